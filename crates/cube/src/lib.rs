@@ -1,0 +1,1 @@
+//! Boolean functions on packed bits: samples, concepts, truth tables and spectra.

@@ -1,0 +1,1 @@
+//! The hidden-direction construction: SQ-hard multiclass data with a known optimum.

@@ -1,0 +1,1 @@
+//! File formats and child-process oracles for hardcase.

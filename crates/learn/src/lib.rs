@@ -1,0 +1,1 @@
+//! Exact searches, query learners and testable learners on the Boolean cube.

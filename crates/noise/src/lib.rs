@@ -1,0 +1,1 @@
+//! Label-noise matrices: audit, corruption and loss-corrected linear learners.

@@ -1,0 +1,1 @@
+//! Access models of learning theory: oracles, meters, learners and refuters.

@@ -1,0 +1,1 @@
+//! Black-box reductions between testable learning, refutation and learning.
