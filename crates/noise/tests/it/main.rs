@@ -1,0 +1,5 @@
+//! Tests of the public API.
+
+mod condition;
+mod matrix;
+mod veronese;
