@@ -1,1 +1,33 @@
-//! Boolean functions on packed bits: samples, concepts, truth tables and spectra.
+#![doc = include_str!("../README.md")]
+
+mod batch;
+mod bits;
+mod categorical;
+mod concept;
+mod error;
+mod function;
+mod marginal;
+mod point_index;
+mod probability;
+mod random_function;
+mod sample;
+mod seed;
+mod table;
+mod transpose;
+
+#[doc(hidden)]
+pub mod kernel;
+
+pub use batch::Batch;
+pub use bits::Bits;
+pub use categorical::CategoricalSample;
+pub use concept::{Class, Concept, Conjunction, Family, Junta, Parity, Rules, Tree};
+pub use error::{Error, Result};
+pub use function::Function;
+pub use marginal::{Marginal, Product, Uniform};
+pub use point_index::PointIndex;
+pub use probability::Probability;
+pub use random_function::{KeyedFunction, LazyFunction};
+pub use sample::Sample;
+pub use seed::Seed;
+pub use table::{Spectrum, TruthTable, walsh_hadamard};

@@ -1,0 +1,131 @@
+//! Samples whose columns take a few values each.
+
+use std::ops::Range;
+
+use crate::{Batch, Bits, Error, Result, Sample};
+
+/// A labelled table of categorical columns, held as a [`Sample`] of indicator variables.
+///
+/// A column with one or two levels is one variable, which is 1 at level 1. A column with more is
+/// one variable per level. Parities and trees read the variables; a junta counts whole columns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CategoricalSample {
+    indicators: Sample,
+    /// Column c owns the variables `starts[c]..starts[c + 1]`.
+    starts: Vec<usize>,
+}
+
+impl CategoricalSample {
+    /// Builds the table from each column's number of levels and its level in every row.
+    ///
+    /// A value that is not below the number of levels is an error.
+    pub fn new<C: AsRef<[u8]>>(columns: &[(usize, C)], labels: Bits) -> Result<Self> {
+        let mut starts = vec![0];
+        for (c, (levels, values)) in columns.iter().enumerate() {
+            if let Some(value) =
+                values.as_ref().iter().max().filter(|&&v| usize::from(v) >= *levels)
+            {
+                return Err(Error::Malformed(format!(
+                    "column {c} has {levels} levels but holds {value}"
+                )));
+            }
+            starts.push(starts[c] + Self::indicated_levels(*levels).len());
+        }
+        let points = Self::encode(labels.len(), columns)?;
+        Ok(Self { indicators: Sample::new(points, labels), starts })
+    }
+
+    /// The indicator variables of unlabelled rows. A value past the last level sets none of them.
+    pub fn encode<C: AsRef<[u8]>>(rows: usize, columns: &[(usize, C)]) -> Result<Batch> {
+        let mut variables = Vec::new();
+        for (c, (levels, values)) in columns.iter().enumerate() {
+            let values = values.as_ref();
+            if values.len() != rows || *levels > 256 {
+                let found = format!("{} rows and {levels} levels", values.len());
+                return Err(Error::Malformed(format!(
+                    "column {c} has {found}, but needs {rows} rows and at most 256 levels"
+                )));
+            }
+            variables.extend(Self::indicated_levels(*levels).map(|level| (values, level as u8)));
+        }
+        Ok(Batch::from_planes(variables.len(), rows, |i, plane| {
+            let (values, level) = variables[i];
+            for (word, values) in plane.iter_mut().zip(values.chunks(64)) {
+                *word =
+                    values.iter().rfold(0, |word, &value| word << 1 | u64::from(value == level));
+            }
+        }))
+    }
+
+    /// The level that each variable of a column with this many levels stands for.
+    pub fn indicated_levels(levels: usize) -> Range<usize> {
+        if levels <= 2 { 1..2 } else { 0..levels }
+    }
+
+    /// The indicator variables and the labels.
+    pub fn indicators(&self) -> &Sample {
+        &self.indicators
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.indicators.len()
+    }
+
+    /// The indicator variables of `column`.
+    pub fn variables(&self, column: usize) -> Range<usize> {
+        self.starts[column]..self.starts[column + 1]
+    }
+
+    /// The number of levels of `column`, at least 2.
+    pub fn levels(&self, column: usize) -> usize {
+        self.variables(column).len().max(2)
+    }
+
+    /// The variable, and its value, that says that `column` is at `level`.
+    pub fn literal(&self, column: usize, level: usize) -> (usize, bool) {
+        let variables = self.variables(column);
+        if variables.len() == 1 {
+            (variables.start, level == 1)
+        } else {
+            (variables.start + level, true)
+        }
+    }
+
+    /// The rows in which `column` is at `level`.
+    pub fn rows_at(&self, column: usize, level: usize) -> Bits {
+        let (variable, value) = self.literal(column, level);
+        let rows = self.indicators.points().column(variable);
+        if value { rows } else { !rows }
+    }
+
+    /// The column that `variable` belongs to.
+    pub fn column_of(&self, variable: usize) -> usize {
+        self.starts.partition_point(|&start| start <= variable) - 1
+    }
+
+    /// The rows at which `keep` is 1, in order.
+    #[track_caller]
+    pub fn select(&self, keep: &Bits) -> Self {
+        Self { indicators: self.indicators.select(keep), starts: self.starts.clone() }
+    }
+
+    /// The same rows with other labels.
+    #[track_caller]
+    pub fn with_labels(&self, labels: Bits) -> Self {
+        let indicators = Sample::new(self.indicators.points().clone(), labels);
+        Self { indicators, starts: self.starts.clone() }
+    }
+}
+
+/// Each variable becomes a column of two levels.
+impl From<Sample> for CategoricalSample {
+    fn from(indicators: Sample) -> Self {
+        Self { starts: (0..=indicators.dim()).collect(), indicators }
+    }
+}

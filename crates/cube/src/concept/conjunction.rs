@@ -1,0 +1,85 @@
+//! Conjunctions, and lists of them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::bits::spread;
+use crate::{Batch, Bits, Function};
+
+/// An AND of literals; equally, the subcube on which they all hold. The default is the whole cube.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Conjunction {
+    literals: Vec<(usize, bool)>,
+}
+
+impl Conjunction {
+    /// Requires each variable to have the value beside it. Asking for both values is never met.
+    pub fn new(literals: impl IntoIterator<Item = (usize, bool)>) -> Self {
+        let mut literals: Vec<_> = literals.into_iter().collect();
+        literals.sort_unstable();
+        literals.dedup();
+        Self { literals }
+    }
+
+    /// This conjunction with one more literal.
+    #[must_use]
+    pub fn and(&self, variable: usize, value: bool) -> Self {
+        Self::new(self.literals.iter().copied().chain([(variable, value)]))
+    }
+
+    /// The (variable, value) pairs, in increasing order.
+    pub fn literals(&self) -> &[(usize, bool)] {
+        &self.literals
+    }
+
+    /// The variable of each literal.
+    pub fn variables(&self) -> impl Iterator<Item = usize> + '_ {
+        self.literals.iter().map(|&(variable, _)| variable)
+    }
+}
+
+impl Function for Conjunction {
+    fn eval(&self, points: &Batch) -> Bits {
+        let mut words = vec![!0; points.len().div_ceil(64)];
+        for &(i, value) in &self.literals {
+            words.iter_mut().zip(points.plane(i)).for_each(|(word, x)| *word &= x ^ spread(!value));
+        }
+        Bits::from_words(points.len(), words)
+    }
+}
+
+/// A default value with exceptions: a DNF formula, or its negation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rules {
+    /// The value where no exception holds.
+    pub default: bool,
+    /// Where the value is the other one.
+    pub exceptions: Vec<Conjunction>,
+}
+
+impl Rules {
+    pub(super) fn describe(
+        &self,
+        literal: &dyn Fn(usize, bool) -> String,
+        labels: [&str; 2],
+    ) -> Vec<String> {
+        let (default, other) =
+            (labels[usize::from(self.default)], labels[usize::from(!self.default)]);
+        if self.exceptions.is_empty() {
+            return vec![format!("always {default}")];
+        }
+        let rule = |exception: &Conjunction| {
+            let literals: Vec<_> =
+                exception.literals.iter().map(|&(i, value)| literal(i, value)).collect();
+            format!("if {} then {other}", literals.join(" and "))
+        };
+        self.exceptions.iter().map(rule).chain([format!("else {default}")]).collect()
+    }
+}
+
+impl Function for Rules {
+    fn eval(&self, points: &Batch) -> Bits {
+        let mut excepted = Bits::zeros(points.len());
+        self.exceptions.iter().for_each(|exception| excepted |= &exception.eval(points));
+        if self.default { !excepted } else { excepted }
+    }
+}

@@ -1,0 +1,84 @@
+//! Concepts: the small functions that learners look for.
+
+mod class;
+mod conjunction;
+mod junta;
+mod parity;
+mod tree;
+
+use serde::{Deserialize, Serialize};
+
+pub use class::{Class, Family};
+pub use conjunction::{Conjunction, Rules};
+pub use junta::Junta;
+pub use parity::Parity;
+pub use tree::Tree;
+
+use crate::{Batch, Bits, Function};
+
+/// A concept of any kind.
+// Saved models store a variant by its position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Concept {
+    /// An XOR of variables, or its negation.
+    Parity(Parity),
+    /// A junta given by its whole table.
+    Junta(Junta),
+    /// A decision tree.
+    Tree(Tree),
+    /// A junta given by the cells in which it departs from a default.
+    Rules(Rules),
+}
+
+impl Concept {
+    /// The variables that the concept reads, in increasing order.
+    pub fn variables(&self) -> Vec<usize> {
+        let mut variables = match self {
+            Self::Parity(parity) => parity.variables().to_vec(),
+            Self::Junta(junta) => junta.variables().to_vec(),
+            Self::Tree(tree) => tree.splits(),
+            Self::Rules(rules) => {
+                rules.exceptions.iter().flat_map(Conjunction::variables).collect()
+            }
+        };
+        variables.sort_unstable();
+        variables.dedup();
+        variables
+    }
+
+    /// The concept as lines that a person can read.
+    ///
+    /// `literal(i, value)` words the condition that variable i has that value, and `labels` names
+    /// the outputs 0 and 1.
+    pub fn describe(
+        &self,
+        literal: &dyn Fn(usize, bool) -> String,
+        labels: [&str; 2],
+    ) -> Vec<String> {
+        match self {
+            Self::Parity(parity) => parity.describe(literal, labels),
+            Self::Junta(junta) => junta.rules().describe(literal, labels),
+            Self::Tree(tree) => tree.describe(literal, labels),
+            Self::Rules(rules) => rules.describe(literal, labels),
+        }
+    }
+}
+
+impl Function for Concept {
+    fn eval(&self, points: &Batch) -> Bits {
+        match self {
+            Self::Parity(parity) => parity.eval(points),
+            Self::Junta(junta) => junta.eval(points),
+            Self::Tree(tree) => tree.eval(points),
+            Self::Rules(rules) => rules.eval(points),
+        }
+    }
+}
+
+/// The rules, with variables called x0, x1, ….
+impl std::fmt::Display for Concept {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let literal = |i, value| format!("x{i} = {}", u8::from(value));
+        f.write_str(&self.describe(&literal, ["0", "1"]).join("\n"))
+    }
+}

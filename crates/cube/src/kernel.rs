@@ -1,0 +1,151 @@
+//! Word-level routines shared with the other hardcase crates. Not part of the public API.
+
+use std::ops::{BitAnd, BitOr, BitXor, Shr};
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+/// Every instruction set that this machine runs, for tests that compare them.
+pub fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lower = [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lower = [None];
+    lower.into_iter().flatten().chain([Level::baseline(), best]).collect()
+}
+
+/// How many vectors' bit counts can be added in bytes before one might overflow.
+pub const BYTE_SUMS: usize = u8::MAX as usize / 8;
+
+/// The total of the bit counts gathered in `bytes`, per 32-bit lane.
+#[inline(always)]
+pub fn widen_counts<S: Simd>(bytes: S::u8s) -> S::u32s {
+    bytes.pairwise_widening_add().pairwise_widening_add()
+}
+
+/// The number of ones in `combine(a[i], b[i])`, over whole vectors only.
+#[inline(always)]
+pub(crate) fn count_combined<S: Simd>(
+    simd: S,
+    a: &[u64],
+    b: &[u64],
+    combine: impl Fn(S::u64s, S::u64s) -> S::u64s,
+) -> u64 {
+    let lanes = S::u64s::LEN;
+    let mut total = S::u64s::splat(simd, 0);
+    for (a, b) in a.chunks(lanes * BYTE_SUMS).zip(b.chunks(lanes * BYTE_SUMS)) {
+        let mut bytes = S::u8s::splat(simd, 0);
+        for (a, b) in a.chunks_exact(lanes).zip(b.chunks_exact(lanes)) {
+            let word = combine(S::u64s::from_slice(simd, a), S::u64s::from_slice(simd, b));
+            bytes += word.to_bytes().count_ones();
+        }
+        total += widen_counts::<S>(bytes).pairwise_widening_add();
+    }
+    total.reduce_sum()
+}
+
+/// The number of positions at which `a` and `b` differ.
+#[simd]
+pub(crate) fn distance<S: Simd>(simd: S, a: &[u64], b: &[u64]) -> u64 {
+    let whole = a.len() - a.len() % S::u64s::LEN;
+    let rest = a[whole..].iter().zip(&b[whole..]).map(|(a, b)| u64::from((a ^ b).count_ones()));
+    rest.sum::<u64>()
+        + count_combined(
+            simd,
+            a,
+            b,
+            #[inline(always)]
+            |a, b| a ^ b,
+        )
+}
+
+/// The number of ones in `words`.
+pub fn count_ones(words: &[u64]) -> usize {
+    #[simd]
+    fn count<S: Simd>(_: S, words: &[u64]) -> usize {
+        words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+    dispatch!(Level::new(), simd => count(simd, words))
+}
+
+/// A plan for packing the bits that a mask selects into the low end of a word.
+///
+/// A selected bit moves down by the number of unselected bits below it. Step s moves the bits for
+/// which that number has binary digit s set (Warren, *Hacker's Delight*, §7-4). The plan depends
+/// on the mask alone, so one serves every column of a table.
+#[derive(Clone, Copy, Debug)]
+pub struct Compress<W, const STEPS: usize> {
+    mask: W,
+    moves: [W; STEPS],
+}
+
+macro_rules! plan_for {
+    ($word:ty, $steps:literal) => {
+        impl Compress<$word, $steps> {
+            /// The plan for `mask`.
+            #[inline(always)]
+            pub fn new(mask: $word) -> Self {
+                let (mut placed, mut gaps, mut moves) = (mask, !mask << 1, [0; $steps]);
+                for (step, moving) in moves.iter_mut().enumerate() {
+                    let odd_gaps = (0..$steps).fold(gaps, |sum, s| sum ^ (sum << (1 << s)));
+                    *moving = odd_gaps & placed;
+                    placed = placed ^ *moving | *moving >> (1 << step);
+                    gaps &= !odd_gaps;
+                }
+                Self { mask, moves }
+            }
+
+            /// How many bits the mask selects.
+            #[inline(always)]
+            pub fn count(&self) -> u32 {
+                self.mask.count_ones()
+            }
+        }
+    };
+}
+plan_for!(u32, 5);
+plan_for!(u64, 6);
+
+impl<W: Copy, const STEPS: usize> Compress<W, STEPS> {
+    /// Packs the selected bits of a word, or of each lane of a vector.
+    #[inline(always)]
+    pub fn apply<V>(&self, word: V) -> V
+    where
+        V: Copy
+            + BitAnd<W, Output = V>
+            + BitOr<Output = V>
+            + BitXor<Output = V>
+            + Shr<u32, Output = V>,
+    {
+        let mut word = word & self.mask;
+        for (step, &moves) in self.moves.iter().enumerate() {
+            let moving = word & moves;
+            word = (word ^ moving) | (moving >> (1 << step));
+        }
+        word
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Bits, Seed};
+
+    #[test]
+    fn distance_is_the_naive_count_at_every_level() {
+        let rng = &mut Seed::new(0).rng();
+        for len in [0, 1, 63, 64, 65, 511, 512, 513, 40_000] {
+            let a = Bits::uniform(len, rng);
+            for b in [Bits::uniform(len, rng), !a.clone()] {
+                let naive = (0..len).filter(|&i| a.get(i) != b.get(i)).count() as u64;
+                for level in levels() {
+                    assert_eq!(
+                        dispatch!(level, simd => distance(simd, a.words(), b.words())),
+                        naive
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Distributions over the cube.
+
+use rand::Rng;
+
+use crate::{Batch, Bits, Probability};
+
+/// A distribution D over {0,1}ⁿ.
+pub trait Marginal: Send + Sync {
+    /// The number of variables.
+    fn dim(&self) -> usize;
+
+    /// `count` independent points.
+    fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch;
+
+    /// D(point).
+    fn mass(&self, point: &Bits) -> f64;
+
+    /// ‖D‖₂² = Σ D(x)², the probability that two independent points are equal.
+    fn collision_probability(&self) -> f64;
+}
+
+impl<M: Marginal + ?Sized> Marginal for &M {
+    fn dim(&self) -> usize {
+        (**self).dim()
+    }
+
+    fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch {
+        (**self).sample(count, rng)
+    }
+
+    fn mass(&self, point: &Bits) -> f64 {
+        (**self).mass(point)
+    }
+
+    fn collision_probability(&self) -> f64 {
+        (**self).collision_probability()
+    }
+}
+
+/// The uniform distribution on this many variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Uniform(pub usize);
+
+impl Marginal for Uniform {
+    fn dim(&self) -> usize {
+        self.0
+    }
+
+    fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch {
+        Batch::uniform(self.0, count, rng)
+    }
+
+    fn mass(&self, _: &Bits) -> f64 {
+        self.collision_probability()
+    }
+
+    fn collision_probability(&self) -> f64 {
+        (-(self.0 as f64)).exp2()
+    }
+}
+
+/// Independent variables: variable i is 1 with the i-th probability.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Product(pub Vec<Probability>);
+
+impl Marginal for Product {
+    fn dim(&self) -> usize {
+        self.0.len()
+    }
+
+    fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch {
+        Batch::from_planes(self.dim(), count, |i, plane| plane.fill_with(|| self.0[i].toss(rng)))
+    }
+
+    fn mass(&self, point: &Bits) -> f64 {
+        self.0
+            .iter()
+            .zip(point.iter())
+            .map(|(p, one)| if one { p.get() } else { 1.0 - p.get() })
+            .product()
+    }
+
+    fn collision_probability(&self) -> f64 {
+        self.0.iter().map(|p| p.get() * p.get() + (1.0 - p.get()) * (1.0 - p.get())).product()
+    }
+}
