@@ -1,0 +1,122 @@
+//! Example oracles for a known marginal and target.
+
+use hardcase_cube::{Batch, Bits, Function, Marginal, Probability, Sample, Seed};
+
+use crate::{Error, ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result};
+
+/// Serves examples that are made a block at a time, so that they do not depend on how they are drawn.
+#[derive(Clone, Debug)]
+pub struct BlockStream {
+    seed: Seed,
+    blocks_made: u64,
+    pending: Sample,
+}
+
+impl BlockStream {
+    /// A block size that keeps the overhead per block small and the block in cache.
+    pub const BLOCK: usize = 4096;
+    /// The most bits in one draw: 2 GiB.
+    const MAX_BITS: usize = 1 << 34;
+
+    /// A stream of examples with `dim` variables.
+    pub fn new(dim: usize, seed: Seed) -> Self {
+        Self { seed, blocks_made: 0, pending: Sample::new(Batch::zeros(dim, 0), Bits::default()) }
+    }
+
+    /// The next `count` examples. `make_block` gets a new seed each time and may return any number.
+    pub fn draw(
+        &mut self,
+        count: usize,
+        mut make_block: impl FnMut(Seed) -> Result<Sample>,
+    ) -> Result<Sample> {
+        let dim = self.pending.dim();
+        if count.saturating_mul(dim + 1) > Self::MAX_BITS {
+            return Err(Error::Precondition(format!(
+                "{count} examples of {dim} variables pass the limit of 2 GiB in one draw"
+            )));
+        }
+        let (mut parts, mut missing) = (Vec::new(), count);
+        while missing > self.pending.len() {
+            let block = make_block(self.seed.child(self.blocks_made))?;
+            self.blocks_made += 1;
+            missing -= self.pending.len();
+            parts.push(std::mem::replace(&mut self.pending, block));
+        }
+        parts.push(self.pending.slice(0..missing));
+        self.pending = self.pending.slice(missing..self.pending.len());
+        Ok(Sample::concat(dim, &parts))
+    }
+}
+
+/// Points of a marginal, labelled by a function, with each label then flipped independently.
+///
+/// The constant `false` with noise p gives labels that are p-biased coins.
+#[derive(Clone, Debug)]
+pub struct NoisyExamples<M, F> {
+    marginal: M,
+    function: F,
+    noise: Probability,
+    stream: BlockStream,
+}
+
+impl<M: Marginal, F: Function> NoisyExamples<M, F> {
+    /// Flips each label with probability `noise`.
+    pub fn new(marginal: M, function: F, noise: Probability, seed: Seed) -> Self {
+        let stream = BlockStream::new(marginal.dim(), seed);
+        Self { marginal, function, noise, stream }
+    }
+}
+
+impl<M: Marginal, F> Oracle for NoisyExamples<M, F> {
+    fn dim(&self) -> usize {
+        self.marginal.dim()
+    }
+}
+
+impl<M: Marginal, F: Function> ExampleOracle for NoisyExamples<M, F> {
+    type Sample = Sample;
+
+    fn draw(&mut self, count: usize) -> Result<Sample> {
+        let _span = tracing::debug_span!("examples", count).entered();
+        self.stream.draw(count, |seed| {
+            let rng = &mut seed.rng();
+            let points = self.marginal.sample(BlockStream::BLOCK, rng);
+            let mut labels = self.function.eval(&points);
+            labels ^= &Bits::biased(points.len(), self.noise, rng);
+            Ok(Sample::new(points, labels))
+        })
+    }
+}
+
+/// An instance of learning with queries: a marginal and a function, with no noise.
+#[derive(Clone, Debug)]
+pub struct Target<M, F>(NoisyExamples<M, F>);
+
+impl<M: Marginal, F: Function> Target<M, F> {
+    /// Draws examples from `marginal`, and labels them and all queries by `function`.
+    pub fn new(marginal: M, function: F, seed: Seed) -> Self {
+        Self(NoisyExamples::new(marginal, function, Probability::ZERO, seed))
+    }
+}
+
+impl<M: Marginal, F> Oracle for Target<M, F> {
+    fn dim(&self) -> usize {
+        self.0.dim()
+    }
+}
+
+impl<M: Marginal, F: Function> ExampleOracle for Target<M, F> {
+    type Sample = Sample;
+
+    fn draw(&mut self, count: usize) -> Result<Sample> {
+        self.0.draw(count)
+    }
+}
+
+impl<M: Marginal, F: Function> MembershipOracle for Target<M, F> {
+    fn query(&mut self, points: &Batch) -> Result<Bits> {
+        Ok(self.0.function.eval(points))
+    }
+}
+
+impl<M: Marginal, F: Function> QueryAccess for Target<M, F> {}

@@ -1,0 +1,124 @@
+//! What the reductions see of learners and refuters. Both are immutable settings, and a run is a
+//! pure function of its input and its seed.
+
+use hardcase_cube::{Function, Sample, Seed};
+
+use crate::{Cost, Error, QueryAccess, Result, Risk, Tolerance};
+
+/// Any function that can be evaluated. No reduction needs it to belong to the class.
+pub type Hypothesis = Box<dyn Function>;
+
+/// How a testable learner ends.
+#[must_use]
+pub enum Outcome {
+    /// It vouches for this hypothesis.
+    Accept(Hypothesis),
+    /// It found the marginal to be outside its family: the paper's ⊥.
+    Reject,
+}
+
+/// The (c, ε, δ) of TLQ Definition 2.5.
+///
+/// *Soundness*: on **every** marginal, the learner accepts a hypothesis with error above
+/// c·opt + ε with probability at most δ. *Completeness*: on the marginals of its family, it
+/// rejects with probability at most δ.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Promise {
+    c: f64,
+    epsilon: Tolerance,
+    delta: Risk,
+}
+
+impl Promise {
+    /// Checks that c ≥ 1, and that ε and δ lie strictly between 0 and 1.
+    pub fn new(c: f64, epsilon: f64, delta: f64) -> Result<Self> {
+        if !(c >= 1.0 && c.is_finite()) {
+            return Err(Error::Parameter { name: "the factor c", range: "at least 1", value: c });
+        }
+        Ok(Self { c, epsilon: Tolerance::new(epsilon)?, delta: Risk::new(delta)? })
+    }
+
+    /// The promise with c = 1.
+    pub fn agnostic(epsilon: Tolerance, delta: Risk) -> Self {
+        Self { c: 1.0, epsilon, delta }
+    }
+
+    /// The factor on opt.
+    pub fn c(self) -> f64 {
+        self.c
+    }
+
+    /// The additive error.
+    pub fn epsilon(self) -> Tolerance {
+        self.epsilon
+    }
+
+    /// The probability of failure.
+    pub fn delta(self) -> Risk {
+        self.delta
+    }
+
+    /// c·opt + ε.
+    pub fn allowed_error(self, opt: f64) -> f64 {
+        self.c * opt + self.epsilon.get()
+    }
+}
+
+/// A testable learner with queries (TLQ Definition 2.5).
+pub trait TestableLearner: Sync {
+    /// What it claims.
+    fn promise(&self) -> Promise;
+
+    /// The most examples and queries that a run on `dim` variables uses.
+    fn cost(&self, dim: usize) -> Cost;
+
+    /// Learns, or rejects the marginal.
+    fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome>;
+}
+
+/// A refuter's answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Some concept fits the labels.
+    Structure,
+    /// The labels are coins.
+    Noise,
+}
+
+/// An algorithm that tells labels close to a concept from coins (TLQ Definitions 2.2 and 2.3).
+pub trait Refuter: Sync {
+    /// How many examples it takes on `dim` variables.
+    fn examples(&self, dim: usize) -> usize;
+
+    /// The verdict on a sample of that size.
+    fn refute(&self, sample: &Sample, seed: Seed) -> Result<Verdict>;
+}
+
+macro_rules! through {
+    ($($pointer:ty),*) => {$(
+        impl<T: TestableLearner + ?Sized> TestableLearner for $pointer {
+            fn promise(&self) -> Promise {
+                (**self).promise()
+            }
+
+            fn cost(&self, dim: usize) -> Cost {
+                (**self).cost(dim)
+            }
+
+            fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
+                (**self).learn(access, seed)
+            }
+        }
+
+        impl<T: Refuter + ?Sized> Refuter for $pointer {
+            fn examples(&self, dim: usize) -> usize {
+                (**self).examples(dim)
+            }
+
+            fn refute(&self, sample: &Sample, seed: Seed) -> Result<Verdict> {
+                (**self).refute(sample, seed)
+            }
+        }
+    )*};
+}
+through!(&T, Box<T>);

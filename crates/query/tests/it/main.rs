@@ -1,0 +1,4 @@
+//! Oracles, meters and bounds against exact counts and closed forms.
+
+mod access;
+mod bounds;
