@@ -1,1 +1,5 @@
 //! File formats and child-process oracles for hardcase.
+
+mod chart;
+
+pub use chart::Chart;
