@@ -1,0 +1,20 @@
+//! The options that every command takes.
+
+use hardcase_cube::Seed;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(crate) struct Options {
+    /// Print one JSON object instead of the report
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// Seed of all randomness [default: 0, except in `generate`]
+    #[arg(long, global = true)]
+    pub(crate) seed: Option<Seed>,
+    /// Worker threads, which never change a result [default: all cores]
+    #[arg(long, global = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(crate) threads: Option<u16>,
+    /// Trace oracles and reductions on standard error
+    #[arg(short, long, global = true)]
+    pub(crate) verbose: bool,
+}

@@ -1,0 +1,4 @@
+//! Tests that start the `hardcase` binary.
+
+mod general;
+mod run;

@@ -1,0 +1,36 @@
+//! Running the binary from the root of the checkout, so that `data/…` paths work.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+pub(crate) const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+pub(crate) fn hardcase(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hardcase"));
+    command.args(args).current_dir(ROOT);
+    command
+}
+
+/// Standard output of a run that must succeed.
+#[track_caller]
+pub(crate) fn text(args: &[&str]) -> String {
+    let output = hardcase(args).output().unwrap();
+    assert!(output.status.success(), "{args:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The same run with `--json`.
+#[track_caller]
+pub(crate) fn json(args: &[&str]) -> Value {
+    serde_json::from_str(&text(&[&["--json"], args].concat())).unwrap()
+}
+
+/// Checks that a run is refused as bad input, with a message that holds `cause`.
+#[track_caller]
+pub(crate) fn assert_refused(args: &[&str], cause: &str) {
+    let output = hardcase(args).output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(2), "{args:?}: {message}");
+    assert!(message.contains(cause), "{args:?} does not mention {cause:?}: {message}");
+}
