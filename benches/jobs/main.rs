@@ -1,0 +1,10 @@
+//! Every timed job. `cargo xtask bench` runs them under criterion, and `--peers` races them.
+
+mod cube;
+mod harness;
+
+fn main() -> anyhow::Result<()> {
+    let mut bench = harness::Bench::from_env()?;
+    cube::jobs(&mut bench)?;
+    bench.finish()
+}

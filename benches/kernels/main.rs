@@ -1,2 +1,0 @@
-//! Criterion benchmarks.
-fn main() {}

@@ -1,0 +1,16 @@
+//! The one list of checks, shared by `.ci/run` and the GitHub workflow.
+
+use anyhow::Result;
+
+use crate::cargo::{cargo, command, python_with, run};
+
+pub(crate) fn run_all() -> Result<()> {
+    run(&mut cargo("fmt --all --check"))?;
+    run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
+    run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
+    let python = python_with("lint", ".ci/requirements.txt")?;
+    for check in ["ruff check", "ruff format --check", "mypy"] {
+        run(command(&python).arg("-m").args(check.split(' ')))?;
+    }
+    run(&mut cargo("test --workspace"))
+}

@@ -1,0 +1,3 @@
+use crate::experiment::Claim;
+
+pub(super) const CLAIMS: &[Claim] = &[];

@@ -1,0 +1,145 @@
+//! What an experiment is given, and what it reports.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+use hardcase_cube::Seed;
+use hardcase_io::Chart;
+use hardcase_query::{Rate, Risk};
+use rayon::prelude::*;
+use serde::Serialize;
+
+/// A result of one of the papers, with the experiment that shows it.
+#[derive(Serialize)]
+pub(crate) struct Claim {
+    pub(crate) id: &'static str,
+    /// A few words for the summary table.
+    pub(crate) title: &'static str,
+    /// The paper's numbers for it.
+    pub(crate) source: &'static str,
+    /// What is claimed, in a sentence.
+    pub(crate) statement: &'static str,
+    #[serde(skip)]
+    pub(crate) run: fn(Settings) -> Result<Findings>,
+}
+
+/// The seed and size of one experiment.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) seed: Seed,
+    pub(crate) full: bool,
+}
+
+impl Settings {
+    /// `usual`, or `full` under `--full`.
+    pub(crate) fn size<T>(self, usual: T, full: T) -> T {
+        if self.full { full } else { usual }
+    }
+}
+
+/// `count` independent runs on all cores, in order. Run i gets child i of `seed`.
+pub(crate) fn runs<T: Send>(
+    count: usize,
+    seed: Seed,
+    run: impl Fn(Seed) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    (0..count as u64).into_par_iter().map(|i| run(seed.child(i))).collect()
+}
+
+/// A rate with its 95% interval, as in "198/200 (96.4–99.9%)".
+pub(crate) fn with_interval(rate: Rate) -> String {
+    let interval = rate.interval(Risk::new(0.05).expect("0.05 is a risk"));
+    format!(
+        "{}/{} ({:.1}–{:.1}%)",
+        rate.hits,
+        rate.trials,
+        100.0 * interval.start(),
+        100.0 * interval.end()
+    )
+}
+
+/// What an experiment found. It depends on the seed and size alone, so snapshots can pin it.
+#[derive(Default, Serialize)]
+pub(crate) struct Findings {
+    /// A bound on the probability that a correct implementation fails the checks; 0 if none is random.
+    pub(crate) false_alarm_rate: f64,
+    pub(crate) checks: Vec<Check>,
+    pub(crate) tables: Vec<Table>,
+    pub(crate) notes: Vec<String>,
+    #[serde(skip)]
+    pub(crate) figures: Vec<(String, Chart)>,
+}
+
+/// A prediction beside its measurement.
+#[derive(Serialize)]
+pub(crate) struct Check {
+    pub(crate) what: String,
+    pub(crate) predicted: String,
+    pub(crate) measured: String,
+    pub(crate) holds: bool,
+    /// Whether this case must come out the other way, to show that the checks can fail.
+    pub(crate) control: bool,
+}
+
+/// Figures that inform without deciding.
+#[derive(Serialize)]
+pub(crate) struct Table {
+    pub(crate) caption: String,
+    pub(crate) header: Vec<String>,
+    pub(crate) rows: Vec<Vec<String>>,
+}
+
+impl Findings {
+    pub(crate) fn new(false_alarm_rate: f64) -> Self {
+        Self { false_alarm_rate, ..Self::default() }
+    }
+
+    pub(crate) fn check(
+        &mut self,
+        what: impl Display,
+        predicted: impl Display,
+        measured: impl Display,
+        holds: bool,
+    ) {
+        let (what, predicted, measured) =
+            (what.to_string(), predicted.to_string(), measured.to_string());
+        self.checks.push(Check { what, predicted, measured, holds, control: false });
+    }
+
+    /// A check on a case that must come out the other way. It `holds` if it does.
+    pub(crate) fn control(
+        &mut self,
+        what: impl Display,
+        predicted: impl Display,
+        measured: impl Display,
+        holds: bool,
+    ) {
+        let at = self.checks.len();
+        self.check(what, predicted, measured, holds);
+        self.checks[at].control = true;
+    }
+
+    pub(crate) fn table<const N: usize>(
+        &mut self,
+        caption: impl Display,
+        header: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
+        let (header, rows) =
+            (header.map(String::from).into(), rows.into_iter().map(Vec::from).collect());
+        self.tables.push(Table { caption: caption.to_string(), header, rows });
+    }
+
+    pub(crate) fn figure(&mut self, caption: impl Display, chart: Chart) {
+        self.figures.push((caption.to_string(), chart));
+    }
+
+    /// A sentence on the sizes used, or on what the experiment does not show.
+    pub(crate) fn note(&mut self, note: impl Display) {
+        self.notes.push(note.to_string());
+    }
+
+    pub(crate) fn holds(&self) -> bool {
+        !self.checks.is_empty() && self.checks.iter().all(|check| check.holds)
+    }
+}
