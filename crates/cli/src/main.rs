@@ -1,6 +1,7 @@
 //! The `hardcase` command line: arguments in, one library call, result out.
 
 mod commands;
+mod files;
 mod options;
 mod report;
 

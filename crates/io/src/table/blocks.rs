@@ -1,0 +1,97 @@
+//! A text input as blocks of whole records, so that a table is never in memory twice.
+
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::{memchr_iter, memchr2_iter, memrchr};
+
+use crate::input::NOT_TEXT;
+use crate::{Error, Input, Result};
+
+const BLOCK: usize = 1 << 19;
+const MAX_LINE: usize = 64 << 20;
+
+/// Whole lines of text, the last one ended.
+#[derive(Default)]
+pub(crate) struct Block {
+    pub(crate) text: String,
+    pub(crate) first_line: usize,
+}
+
+/// Cuts an input into [`Block`]s at line ends that are outside quotes.
+pub(crate) struct Blocks {
+    name: String,
+    stream: Box<dyn Read + Send>,
+    carried: Vec<u8>,
+    line: usize,
+}
+
+impl Blocks {
+    pub(crate) fn new(input: Input) -> Self {
+        let name = input.name().to_owned();
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        let stream = decoder.utf8_passthru(true).strip_bom(true).build(input.into_stream());
+        Self { name, stream: Box::new(stream), carried: Vec::new(), line: 1 }
+    }
+
+    /// The first block, with enough lines to tell the layout by even if they are very long.
+    pub(crate) fn head(&mut self) -> Result<Block> {
+        let mut head = Block { text: String::new(), first_line: 1 };
+        while self.line < 16 && head.text.len() < MAX_LINE / 4 {
+            let Some(block) = self.next() else { break };
+            head.text.push_str(&block?.text);
+        }
+        Ok(head)
+    }
+
+    /// The bytes up to a line end. A quote that is never closed only makes them more.
+    fn read(&mut self) -> std::io::Result<Vec<u8>> {
+        let mut bytes = std::mem::take(&mut self.carried);
+        let (mut cut, mut quotes) = (0, 0);
+        loop {
+            let old = bytes.len();
+            bytes.try_reserve(BLOCK + 1)?;
+            if self.stream.by_ref().take(BLOCK as u64).read_to_end(&mut bytes)? < BLOCK {
+                if bytes.last().is_some_and(|&last| last != b'\n') {
+                    bytes.push(b'\n');
+                }
+                return Ok(bytes);
+            }
+            // A carriage return in last place may be half of a line end.
+            let new = &bytes[old..];
+            if let Some(end) = memrchr(b'\n', new).or_else(|| memrchr(b'\r', &new[..BLOCK - 1])) {
+                quotes += memchr_iter(b'"', &bytes[cut..=old + end]).count();
+                cut = old + end + 1;
+                if quotes % 2 == 0 || cut > MAX_LINE {
+                    self.carried = bytes.split_off(cut);
+                    return Ok(bytes);
+                }
+            } else if bytes.len() - cut > MAX_LINE {
+                return Err(std::io::Error::other("a line is longer than the limit of 64 MiB"));
+            }
+        }
+    }
+}
+
+impl Iterator for Blocks {
+    type Item = Result<Block>;
+
+    fn next(&mut self) -> Option<Result<Block>> {
+        let bytes = match self.read() {
+            Ok(bytes) if bytes.is_empty() => return None,
+            Ok(bytes) => bytes,
+            Err(cause) => return Some(Err(Error::new(&self.name, cause))),
+        };
+        let first_line = self.line;
+        self.line += count_lines(&bytes);
+        Some(String::from_utf8(bytes).map(|text| Block { text, first_line }).map_err(|invalid| {
+            let valid = &invalid.as_bytes()[..invalid.utf8_error().valid_up_to()];
+            Error::new(&self.name, NOT_TEXT).at_line(first_line + count_lines(valid))
+        }))
+    }
+}
+
+/// Counts line ends of all three kinds.
+pub(super) fn count_lines(bytes: &[u8]) -> usize {
+    memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
+}

@@ -1,0 +1,51 @@
+//! A column of class labels.
+
+use super::Frame;
+use super::column::Column;
+use super::header::Selection;
+use crate::{Input, Reading, Result};
+
+/// The most classes that a label column may have.
+const MAX_CLASSES: usize = 10_000;
+
+/// The class of every row.
+///
+/// Classes are sorted: numbers by size, then words by code point. `1`, `+1`, `1.0`, `true` and
+/// `yes` are one class, and so are `0`, `false` and `no`, in any case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Labels {
+    classes: Vec<String>,
+    indices: Vec<usize>,
+}
+
+impl Labels {
+    pub(super) fn new(column: &Column) -> Result<Self> {
+        column.check_complete()?;
+        let levels = column.levels(MAX_CLASSES).ok_or_else(|| {
+            column.error(format!("the labels take over {MAX_CLASSES} values, which is the limit; is this the right column?"))
+        })?;
+        column.check_typing(&levels)?;
+        let indices = levels.codes.into_iter().map(|code| code as usize).collect();
+        Ok(Self { classes: levels.names, indices })
+    }
+
+    /// Reads the given columns of a table as labels, whatever the other columns hold.
+    pub fn read<const N: usize>(input: Input, columns: [&str; N]) -> Result<([Self; N], Reading)> {
+        let mut frame = Frame::read(input, &columns, |header| {
+            let labels = columns.iter().map(|name| header.find(name)).collect::<Result<_>>()?;
+            Ok(Selection { features: Vec::new(), labels })
+        })?;
+        let labels: Vec<_> = (0..N).map(|index| frame.labels(index)).collect::<Result<_>>()?;
+        Ok((labels.try_into().expect("one for each column"), frame.reading))
+    }
+
+    /// The names of the classes, each as the table first spells it.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// Each row's index into [`classes`](Self::classes).
+    pub fn indices(&self) -> &[usize] {
+        &self.indices
+    }
+}

@@ -1,0 +1,107 @@
+//! Records and their fields, as slices of the text.
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use memchr::memchr3;
+
+use super::blocks::{Block, count_lines};
+
+/// A quote opens on this line and does not close at the end of a field.
+#[derive(Debug)]
+pub(crate) struct OpenQuote(pub(crate) usize);
+
+impl OpenQuote {
+    pub(crate) fn in_file(self, name: &str) -> crate::Error {
+        crate::Error::new(name, "a quote opens here and is not closed").at_line(self.0)
+    }
+}
+
+/// The records of a block that hold anything. A space as separator stands for any run of blanks.
+pub(crate) struct Records<'a> {
+    rest: &'a str,
+    line: usize,
+    separator: u8,
+    parser: Option<Box<Reader>>,
+}
+
+impl<'a> Records<'a> {
+    pub(crate) fn new(block: &'a Block, separator: u8) -> Self {
+        Self { rest: &block.text, line: block.first_line, separator, parser: None }
+    }
+
+    /// Puts the next record's fields into `fields`, quotes and padding included, and returns the
+    /// line on which it starts.
+    pub(crate) fn read(&mut self, fields: &mut Vec<&'a str>) -> Result<Option<usize>, OpenQuote> {
+        while let Some(stop) = memchr3(b'\n', b'\r', b'"', self.rest.as_bytes()) {
+            fields.clear();
+            let line = self.line;
+            let end = match self.rest.as_bytes()[stop] {
+                b'"' => self.split_quoted(fields).ok_or(OpenQuote(line))?,
+                _ => self.split_plain(stop, fields),
+            };
+            let rest = &self.rest[end..];
+            self.rest = rest.strip_prefix("\r\n").unwrap_or(&rest[1..]);
+            self.line += 1;
+            // A table copied from Markdown comes with its code fence.
+            let fence = fields.first().is_some_and(|field| field.starts_with("```"));
+            if !fence && fields.iter().any(|field| !content(field).is_empty()) {
+                return Ok(Some(line));
+            }
+        }
+        Ok(None)
+    }
+
+    fn split_plain(&self, end: usize, fields: &mut Vec<&'a str>) -> usize {
+        let line = &self.rest[..end];
+        if self.separator == b' ' {
+            fields.extend(line.split_ascii_whitespace());
+            return end;
+        }
+        let mut start = 0;
+        for at in memchr::memchr_iter(self.separator, line.as_bytes()) {
+            fields.push(&line[start..at]);
+            start = at + 1;
+        }
+        fields.push(&line[start..]);
+        end
+    }
+
+    fn split_quoted(&mut self, fields: &mut Vec<&'a str>) -> Option<usize> {
+        let build = || Box::new(ReaderBuilder::new().delimiter(self.separator).build());
+        let parser = self.parser.get_or_insert_with(build);
+        parser.reset();
+        let (mut start, mut at, mut unused) = (0, 0, [0; 256]);
+        loop {
+            let rest = self.rest.as_bytes().get(at..).filter(|rest| !rest.is_empty())?;
+            let (found, consumed, _) = parser.read_field(rest, &mut unused);
+            at += consumed;
+            let ReadFieldResult::Field { record_end } = found else { continue };
+            let field = self.rest.get(start..at - 1)?;
+            if field.starts_with('"') {
+                let breaks = count_lines(field.as_bytes());
+                // Otherwise one stray quote would swallow every row up to the next.
+                if breaks > 0 && !field.trim_end().ends_with('"') {
+                    return None;
+                }
+                self.line += breaks;
+            }
+            if self.separator != b' ' || !field.is_empty() {
+                fields.push(field);
+            }
+            if record_end {
+                return Some(at - 1);
+            }
+            start = at;
+        }
+    }
+}
+
+/// A field without its padding.
+pub(crate) fn unpadded(field: &str) -> &str {
+    field.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}'))
+}
+
+/// A field without its padding and its outer quotes.
+pub(crate) fn content(field: &str) -> &str {
+    let field = unpadded(field);
+    field.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).map_or(field, unpadded)
+}

@@ -1,0 +1,112 @@
+//! Inputs, outputs and the model envelope.
+
+use std::{fs, io};
+
+use hardcase_io::{Input, Model, ModelFile, Output, OutputFolder};
+use proptest::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::support::{assert_refused, gzip, input, mutated, seeded};
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Toy(String, Vec<f64>);
+
+impl Model for Toy {
+    const KIND: &'static str = "toy";
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Other;
+
+impl Model for Other {
+    const KIND: &'static str = "other";
+}
+
+fn toy() -> Toy {
+    Toy("name".into(), vec![0.5, -2.0])
+}
+
+fn toy_file() -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let output = Output::new(folder.path().join("model"), false, &[]).unwrap();
+    toy().save(&output).unwrap();
+    fs::read(output.path()).unwrap()
+}
+
+#[test]
+fn gzip_is_unpacked_unless_it_is_a_bomb_or_cut_short() {
+    assert_eq!(input([gzip("ab"), gzip("c")].concat()).into_text().unwrap(), "abc");
+    assert_refused(Input::from_bytes("t", &gzip("abcdef")[..14]), "cannot unpack");
+    let ten_gigabytes = gzip(vec![b'0'; 1 << 20]).repeat(10_000);
+    assert_refused(Input::from_bytes("t", ten_gigabytes), "past the limit");
+}
+
+#[test]
+fn an_output_replaces_nothing_by_accident() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    let early = Output::new(&path, false, &[]).unwrap();
+    fs::write(&path, "old").unwrap();
+    assert_refused(early.write(|file| file.write_all(b"new")), "--force");
+    assert_refused(Output::new(&path, false, &[]), "--force");
+    assert_refused(Output::new(folder.path().join("./out"), true, &[&path]), "also an input");
+
+    let forced = Output::new(&path, true, &[]).unwrap();
+    let disk_fills = |file: &mut dyn io::Write| {
+        file.write_all(&[0; 1 << 20]).and(Err(io::ErrorKind::StorageFull.into()))
+    };
+    assert_refused(forced.write(disk_fills), "not written");
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    forced.write(|file| file.write_all(b"new")).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), b"new");
+}
+
+#[test]
+fn an_output_named_gz_is_gzipped() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = Output::new(folder.path().join("out.gz"), false, &[]).unwrap();
+    output.write(|file| file.write_all(b"text")).unwrap();
+    let read = Input::open(output.path()).unwrap();
+    assert!(read.gzipped() && read.peek() == b"text");
+}
+
+#[test]
+fn a_folder_is_replaced_only_if_nothing_else_is_in_it() {
+    let root = tempfile::tempdir().unwrap();
+    let path = root.path().join("set");
+    let open = |force| OutputFolder::new(&path, force, &["a"]);
+    let failing = |folder: &std::path::Path| {
+        fs::write(folder.join("a"), "0").and(Err(io::Error::other("no")))
+    };
+    assert_refused(open(false).unwrap().write(failing), "not written");
+    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 0);
+
+    open(false).unwrap().write(|folder| fs::write(folder.join("a"), "1")).unwrap();
+    assert_refused(open(false), "--force");
+    open(true).unwrap().write(|folder| fs::write(folder.join("a"), "2")).unwrap();
+    assert_eq!(fs::read(path.join("a")).unwrap(), b"2");
+    fs::write(path.join("notes"), "mine").unwrap();
+    assert_refused(open(true), "notes would be lost");
+}
+
+#[test]
+fn a_model_opens_only_if_intact_known_and_of_its_kind() {
+    let bytes = toy_file();
+    let file = ModelFile::read(input(&bytes)).unwrap();
+    assert_eq!((file.kind(), file.decode::<Toy>().unwrap()), ("toy", toy()));
+    assert_refused(file.decode::<Other>(), "of kind \"toy\"");
+    assert_refused(ModelFile::read(input("a,b\n")), "not a hardcase model");
+    assert_refused(ModelFile::read(input(&bytes[..bytes.len() - 1])), "the model is damaged");
+    let newer = [&bytes[..8], &[2], &bytes[9..]].concat();
+    assert_refused(ModelFile::read(input(newer)), "format version 2, which is newer");
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn every_change_to_a_model_is_noticed((original, bytes) in Just(toy_file()).prop_flat_map(|file| (Just(file.clone()), mutated(file)))) {
+        prop_assert_eq!(Input::from_bytes("t", &bytes[..]).and_then(ModelFile::read).is_ok(), bytes == original);
+    }
+}

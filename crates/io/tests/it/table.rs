@@ -1,0 +1,295 @@
+//! Delimited tables.
+
+use hardcase_io::{Columns, Encoding, Labels, Table};
+use proptest::prelude::*;
+
+use crate::support::{assert_refused, categorical, gzip, input, mutated, seeded};
+
+const CLEAN: &str = "\
+size,smokes,town,label
+1.5,1,Oslo,1
+2.25,0,Rome,0
+1.5,0,Oslo,0
+-3,1,Lima,1
+2.25,1,Rome,0
+-3,0,Oslo,1
+";
+
+fn each_line(edit: impl Fn(usize, &str) -> String) -> String {
+    CLEAN.lines().enumerate().map(|(at, line)| edit(at, line) + "\n").collect()
+}
+
+fn respelled(zero: &str, one: &str) -> String {
+    let spell = |cell| match cell {
+        "0" => zero,
+        "1" => one,
+        _ => cell,
+    };
+    CLEAN
+        .lines()
+        .map(|line| line.split(',').map(spell).collect::<Vec<_>>().join(",") + "\n")
+        .collect()
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+}
+
+#[test]
+fn the_clean_table_has_the_right_values() {
+    let data = categorical(CLEAN, None).unwrap();
+    assert_eq!(data.encoding.names(), ["size", "smokes", "town"]);
+    assert_eq!(data.encoding.levels(0), ["-3", "1.5", "2.25"]);
+    assert_eq!(data.encoding.levels(2), ["Lima", "Oslo", "Rome"]);
+    assert_eq!(data.encoding.variables(), 7);
+    assert_eq!(data.encoding.literal(3, false), "smokes = 0");
+    assert_eq!(data.encoding.literal(5, false), "town ≠ Oslo");
+    assert!(data.sample.rows_at(0, 2).ones().eq([1, 4]));
+    assert!(data.sample.rows_at(1, 1).ones().eq([0, 3, 4]));
+    assert!(data.sample.rows_at(2, 1).ones().eq([0, 2, 5]));
+    assert!(data.sample.indicators().labels().ones().eq([0, 3, 5]));
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_sample() {
+    let indexed = |corner: &str, separator: &str| {
+        each_line(|at, line| match at {
+            0 => format!("{corner}{line}"),
+            _ => format!("\"{at}\",{line}"),
+        })
+        .replace(',', separator)
+    };
+    let texts = [
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', ";"),
+        CLEAN.replace(',', "|"),
+        CLEAN.replace(',', ";").replace('.', ","),
+        CLEAN.replace(',', "\t").replace('.', ","),
+        CLEAN.replace(',', "   "),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace(',', ",\t"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', "\n \n"),
+        CLEAN.replace('\n', ",\n"),
+        CLEAN.replace('-', "−"),
+        CLEAN.replace("1.5", "15e-1"),
+        CLEAN.trim_end().into(),
+        format!("\u{feff}{CLEAN}"),
+        format!("# {CLEAN}"),
+        format!("# {}", CLEAN.replace(',', " ")),
+        format!("{CLEAN},,,\n,,,\n"),
+        format!("sep=,\n{CLEAN}"),
+        format!("```csv\n{CLEAN}```\n"),
+        format!("Survey\n{CLEAN}"),
+        format!("Survey,,,\n,,,\n{CLEAN}"),
+        format!("Survey of towns, people, habits, and sizes\n\n{CLEAN}"),
+        format!("Exported,2024-01-02\nRows,6\n\n{CLEAN}"),
+        format!("A survey of people in three towns\n{}", CLEAN.replace(',', " ")),
+        each_line(|_, line| format!("\"{}\"", line.replace(',', "\",\""))),
+        each_line(|_, line| format!("\"{}\"", line.replace(',', "\", \""))),
+        each_line(|at, line| format!("{line}{}", if at == 0 { "" } else { "," })),
+        each_line(|_, line| format!("  {} ", line.replace(',', " "))),
+        indexed(",", ","),
+        indexed("\"\",", ";"),
+        indexed("Unnamed: 0,", ","),
+        indexed("", " "),
+        indexed("", "\t"),
+        respelled("-1", "+1"),
+        respelled("0.0", "1.0"),
+        respelled("FALSE", "TRUE"),
+        respelled("no", "Yes").replacen("Yes", "YES", 2),
+    ];
+    let packed = [gzip(CLEAN), utf16(CLEAN, u16::to_le_bytes), utf16(CLEAN, u16::to_be_bytes)];
+    let clean = categorical(CLEAN, None).unwrap();
+    for bytes in texts.map(String::into_bytes).into_iter().chain(packed) {
+        let text = String::from_utf8_lossy(&bytes);
+        let data = categorical(&bytes, None).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        assert_eq!(data.sample, clean.sample, "{text}");
+        assert_eq!(data.encoding.names(), clean.encoding.names(), "{text}");
+        assert_eq!(clean.encoding.read(input(&bytes)).is_ok(), !text.contains("+1"), "{text}");
+    }
+}
+
+#[test]
+fn a_table_with_no_header_needs_its_label_named() {
+    let bare = CLEAN.split_once('\n').unwrap().1;
+    assert_refused(categorical(bare, None), "no header, so say where the labels are");
+    let clean = categorical(CLEAN, None).unwrap().sample;
+    for (text, label) in
+        [(bare.to_owned(), "last"), (bare.into(), "3"), (format!("Survey\n{bare}"), "3")]
+    {
+        let data = categorical(text, Some(label)).unwrap();
+        assert_eq!((&data.sample, data.encoding.names()), (&clean, vec!["x0", "x1", "x2"]));
+    }
+    let words = "p,x,s\ne,x,y\ne,b,s\np,b,y\n";
+    assert_eq!(categorical(words, Some("first")).unwrap().sample.rows(), 4);
+    assert_eq!(
+        categorical(format!("kind,cap,skin\n{words}"), Some("kind")).unwrap().sample.rows(),
+        4
+    );
+}
+
+#[test]
+fn numbers_can_be_column_names() {
+    for header in ["0,1,2", "0,1,label", "400,402,outcome"] {
+        let data = categorical(format!("{header}\n0,1,1\n1,0,0\n0,0,1\n"), None).unwrap();
+        assert_eq!(data.sample.rows(), 3, "{header}");
+    }
+    assert_eq!(categorical("0,1,2\n0,1,1\n1,0,2\n", Some("last")).unwrap().sample.rows(), 3);
+}
+
+#[test]
+fn the_label_is_found_by_its_usual_names() {
+    let features = |header: &str, label| {
+        let data = categorical(format!("{header}\n0,1,1\n1,0,0\n"), label)?;
+        Ok(data.encoding.names().join(" "))
+    };
+    assert_eq!(features("a,Target,b", None), Ok("a b".into()));
+    assert_eq!(features("x,y,class", None), Ok("x y".into()));
+    assert_eq!(features("y,a,b", None), Ok("a b".into()));
+    assert_eq!(features("a,b,c", None), Ok("a b".into()));
+    assert_eq!(features("a,b,c", Some("first")), Ok("b c".into()));
+    assert_eq!(features("a,b,c", Some("B")), Ok("a c".into()));
+    assert_refused(features("class,b,label", None), "both \"label\" and \"class\"");
+    assert_refused(features("a,b,c", Some("d")), "there is no column \"d\"");
+    assert_refused(features("a,a,c", None), "columns 0 and 1 are both called \"a\"");
+}
+
+#[test]
+fn what_is_ambiguous_is_refused_with_its_place() {
+    let cases = [
+        ("2.25,0,Rome", ",0,Rome", "t, line 3, column \"size\": a value is missing"),
+        ("2.25,0,Rome", "NaN,0,Rome", "line 3, column \"size\": a value is missing"),
+        ("2.25,0,Rome", "ca. 2,0,Rome", "line 3, column \"size\": \"ca. 2\" is not a number"),
+        ("Rome,0\n1.5", "Rome,\n1.5", "line 3, column \"label\": a value is missing"),
+        ("Rome,0\n1.5", "Rome\n1.5", "line 3, column \"label\": the row has 3 cells"),
+        ("Rome,0\n1.5", "Rome,0,7\n1.5", "line 3: the row has 5 cells"),
+        ("Rome,0\n1.5", "Rome,2\n1.5", "must take two values, but take 3"),
+        ("Lima", "oslo", "line 5, column \"town\": \"oslo\" looks like \"Oslo\""),
+        ("Lima", "\"Lima", "line 5: a quote opens here"),
+        ("size,", "", "line 1: the header has 3 names for 4 columns"),
+    ];
+    for (old, new, expected) in cases {
+        for ending in ["\n", "\r\n", "\r"] {
+            assert_refused(
+                categorical(CLEAN.replacen(old, new, 1).replace('\n', ending), None),
+                expected,
+            );
+        }
+    }
+    assert_refused(categorical("", None), "the file is empty");
+    assert_refused(categorical("a,b\n", None), "no rows");
+    assert_refused(categorical(b"a,b\n1,0\ncaf\xe9,1\n", None), "line 3: this is not UTF-8");
+    assert_refused(categorical("0,1\n0,1,1\n1,0,0\n1,1,0\n", Some("last")), "line 1");
+    assert_refused(categorical("0,1,\n0,1,1\n1,0,0\n1,1,0\n", Some("last")), "line 1");
+}
+
+#[test]
+fn identifiers_and_dressed_numbers_are_not_features() {
+    let table = |name: &str, cell: fn(usize) -> String| {
+        let rows = (0..30).map(|row| format!("{}\t{}\t{}\n", cell(row), row % 3, row % 2));
+        format!("{name}\ta\ty\n{}", rows.collect::<String>())
+    };
+    let counter = table("n", |row| row.to_string());
+    assert_refused(categorical(&counter, None), "column \"n\": this is an identifier");
+    assert_refused(
+        categorical(table("user_id", |row| (row * row).to_string()), None),
+        "identifier",
+    );
+    assert_refused(categorical(table("who", |row| format!("p{row}")), None), "identifier");
+    assert_refused(categorical(table("x", |row| format!("{row}.5 cm")), None), "units");
+    assert_refused(categorical(table("x", |row| format!("1,{}", 100 + row)), None), "thousands");
+    assert!(categorical(table("area", |row| (row * row).to_string()), None).is_ok());
+    assert!(categorical(table("doors", |row| ["2", "3", "5more"][row % 3].into()), None).is_ok());
+
+    let columns = Columns { label: None, ignore: vec!["n".into()] };
+    let data = Table::read(input(counter), &columns).unwrap().categorical().unwrap();
+    assert_eq!(data.encoding.names(), ["a"]);
+}
+
+#[test]
+fn real_columns_are_cut_at_their_quartiles_whatever_the_labels() {
+    let table = |period: usize| {
+        let rows = (1..=40).map(|row| format!("{row}.5,{}\n", row / period % 2));
+        categorical(format!("x,y\n{}", rows.collect::<String>()), None).unwrap()
+    };
+    let data = table(1);
+    assert_eq!(
+        data.encoding.levels(0),
+        ["(-∞, 10.5]", "(10.5, 20.5]", "(20.5, 30.5]", "(30.5, ∞)"]
+    );
+    assert!(data.sample.rows_at(0, 1).ones().eq(10..20));
+    assert_eq!(data.encoding, table(7).encoding);
+    let (points, _) = data.encoding.read(input("x\n20.5\n99\n")).unwrap();
+    assert!(points.point(0).ones().eq([1]) && points.point(1).ones().eq([3]));
+}
+
+#[test]
+fn an_encoding_finds_its_columns_by_name() {
+    let data = categorical(CLEAN, None).unwrap();
+    let expected = data.sample.indicators().points().slice(0..2);
+    for text in [
+        "Town,note,smokes,size\nOslo,,yes,1.50\nRome,?,no,2.25\n",
+        "size,smokes,town,label\n1.5,1,Oslo,\n2.25,0,Rome,\n",
+        "1.5,1,Oslo\n2.25,0,Rome\n",
+        "1.5,1,Oslo,0\n2.25,0,Rome,0\n",
+    ] {
+        assert_eq!(data.encoding.read(input(text)).unwrap().0, expected, "{text}");
+    }
+    assert_refused(
+        data.encoding.read(input("size,smokes,city\n1.5,1,Oslo\n")),
+        "not here: \"town\"",
+    );
+    assert_refused(data.encoding.read(input("size,smokes,town\n1.5,1,Bonn\n")), "but not \"Bonn\"");
+    assert_refused(data.encoding.read(input("1.5,1\n")), "has 2 columns, but the model takes 3");
+    let (points, _) = Encoding::bits(3, None).read(input("0 1 1\n")).unwrap();
+    assert!(points.point(0).ones().eq([1, 2]));
+}
+
+#[test]
+fn blocks_join_without_a_seam() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let row = |row: usize| format!("{},\"a{ending}b{}\",{}{ending}", row % 7, row % 3, row % 2);
+        let text = format!("x,w,y{ending}{}", (0..150_000).map(row).collect::<String>());
+        let data = categorical(&text, None).unwrap();
+        assert!(data.sample.rows_at(0, 6).ones().eq((6..150_000).step_by(7)));
+        assert!(data.sample.rows_at(1, 2).ones().eq((2..150_000).step_by(3)));
+        assert_refused(categorical(text + "1,,0", None), "line 300002, column \"w\"");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn quoted_words_come_back_as_written(
+        words in prop::collection::vec("w[a-z,;\"\t\n |é]{0,6}[0-9]", 1..12),
+        separator in prop::sample::select(&[",", ";", "\t", " "][..]),
+        ending in prop::sample::select(&["\n", "\r\n", "\r"][..]),
+    ) {
+        let row = |word: &String| format!("7{separator}\"{}\"{ending}", word.replace('"', "\"\""));
+        let text = format!("x{separator}word{ending}{}", words.iter().map(row).collect::<String>());
+        let ([labels], _) = Labels::read(input(text), ["word"]).unwrap();
+        let read: Vec<_> = labels.indices().iter().map(|&class| &labels.classes()[class]).collect();
+        prop_assert_eq!(read, words.iter().collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn no_mutation_panics(
+        bytes in prop_oneof![
+            mutated(CLEAN.into()),
+            mutated(b"# a b\n\"1\" 0 1\n\"2\" 1 0\n".into()),
+            mutated(b",0,1\n0,1,1\n1,0,0".into()),
+            mutated(gzip(CLEAN)),
+            mutated(utf16(CLEAN, u16::to_le_bytes)),
+        ],
+    ) {
+        for label in [None, Some("last")] {
+            if let Ok(data) = categorical(&bytes, label) {
+                let (points, _) = data.encoding.read(input(&bytes)).unwrap();
+                prop_assert_eq!(&points, data.sample.indicators().points());
+            }
+        }
+    }
+}
