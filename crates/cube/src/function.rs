@@ -2,18 +2,28 @@
 
 use std::sync::Arc;
 
-use crate::{Batch, Bits};
+use crate::{Batch, Bits, Polynomial};
 
 /// A function {0,1}ⁿ → {0,1}: a target, a concept or a hypothesis.
 pub trait Function: Send + Sync {
     /// The value at each point. Panics if the points lack a variable that the function reads.
     fn eval(&self, points: &Batch) -> Bits;
+
+    /// The Fourier expansion of (−1)^f, if the function's form gives a short one. Exact oracles
+    /// answer from it in any dimension.
+    fn polynomial(&self) -> Option<Polynomial> {
+        None
+    }
 }
 
 /// A constant function.
 impl Function for bool {
     fn eval(&self, points: &Batch) -> Bits {
         Bits::repeat(*self, points.len())
+    }
+
+    fn polynomial(&self) -> Option<Polynomial> {
+        Some(Polynomial::constant(if *self { -1.0 } else { 1.0 }))
     }
 }
 
@@ -22,6 +32,10 @@ macro_rules! through {
         impl<F: Function + ?Sized> Function for $pointer {
             fn eval(&self, points: &Batch) -> Bits {
                 (**self).eval(points)
+            }
+
+            fn polynomial(&self) -> Option<Polynomial> {
+                (**self).polynomial()
             }
         }
     )*};

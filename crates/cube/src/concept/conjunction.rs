@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bits::spread;
-use crate::{Batch, Bits, Function};
+use crate::{Batch, Bits, Function, Polynomial, TruthTable};
 
 /// An AND of literals; equally, the subcube on which they all hold. The default is the whole cube.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -45,6 +45,17 @@ impl Function for Conjunction {
         }
         Bits::from_words(points.len(), words)
     }
+
+    fn polynomial(&self) -> Option<Polynomial> {
+        let holds = |&(i, value): &(usize, bool)| {
+            Polynomial::character([i]).affine(if value { -0.5 } else { 0.5 }, 0.5)
+        };
+        (self.literals.len() <= Polynomial::MAX_EXPANDED).then(|| {
+            let all =
+                self.literals.iter().map(holds).fold(Polynomial::constant(1.0), |a, b| &a * &b);
+            all.affine(-2.0, 1.0)
+        })
+    }
 }
 
 /// A default value with exceptions: a DNF formula, or its negation.
@@ -81,5 +92,23 @@ impl Function for Rules {
         let mut excepted = Bits::zeros(points.len());
         self.exceptions.iter().for_each(|exception| excepted |= &exception.eval(points));
         if self.default { !excepted } else { excepted }
+    }
+
+    fn polynomial(&self) -> Option<Polynomial> {
+        let mut variables: Vec<usize> =
+            self.exceptions.iter().flat_map(Conjunction::variables).collect();
+        variables.sort_unstable();
+        variables.dedup();
+        if variables.len() > Polynomial::MAX_EXPANDED {
+            return None;
+        }
+        let holds = |cell: usize, &(i, value): &(usize, bool)| {
+            (cell >> variables.partition_point(|&v| v < i) & 1 == 1) == value
+        };
+        let value = |cell| {
+            self.default ^ self.exceptions.iter().any(|e| e.literals.iter().all(|l| holds(cell, l)))
+        };
+        let table = TruthTable::from_fn(variables.len(), value).ok()?;
+        Some(Polynomial::from_spectrum(&table.spectrum(), &variables))
     }
 }

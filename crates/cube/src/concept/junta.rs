@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Batch, Bits, Conjunction, Error, Function, Result, Rules, TruthTable};
+use crate::{Batch, Bits, Conjunction, Error, Function, Polynomial, Result, Rules, TruthTable};
 
 /// Any function of a few variables.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +48,11 @@ impl Junta {
 impl Function for Junta {
     fn eval(&self, points: &Batch) -> Bits {
         self.table.eval_on(points, &self.variables)
+    }
+
+    fn polynomial(&self) -> Option<Polynomial> {
+        (self.variables.len() <= Polynomial::MAX_EXPANDED)
+            .then(|| Polynomial::from_spectrum(&self.table.spectrum(), &self.variables))
     }
 }
 

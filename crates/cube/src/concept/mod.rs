@@ -14,7 +14,7 @@ pub use junta::Junta;
 pub use parity::Parity;
 pub use tree::Tree;
 
-use crate::{Batch, Bits, Function};
+use crate::{Batch, Bits, Function, Polynomial};
 
 /// A concept of any kind.
 // Saved models store a variant by its position, so new ones go last.
@@ -71,6 +71,15 @@ impl Function for Concept {
             Self::Junta(junta) => junta.eval(points),
             Self::Tree(tree) => tree.eval(points),
             Self::Rules(rules) => rules.eval(points),
+        }
+    }
+
+    fn polynomial(&self) -> Option<Polynomial> {
+        match self {
+            Self::Parity(parity) => parity.polynomial(),
+            Self::Junta(junta) => junta.polynomial(),
+            Self::Tree(tree) => tree.polynomial(),
+            Self::Rules(rules) => rules.polynomial(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bits::spread;
-use crate::{Batch, Bits, Function};
+use crate::{Batch, Bits, Function, Polynomial};
 
 /// The XOR of a set of variables, or its negation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,5 +56,10 @@ impl Function for Parity {
             words.iter_mut().zip(points.plane(i)).for_each(|(word, x)| *word ^= x);
         }
         Bits::from_words(points.len(), words)
+    }
+
+    fn polynomial(&self) -> Option<Polynomial> {
+        let sign = if self.negated { -1.0 } else { 1.0 };
+        Some(Polynomial::from_iter([(self.variables.clone(), sign)]))
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bits::spread;
 use crate::function::eval_by_word;
-use crate::{Batch, Bits, Function};
+use crate::{Batch, Bits, Function, Polynomial};
 
 /// A decision tree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,5 +91,17 @@ impl Function for Tree {
             let present = !0 >> (64 * (w + 1)).saturating_sub(points.len());
             self.ones_among(present, points, w)
         })
+    }
+
+    fn polynomial(&self) -> Option<Polynomial> {
+        match self {
+            Self::Leaf(value) => value.polynomial(),
+            _ if self.depth() > Polynomial::MAX_EXPANDED => None,
+            Self::Split(variable, sides) => {
+                let (zero, one) = (sides[0].polynomial()?, sides[1].polynomial()?);
+                let odd = &(&zero - &one) * &Polynomial::character([*variable]);
+                Some((&(&zero + &one) + &odd).affine(0.5, 0.0))
+            }
+        }
     }
 }

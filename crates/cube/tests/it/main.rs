@@ -2,6 +2,7 @@
 
 mod concepts;
 mod packing;
+mod polynomials;
 mod randomness;
 
 /// Lengths on both sides of a word boundary.
