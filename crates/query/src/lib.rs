@@ -8,6 +8,7 @@ mod meter;
 mod oracle;
 mod parameter;
 mod rate;
+pub mod statistical;
 
 pub use hardcase_cube as cube;
 
