@@ -1,0 +1,9 @@
+//! Ways to find the hidden direction, each of which works where the lower bound allows it to.
+
+mod comb;
+mod first_moment;
+mod periodogram;
+
+pub use comb::CombLearner;
+pub use first_moment::FirstMoment;
+pub use periodogram::{Peak, Periodogram};

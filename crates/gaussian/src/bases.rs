@@ -1,0 +1,64 @@
+//! What the construction asks of its one-dimensional distributions.
+
+use std::ops::RangeInclusive;
+
+use ndarray::Array2;
+use rand::Rng;
+
+use crate::Wide;
+
+/// A point on the hidden axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Draw {
+    /// z = v·x.
+    pub position: f64,
+    /// Whether z lies in I_in. The sampler trusts this, and never compares a rounded z with an edge.
+    pub inner: bool,
+}
+
+/// Base distributions A₁, …, A_{k−1} on the line, numbered from 0 here.
+///
+/// Inside an interval I_in, each Aᵢ lives on its own union of intervals Jᵢ. Outside it they are all
+/// equal. [`Combs`](crate::Combs) are the paper's choice.
+///
+/// # Source
+/// MLC Definition 5.2.
+pub trait Bases: Sync {
+    /// k − 1.
+    fn count(&self) -> usize;
+
+    /// Jᵢ, as disjoint intervals in increasing order.
+    fn intervals(&self, base: usize) -> Vec<RangeInclusive<f64>>;
+
+    /// An interval that contains I_in, and none of the mass outside it.
+    fn window(&self) -> RangeInclusive<f64>;
+
+    /// A distance by which every interval can be widened without meeting another, or leaving the window.
+    fn margin(&self) -> Wide;
+
+    /// P = Pr(I_in), which is the same under every Aᵢ.
+    fn inner_mass(&self) -> Wide;
+
+    /// 1 − P. Override it if P can be too close to 1 for the subtraction.
+    fn outer_mass(&self) -> Wide {
+        Wide::ONE - self.inner_mass()
+    }
+
+    /// One draw from Aᵢ.
+    fn draw(&self, base: usize, rng: &mut impl Rng) -> Draw;
+}
+
+/// Base distributions whose integrals are known, which gives certificates and exact oracles.
+pub trait Integrable: Bases {
+    /// E hₜ under Aᵢ at `[[i, t]]`, for t ≤ `degree`. The hₜ = Heₜ/√t! are orthonormal under N(0, 1).
+    fn hermite(&self, degree: usize) -> Array2<Wide>;
+
+    /// χ(Aᵢ, Aⱼ) = ∫ AᵢAⱼ/φ − 1 (MLC Definition 3.2).
+    fn chi(&self) -> Array2<Wide>;
+
+    /// E exp(z²/4) under Aᵢ. By Cramér's inequality it bounds every |E hₜ|.
+    fn envelope(&self, base: usize) -> f64;
+
+    /// E f(z) under Aᵢ, for a bounded f that is smooth between the sorted `breaks`.
+    fn mean(&self, base: usize, breaks: &[f64], f: impl Fn(f64) -> f64) -> f64;
+}

@@ -1,0 +1,133 @@
+//! The correlation of two members of a family, as a power series in the overlap of their directions.
+
+use ndarray::{Array1, ArrayView1};
+
+use crate::{Family, Integrable, Projection, Wide};
+
+/// χ(ρ) = χ_{D₀}(D_u, D_v) = Σ_{t ≥ 1} bₜρᵗ, where ρ = u·v and every bₜ ≥ 0.
+///
+/// Every lower bound in this crate is a function of this series.
+///
+/// ```
+/// use hardcase_gaussian::Preset;
+///
+/// let correlation = Preset::Hard3.instance().family().correlation();
+/// assert!(correlation.at(0.5).to_f64() < 1e-5);
+/// let certificate = correlation.certificate(200, 0.005).expect("a bound exists");
+/// assert!(certificate.log10_queries() > 29.0);
+/// ```
+///
+/// # Source
+/// MLC Theorem 5.3(2) and Lemma C.3 bound χ(ρ) up to constants. Mehler's formula gives it exactly:
+/// bₜ = Σ_y H_ky·E\[hₜ(v·x) | y\]².
+#[derive(Clone, Debug)]
+pub struct Correlation {
+    series: Vec<Wide>,
+    bound: f64,
+}
+
+impl<B: Integrable> Family<B> {
+    /// The series of χ(ρ), to [`Correlation::TERMS`] terms.
+    pub fn correlation(&self) -> Correlation {
+        let (projections, bases) = (self.projections(), self.bases());
+        let hermite = bases.hermite(Correlation::TERMS);
+        let coefficient = |column: ArrayView1<Wide>| {
+            let scale = column.iter().fold(Wide::ZERO, |largest, value| largest.max(value.abs()));
+            if scale == Wide::ZERO {
+                return scale;
+            }
+            scale
+                * scale
+                * mean_square(&projections, &column.mapv(|value| (value / scale).to_f64()))
+        };
+        let mut series: Vec<Wide> = hermite.columns().into_iter().map(coefficient).collect();
+        series[0] = Wide::ZERO;
+        let envelopes = Array1::from_shape_fn(bases.count(), |base| bases.envelope(base));
+        Correlation { series, bound: mean_square(&projections, &envelopes) }
+    }
+}
+
+/// Σ_y H_ky·E\[f | y\]², given the mean of f under each base distribution.
+fn mean_square(projections: &[Projection], means: &Array1<f64>) -> f64 {
+    let square = |Projection { probability, mixture, .. }: &Projection| {
+        let mean: f64 = mixture.iter().map(|&(base, share)| share * means[base]).sum();
+        probability * mean * mean
+    };
+    projections.iter().map(square).sum()
+}
+
+impl Correlation {
+    /// The last power of ρ that is computed. Bounds account for the rest, so they hold regardless.
+    pub const TERMS: usize = 2000;
+
+    /// b₀ = 0, b₁, b₂, …
+    pub fn series(&self) -> &[Wide] {
+        &self.series
+    }
+
+    /// B, which bounds every bₜ, computed or not. It is about 2 whatever ξ is.
+    pub fn series_bound(&self) -> f64 {
+        self.bound
+    }
+
+    /// χ(ρ), within [`truncation`](Self::truncation). At ρ = 1 use [`Family::chi_squared`].
+    pub fn at(&self, rho: f64) -> Wide {
+        self.series.iter().rev().fold(Wide::ZERO, |sum, &term| sum * rho + term)
+    }
+
+    /// B|ρ|ᵀ⁺¹/(1 − |ρ|), the most that the terms after the last one, T, can add.
+    ///
+    /// # Panics
+    /// Unless |ρ| < 1.
+    #[track_caller]
+    pub fn truncation(&self, rho: f64) -> Wide {
+        assert!(rho.abs() < 1.0, "the series needs |ρ| < 1");
+        Wide::from(rho.abs()).powi(self.series.len()) * (self.bound / (1.0 - rho.abs()))
+    }
+
+    /// √N/b₁: from about this many samples, the class means show that the data is not null.
+    /// There is no such size if the means do not move.
+    pub fn detection_samples(&self, dim: usize) -> Option<Wide> {
+        Some(self.recovery_samples(dim)? / (dim as f64).sqrt())
+    }
+
+    /// N/b₁: at this many samples the weighted class mean has cos² ≈ ½ with v.
+    pub fn recovery_samples(&self, dim: usize) -> Option<Wide> {
+        (self.series[1] > Wide::ZERO).then(|| Wide::from(dim as f64) / self.series[1])
+    }
+
+    /// ‖L^{≤D}‖² − 1, for the likelihood ratio L of n samples with a uniformly random direction.
+    /// While it is small, no polynomial of degree D in the points tells the data from the null.
+    ///
+    /// It is Σ_{1 ≤ d ≤ D} E\[ρᵈ\]·\[zᵈ\](1 + Σ bₜzᵗ)ⁿ. The labels may enter in any way.
+    ///
+    /// # Cost
+    /// O(D² log n).
+    ///
+    /// # Source
+    /// MLC Remark 1.5 asserts such a bound without a formula.
+    ///
+    /// # Panics
+    /// If the degree is above [`TERMS`](Self::TERMS).
+    #[track_caller]
+    pub fn low_degree_excess(&self, dim: usize, samples: u64, degree: usize) -> Wide {
+        assert!(degree <= Self::TERMS, "the degree is beyond the computed series");
+        let times = |p: &[Wide], q: &[Wide]| -> Vec<Wide> {
+            (0..=degree).map(|d| (0..=d).map(|i| p[i] * q[d - i]).sum()).collect()
+        };
+        let (mut base, mut power) = (self.series[..=degree].to_vec(), vec![Wide::ZERO; degree + 1]);
+        (base[0], power[0]) = (Wide::ONE, Wide::ONE);
+        for bit in (0..u64::BITS - samples.leading_zeros()).rev() {
+            power = times(&power, &power);
+            if samples >> bit & 1 == 1 {
+                power = times(&power, &base);
+            }
+        }
+        let mut sphere_moment = Wide::ONE;
+        let term = |d: usize| {
+            sphere_moment = sphere_moment * ((d - 1) as f64 / (dim + d - 2) as f64);
+            power[d] * sphere_moment
+        };
+        (2..=degree).step_by(2).map(term).sum()
+    }
+}

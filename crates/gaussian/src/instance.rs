@@ -1,0 +1,189 @@
+//! A family of combs in a given dimension: the presets, and the paper's own choices.
+
+use std::f64::consts::LN_10;
+
+use hardcase_noise::{HardCondition, Veronese};
+
+use crate::error::require;
+use crate::{Bases, Combs, Family, Result, Wide};
+
+/// Everything about a hard problem but its direction.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    family: Family,
+    dim: usize,
+}
+
+impl Instance {
+    /// The largest dimension, that at which the paper's δ = 1/√N is [`Combs::MIN_SPACING`].
+    pub const MAX_DIM: usize = 100_000_000;
+
+    /// Combs of spacing δ and half-width ξ with inner teeth −m, …, m, in N = `dim` dimensions.
+    pub fn new(
+        condition: HardCondition,
+        delta: f64,
+        xi: impl Into<Wide>,
+        m: usize,
+        dim: usize,
+    ) -> Result<Self> {
+        check_dim(dim)?;
+        let combs = Combs::new(condition.matrix().classes() - 1, delta, xi, m)?;
+        Ok(Self { family: Family::new(condition, combs)?, dim })
+    }
+
+    /// The instance that rules out error opt + Ω(ε) with three labels and separation 0.1:
+    /// Equation (1), δ = 1/√N, m = ⌊ε√N⌋ and ξ = exp(−2N^0.99).
+    ///
+    /// From N = 15 on, that ξ is too small to sample in `f64`. It can still be analysed.
+    ///
+    /// # Source
+    /// MLC Theorem 6.1 and Appendix D.1, where m is not rounded.
+    pub fn theorem_6_1(epsilon: f64, dim: usize) -> Result<Self> {
+        require(epsilon > 0.0 && epsilon < 1.0, "ε", "above 0 and below 1", epsilon)?;
+        check_dim(dim)?;
+        let (root, xi) = ((dim as f64).sqrt(), Wide::exp(-2.0 * libm::pow(dim as f64, 0.99)));
+        Self::new(HardCondition::equation_1(), root.recip(), xi, (epsilon * root) as usize, dim)
+    }
+
+    /// The instance with opt ≤ 1/k + ζ + 1/k³ on which a constant errs with probability 1 − 1/k − ζ:
+    /// δ = 1/√N and ξ = exp(−N^0.99·ln k).
+    ///
+    /// # Source
+    /// MLC Theorem 6.2 and Appendix D.2.
+    ///
+    /// # Differences
+    /// The paper's m has an unspecified constant. Here m is the least for which 1 − P ≤ 1/k³.
+    pub fn theorem_6_2(classes: usize, zeta: f64, dim: usize) -> Result<Self> {
+        let condition = HardCondition::theorem_6_2(classes, zeta)?;
+        check_dim(dim)?;
+        let (k, delta) = (classes as f64, (dim as f64).sqrt().recip());
+        let xi = Wide::exp(-libm::pow(dim as f64, 0.99) * libm::log(k));
+        // The Gaussian tail beyond √(6 ln k) is below 1/k³.
+        let (mut low, mut high) = (0, ((6.0 * libm::log(k)).sqrt() / delta).ceil() as usize);
+        while low < high {
+            let m = (low + high) / 2;
+            let enough =
+                Combs::new(classes - 1, delta, xi, m)?.outer_mass() * (k * k * k) <= Wide::ONE;
+            if enough { high = m } else { low = m + 1 }
+        }
+        Self::new(condition, delta, xi, low, dim)
+    }
+
+    /// The instance on which even error C·opt beats every constant: k = ⌈3C⌉ and ζ = 1/100k.
+    ///
+    /// # Source
+    /// MLC Corollary 6.3.
+    pub fn corollary_6_3(factor: f64, dim: usize) -> Result<Self> {
+        require(factor > 1.0 && factor <= 333.0, "C", "above 1 and at most 333", factor)?;
+        let k = (3.0 * factor).ceil();
+        Self::theorem_6_2(k as usize, 1.0 / (100.0 * k), dim)
+    }
+
+    /// The instance on which beating a random guess by `edge`, with error 1 − 1/k − `edge`, beats every
+    /// constant: ζ = `edge`/2.
+    ///
+    /// # Source
+    /// MLC Corollary 6.4.
+    ///
+    /// # Differences
+    /// The paper takes `edge` = 1/poly(d). That is far below what a matrix of `f64` can hold, so the edge
+    /// is a parameter, as Remark D.5 allows.
+    pub fn corollary_6_4(classes: usize, edge: f64, dim: usize) -> Result<Self> {
+        require(edge >= 1e-12, "the edge over a random guess", "at least 1e-12", edge)?;
+        Self::theorem_6_2(classes, edge / 2.0, dim)
+    }
+
+    /// The matrix and the combs.
+    pub fn family(&self) -> &Family {
+        &self.family
+    }
+
+    /// N, the dimension before the lift.
+    pub fn dim(&self) -> usize {
+        self.dim
+    }
+
+    /// 4m + 2, the degree of the true classifier's polynomials.
+    pub fn degree(&self) -> usize {
+        4 * self.family.bases().m() + 2
+    }
+
+    /// ln d, where d = C(N + 4m + 2, N) is the dimension of the linear problem.
+    pub fn ln_lifted_dim(&self) -> f64 {
+        Veronese::ln_columns(self.dim as f64, self.degree() as f64)
+    }
+
+    /// N^0.99/ln d: the paper's bound exp(N^0.99), with its constant set to 1, is d to this power.
+    ///
+    /// # Differences
+    /// It grows as log^0.98 d, up to lower-order factors. Theorem 6.1 says log^1.98 d, having lost the
+    /// division by ln d.
+    pub fn paper_exponent(&self) -> f64 {
+        libm::pow(self.dim as f64, 0.99) / self.ln_lifted_dim()
+    }
+
+    /// The dimension up to which plain LLL is expected to find v from `f64` samples, without labels.
+    ///
+    /// Lattice reduction is no statistical-query algorithm, so no certificate covers it. This is the rule
+    /// of thumb 21·log₁₀(δ/ξ) − 20, fitted to runs of a prototype with N ≤ 100. BKZ reaches further.
+    pub fn lattice_reach(&self) -> f64 {
+        let combs = self.family.bases();
+        let width = combs.xi().max(f64::EPSILON.into());
+        (21.0 * (libm::log(combs.delta()) - width.ln()) / LN_10 - 20.0).max(0.0)
+    }
+}
+
+fn check_dim(dim: usize) -> Result<()> {
+    require(
+        (2..=Instance::MAX_DIM).contains(&dim),
+        "the dimension",
+        "from 2 to 100000000",
+        dim as f64,
+    )
+}
+
+/// Instances that can be sampled, with a number of rows that suits each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Preset {
+    /// A demonstration that is **not hard**. Its lift has only 91 columns, so a generic linear learner
+    /// can run on it.
+    Linear,
+    /// Three labels with separation 0.1, from Equation (1).
+    Hard3,
+    /// Four labels, from Theorem 6.2: opt is 0.27 and a constant errs with probability 0.73.
+    Hard4,
+}
+
+impl Preset {
+    /// Every preset.
+    pub const ALL: [Self; 3] = [Self::Linear, Self::Hard3, Self::Hard4];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Linear => "linear",
+            Self::Hard3 => "hard3",
+            Self::Hard4 => "hard4",
+        }
+    }
+
+    /// Its parameters.
+    pub fn instance(self) -> Instance {
+        let four_classes = || HardCondition::theorem_6_2(4, 0.02).expect("ζ is in range");
+        match self {
+            Self::Linear => Instance::new(HardCondition::equation_1(), 1.0, 1e-2, 0, 12),
+            Self::Hard3 => Instance::new(HardCondition::equation_1(), 1.0, 1e-3, 1, 200),
+            Self::Hard4 => Instance::new(four_classes(), 1.0, 3e-4, 2, 200),
+        }
+        .expect("the presets are valid")
+    }
+
+    /// Training rows: enough to learn the controls from.
+    pub fn rows(self) -> u64 {
+        match self {
+            Self::Linear => 20_000,
+            Self::Hard3 => 50_000,
+            Self::Hard4 => 200_000,
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Example and STAT oracles over a hidden-direction distribution.
+
+use hardcase_query::cube::Seed;
+use hardcase_query::{Error, ExampleOracle, Oracle, Result, Risk, SqOracle, Tolerance, bounds};
+use ndarray::Array2;
+
+use crate::{Bases, Combs, HiddenDirection, Integrable, Steps, TestFunction};
+
+/// Real vectors with observed labels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Examples {
+    /// One point per row.
+    pub points: Array2<f64>,
+    /// The observed labels.
+    pub labels: Vec<usize>,
+}
+
+/// Hands out the rows of one endless sample in order, without their true classes.
+#[derive(Clone, Debug)]
+pub struct ExampleStream<'a, B = Combs> {
+    source: &'a HiddenDirection<B>,
+    seed: Seed,
+    next_row: u64,
+}
+
+impl<'a, B> ExampleStream<'a, B> {
+    /// Starts at row 0 of the sample that `seed` names.
+    pub fn new(source: &'a HiddenDirection<B>, seed: Seed) -> Self {
+        Self { source, seed, next_row: 0 }
+    }
+}
+
+impl<B: Bases> Oracle for ExampleStream<'_, B> {
+    fn dim(&self) -> usize {
+        self.source.dim()
+    }
+}
+
+impl<B: Bases> ExampleOracle for ExampleStream<'_, B> {
+    type Sample = Examples;
+
+    fn draw(&mut self, count: usize) -> Result<Examples> {
+        let _span = tracing::debug_span!("gaussian_examples", count).entered();
+        let rows = self.next_row..self.next_row.saturating_add(count as u64);
+        let sample =
+            self.source.sample(self.seed, rows.clone()).map_err(|e| Error::External(e.into()))?;
+        self.next_row = rows.end;
+        Ok(Examples { points: sample.points, labels: sample.labels })
+    }
+}
+
+/// Which of the answers within tolerance a [`Stat`] oracle gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answers {
+    /// The expectation itself.
+    Exact,
+    /// The lowest.
+    Low,
+    /// The highest.
+    High,
+    /// The one nearest to the null's expectation. This is the adversary behind the lower bound.
+    NearestNull,
+}
+
+/// STAT(τ) with exact expectations, so that any tolerance costs the same.
+///
+/// # Source
+/// MLC Definition 3.1. For test functions other than [`Steps`], use [`SampledStat`].
+#[derive(Clone, Debug)]
+pub struct Stat<'a, B = Combs> {
+    source: &'a HiddenDirection<B>,
+    answers: Answers,
+}
+
+impl<'a, B> Stat<'a, B> {
+    /// An oracle for `source`.
+    pub fn new(source: &'a HiddenDirection<B>, answers: Answers) -> Self {
+        Self { source, answers }
+    }
+}
+
+impl<B: Bases> Oracle for Stat<'_, B> {
+    fn dim(&self) -> usize {
+        self.source.dim()
+    }
+}
+
+impl<B: Integrable> SqOracle<Steps> for Stat<'_, B> {
+    fn expect(&mut self, query: &Steps, tolerance: Tolerance) -> Result<f64> {
+        let _span = tracing::debug_span!("stat", tolerance = tolerance.get()).entered();
+        let (found, shape) = (query.shape(), (self.dim(), self.source.noise().classes()));
+        if found != shape {
+            let message = format!("a query needs (coordinates, labels) = {shape:?}, not {found:?}");
+            return Err(Error::Precondition(message));
+        }
+        let exact = self.source.expectation(query);
+        let (low, high) = (exact - tolerance.get(), exact + tolerance.get());
+        Ok(match self.answers {
+            Answers::Exact => exact,
+            Answers::Low => low,
+            Answers::High => high,
+            Answers::NearestNull => self.source.null_expectation(query).clamp(low, high),
+        })
+    }
+}
+
+/// STAT(τ) for any test function, from fresh examples.
+///
+/// # Guarantee
+/// Each answer is within tolerance except with probability δ (Hoeffding).
+///
+/// # Cost
+/// ⌈2·ln(2/δ)/τ²⌉ examples a query. Put a `Metered` inside to bound that.
+#[derive(Clone, Debug)]
+pub struct SampledStat<O> {
+    examples: O,
+    risk: Risk,
+}
+
+impl<O> SampledStat<O> {
+    /// `risk` is δ, for each query.
+    pub fn new(examples: O, risk: Risk) -> Self {
+        Self { examples, risk }
+    }
+}
+
+impl<O: Oracle> Oracle for SampledStat<O> {
+    fn dim(&self) -> usize {
+        self.examples.dim()
+    }
+}
+
+impl<Q, O> SqOracle<Q> for SampledStat<O>
+where
+    Q: TestFunction + ?Sized,
+    O: ExampleOracle<Sample = Examples>,
+{
+    fn expect(&mut self, query: &Q, tolerance: Tolerance) -> Result<f64> {
+        const VALUES_PER_BATCH: usize = 1 << 18;
+        // The range [−1, 1] is twice the one that the bound assumes.
+        let count = bounds::hoeffding_samples(tolerance.split(2), self.risk);
+        let _span =
+            tracing::debug_span!("sampled_stat", tolerance = tolerance.get(), count).entered();
+        let (batch, mut sum) = (VALUES_PER_BATCH.div_ceil(self.dim()), 0.0);
+        for done in (0..count).step_by(batch) {
+            let Examples { points, labels } = self.examples.draw(batch.min(count - done))?;
+            for (point, label) in points.rows().into_iter().zip(labels) {
+                let value = query.value(point, label);
+                if !(-1.0..=1.0).contains(&value) {
+                    let (name, range) = ("a test function's value", "from −1 to 1");
+                    return Err(Error::Parameter { name, range, value });
+                }
+                sum += value;
+            }
+        }
+        Ok(sum / count as f64)
+    }
+}

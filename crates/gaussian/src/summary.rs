@@ -1,0 +1,100 @@
+//! An instance's exact properties and its lower bound, in one record.
+
+use std::f64::consts::LN_10;
+
+use hardcase_noise::NoiseMatrix;
+use hardcase_query::Tolerance;
+use serde::{Deserialize, Serialize};
+
+use crate::{Bases, Instance, Wide};
+
+/// What is known about an [`Instance`]. Nothing in it depends on a direction or a seed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// H, with the true class in rows.
+    pub matrix: NoiseMatrix,
+    /// The class whose row is a mixture of the others.
+    pub mixed_class: usize,
+    /// That mixture.
+    pub weights: Vec<f64>,
+    /// σ.
+    pub separation: f64,
+    /// δ.
+    pub delta: f64,
+    /// ξ, or 0 if it is below the range of `f64`.
+    pub xi: f64,
+    /// m.
+    pub m: usize,
+    /// N.
+    pub dim: usize,
+    /// 4m + 2.
+    pub degree: usize,
+    /// log₁₀ d.
+    pub log10_lifted_dim: f64,
+    /// P = Pr(I_in).
+    pub pr_in: f64,
+    /// The probability of each true class.
+    pub class_masses: Vec<f64>,
+    /// The least possible error.
+    pub opt: f64,
+    /// The error of the best constant.
+    pub constant_error: f64,
+    /// Half the distance between the two.
+    pub alpha: f64,
+    /// τ.
+    pub tolerance: f64,
+    /// log₁₀ of the queries of tolerance τ that it takes to tell the data from the null, if that is
+    /// more than one query. See [`Certificate`](crate::Certificate).
+    pub log10_queries: Option<f64>,
+    /// Whether τ ≤ α/2, so that Lemma 4.4 carries the bound to learning within opt + α.
+    pub covers_learning: bool,
+    /// The sample size √N/b₁ at which the shift of the class means shows, if it is a finite `f64`.
+    pub detection_samples: Option<f64>,
+    /// The sample size N/b₁ at which that shift reveals v, if it is a finite `f64`.
+    pub recovery_samples: Option<f64>,
+    /// See [`Instance::lattice_reach`].
+    pub lattice_reach: f64,
+}
+
+/// 1/√n, the tolerance that n samples give by the usual rule of thumb. It is not a theorem that
+/// algorithms which see the samples can do no better.
+pub fn sampling_tolerance(samples: u64) -> Tolerance {
+    Tolerance::new((samples.max(2) as f64).sqrt().recip()).expect("it lies between 0 and 1")
+}
+
+impl Instance {
+    /// Works out its properties, and its certificate at `tolerance`.
+    pub fn certify(&self, tolerance: Tolerance) -> Summary {
+        let (family, dim, tolerance) = (self.family(), self.dim(), tolerance.get());
+        let (condition, combs, correlation) =
+            (family.condition(), family.bases(), family.correlation());
+        let certificate = correlation.certificate(dim, tolerance);
+        let finite =
+            |samples: Option<Wide>| samples.map(Wide::to_f64).filter(|size| size.is_finite());
+        Summary {
+            matrix: family.matrix().clone(),
+            mixed_class: condition.mixed_class(),
+            weights: condition.weights().to_vec(),
+            separation: family.matrix().separation(),
+            delta: combs.delta(),
+            xi: combs.xi().to_f64(),
+            m: combs.m(),
+            dim,
+            degree: self.degree(),
+            log10_lifted_dim: self.ln_lifted_dim() / LN_10,
+            pr_in: combs.inner_mass().to_f64(),
+            class_masses: family.class_masses(),
+            opt: family.opt(),
+            constant_error: family.constant_error(),
+            alpha: family.alpha(),
+            tolerance,
+            log10_queries: certificate
+                .map(|found| found.log10_queries())
+                .filter(|&log10| log10 > 0.0),
+            covers_learning: tolerance <= family.alpha() / 2.0,
+            detection_samples: finite(correlation.detection_samples(dim)),
+            recovery_samples: finite(correlation.recovery_samples(dim)),
+            lattice_reach: self.lattice_reach(),
+        }
+    }
+}
