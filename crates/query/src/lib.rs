@@ -8,6 +8,7 @@ mod meter;
 mod oracle;
 mod parameter;
 mod rate;
+mod shard;
 pub mod statistical;
 
 pub use hardcase_cube as cube;
@@ -19,3 +20,4 @@ pub use meter::{Cost, Metered};
 pub use oracle::{BlackBox, ExampleOracle, MembershipOracle, Oracle, QueryAccess, SqOracle};
 pub use parameter::{Risk, Tolerance};
 pub use rate::Rate;
+pub use shard::Shard;
