@@ -216,17 +216,17 @@ fn concatenate(
 fn select<S: Simd>(_: S, batch: &Batch, keep: &Bits) -> Batch {
     let mut plans = Vec::with_capacity(keep.words().len());
     for &mask in keep.words() {
-        plans.push(Compress::<u64, 6>::new(mask));
+        plans.push((Compress::<u64, 6>::new(mask), mask.count_ones() as usize));
     }
     let mut selected = Batch::zeros(batch.dim, keep.count_ones());
     let mut packed = vec![0; keep.words().len() + 1];
     for i in 0..batch.dim {
         let (mut at, mut open) = (0, 0);
-        for (plan, &word) in plans.iter().zip(batch.plane(i)) {
+        for ((plan, count), &word) in plans.iter().zip(batch.plane(i)) {
             let joined = u128::from(plan.apply(word)) << (at % 64) | u128::from(open);
             packed[at / 64] = joined as u64;
-            open = (joined >> ((at % 64 + plan.count() as usize) & 64)) as u64;
-            at += plan.count() as usize;
+            open = (joined >> ((at % 64 + count) & 64)) as u64;
+            at += count;
         }
         packed[at / 64] = open;
         selected.update_plane(i, |plane| plane.copy_from_slice(&packed[..plane.len()]));

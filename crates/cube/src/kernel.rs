@@ -1,6 +1,6 @@
 //! Word-level routines shared with the other hardcase crates. Not part of the public API.
 
-use std::ops::{BitAnd, BitOr, BitXor, Shr};
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -80,44 +80,59 @@ pub struct Compress<W, const STEPS: usize> {
     moves: [W; STEPS],
 }
 
-macro_rules! plan_for {
-    ($word:ty, $steps:literal) => {
-        impl Compress<$word, $steps> {
-            /// The plan for `mask`.
-            #[inline(always)]
-            pub fn new(mask: $word) -> Self {
-                let (mut placed, mut gaps, mut moves) = (mask, !mask << 1, [0; $steps]);
-                for (step, moving) in moves.iter_mut().enumerate() {
-                    let odd_gaps = (0..$steps).fold(gaps, |sum, s| sum ^ (sum << (1 << s)));
-                    *moving = odd_gaps & placed;
-                    placed = placed ^ *moving | *moving >> (1 << step);
-                    gaps &= !odd_gaps;
-                }
-                Self { mask, moves }
-            }
-
-            /// How many bits the mask selects.
-            #[inline(always)]
-            pub fn count(&self) -> u32 {
-                self.mask.count_ones()
-            }
-        }
-    };
+/// An unsigned integer, or a vector of them.
+pub trait Word:
+    Copy
+    + Not<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
 }
-plan_for!(u32, 5);
-plan_for!(u64, 6);
 
-impl<W: Copy, const STEPS: usize> Compress<W, STEPS> {
-    /// Packs the selected bits of a word, or of each lane of a vector.
+impl<W> Word for W where
+    W: Copy
+        + Not<Output = W>
+        + BitAnd<Output = W>
+        + BitOr<Output = W>
+        + BitXor<Output = W>
+        + Shl<u32, Output = W>
+        + Shr<u32, Output = W>
+{
+}
+
+impl<W: Word, const STEPS: usize> Compress<W, STEPS> {
+    /// The plan for a `mask` of 2^STEPS bits, or one plan per lane.
     #[inline(always)]
-    pub fn apply<V>(&self, word: V) -> V
-    where
-        V: Copy
-            + BitAnd<W, Output = V>
-            + BitOr<Output = V>
-            + BitXor<Output = V>
-            + Shr<u32, Output = V>,
-    {
+    pub fn new(mask: W) -> Self {
+        let (mut placed, mut gaps, mut moves) = (mask, !mask << 1, [mask; STEPS]);
+        for (step, moving) in moves.iter_mut().enumerate() {
+            let mut odd_gaps = gaps;
+            for s in 0..STEPS {
+                odd_gaps = odd_gaps ^ (odd_gaps << (1 << s));
+            }
+            *moving = odd_gaps & placed;
+            placed = (placed ^ *moving) | (*moving >> (1 << step));
+            gaps = gaps & !odd_gaps;
+        }
+        Self { mask, moves }
+    }
+
+    /// The same plan with `convert` applied to each of its words, as to spread one lane over all.
+    #[inline(always)]
+    pub fn map(&self, convert: impl Fn(&W) -> W) -> Self {
+        let mut moves = self.moves;
+        for (new, old) in moves.iter_mut().zip(&self.moves) {
+            *new = convert(old);
+        }
+        Self { mask: convert(&self.mask), moves }
+    }
+
+    /// Packs the selected bits of `word`.
+    #[inline(always)]
+    pub fn apply(&self, word: W) -> W {
         let mut word = word & self.mask;
         for (step, &moves) in self.moves.iter().enumerate() {
             let moving = word & moves;

@@ -1,1 +1,10 @@
 //! Exact searches, query learners and testable learners on the Boolean cube.
+
+mod cells;
+mod erm;
+mod search;
+mod significance;
+
+pub use erm::Erm;
+pub use search::{Candidate, Progress, Search, Shard, Standing};
+pub use significance::{Copies, Evidence, Method, Significance, SignificanceTest};

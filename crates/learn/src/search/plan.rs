@@ -1,0 +1,133 @@
+//! Cuts the sets of at most k columns into tasks that fit in memory, and deals them to shards.
+
+use std::ops::Range;
+
+use hardcase_query::{Error, Result};
+
+use super::subsets::{at_most, last_where, rank};
+use super::tiles::MAX_LANES;
+
+/// One of several equal parts of a search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    /// The whole search.
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// Part `index` of `count`, counting from 0.
+    pub fn new(index: usize, count: usize) -> Result<Self> {
+        if index >= count {
+            return Err(Error::Precondition(format!(
+                "there is no shard {index} of {count}: shards count from 0, so I/N needs I < N"
+            )));
+        }
+        Ok(Self { index, count })
+    }
+
+    pub(super) fn count(self) -> usize {
+        self.count
+    }
+
+    /// This shard's stretch of `0..total`.
+    pub(super) fn part_of(self, total: u64) -> Range<u64> {
+        let edge = |i: usize| (u128::from(total) * i as u128 / self.count as u128) as u64;
+        edge(self.index)..edge(self.index + 1)
+    }
+}
+
+/// The sets `above` ∪ S, where S has at most `k` members and the largest lies in `tops`.
+pub(super) struct Task<'a> {
+    /// Columns past `tops`, in decreasing order.
+    pub(super) above: &'a [usize],
+    /// Starts at a multiple of [`MAX_LANES`], and at 0 if k > 2. The empty S goes with 0.
+    pub(super) tops: Range<usize>,
+    pub(super) k: usize,
+}
+
+impl Task<'_> {
+    /// The ranges of `tops` that threads take for pairs.
+    pub(super) fn strips(&self) -> Vec<Range<usize>> {
+        self.tops
+            .clone()
+            .step_by(MAX_LANES)
+            .map(|start| start..self.tops.end.min(start + MAX_LANES))
+            .collect()
+    }
+
+    fn sets(&self) -> u64 {
+        at_most(self.tops.end, self.k)
+            - if self.tops.start == 0 { 0 } else { at_most(self.tops.start, self.k) }
+    }
+}
+
+/// What the columns `above`, in decreasing order, add to the rank of a set of `size` smaller ones.
+pub(super) fn rank_above(above: &[usize], size: usize) -> u64 {
+    rank(above.iter().rev().copied(), size)
+}
+
+/// The most correlations that a parity search keeps for its next size: 16 MB.
+const MAX_TABLE: u64 = if cfg!(test) { 200 } else { 1 << 22 };
+/// A shard is within one part in this many of its fair share.
+const TASKS_PER_SHARD: u64 = 64;
+
+/// Calls `run` on each of the shard's tasks.
+pub(super) fn for_each_task(columns: usize, k: usize, shard: Shard, mut run: impl FnMut(Task)) {
+    let total = at_most(columns, k);
+    let grain =
+        if shard == Shard::WHOLE { total } else { total / TASKS_PER_SHARD / shard.count as u64 };
+    let (mine, mut dealt) = (shard.part_of(total), 0);
+    cut(&mut Vec::new(), columns, k, grain.max(1), &mut |task| {
+        let middle = dealt + task.sets() / 2;
+        dealt += task.sets();
+        if mine.contains(&middle) {
+            run(task);
+        }
+    });
+}
+
+fn cut(above: &mut Vec<usize>, columns: usize, k: usize, grain: u64, emit: &mut impl FnMut(Task)) {
+    if k <= 2 {
+        let width = usize::try_from(grain).unwrap_or(usize::MAX).saturating_mul(2) / columns.max(1);
+        let width = width.clamp(1, columns.max(1)).next_multiple_of(MAX_LANES);
+        for start in (0..columns.max(1)).step_by(width) {
+            emit(Task { above, tops: start..columns.min(start + width), k });
+        }
+        return;
+    }
+    let whole = last_where(columns, |n| at_most(n, k) <= grain && at_most(n, k - 1) <= MAX_TABLE);
+    emit(Task { above, tops: 0..whole, k });
+    for top in whole..columns {
+        above.push(top);
+        cut(above, top, k - 1, grain, emit);
+        above.pop();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_are_balanced_and_cover_everything() {
+        for (columns, k, count) in [(60, 4, 7), (20_000, 2, 8), (30, 6, 3)] {
+            let share = |index| {
+                let mut sets = 0;
+                for_each_task(columns, k, Shard::new(index, count).unwrap(), |task| {
+                    sets += task.sets()
+                });
+                sets
+            };
+            let shares: Vec<u64> = (0..count).map(share).collect();
+            let total = at_most(columns, k);
+            assert_eq!(shares.iter().sum::<u64>(), total);
+            assert!(
+                shares.iter().all(|&s| (s as f64 * count as f64 / total as f64 - 1.0).abs() < 0.04),
+                "{shares:?}"
+            );
+        }
+    }
+}
