@@ -92,7 +92,7 @@ fn chance_of_agreement(groups: &[Tally], stratum_of: impl Fn(usize) -> usize) ->
         *stratum = [stratum[0] + group.labels[0], stratum[1] + group.labels[1]];
     }
     let (mut pearson, mut mean, mut variance) = (0.0, 0.0, 0.0);
-    let (mut ln_extreme, mut tails) = (0.0f64, 0.0f64);
+    let (mut extreme, mut weights) = (1.0f64, 0.0f64);
     for group in groups.iter().filter(|group| group.rows() > 1) {
         let stratum = strata[stratum_of(group.first_row)];
         let rows = stratum[0] + stratum[1];
@@ -104,17 +104,13 @@ fn chance_of_agreement(groups: &[Tally], stratum_of: impl Fn(usize) -> usize) ->
         pearson += (group.labels[1] as f64 - n * rate).powi(2) / (n * pq);
         mean += outside;
         variance += outside * (2.0 + (1.0 - 6.0 * pq) / (n * pq));
-        for label in 0..2 {
-            ln_extreme = ln_extreme.min(ln_hypergeometric_tail(
-                rows,
-                stratum[label],
-                group.rows(),
-                group.labels[label],
-            ));
-            tails += 1.0;
+        // Small groups cannot be extreme, so the union bound spends little of its level on them.
+        for (marked, hits) in stratum.into_iter().zip(group.labels) {
+            let tail = ln_hypergeometric_tail(rows, marked, group.rows(), hits).exp();
+            (extreme, weights) = (extreme.min(tail / n.powi(3)), weights + n.powi(3));
         }
     }
-    2.0 * upper_tail(pearson, mean, variance).min(tails.max(1.0) * ln_extreme.exp())
+    2.0 * upper_tail(pearson, mean, variance).min(extreme * weights.max(1.0))
 }
 
 /// Whether the rows repeat no more unevenly than draws of independent columns would.
