@@ -8,3 +8,10 @@ mod significance;
 pub use erm::Erm;
 pub use search::{Candidate, Progress, Search, Shard, Standing};
 pub use significance::{Copies, Evidence, Method, Significance, SignificanceTest};
+
+mod uniform;
+
+pub use uniform::{
+    BlancLangeQiaoTan, CoefficientFinder, Descent, GopalanKalaiKlivans, HashedFinder, Influences,
+    JuntaLearner, KushilevitzMansour,
+};

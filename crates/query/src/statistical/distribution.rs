@@ -68,7 +68,8 @@ impl Distribution {
         }
     }
 
-    pub(super) fn as_subcube(&self) -> Option<&Conjunction> {
+    /// The subcube on which this is uniform, if it was built from one.
+    pub fn as_subcube(&self) -> Option<&Conjunction> {
         match &self.kind {
             Kind::Subcube(subcube) => Some(subcube),
             Kind::Any(..) => None,

@@ -36,5 +36,5 @@ pub use distribution::Distribution;
 pub use exact::{ExactMqSq, ExactSq};
 pub use meter::{MqSqCost, MqSqMeter};
 pub use mq_sq::{MqSq, MqSqLearner, MqSqOracle, Permutation};
-pub use sampled::{SampledMqSq, SampledSq, UniformAccess};
+pub use sampled::{SampledMqSq, SampledSq};
 pub use test::{Sq, Test};

@@ -57,7 +57,8 @@ impl Permutation {
         }
     }
 
-    pub(super) fn as_shift(&self) -> Option<&Bits> {
+    /// δ, if this is a shift.
+    pub fn as_shift(&self) -> Option<&Bits> {
         match &self.0 {
             Kind::Shift(delta) => Some(delta),
             Kind::Any(_) => None,

@@ -5,8 +5,7 @@ use hardcase_cube::{Batch, Bits, Sample, Seed, kernel::count_ones};
 use super::{MqSq, MqSqOracle, Permutation, Sq, Test};
 use crate::bounds::hoeffding_samples;
 use crate::{
-    BlockStream, Error, ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result, Risk,
-    SqOracle, Tolerance,
+    Error, ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result, Risk, SqOracle, Tolerance,
 };
 
 /// Points held at once.
@@ -234,44 +233,9 @@ impl<O: QueryAccess> MqSqOracle for SampledMqSq<O> {
     }
 }
 
-/// A membership oracle that also serves examples, by querying uniform points.
-#[derive(Clone, Debug)]
-pub struct UniformAccess<O> {
-    oracle: O,
-    points: BlockStream,
-}
-
-impl<O: MembershipOracle> UniformAccess<O> {
-    /// Each example will cost `oracle` one query.
-    pub fn new(oracle: O, seed: Seed) -> Self {
-        Self { points: BlockStream::new(oracle.dim(), seed), oracle }
-    }
-}
-
-impl<O: Oracle> Oracle for UniformAccess<O> {
-    fn dim(&self) -> usize {
-        self.oracle.dim()
-    }
-}
-
-impl<O: MembershipOracle> ExampleOracle for UniformAccess<O> {
-    type Sample = Sample;
-
-    fn draw(&mut self, count: usize) -> Result<Sample> {
-        let dim = self.dim();
-        let unlabelled = self.points.draw(count, |seed| {
-            let points = Batch::uniform(dim, BlockStream::BLOCK, &mut seed.rng());
-            Ok(Sample::labelled_by(points, &false))
-        })?;
-        let labels = self.oracle.query(unlabelled.points())?;
-        Ok(Sample::new(unlabelled.into_parts().0, labels))
-    }
-}
-
-impl<O: MembershipOracle> MembershipOracle for UniformAccess<O> {
+/// The membership queries underneath stay open to whoever holds the concrete type.
+impl<O: MembershipOracle> MembershipOracle for SampledMqSq<O> {
     fn query(&mut self, points: &Batch) -> Result<Bits> {
-        self.oracle.query(points)
+        self.access.query(points)
     }
 }
-
-impl<O: MembershipOracle> QueryAccess for UniformAccess<O> {}

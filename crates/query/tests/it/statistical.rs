@@ -52,8 +52,8 @@ fn largest_error(oracle: &mut dyn MqSqOracle, marginal: &dyn Marginal, tau: f64)
         (Distribution::any(skewed()), masses(&skewed())),
     ];
     let shift = |delta: u64| Permutation::shift(Bits::from_words(DIM, vec![delta])).unwrap();
-    let permutations: [(Permutation, fn(usize) -> usize); 3] = [
-        (shift(0b0110_0110), |x| x ^ 0b0110_0110),
+    let permutations = [
+        (shift(0b0110_0110), (|x| x ^ 0b0110_0110) as fn(usize) -> usize),
         (shift(0b1000_1001), |x| x ^ 0b1000_1001),
         (Permutation::any(successor), |x| (x + 1) % 256),
     ];

@@ -1,0 +1,106 @@
+//! Large Fourier coefficients by hashing them into bins.
+
+use hardcase_cube::{
+    Batch, Bits, Function, Parity, Polynomial, Sample, Seed, Spectrum, TruthTable,
+};
+use hardcase_query::{Error, MembershipOracle, Result, Tolerance};
+use rayon::prelude::*;
+
+/// Finds large Fourier coefficients from membership queries, in about n/θ² of them.
+///
+/// The transform of F = (−1)^f on a random affine subspace of 2ᵇ points adds the coefficients into
+/// 2ᵇ bins, with random signs. Shifting the subspace by eᵢ negates the sets that hold variable i,
+/// so a bin with one large coefficient spells out its set. Fresh points then measure each set.
+///
+/// # Guarantee
+/// None in the worst case. The other coefficients add noise of deviation at most θ/4 to a bin, so
+/// one of size θ is missed mainly when it shares its bin with another large one.
+///
+/// # Cost
+/// (n + 5)·2ᵇ membership queries, where 16/θ² ≤ 2ᵇ < 32/θ². They are not statistical queries.
+#[derive(Clone, Copy, Debug)]
+pub struct HashedFinder {
+    bits: u32,
+    threshold: f64,
+}
+
+impl HashedFinder {
+    pub(crate) const MAX_BITS: u32 = 22;
+
+    /// The search for coefficients of size at least θ = `threshold`, which is 2⁻⁹ or more.
+    pub fn new(threshold: Tolerance) -> Result<Self> {
+        let threshold = threshold.get();
+        match (16.0 / (threshold * threshold)).log2().ceil() as u32 {
+            bits @ ..=Self::MAX_BITS => Ok(Self { bits, threshold }),
+            _ => Err(Error::Parameter {
+                name: "the threshold",
+                range: "at least 2^-9",
+                value: threshold,
+            }),
+        }
+    }
+
+    /// θ.
+    pub fn threshold(&self) -> f64 {
+        self.threshold
+    }
+
+    /// The coefficients that measure θ/2 or more.
+    pub fn coefficients(
+        &self,
+        oracle: &mut dyn MembershipOracle,
+        seed: Seed,
+    ) -> Result<Polynomial> {
+        let sets = self.candidates(oracle, seed.child(0))?;
+        let points = Batch::uniform(oracle.dim(), 4 << self.bits, &mut seed.child(1).rng());
+        let labels = oracle.query(&points)?;
+        let values = correlations(&sets, &Sample::new(points, labels));
+        let terms = sets.iter().map(|set| set.variables().to_vec()).zip(values);
+        Ok(terms.filter(|term| term.1.abs() >= self.threshold / 2.0).collect())
+    }
+
+    /// The sets that the large bins spell, from (n + 1)·2ᵇ queries.
+    pub(crate) fn candidates(
+        &self,
+        oracle: &mut dyn MembershipOracle,
+        seed: Seed,
+    ) -> Result<Vec<Parity>> {
+        let _span = tracing::debug_span!("hashed finder", bits = self.bits).entered();
+        let (dim, mut spectrum) = (oracle.dim(), Spectrum::default());
+        let mut points = random_subspace(dim, self.bits, seed);
+        let base = TruthTable::new(oracle.query(&points)?)?.spectrum();
+        let large = base.terms().filter(|(_, value)| value.abs() >= 0.7 * self.threshold);
+        let mut bins: Vec<_> = large.map(|(bin, value)| (bin, value, Bits::zeros(dim))).collect();
+        let mut strength = vec![0.0; bins.len()];
+        for i in 0..dim {
+            points.flip(i);
+            TruthTable::new(oracle.query(&points)?)?.spectrum_into(&mut spectrum);
+            points.flip(i);
+            for ((bin, value, set), strength) in bins.iter_mut().zip(&mut strength) {
+                set.set(i, spectrum.coefficient(*bin) * *value < 0.0);
+                *strength += spectrum.coefficient(*bin).abs() / dim as f64;
+            }
+        }
+        // A bin that was large by chance is ordinary at the other offsets.
+        let steady =
+            bins.iter().zip(strength).filter(|(_, strength)| *strength >= self.threshold / 2.0);
+        let mut sets: Vec<&Bits> = steady.map(|(bin, _)| &bin.2).collect();
+        sets.sort_unstable();
+        sets.dedup();
+        Ok(sets.into_iter().map(|set| Parity::new(set.ones(), false)).collect())
+    }
+}
+
+/// The image of {0,1}ᵇ, in order, under a random affine map.
+pub(crate) fn random_subspace(dim: usize, bits: u32, seed: Seed) -> Batch {
+    let (indices, rng) = (Batch::counting(bits as usize, 0..1 << bits), &mut seed.rng());
+    Batch::from_planes(dim, indices.len(), |_, plane| {
+        let (linear, constant) = (Bits::uniform(bits as usize, rng), Bits::uniform(1, rng));
+        plane.copy_from_slice(Parity::new(linear.ones(), constant.get(0)).eval(&indices).words());
+    })
+}
+
+/// The mean of F·χ_S on the sample, for each set.
+pub(crate) fn correlations(sets: &[Parity], sample: &Sample) -> Vec<f64> {
+    sets.par_iter().map(|set| 1.0 - 2.0 * sample.error_rate(set)).collect()
+}

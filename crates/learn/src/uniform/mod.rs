@@ -1,0 +1,16 @@
+//! The classic query learners for the uniform distribution (TLQ §4.2). None of them is testable.
+
+mod blqt;
+mod gkk;
+mod gradient;
+mod hashed;
+mod influence;
+mod junta;
+mod km;
+
+pub use blqt::BlancLangeQiaoTan;
+pub use gkk::{CoefficientFinder, Descent, GopalanKalaiKlivans};
+pub use hashed::HashedFinder;
+pub use influence::Influences;
+pub use junta::JuntaLearner;
+pub use km::KushilevitzMansour;

@@ -1,0 +1,3 @@
+//! The learners against brute force and closed forms.
+
+mod uniform;
