@@ -14,6 +14,7 @@ mod probability;
 mod random_function;
 mod sample;
 mod seed;
+mod subsets;
 mod table;
 mod transpose;
 
@@ -34,4 +35,5 @@ pub use probability::Probability;
 pub use random_function::{KeyedFunction, LazyFunction};
 pub use sample::Sample;
 pub use seed::Seed;
+pub use subsets::{subset_count, subsets};
 pub use table::{Spectrum, TruthTable, walsh_hadamard};
