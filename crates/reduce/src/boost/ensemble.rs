@@ -1,0 +1,99 @@
+//! The weighted vote H that boosting builds. As everywhere, bit 0 is +1 and bit 1 is −1.
+
+use hardcase_query::cube::{Batch, Bits, Function};
+use hardcase_query::{Cost, Refuter, Result};
+
+use super::context::Voter;
+
+/// A ±1 function that can be added to H.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Direction {
+    Voter(usize),
+    Constant,
+    /// The sign of H as it stood. A step against it is what makes the booster agnostic.
+    Sign,
+}
+
+/// The hypothesis of [`LearnByRefuting`](super::LearnByRefuting): a weighted vote in which each
+/// voter calls the refuter once per point.
+#[derive(Clone, Debug)]
+pub struct Boosted<'a, R> {
+    pub(super) refuter: &'a R,
+    pub(super) voters: Vec<Voter>,
+    pub(super) steps: Vec<(Direction, f64)>,
+    pub(super) examples: usize,
+    pub(super) calls: usize,
+}
+
+impl<R: Refuter> Boosted<'_, R> {
+    /// The number of weak hypotheses that were drawn out of the refuter.
+    pub fn voters(&self) -> usize {
+        self.voters.len()
+    }
+
+    /// What learning took: examples, and calls of the refuter as `queries`.
+    pub fn spent(&self) -> Cost {
+        Cost { examples: self.examples, queries: self.calls }
+    }
+
+    /// The label of each point, or the refuter's error.
+    pub fn predict(&self, points: &Batch) -> Result<Bits> {
+        Ok(self.tally(points)?.signs())
+    }
+
+    pub(super) fn tally(&self, points: &Batch) -> Result<Tally> {
+        let votes = self.voters.iter().map(|voter| voter.votes(self.refuter, points));
+        let mut tally =
+            Tally { votes: votes.collect::<Result<_>>()?, sums: vec![0.0; points.len()] };
+        self.steps.iter().for_each(|&(direction, size)| tally.step(direction, size));
+        Ok(tally)
+    }
+}
+
+/// Panics if the refuter fails. Where it can, call [`predict`](Boosted::predict).
+impl<R: Refuter> Function for Boosted<'_, R> {
+    fn eval(&self, points: &Batch) -> Bits {
+        self.predict(points).expect("the refuter behind a hypothesis failed")
+    }
+}
+
+/// The votes on some points, and H at each.
+pub(super) struct Tally {
+    pub(super) votes: Vec<Bits>,
+    sums: Vec<f64>,
+}
+
+impl Tally {
+    fn signs(&self) -> Bits {
+        self.sums.iter().map(|&sum| sum < 0.0).collect()
+    }
+
+    pub(super) fn values(&self, direction: Direction) -> Bits {
+        match direction {
+            Direction::Voter(i) => self.votes[i].clone(),
+            Direction::Constant => Bits::zeros(self.sums.len()),
+            Direction::Sign => self.signs(),
+        }
+    }
+
+    pub(super) fn step(&mut self, direction: Direction, size: f64) {
+        let values = self.values(direction);
+        self.sums.iter_mut().zip(values.iter()).for_each(|(sum, g)| *sum += size * sign(g));
+    }
+
+    /// w(x, y) = min(1, exp(−y·H(x))).
+    pub(super) fn weights(&self, labels: &Bits) -> Vec<f64> {
+        let margins = self.sums.iter().zip(labels.iter()).map(|(sum, y)| sign(y) * sum);
+        margins.map(|margin| libm::exp(-margin.max(0.0))).collect()
+    }
+}
+
+/// E[w·y·g].
+pub(super) fn edge(weights: &[f64], labels: &Bits, values: &Bits) -> f64 {
+    let agreements = labels.iter().zip(values.iter()).map(|(y, g)| sign(y != g));
+    weights.iter().zip(agreements).map(|(w, yg)| w * yg).sum::<f64>() / weights.len() as f64
+}
+
+fn sign(bit: bool) -> f64 {
+    if bit { -1.0 } else { 1.0 }
+}
