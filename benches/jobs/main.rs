@@ -2,9 +2,11 @@
 
 mod cube;
 mod harness;
+mod search;
 
 fn main() -> anyhow::Result<()> {
     let mut bench = harness::Bench::from_env()?;
     cube::jobs(&mut bench)?;
+    search::jobs(&mut bench)?;
     bench.finish()
 }

@@ -4,6 +4,7 @@ mod commands;
 mod files;
 mod options;
 mod report;
+mod searching;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;

@@ -6,7 +6,7 @@ mod search;
 mod significance;
 
 pub use erm::Erm;
-pub use search::{Candidate, Progress, Search, Shard, Standing};
+pub use search::{Candidate, Progress, Search, Standing};
 pub use significance::{Copies, Evidence, Method, Significance, SignificanceTest};
 
 mod uniform;

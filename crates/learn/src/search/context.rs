@@ -1,9 +1,10 @@
 //! What the parts of one search share: its settings, its progress and its threads.
 
+use hardcase_query::Shard;
 use rayon::prelude::*;
 
+use super::Progress;
 use super::leaders::Leaders;
-use super::{Progress, Shard};
 
 pub(super) struct Context<'a> {
     pub(super) k: usize,

@@ -18,12 +18,11 @@ use std::time::Duration;
 
 use fearless_simd::{Level, dispatch};
 use hardcase_cube::{CategoricalSample, Class, Concept, Family, Sample};
-use hardcase_query::{Error, Result};
+use hardcase_query::{Error, Result, Shard};
 
 use context::Context;
 use leaders::Leaders;
 pub use leaders::Standing;
-pub use plan::Shard;
 pub(crate) use tree::{distinct_splits, leaf_errors};
 
 /// An exhaustive search of a concept class.

@@ -2,42 +2,10 @@
 
 use std::ops::Range;
 
-use hardcase_query::{Error, Result};
+use hardcase_query::Shard;
 
 use super::subsets::{at_most, last_where, rank};
 use super::tiles::MAX_LANES;
-
-/// One of several equal parts of a search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    index: usize,
-    count: usize,
-}
-
-impl Shard {
-    /// The whole search.
-    pub const WHOLE: Self = Self { index: 0, count: 1 };
-
-    /// Part `index` of `count`, counting from 0.
-    pub fn new(index: usize, count: usize) -> Result<Self> {
-        if index >= count {
-            return Err(Error::Precondition(format!(
-                "there is no shard {index} of {count}: shards count from 0, so I/N needs I < N"
-            )));
-        }
-        Ok(Self { index, count })
-    }
-
-    pub(super) fn count(self) -> usize {
-        self.count
-    }
-
-    /// This shard's stretch of `0..total`.
-    pub(super) fn part_of(self, total: u64) -> Range<u64> {
-        let edge = |i: usize| (u128::from(total) * i as u128 / self.count as u128) as u64;
-        edge(self.index)..edge(self.index + 1)
-    }
-}
 
 /// The sets `above` ∪ S, where S has at most `k` members and the largest lies in `tops`.
 pub(super) struct Task<'a> {
@@ -78,7 +46,7 @@ const TASKS_PER_SHARD: u64 = 64;
 pub(super) fn for_each_task(columns: usize, k: usize, shard: Shard, mut run: impl FnMut(Task)) {
     let total = at_most(columns, k);
     let grain =
-        if shard == Shard::WHOLE { total } else { total / TASKS_PER_SHARD / shard.count as u64 };
+        if shard == Shard::WHOLE { total } else { total / TASKS_PER_SHARD / shard.count() as u64 };
     let (mine, mut dealt) = (shard.part_of(total), 0);
     cut(&mut Vec::new(), columns, k, grain.max(1), &mut |task| {
         let middle = dealt + task.sets() / 2;

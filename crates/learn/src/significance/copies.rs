@@ -21,8 +21,9 @@ const COUNT_LEVEL: f64 = 0.01;
 /// What was done about rows that look like copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Copies {
-    /// Every labelled row came a multiple of this many times, so one in that many was tested.
-    Thinned(usize),
+    /// Rows repeat in a way that draws would not, but equal rows also differ in their label. Each
+    /// was tested fewer times, with its labels in proportion.
+    Thinned,
     /// Equal rows agree on their label more than independence allows, so one of each was tested.
     Distinct,
 }
@@ -49,16 +50,28 @@ pub(super) fn without_copies(
 
     let factor = common_factor(&groups);
     groups.iter_mut().for_each(|group| group.labels = group.labels.map(|count| count / factor));
-    // Agreement is innocent if the concept explains it, or if the rows repeat as independent draws do.
-    if chance_of_agreement(&groups, |_| 0) <= AGREEMENT_LEVEL {
+    // Agreement is innocent if the rows repeat as independent draws do, or if the concept explains it.
+    if chance_of_agreement(&groups, |_| 0) <= AGREEMENT_LEVEL
+        && !repeats_as_if_drawn(table, &groups)
+    {
         let strata = strata(table, best, groups.len());
-        if chance_of_agreement(&groups, |row| strata.0[row] as usize) <= AGREEMENT_LEVEL
-            && !repeats_as_if_drawn(table, &groups)
-        {
+        if chance_of_agreement(&groups, |row| strata.0[row] as usize) <= AGREEMENT_LEVEL {
             return distinct();
         }
+        shrink_outsized(&mut groups);
     }
-    (factor > 1).then(|| (Copies::Thinned(factor), thinned(equal, labels, groups)))
+    let kept: usize = groups.iter().map(Tally::rows).sum();
+    (kept < table.rows()).then(|| (Copies::Thinned, thinned(equal, labels, groups)))
+}
+
+/// Cuts groups down to twice the median size: a concept can explain a few large ones by fitting them.
+fn shrink_outsized(groups: &mut [Tally]) {
+    let mut sizes: Vec<usize> = groups.iter().map(Tally::rows).collect();
+    let most = 2 * *sizes.select_nth_unstable(groups.len() / 2).1;
+    for group in groups.iter_mut().filter(|group| group.rows() > most) {
+        let ones = (group.labels[1] * most + group.rows() / 2) / group.rows();
+        group.labels = [most - ones, ones];
+    }
 }
 
 /// The greatest common divisor of all counts, unless so few counts could share it by chance.

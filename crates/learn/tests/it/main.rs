@@ -1,3 +1,4 @@
 //! The learners against brute force and closed forms.
 
+mod significance;
 mod uniform;
