@@ -4,6 +4,7 @@ mod cells;
 mod erm;
 mod search;
 mod significance;
+pub mod testable;
 
 pub use erm::Erm;
 pub use search::{Candidate, Progress, Search, Standing};

@@ -1,4 +1,5 @@
 //! The learners against brute force and closed forms.
 
 mod significance;
+mod testable;
 mod uniform;

@@ -1,0 +1,76 @@
+//! Query first, then certify, then fall back.
+
+use hardcase_cube::{Class, Sample, Seed};
+use hardcase_query::{
+    Cost, Outcome, Promise, QueryAccess, Result, Risk, TestableLearner, Tolerance, bounds,
+};
+
+use super::Guess;
+use crate::{Erm, Search};
+
+/// Returns a [`Guess`] if examples show its error to be at most ε/2, and otherwise searches the
+/// whole class.
+///
+/// # Guarantee
+/// On every marginal the error is at most opt + ε, except with probability δ: a guess with error
+/// below ε will do, since opt ≥ 0. It never rejects.
+///
+/// # Cost
+/// The guess's queries and ⌈2·ln(2/δ)/ε²⌉ examples, if the guess passes. Otherwise the examples and
+/// the search of [`Erm`] at δ/2. By TLQ Corollary 1.3, no sound learner can always avoid that search
+/// unless sparse parity with noise is easy.
+#[derive(Clone, Copy, Debug)]
+pub struct QueryFirst {
+    class: Class,
+    promise: Promise,
+    guess: Guess,
+    fallback: Erm,
+}
+
+impl QueryFirst {
+    /// The learner for `class`, guessing by [`Guess::for_class`].
+    pub fn new(class: Class, epsilon: Tolerance, delta: Risk) -> Result<Self> {
+        let (promise, guess) = (Promise::agnostic(epsilon, delta), Guess::for_class(class)?);
+        Ok(Self { class, promise, guess, fallback: Erm::new(class, epsilon, delta.split(2)) })
+    }
+
+    /// Guesses in this way instead. The guarantee does not depend on it.
+    #[must_use]
+    pub fn with_guess(self, guess: Guess) -> Self {
+        Self { guess, ..self }
+    }
+
+    /// Uses at most this many examples. With fewer than the bound, the promise is no longer proved.
+    #[must_use]
+    pub fn with_examples(self, examples: usize) -> Self {
+        Self { fallback: self.fallback.with_examples(examples), ..self }
+    }
+}
+
+/// The examples on which an error of ε looks like ε/2 or less with probability at most δ/2.
+pub(super) fn certifying_examples(promise: Promise) -> usize {
+    bounds::hoeffding_samples_one_sided(promise.epsilon().split(2), promise.delta().split(2))
+}
+
+impl TestableLearner for QueryFirst {
+    fn promise(&self) -> Promise {
+        self.promise
+    }
+
+    fn cost(&self, dim: usize) -> Cost {
+        Cost { queries: self.guess.queries(dim), ..self.fallback.cost(dim) }
+    }
+
+    fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
+        let (dim, guess) = (access.dim(), self.guess.make(access, seed)?);
+        let examples = self.cost(dim).examples;
+        let first = access.draw(certifying_examples(self.promise).min(examples))?;
+        if first.error_rate(&guess) <= self.promise.epsilon().get() / 2.0 {
+            return Ok(Outcome::Accept(guess));
+        }
+        // A union bound covers both uses, so the search may have the first examples too.
+        let rest = access.draw(examples - first.len())?;
+        let best = Search::new(self.class).best(&Sample::concat(dim, &[first, rest]))?;
+        Ok(Outcome::Accept(Box::new(best.concept)))
+    }
+}
