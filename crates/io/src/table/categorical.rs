@@ -89,6 +89,17 @@ impl Table {
     }
 }
 
+impl Categorical {
+    /// Rows whose cells are bits already.
+    pub(crate) fn of_bits(
+        sample: hardcase_cube::Sample,
+        encoding: Encoding,
+        reading: Reading,
+    ) -> Self {
+        Self { sample: sample.into(), encoding, reading }
+    }
+}
+
 impl Encoding {
     /// The encoding of a source whose inputs and output are bits, such as a circuit. Without
     /// `names`, the inputs are `x0`, `x1`, … and a table's columns are taken in order.
@@ -100,6 +111,31 @@ impl Encoding {
         let schema = Schema { features, named: names.is_some(), label: inputs, width: inputs + 1 };
         let classes = ["0".to_owned(), "1".to_owned()];
         Self { schema, codings: vec![Coding::Categories(classes.to_vec()); inputs], classes }
+    }
+
+    /// Where each feature is among `count` inputs that are bits: by name if both sides have names.
+    pub(crate) fn bit_columns(&self, count: usize, names: &[String]) -> Result<Vec<usize>, String> {
+        let bits = Coding::Categories(vec!["0".into(), "1".into()]);
+        let features = &self.schema.features;
+        if self.codings.len() != features.len() || self.codings.iter().any(|coding| *coding != bits)
+        {
+            return Err("the model's columns are not all 0 or 1, so it needs a table".into());
+        }
+        if !self.schema.named || names.is_empty() || self.names() == names {
+            let cause = format!("the model has {}, not {count}", counted(features.len(), "input"));
+            return if count == features.len() { Ok((0..count).collect()) } else { Err(cause) };
+        }
+        let places: rustc_hash::FxHashMap<_, _> = names.iter().zip(0..).collect();
+        if places.len() < names.len() {
+            return Err("two inputs have the same name".into());
+        }
+        let place = |name| {
+            places
+                .get(name)
+                .copied()
+                .ok_or_else(|| format!("no input is called {}", listed([name])))
+        };
+        features.iter().map(|(name, _)| place(name)).collect()
     }
 
     /// The names of the feature columns.

@@ -1,0 +1,264 @@
+//! Child processes that speak in lines, and never outlive their owner.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::text::quoted;
+use crate::{Error, Result};
+
+const MAX_LINE: usize = 1 << 24;
+/// How often a wait for output checks that the program is still there.
+const PULSE: Duration = Duration::from_millis(100);
+
+/// A program started without a shell. Dropping it kills the program and all that it has started.
+///
+/// One thread feeds its input and another drains its output, so no amount of either can deadlock.
+/// Its standard error is ours.
+pub struct Process {
+    name: String,
+    child: Child,
+    timeout: Duration,
+    /// `None` closes the input. The thread behind it lives as long as this sender does.
+    input: Sender<Option<Vec<u8>>>,
+    output: Receiver<Vec<u8>>,
+    received: Vec<u8>,
+    consumed: usize,
+    ended: bool,
+}
+
+impl Process {
+    /// Starts `command[0]` with the rest as its arguments. It has `timeout` for each line.
+    pub fn start(command: &[OsString], timeout: Duration) -> Result<Self> {
+        let Some((program, arguments)) = command.split_first() else {
+            return Err(Error::new("the program", "the command is empty"));
+        };
+        let name = format!("program {}", quoted(&program.to_string_lossy()));
+        let mut command = Command::new(program);
+        // Python would hold its answers back until a buffer fills.
+        command
+            .args(arguments)
+            .env("PYTHONUNBUFFERED", "1")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+
+        let ((input, to_write), (report, started)) =
+            (mpsc::channel::<Option<Vec<u8>>>(), mpsc::channel());
+        // The writer starts the child, because Linux ties a child's life to the thread that did.
+        thread::spawn(move || {
+            let mut child = group::spawn(&mut command);
+            let mut pipe = child.as_mut().ok().and_then(|child| child.stdin.take());
+            let _ = report.send(child);
+            for bytes in to_write {
+                pipe = pipe
+                    .zip(bytes)
+                    .and_then(|(mut pipe, bytes)| pipe.write_all(&bytes).is_ok().then_some(pipe));
+            }
+        });
+        let child = started.recv().map_err(io::Error::other).flatten();
+        let mut child = child.map_err(|cause| {
+            let hint = if program.to_string_lossy().contains(' ') {
+                "; no shell is used, so give each word separately"
+            } else {
+                ""
+            };
+            Error::new(&name, format!("cannot start it: {cause}{hint}"))
+        })?;
+
+        let ((chunks, output), mut pipe) = (mpsc::sync_channel(16), child.stdout.take());
+        thread::spawn(move || {
+            let mut buffer = vec![0; 1 << 16];
+            while let Some(Ok(len @ 1..)) = pipe.as_mut().map(|pipe| pipe.read(&mut buffer))
+                && chunks.send(buffer[..len].to_vec()).is_ok()
+            {}
+        });
+        Ok(Self {
+            name,
+            child,
+            timeout,
+            input,
+            output,
+            received: Vec::new(),
+            consumed: 0,
+            ended: false,
+        })
+    }
+
+    /// Queues bytes for the program, without waiting. If it has died, reading will say so.
+    pub fn send(&mut self, bytes: impl Into<Vec<u8>>) {
+        let _ = self.input.send(Some(bytes.into()));
+    }
+
+    /// Ends the program's input after what is queued.
+    pub fn close_input(&mut self) {
+        let _ = self.input.send(None);
+    }
+
+    /// The program's next line, trimmed. To end or to fall silent first is an error.
+    pub fn line(&mut self) -> Result<&str> {
+        let Some(len) = self.wait_for_line(self.timeout)? else {
+            return Err(self.error(format!(
+                "no answer came within {:?}; it must flush each line, and --timeout allows longer",
+                self.timeout
+            )));
+        };
+        if len == 0 {
+            return Err(match self.status_within(5 * PULSE) {
+                Some(status) => self.error(format!("it ended without answering ({status})")),
+                None => self.error("it closed its output without answering"),
+            });
+        }
+        self.consumed += len;
+        let line = str::from_utf8(&self.received[self.consumed - len..self.consumed]);
+        Ok(line.map_err(|_| self.error("its answer is not UTF-8 text"))?.trim())
+    }
+
+    /// Whether a line, or the end of the output, comes within `patience`.
+    pub fn speaks_within(&mut self, patience: Duration) -> Result<bool> {
+        Ok(self.wait_for_line(patience)?.is_some())
+    }
+
+    /// Closes the input and gives the program a second to end. Any further output is an error.
+    pub fn finish(mut self) -> Result<()> {
+        self.close_input();
+        let deadline = Instant::now() + 10 * PULSE;
+        while let Some(1..) =
+            self.wait_for_line(deadline.saturating_duration_since(Instant::now()))?
+        {
+            let line = quoted(self.line()?);
+            if line != "\"\"" || Instant::now() > deadline {
+                return Err(self
+                    .error(format!("it wrote more lines than it was asked for, such as {line}")));
+            }
+        }
+        self.status_within(deadline.saturating_duration_since(Instant::now()));
+        Ok(())
+    }
+
+    /// An error about this program.
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::new(&self.name, cause)
+    }
+
+    /// The length of the next line with its ending: 0 after the last, or `None` if time runs out.
+    fn wait_for_line(&mut self, patience: Duration) -> Result<Option<usize>> {
+        let (mut searched, mut started) = (0, None);
+        loop {
+            let pending = &self.received[self.consumed..];
+            match memchr::memchr(b'\n', &pending[searched..]) {
+                Some(at) => return Ok(Some(searched + at + 1)),
+                None if self.ended => return Ok(Some(pending.len())),
+                None if pending.len() > MAX_LINE => {
+                    return Err(self.error("it wrote a line of over 16 MiB"));
+                }
+                None => searched = pending.len(),
+            }
+            self.received.drain(..std::mem::take(&mut self.consumed));
+            let Some(left) =
+                patience.checked_sub(started.get_or_insert_with(Instant::now).elapsed())
+            else {
+                return Ok(None);
+            };
+            match self.output.recv_timeout(left.min(PULSE)) {
+                Ok(chunk) => self.received.extend(chunk),
+                Err(RecvTimeoutError::Disconnected) => self.ended = true,
+                // Whatever a dead program started could keep its output open.
+                Err(RecvTimeoutError::Timeout) if self.status_within(Duration::ZERO).is_some() => {
+                    group::kill(&self.child)
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+    }
+
+    fn status_within(&mut self, patience: Duration) -> Option<ExitStatus> {
+        let started = Instant::now();
+        loop {
+            match self.child.try_wait() {
+                Ok(None) if started.elapsed() < patience => {
+                    thread::sleep(started.elapsed().max(Duration::from_micros(50)))
+                }
+                status => return status.ok().flatten(),
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        group::kill(&self.child);
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub use group::stop_programs_on_signals;
+
+/// Each program leads a process group, so that what it starts can be killed with it.
+#[cfg(unix)]
+mod group {
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command};
+    use std::sync::{Mutex, MutexGuard, PoisonError};
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+    fn running() -> MutexGuard<'static, Vec<Pid>> {
+        static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+        RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn spawn(command: &mut Command) -> std::io::Result<Child> {
+        // No handler of ours runs if we are killed outright, so the kernel has to do it.
+        #[cfg(target_os = "linux")]
+        #[allow(unsafe_code)]
+        // SAFETY: between fork and exec the closure makes one system call, and allocates nothing.
+        unsafe {
+            command.pre_exec(|| {
+                Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?)
+            });
+        }
+        let mut running = running();
+        command.process_group(0).spawn().inspect(|child| running.push(Pid::from_child(child)))
+    }
+
+    pub(super) fn kill(child: &Child) {
+        for leader in running().extract_if(.., |leader| *leader == Pid::from_child(child)) {
+            let _ = kill_process_group(leader, Signal::KILL);
+        }
+    }
+
+    /// Makes Ctrl-C and other requests to end also kill every running [`Process`](super::Process).
+    /// It takes over those signals, so it is for a binary to call, once.
+    pub fn stop_programs_on_signals() -> std::io::Result<()> {
+        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        std::thread::spawn(move || {
+            for signal in &mut signals {
+                let running = running();
+                running.iter().for_each(|&leader| _ = kill_process_group(leader, Signal::KILL));
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        });
+        Ok(())
+    }
+}
+
+#[cfg(not(unix))]
+mod group {
+    use std::process::{Child, Command};
+
+    pub(super) fn spawn(command: &mut Command) -> std::io::Result<Child> {
+        command.spawn()
+    }
+
+    pub(super) fn kill(_: &Child) {}
+
+    /// Does nothing here, where the console passes Ctrl-C to every program itself.
+    pub fn stop_programs_on_signals() -> std::io::Result<()> {
+        Ok(())
+    }
+}

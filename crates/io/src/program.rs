@@ -1,0 +1,134 @@
+//! Any program as a membership oracle.
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use hardcase_cube::{Batch, Bits};
+use hardcase_query::{MembershipOracle, Oracle};
+
+use crate::text::{counted, quoted};
+use crate::{Process, Reading, Result};
+
+/// The most text that is queued for the program at once.
+const CHUNK: usize = 1 << 22;
+/// How long a first answer may take before we suspect that it is being held back.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// A program that reads one line of `0` and `1` per query, in which character i is variable i, and
+/// answers each with a line holding `0` or `1`.
+///
+/// A program that holds its answers back until its input ends works too: it is started anew for
+/// each batch, which is slower.
+pub struct Program {
+    command: Vec<OsString>,
+    inputs: usize,
+    timeout: Duration,
+    habit: Habit,
+}
+
+/// When the program answers.
+enum Habit {
+    Unknown,
+    /// It answered only after its input was closed, and took this long. It may just be slow to start.
+    Late(Duration),
+    AtEndOfInput,
+    AtOnce(Box<Process>),
+}
+
+impl Program {
+    /// The oracle of `command`, which starts at the first query and has `timeout` for each answer.
+    pub fn new(command: Vec<OsString>, inputs: usize, timeout: Duration) -> Self {
+        Self { command, inputs, timeout, habit: Habit::Unknown }
+    }
+
+    /// Ends the program, and checks that it gave no surplus answers, which would have shifted the
+    /// others. Call it before trusting them.
+    pub fn finish(self) -> Result<Reading> {
+        let name =
+            self.command.first().map(|program| program.to_string_lossy()).unwrap_or_default();
+        let mut reading =
+            Reading::new(name, format!("a program with {}", counted(self.inputs, "input")));
+        match self.habit {
+            Habit::AtOnce(process) => process.finish()?,
+            Habit::AtEndOfInput => reading.note("it answers only once its input ends, so it ran once per batch; flushing each line is faster"),
+            Habit::Unknown | Habit::Late(_) => {}
+        }
+        Ok(reading)
+    }
+
+    fn ask(&mut self, points: &Batch) -> Result<Bits> {
+        let started = Instant::now();
+        let start = || Process::start(&self.command, self.timeout).map(Box::new);
+        let (mut process, patience, otherwise) =
+            match std::mem::replace(&mut self.habit, Habit::Unknown) {
+                Habit::AtOnce(process) => (process, None, None),
+                Habit::Unknown => (start()?, Some(PATIENCE), None),
+                Habit::Late(took) => (start()?, Some(2 * took), Some(Habit::AtEndOfInput)),
+                Habit::AtEndOfInput => (start()?, Some(Duration::ZERO), Some(Habit::AtEndOfInput)),
+            };
+        process.send(as_lines(points));
+        let at_once = match patience {
+            None => true,
+            Some(Duration::ZERO) => false,
+            Some(patience) => process.speaks_within(patience)?,
+        };
+        if !at_once {
+            process.close_input();
+        }
+        let answers = (0..points.len()).map(|_| answer(&mut process)).collect::<Result<_>>()?;
+        self.habit = if at_once {
+            Habit::AtOnce(process)
+        } else {
+            process.finish()?;
+            otherwise.unwrap_or(Habit::Late(started.elapsed()))
+        };
+        Ok(answers)
+    }
+}
+
+fn answer(process: &mut Process) -> Result<bool> {
+    let other = match process.line()? {
+        "0" => return Ok(false),
+        "1" => return Ok(true),
+        other => quoted(other),
+    };
+    Err(process
+        .error(format!("it answered {other}, but each answer must be a line holding 0 or 1")))
+}
+
+fn as_lines(points: &Batch) -> Vec<u8> {
+    let (dim, rows) = (points.dim(), points.to_rows());
+    let mut text = vec![b'\n'; points.len() * (dim + 1)];
+    for (line, row) in text.chunks_mut(dim + 1).zip(rows.chunks(dim.div_ceil(64).max(1))) {
+        for (digits, word) in line[..dim].chunks_mut(64).zip(row) {
+            digits
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(digit, bit)| *digit = b'0' + (word >> bit & 1) as u8);
+        }
+    }
+    text
+}
+
+impl Oracle for Program {
+    fn dim(&self) -> usize {
+        self.inputs
+    }
+}
+
+impl MembershipOracle for Program {
+    fn query(&mut self, points: &Batch) -> hardcase_query::Result<Bits> {
+        let _span = tracing::trace_span!("program", queries = points.len()).entered();
+        let mut answers = Bits::default();
+        while answers.len() < points.len() {
+            // A long batch would fill the program's buffer, and hide that it has one.
+            let is_known = matches!(self.habit, Habit::AtOnce(_) | Habit::AtEndOfInput);
+            let len = if is_known { CHUNK.div_ceil(self.inputs + 1) } else { 1 };
+            let chunk = points.slice(answers.len()..points.len().min(answers.len() + len));
+            answers.append(
+                &self.ask(&chunk).map_err(|error| hardcase_query::Error::External(error.into()))?,
+            );
+        }
+        Ok(answers)
+    }
+}
