@@ -1,8 +1,11 @@
 //! A table as a two-class sample of categorical columns, for the Boolean learners.
 
+use std::hash::Hasher;
+
 use hardcase_cube::{Batch, CategoricalSample};
 use ndarray::s;
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHasher};
 use serde::{Deserialize, Serialize};
 
 use super::column::Column;
@@ -22,6 +25,8 @@ pub struct Categorical {
     pub sample: CategoricalSample,
     /// What the columns and their levels stand for. A model keeps it.
     pub encoding: Encoding,
+    /// A number for each row, equal exactly where the features were equal before any cut.
+    pub row_numbers: Vec<u32>,
     /// How the file was read.
     pub reading: Reading,
 }
@@ -74,6 +79,7 @@ impl Table {
         let sample =
             CategoricalSample::new(&columns, bits).map_err(|cause| frame.header.error(cause))?;
 
+        let row_numbers = number_rows(&frame);
         let mut reading = frame.reading;
         let cut = schema
             .features
@@ -85,7 +91,12 @@ impl Table {
             let count = counted(cut.len(), "numeric column");
             reading.note(format!("cut {count} at the quartiles: {}", listed(cut)));
         }
-        Ok(Categorical { sample, encoding: Encoding { schema, codings, classes }, reading })
+        Ok(Categorical {
+            sample,
+            encoding: Encoding { schema, codings, classes },
+            row_numbers,
+            reading,
+        })
     }
 }
 
@@ -244,6 +255,30 @@ fn map_features<T: Send>(
         })
     });
     strips.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Gives each row the index of the first row that is equal to it.
+fn number_rows(frame: &Frame) -> Vec<u32> {
+    let values = |row: usize| {
+        let cells = frame.features.row(row).to_slice().expect("cells are stored by row");
+        cells.iter().map(|&cell| frame.words.resolve(cell).to_bits())
+    };
+    let hash = |row| {
+        let mut hasher = FxHasher::default();
+        // Small numbers differ only in their top bits, which a product would lose.
+        values(row).for_each(|bits| hasher.write_u64(bits ^ bits >> 32));
+        hasher.finish()
+    };
+    let hashes: Vec<_> = (0..frame.features.nrows()).into_par_iter().map(hash).collect();
+    let mut first_with = FxHashMap::default();
+    let number = |(row, mut hash): (usize, u64)| loop {
+        let first = *first_with.entry(hash).or_insert(row);
+        if first == row || values(first).eq(values(row)) {
+            return first as u32;
+        }
+        hash = hash.wrapping_add(1);
+    };
+    hashes.into_iter().enumerate().map(number).collect()
 }
 
 /// Distinct cuts that each leave some value on either side.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::MAX_CELLS;
+use super::value::truth;
 
 const WORD_TAG: u64 = 0x7ff8 << 48;
 
@@ -33,6 +34,15 @@ impl Words {
         match word_index(cell) {
             Some(index) => self.list[index].as_str().into(),
             None => cell.to_string().into(),
+        }
+    }
+
+    /// The number that a cell stands for, as `yes` stands for 1. Any other word stays as it is.
+    #[inline]
+    pub(super) fn resolve(&self, cell: f64) -> f64 {
+        match word_index(cell) {
+            Some(index) => truth(&self.list[index]).map_or(cell, f64::from),
+            None => cell + 0.0,
         }
     }
 

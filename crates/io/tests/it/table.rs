@@ -221,6 +221,9 @@ fn real_columns_are_cut_at_their_quartiles_whatever_the_labels() {
     );
     assert!(data.sample.rows_at(0, 1).ones().eq(10..20));
     assert_eq!(data.encoding, table(7).encoding);
+    assert!(data.row_numbers.iter().copied().eq(0..40));
+    let repeats = categorical("a,b,y\nyes,0,1\nno,0,1\nYES,-0.0,0\n", None).unwrap();
+    assert_eq!(repeats.row_numbers, [0, 1, 0]);
     let (points, _) = data.encoding.read(input("x\n20.5\n99\n")).unwrap();
     assert!(points.point(0).ones().eq([1]) && points.point(1).ones().eq([3]));
 }
