@@ -1,13 +1,23 @@
-//! Label-noise matrices: audit, corruption and loss-corrected linear learners.
+#![doc = include_str!("../README.md")]
 
+mod algebra;
+mod audit;
 mod condition;
+mod corrupt;
+mod counts;
 mod decomposition;
+mod family;
 mod matrix;
 mod pages;
+mod softmax;
 mod veronese;
 
+pub use audit::{Audit, HullDistance, SamplingFloor, Verdict};
 pub use condition::{HardCondition, Violation};
+pub use counts::Counts;
 pub use decomposition::Decomposition;
+pub use family::FamilyError;
 pub use matrix::{MatrixError, NoiseMatrix};
 pub use pages::large_zeros;
+pub use softmax::{Classifier, Fit, FitError, Loss, Softmax};
 pub use veronese::{LiftError, Veronese};

@@ -1,0 +1,76 @@
+//! The distance that sampling error alone would show.
+
+use fearless_simd::Level;
+use ndarray::{Array1, ArrayViewMut1};
+use rand::{Rng, SeedableRng};
+use rand_distr::{Binomial, Distribution};
+use rand_pcg::Pcg64;
+use rayon::prelude::*;
+
+use super::hull::{BUDGET, neighbours, support, work};
+use super::simplex;
+use crate::NoiseMatrix;
+
+const TRIALS: usize = 199;
+/// With fewer trials there is no 95th percentile.
+const MIN_TRIALS: usize = 19;
+
+/// The hull distance that a row would show if it were exactly a mixture, but counted from as few
+/// labels. It comes from a parametric bootstrap, so it is an estimate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SamplingFloor {
+    /// The class whose row was replaced by its nearest mixture.
+    pub class: usize,
+    /// The median over the trials.
+    pub median: f64,
+    /// The 95th percentile.
+    pub high: f64,
+    /// How many times the matrix was counted again.
+    pub trials: usize,
+}
+
+impl SamplingFloor {
+    /// `None` if the matrix is so large and dense that too few trials are affordable.
+    pub(super) fn estimate(
+        matrix: &NoiseMatrix,
+        sizes: &[u64],
+        class: usize,
+        mixture: &[(usize, f64)],
+        rng: &mut (impl Rng + ?Sized),
+    ) -> Option<Self> {
+        let mut mixed = Array1::zeros(matrix.classes());
+        mixture.iter().for_each(|&(j, weight)| mixed.scaled_add(weight, &matrix.row(j)));
+        let trials = TRIALS.min((BUDGET / work(matrix.row(class))) as usize);
+        if trials < MIN_TRIALS {
+            return None;
+        }
+        let trial = |mut rng: Pcg64| {
+            let mut row = mixed.clone();
+            recount(row.view_mut(), sizes[class], &mut rng);
+            let labels = support(row.view());
+            let target: Vec<_> = labels.iter().map(|&label| row[label]).collect();
+            let (rows, mut others) = neighbours(matrix.entries(), class, &labels);
+            for (j, other) in rows.into_iter().zip(others.rows_mut()) {
+                recount(other, sizes[j], &mut rng);
+            }
+            simplex::distance(Level::new(), &target, others.view()).upper
+        };
+        let streams: Vec<_> = (0..trials).map(|_| Pcg64::from_rng(rng)).collect();
+        let mut distances: Vec<_> = streams.into_par_iter().map(trial).collect();
+        distances.sort_by(f64::total_cmp);
+        let high = distances[(19 * (trials + 1)).div_ceil(20) - 1];
+        Some(Self { class, median: distances[trials / 2], high, trials })
+    }
+}
+
+/// Replaces some probabilities of a distribution by their frequencies in `size` draws from it.
+fn recount(probabilities: ArrayViewMut1<f64>, size: u64, rng: &mut Pcg64) {
+    let (mut draws_left, mut mass_left) = (size, 1.0_f64);
+    for p in probabilities.into_iter().filter(|p| **p > 0.0) {
+        let binomial = Binomial::new(draws_left, *p / mass_left.max(*p));
+        let count = binomial.expect("the share is in (0, 1]").sample(rng);
+        draws_left -= count;
+        mass_left -= *p;
+        *p = count as f64 / size as f64;
+    }
+}

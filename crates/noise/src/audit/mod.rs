@@ -1,0 +1,163 @@
+//! What a noise matrix means for learning: whether the lower bound applies to it, or nearly does.
+
+mod floor;
+mod hull;
+mod simplex;
+
+use rand::Rng;
+
+pub use floor::SamplingFloor;
+pub use hull::HullDistance;
+
+use crate::algebra::SINGULAR;
+use crate::{Counts, HardCondition, MatrixError, NoiseMatrix};
+use hull::EXACT;
+
+/// Up to this many classes, every mixture that gives a row is searched, and not only the one found.
+const MAX_SEARCHED_CLASSES: usize = 200;
+
+/// The conclusion of an [`Audit`]. It is about the worst data for this matrix, not about any given.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    /// MLC Definition 4.1 holds, so the lower bound for statistical queries applies.
+    Hard(HardCondition),
+    /// Definition 4.1 holds but for an error of [`Audit::NEAR`], or one that sampling explains.
+    /// With d the row's hull distance, the lower bound holds at a tolerance coarser by at most 2d.
+    NearHard {
+        /// The class whose row is nearly a mixture.
+        class: usize,
+    },
+    /// H⁻¹ turns any statistical query on clean labels into one on noisy labels, at a tolerance
+    /// finer by at most √k over the smallest singular value.
+    Invertible,
+    /// H is singular and Definition 4.1 fails, so neither argument applies.
+    Undecided,
+}
+
+/// The three measures of a noise matrix, which can disagree, and a verdict.
+///
+/// ```
+/// use hardcase_noise::{Audit, HardCondition, NoiseMatrix, Verdict};
+///
+/// let audit = Audit::new(HardCondition::equation_1().matrix());
+/// assert!(matches!(audit.verdict, Verdict::Hard(_)));
+///
+/// // Singular, yet far from any mixture.
+/// let audit = Audit::new(&NoiseMatrix::pair_flip(10, 0.5)?);
+/// assert_eq!((audit.verdict, audit.hull[0].distance), (Verdict::Undecided, 0.5));
+/// # Ok::<(), hardcase_noise::FamilyError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Audit {
+    /// The conclusion.
+    pub verdict: Verdict,
+    /// min over i ≠ j of Hᵢᵢ − Hᵢⱼ. Real matrices often have a negative one.
+    pub separation: f64,
+    /// The class i and the label j that attain it.
+    pub least_separated: (usize, usize),
+    /// Largest first. Those that are rounding error are 0.
+    pub singular_values: Vec<f64>,
+    /// Each row's distance to the mixtures of the other rows.
+    pub hull: Vec<HullDistance>,
+    /// For counts, what sampling error alone would give the [`nearest`](Self::nearest) row.
+    pub floor: Option<SamplingFloor>,
+}
+
+impl Audit {
+    /// A row this close to a mixture, in total variation, is near one.
+    pub const NEAR: f64 = 0.05;
+
+    /// Audits a matrix that is known exactly.
+    pub fn new(matrix: &NoiseMatrix) -> Self {
+        let mut audit = Self::measure(matrix);
+        audit.verdict = audit.judge(matrix);
+        audit
+    }
+
+    /// Audits the matrix estimated from `counts`, with an allowance for sampling error.
+    pub fn of_counts(counts: &Counts, rng: &mut (impl Rng + ?Sized)) -> Result<Self, MatrixError> {
+        let matrix = counts.matrix()?;
+        let mut audit = Self::measure(&matrix);
+        if let Some(class) = audit.nearest() {
+            let mixture = &audit.hull[class].mixture;
+            audit.floor =
+                SamplingFloor::estimate(&matrix, &counts.class_sizes(), class, mixture, rng);
+        }
+        audit.verdict = audit.judge(&matrix);
+        Ok(audit)
+    }
+
+    /// The last of the singular values.
+    pub fn smallest_singular_value(&self) -> f64 {
+        self.singular_values[self.singular_values.len() - 1]
+    }
+
+    /// The classes with an exact hull distance, nearest first. Ties keep their order.
+    pub fn ranking(&self) -> Vec<usize> {
+        let mut classes: Vec<_> = (0..self.hull.len()).filter(|&r| self.hull[r].exact).collect();
+        classes.sort_by_key(|&class| (self.hull[class].distance / EXACT).round() as u64);
+        classes
+    }
+
+    /// The first of the [`ranking`](Self::ranking).
+    pub fn nearest(&self) -> Option<usize> {
+        self.ranking().first().copied()
+    }
+
+    fn measure(matrix: &NoiseMatrix) -> Self {
+        let (mut singular_values, hull) =
+            rayon::join(|| matrix.singular_values(), || matrix.hull_distances());
+        singular_values
+            .iter_mut()
+            .filter(|value| **value < SINGULAR)
+            .for_each(|value| *value = 0.0);
+        let (h, separation) = (matrix.entries(), matrix.separation());
+        let attains =
+            h.indexed_iter().find(|&((i, j), entry)| i != j && h[[i, i]] - entry == separation);
+        let least_separated = attains.expect("the minimum is attained").0;
+        Self {
+            verdict: Verdict::Undecided,
+            separation,
+            least_separated,
+            singular_values,
+            hull,
+            floor: None,
+        }
+    }
+
+    fn judge(&self, matrix: &NoiseMatrix) -> Verdict {
+        if let Some(condition) = self.hard_condition(matrix) {
+            return Verdict::Hard(condition);
+        }
+        let h = matrix.entries();
+        let near = |&class: &usize| {
+            let HullDistance { distance, mixture, .. } = &self.hull[class];
+            let floor = self.floor.filter(|floor| floor.class == class);
+            let slack = floor.map_or(0.0, |floor| floor.high).max(Self::NEAR) + EXACT;
+            // Rows that are all alike are near mixtures too, but leave nothing to learn.
+            let gain: f64 = mixture.iter().map(|&(j, a)| a * (h[[j, j]] - h[[j, class]])).sum();
+            *distance <= slack && self.separation >= -slack && gain > distance + EXACT
+        };
+        match self.ranking().into_iter().find(near) {
+            Some(class) => Verdict::NearHard { class },
+            None if self.smallest_singular_value() > 0.0 => Verdict::Invertible,
+            None => Verdict::Undecided,
+        }
+    }
+
+    fn hard_condition(&self, matrix: &NoiseMatrix) -> Option<HardCondition> {
+        let (h, classes) = (matrix.entries(), matrix.classes());
+        let could_gain = |r: usize| (0..classes).any(|j| h[[j, j]] > h[[j, r]] + EXACT);
+        let mixed = |&r: &usize| self.hull[r].distance <= EXACT && could_gain(r);
+        let mut candidates = self.ranking().into_iter().filter(mixed).peekable();
+        candidates.peek()?;
+        if classes <= MAX_SEARCHED_CLASSES {
+            return HardCondition::find(matrix).ok();
+        }
+        candidates.find_map(|class| {
+            let mut weights = vec![0.0; classes];
+            self.hull[class].mixture.iter().for_each(|&(j, weight)| weights[j] = weight);
+            HardCondition::new(matrix.clone(), class, weights).ok()
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! Noise matrices counted from pairs of labels.
+
+use ndarray::{Array2, ArrayView2};
+
+use crate::{MatrixError, NoiseMatrix};
+
+/// How often each true class (row) was given each label (column).
+///
+/// ```
+/// let counts = hardcase_noise::Counts::from_pairs(2, &[0, 0, 0, 0, 1], &[0, 0, 0, 1, 1]);
+/// assert_eq!(counts.matrix()?.row(0).to_vec(), [0.75, 0.25]);
+/// assert_eq!(counts.flip_rate(), 0.2);
+/// # Ok::<(), hardcase_noise::MatrixError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counts(Array2<u64>);
+
+impl Counts {
+    /// Takes counts as they are. [`matrix`](Self::matrix) checks them.
+    pub fn new(counts: Array2<u64>) -> Self {
+        Self(counts)
+    }
+
+    /// Counts the pairs (`truth[i]`, `observed[i]`).
+    ///
+    /// # Panics
+    /// If the lists differ in length, or a label is not below `classes`.
+    #[track_caller]
+    pub fn from_pairs(classes: usize, truth: &[usize], observed: &[usize]) -> Self {
+        assert_eq!(truth.len(), observed.len(), "one observed label for each true one");
+        let mut counts = Array2::zeros((classes, classes));
+        truth.iter().zip(observed).for_each(|(&i, &j)| counts[[i, j]] += 1);
+        Self(counts)
+    }
+
+    /// All the counts.
+    pub fn entries(&self) -> ArrayView2<'_, u64> {
+        self.0.view()
+    }
+
+    /// The number of labels of each true class.
+    pub fn class_sizes(&self) -> Vec<u64> {
+        self.0.rows().into_iter().map(|row| row.sum()).collect()
+    }
+
+    /// The share of labels that differ from the true class.
+    pub fn flip_rate(&self) -> f64 {
+        (self.0.sum() - self.0.diag().sum()) as f64 / self.0.sum() as f64
+    }
+
+    /// The maximum-likelihood estimate of H: each row over its sum. Every class must occur.
+    pub fn matrix(&self) -> Result<NoiseMatrix, MatrixError> {
+        NoiseMatrix::from_weights(self.0.mapv(|count| count as f64))
+    }
+}

@@ -1,0 +1,236 @@
+//! The loss and its gradient in one pass. Each vector lane is a row, so no class count wastes any.
+
+use fearless_simd::{f32x16, i32x16, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::{FitError, Loss};
+
+pub(super) const LANES: usize = 16;
+/// The classes whose sums stay in registers together.
+const GROUP: usize = 5;
+/// The tiles of a block should still be in cache when the gradient needs them again.
+const BLOCK_BYTES: usize = 1 << 18;
+/// Stands for ln 0, and stays finite when a score is added.
+const LN_ZERO: f32 = -1e30;
+
+/// One value for each row of a tile: a cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Lanes(pub(super) [f32; LANES]);
+
+/// What a row with label y is compared with: row y of a k × k table.
+pub(super) enum Targets {
+    Plain,
+    /// ln Hᵀ.
+    Forward(Vec<f32>),
+    /// H⁻¹.
+    Backward(Vec<f32>),
+}
+
+impl Targets {
+    pub(super) fn new(loss: Loss) -> Result<Self, FitError> {
+        Ok(match loss {
+            Loss::Plain { .. } => Self::Plain,
+            Loss::Forward(matrix) => {
+                let ln = |&entry| (libm::log(entry) as f32).max(LN_ZERO);
+                Self::Forward(matrix.entries().t().iter().map(ln).collect())
+            }
+            Loss::Backward(matrix) => {
+                let inverse = matrix.inverse().ok_or(FitError::Singular)?;
+                Self::Backward(inverse.iter().map(|&entry| entry as f32).collect())
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn fill(&self, labels: &[usize], targets: &mut [Lanes]) {
+        let classes = targets.len();
+        targets.fill(Lanes::default());
+        for (lane, &label) in labels.iter().enumerate().take(LANES) {
+            match self {
+                Self::Plain => targets[label].0[lane] = 1.0,
+                Self::Forward(table) | Self::Backward(table) => {
+                    for (target, &entry) in targets.iter_mut().zip(&table[label * classes..]) {
+                        target.0[lane] = entry;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Calls `function::<S, G>` with the constant G that equals `size`.
+macro_rules! for_group {
+    ($size:expr, $function:ident $arguments:tt) => {
+        match $size {
+            1 => $function::<S, 1>$arguments,
+            2 => $function::<S, 2>$arguments,
+            3 => $function::<S, 3>$arguments,
+            4 => $function::<S, 4>$arguments,
+            _ => $function::<S, GROUP>$arguments,
+        }
+    };
+}
+
+/// The sum of the rows' losses, and its gradient. `weights` is columns × classes.
+#[simd]
+pub(super) fn total_loss<S: Simd>(
+    simd: S,
+    tiles: &[Lanes],
+    labels: &[usize],
+    weights: &[f32],
+    classes: usize,
+    targets: &Targets,
+) -> (f64, Vec<f64>) {
+    let width = weights.len() / classes;
+    let depth = (BLOCK_BYTES / size_of::<Lanes>() / width).clamp(8, 32);
+    let group = classes.div_ceil(classes.div_ceil(GROUP));
+    let (mut loss, mut gradient) = (0.0, vec![0.0; weights.len()]);
+    let (mut slopes, mut wanted) =
+        (vec![Lanes::default(); depth * classes], vec![Lanes::default(); classes]);
+
+    for (block, labels) in tiles.chunks(depth * width).zip(labels.chunks(depth * LANES)) {
+        let rows = block.chunks_exact(width).zip(labels.chunks(LANES));
+        for ((tile, labels), scores) in rows.zip(slopes.chunks_exact_mut(classes)) {
+            for first in (0..classes).step_by(group) {
+                for_group!(group.min(classes - first), score(simd, tile, weights, first, scores));
+            }
+            targets.fill(labels, &mut wanted);
+            loss += differentiate(
+                simd,
+                scores,
+                &mut wanted,
+                matches!(targets, Targets::Forward(_)),
+                labels.len(),
+            );
+        }
+        for first in (0..classes).step_by(group) {
+            let size = group.min(classes - first);
+            for_group!(size, accumulate(simd, block, &slopes, classes, first, &mut gradient));
+        }
+    }
+    (loss, gradient)
+}
+
+/// The scores of the G classes from `first` on.
+#[inline(always)]
+fn score<S: Simd, const G: usize>(
+    simd: S,
+    tile: &[Lanes],
+    weights: &[f32],
+    first: usize,
+    scores: &mut [Lanes],
+) {
+    let mut sums = [f32x16::splat(simd, 0.0); G];
+    for (x, weights) in tile.iter().zip(weights.chunks_exact(scores.len())) {
+        let (x, weights) = (load(simd, x), &weights[first..first + G]);
+        for c in 0..G {
+            sums[c] = x.mul_add(weights[c], sums[c]);
+        }
+    }
+    for c in 0..G {
+        scores[first + c].0 = sums[c].to_array();
+    }
+}
+
+/// Adds Σ x·slope over the block to the gradient of the G classes from `first` on.
+#[inline(always)]
+fn accumulate<S: Simd, const G: usize>(
+    simd: S,
+    block: &[Lanes],
+    slopes: &[Lanes],
+    classes: usize,
+    first: usize,
+    gradient: &mut [f64],
+) {
+    let width = gradient.len() / classes;
+    let depth = block.len() / width;
+    for (j, gradient) in gradient.chunks_exact_mut(classes).enumerate() {
+        let mut sums = [f32x16::splat(simd, 0.0); G];
+        for tile in 0..depth {
+            let (x, slopes) =
+                (load(simd, &block[tile * width + j]), &slopes[tile * classes + first..][..G]);
+            for c in 0..G {
+                sums[c] = x.mul_add(load(simd, &slopes[c]), sums[c]);
+            }
+        }
+        for c in 0..G {
+            gradient[first + c] += f64::from(sums[c].reduce_sum());
+        }
+    }
+}
+
+/// Returns the loss of a tile's first `rows` rows, and turns its scores into the loss's slopes.
+///
+/// With z the scores and t the targets, the loss is lse(z) − t·z, or lse(z) − lse(z + t) if
+/// `forward`, where lse is the logarithm of the sum of exponentials.
+#[inline(always)]
+fn differentiate<S: Simd>(
+    simd: S,
+    scores: &mut [Lanes],
+    targets: &mut [Lanes],
+    forward: bool,
+    rows: usize,
+) -> f64 {
+    let (mut label_top, mut label_sum) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+    for (score, target) in scores.iter().zip(targets.iter_mut()) {
+        if forward {
+            target.0 = (load(simd, score) + load(simd, target)).to_array();
+        } else {
+            label_top = load(simd, score).mul_add(load(simd, target), label_top);
+        }
+    }
+    if forward {
+        (label_top, label_sum) = exponentiate(simd, targets);
+    }
+    let (top, sum) = exponentiate(simd, scores);
+
+    let live = f32x16::from_fn(simd, |lane| f32::from(u8::from(lane < rows)));
+    let (share, label_share) = (live / sum, live / label_sum);
+    for (score, target) in scores.iter_mut().zip(targets.iter()) {
+        score.0 = (load(simd, score) * share - load(simd, target) * label_share).to_array();
+    }
+    // Each ratio is within a factor k of 1, so one logarithm serves for all.
+    let (gaps, ratios) = ((top - label_top).to_array(), (sum / label_sum).to_array());
+    let (mut gap, mut ratio) = (0.0, 1.0);
+    for lane in 0..rows.min(LANES) {
+        gap += f64::from(gaps[lane]);
+        ratio *= f64::from(ratios[lane]);
+    }
+    gap + libm::log(ratio)
+}
+
+/// Replaces each z by exp(z − max z), and returns max z and the sum.
+#[inline(always)]
+fn exponentiate<S: Simd>(simd: S, values: &mut [Lanes]) -> (f32x16<S>, f32x16<S>) {
+    let (mut top, mut sum) = (load(simd, &values[0]), f32x16::splat(simd, 0.0));
+    for value in values.iter() {
+        top = top.max(load(simd, value));
+    }
+    for value in values {
+        let power = exp(simd, load(simd, value) - top);
+        value.0 = power.to_array();
+        sum += power;
+    }
+    (top, sum)
+}
+
+/// eˣ for x ≤ 0 as 2ⁿ·eʳ, by Taylor's series for |r| ≤ ½ ln 2. It stops falling at e⁻⁴⁰, which is
+/// as good as 0 beside 1 and keeps slow subnormal numbers out of the products.
+#[inline(always)]
+fn exp<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
+    let x = x.max(-40.0);
+    let n = (x * std::f32::consts::LOG2_E).round_ties_even();
+    let r = n.mul_add(-std::f32::consts::LN_2, x);
+    let mut series = f32x16::splat(simd, 1.0 / 5040.0);
+    for factorial in [720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0] {
+        series = series.mul_add(r, 1.0 / factorial);
+    }
+    let two_to_n = (n.to_int::<i32x16<S>>() + 127) << 23;
+    series * two_to_n.bitcast::<f32x16<S>>()
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x16<S> {
+    f32x16::load_array_ref(simd, &lanes.0)
+}

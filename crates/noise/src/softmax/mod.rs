@@ -1,0 +1,217 @@
+//! Softmax regression, plain or corrected for a known noise matrix.
+
+mod classifier;
+mod design;
+mod kernel;
+mod lbfgs;
+
+use fearless_simd::Level;
+use ndarray::{Array2, ArrayView2};
+
+pub use classifier::Classifier;
+use classifier::Lift;
+use design::Design;
+use kernel::Targets;
+
+use crate::{LiftError, NoiseMatrix};
+
+/// The most weights that a fit may have. The optimiser keeps some sixty copies of them.
+const MAX_WEIGHTS: usize = 1 << 23;
+/// The default penalty on a weight of one unit per typical deviation, before it fades.
+const PRIOR: f64 = 16.0;
+/// A typical second derivative of the loss in a score. It only steers the optimiser.
+const CURVATURE: f64 = 0.05;
+
+/// What is minimised, where p is the softmax of the scores and y the observed label.
+///
+/// # Source
+/// Patrini, Rozza, Menon, Nock and Qu, *Making Deep Neural Networks Robust to Label Noise*, 2017.
+#[derive(Clone, Copy, Debug)]
+pub enum Loss<'a> {
+    /// −ln p_y, which takes the labels as true.
+    Plain {
+        /// The number of classes.
+        classes: usize,
+    },
+    /// −ln (pH)_y, the likelihood of the noisy label. It takes any H, and is not convex.
+    Forward(&'a NoiseMatrix),
+    /// −Σⱼ (H⁻¹)_yj ln pⱼ, which is the clean loss on average. It is convex but noisier.
+    Backward(&'a NoiseMatrix),
+}
+
+/// Why a fit is refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum FitError {
+    #[error("a fit needs rows, features and at least 2 classes")]
+    Empty,
+    #[error("row {row} has label {label}, but the classes are 0 to {}", classes - 1)]
+    UnknownLabel { row: usize, label: usize, classes: usize },
+    #[error("feature {column} holds a value that is too large, or not a number")]
+    NotFinite { column: usize },
+    #[error("the noise matrix is singular, so backward correction does not exist; forward does")]
+    Singular,
+    #[error("{classes} classes on {features} features are past the limit of {MAX_WEIGHTS} weights")]
+    TooManyWeights { classes: usize, features: usize },
+    #[error("the features do not fit in this machine's memory")]
+    OutOfMemory,
+    #[error("the degree must be at least 1, and the ridge and tolerance finite and not negative")]
+    BadSettings,
+    #[error(transparent)]
+    Lift(#[from] LiftError),
+}
+
+/// The settings of softmax regression. The defaults need no scaling or tuning.
+///
+/// ```
+/// use hardcase_noise::{Loss, NoiseMatrix, Softmax};
+/// use ndarray::Array2;
+///
+/// // Three in five labels of class 0, on the left, have been flipped.
+/// let noise = NoiseMatrix::new(ndarray::array![[0.4, 0.6], [0.0, 1.0]])?;
+/// let x = Array2::from_shape_fn((200, 1), |(row, _)| if row < 100 { -1.0 } else { 1.0 });
+/// let y: Vec<_> = (0..200).map(|row| usize::from(row >= 40)).collect();
+///
+/// let left = |loss| Softmax::default().fit(x.view(), &y, loss).map(|fit| fit.classifier.predict(x.view())[0]);
+/// assert_eq!(left(Loss::Plain { classes: 2 })?, 1);
+/// assert_eq!(left(Loss::Forward(&noise))?, 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Guarantee
+/// The result is the same at any thread count. Without [`ridge`](Self::ridge), it does not depend
+/// on the unit or the origin of any feature, up to rounding.
+///
+/// # Cost
+/// Each step is one pass over a single-precision copy of the features, with 2·k multiply-adds a
+/// value. Sums across blocks of rows, and the optimiser (L-BFGS), are in double precision.
+#[derive(Clone, Copy, Debug)]
+pub struct Softmax {
+    /// Fits a polynomial of this degree, by the Veronese map of the standardised features.
+    pub degree: usize,
+    /// Adds `ridge`·‖W‖²/2 to the mean loss; scikit-learn's C is 1/(`ridge`·rows).
+    ///
+    /// By default each weight is instead penalised in units of its feature's typical deviation
+    /// from the mean, E d²/E|d|. The standard deviation would blow up a feature that is seldom
+    /// set. That penalty also fades as the rows outnumber the weights.
+    pub ridge: Option<f64>,
+    /// The fit has converged once no derivative, per standard deviation of a feature, is larger.
+    pub tolerance: f64,
+    /// The most passes over the data.
+    pub max_passes: usize,
+}
+
+/// A trained classifier, and how the training went.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    /// Predicts the true class.
+    pub classifier: Classifier,
+    /// The mean loss, with the penalty.
+    pub loss: f64,
+    /// Whether the gradient fell below the tolerance.
+    pub converged: bool,
+    /// The passes over the data.
+    pub passes: usize,
+}
+
+impl Default for Softmax {
+    fn default() -> Self {
+        Self { degree: 1, ridge: None, tolerance: 1e-5, max_passes: 5000 }
+    }
+}
+
+impl Softmax {
+    /// Trains from zero weights, on all threads.
+    ///
+    /// # Panics
+    /// If there is not one label for each row.
+    #[track_caller]
+    pub fn fit(
+        &self,
+        features: ArrayView2<f64>,
+        labels: &[usize],
+        loss: Loss,
+    ) -> Result<Fit, FitError> {
+        assert_eq!(features.nrows(), labels.len(), "one label for each row");
+        let classes = match loss {
+            Loss::Plain { classes } => classes,
+            Loss::Forward(matrix) | Loss::Backward(matrix) => matrix.classes(),
+        };
+        self.check(features, labels, classes)?;
+        let lift = (self.degree > 1).then(|| Lift::new(features, self.degree)).transpose()?;
+        let columns = lift.as_ref().map_or(features.ncols(), Lift::columns);
+        if classes.saturating_mul(columns + 1) > MAX_WEIGHTS {
+            return Err(FitError::TooManyWeights { classes, features: columns });
+        }
+        let targets = Targets::new(loss)?;
+        let design = match &lift {
+            Some(lift) => Design::new(lift.apply(features)?.view(), labels)?,
+            None => Design::new(features, labels)?,
+        };
+
+        // The optimiser sees each weight in units that give it about the same curvature.
+        let ridges = self.ridges(&design, classes);
+        let unit = |(column, ridge): (&design::Column, &f64)| match column.variance {
+            0.0 => 0.0,
+            variance => (variance + ridge / CURVATURE).sqrt().recip(),
+        };
+        let units: Vec<_> = design.columns.iter().zip(&ridges).map(unit).collect();
+        let weights_at = |point: &[f64]| {
+            Array2::from_shape_fn((columns + 1, classes), |(j, c)| {
+                point[j * classes + c] * units[j]
+            })
+        };
+        let objective = |point: &[f64]| {
+            let weights = weights_at(point);
+            let (mut value, mut gradient) =
+                design.mean_loss(Level::new(), weights.view(), &targets);
+            for (((j, _), weight), slope) in weights.indexed_iter().zip(&mut gradient) {
+                value += ridges[j] * weight * weight / 2.0;
+                *slope = (*slope + ridges[j] * weight) * units[j];
+            }
+            (value, gradient)
+        };
+        let found =
+            lbfgs::minimise(objective, (columns + 1) * classes, self.tolerance, self.max_passes);
+        let classifier = Classifier::new(lift, &design.columns, weights_at(&found.point));
+        Ok(Fit {
+            classifier,
+            loss: found.value,
+            converged: found.converged,
+            passes: found.evaluations,
+        })
+    }
+
+    fn check(
+        &self,
+        features: ArrayView2<f64>,
+        labels: &[usize],
+        classes: usize,
+    ) -> Result<(), FitError> {
+        let sound = |x: f64| x.is_finite() && x >= 0.0;
+        if self.degree == 0 || !sound(self.tolerance) || !self.ridge.is_none_or(sound) {
+            return Err(FitError::BadSettings);
+        }
+        if features.is_empty() || classes < 2 {
+            return Err(FitError::Empty);
+        }
+        match labels.iter().position(|&label| label >= classes) {
+            Some(row) => Err(FitError::UnknownLabel { row, label: labels[row], classes }),
+            None => Ok(()),
+        }
+    }
+
+    /// The ridge on each column of the design. The last, the intercept, is free.
+    fn ridges(&self, design: &Design, classes: usize) -> Vec<f64> {
+        let features = &design.columns[..design.columns.len() - 1];
+        let varying = features.iter().filter(|column| column.variance > 0.0).count();
+        let (rows, weights) = (design.rows as f64, (varying * (classes - 1)) as f64);
+        let strength = PRIOR * weights / (weights + rows) / rows;
+        let ridge = |column: &design::Column| match self.ridge {
+            _ if column.variance == 0.0 => 0.0,
+            Some(ridge) => ridge * column.shrink * column.shrink,
+            None => strength * (column.variance / column.mean_deviation).powi(2),
+        };
+        features.iter().map(ridge).chain([0.0]).collect()
+    }
+}
