@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use fearless_simd_macros::simd;
 
 /// Every instruction set that this machine runs, for tests that compare them.
@@ -15,32 +15,43 @@ pub fn levels() -> Vec<Level> {
     lower.into_iter().flatten().chain([Level::baseline(), best]).collect()
 }
 
-/// How many vectors' bit counts can be added in bytes before one might overflow.
-pub const BYTE_SUMS: usize = u8::MAX as usize / 8;
-
-/// The total of the bit counts gathered in `bytes`, per 32-bit lane.
+/// The number of ones in `vector(0)`, …, `vector(len − 1)`.
+///
+/// Full adders reduce eight vectors to one before its bits are counted (Harley and Seal's method),
+/// which is the faster way wherever the count is not a single instruction.
 #[inline(always)]
-pub fn widen_counts<S: Simd>(bytes: S::u8s) -> S::u32s {
-    bytes.pairwise_widening_add().pairwise_widening_add()
-}
-
-/// The number of ones in `combine(a[i], b[i])`, over whole vectors only.
-#[inline(always)]
-pub(crate) fn count_combined<S: Simd>(
+pub(crate) fn count_vectors<S: Simd>(
     simd: S,
-    a: &[u64],
-    b: &[u64],
-    combine: impl Fn(S::u64s, S::u64s) -> S::u64s,
+    len: usize,
+    vector: impl Fn(usize) -> u64x8<S>,
 ) -> u64 {
-    let lanes = S::u64s::LEN;
-    let mut total = S::u64s::splat(simd, 0);
-    for (a, b) in a.chunks(lanes * BYTE_SUMS).zip(b.chunks(lanes * BYTE_SUMS)) {
-        let mut bytes = S::u8s::splat(simd, 0);
-        for (a, b) in a.chunks_exact(lanes).zip(b.chunks_exact(lanes)) {
-            let word = combine(S::u64s::from_slice(simd, a), S::u64s::from_slice(simd, b));
-            bytes += word.to_bytes().count_ones();
-        }
-        total += widen_counts::<S>(bytes).pairwise_widening_add();
+    /// Adds two vectors into `sum`, bit by bit, and returns the carries.
+    #[inline(always)]
+    fn add<S: Simd>(sum: &mut u64x8<S>, a: u64x8<S>, b: u64x8<S>) -> u64x8<S> {
+        let carries = (a & b) | (*sum & (a ^ b));
+        *sum ^= a ^ b;
+        carries
+    }
+    let [mut ones, mut twos, mut fours, mut total] = [u64x8::splat(simd, 0); 4];
+    for i in (0..len / 8).map(|group| 8 * group) {
+        let (a, b) = (
+            add(&mut ones, vector(i), vector(i + 1)),
+            add(&mut ones, vector(i + 2), vector(i + 3)),
+        );
+        let first = add(&mut twos, a, b);
+        let (a, b) = (
+            add(&mut ones, vector(i + 4), vector(i + 5)),
+            add(&mut ones, vector(i + 6), vector(i + 7)),
+        );
+        let second = add(&mut twos, a, b);
+        total += add(&mut fours, first, second).count_ones();
+    }
+    if len >= 8 {
+        total =
+            (total << 3) + (fours.count_ones() << 2) + (twos.count_ones() << 1) + ones.count_ones();
+    }
+    for i in len / 8 * 8..len {
+        total += vector(i).count_ones();
     }
     total.reduce_sum()
 }
@@ -48,16 +59,17 @@ pub(crate) fn count_combined<S: Simd>(
 /// The number of positions at which `a` and `b` differ.
 #[simd]
 pub(crate) fn distance<S: Simd>(simd: S, a: &[u64], b: &[u64]) -> u64 {
-    let whole = a.len() - a.len() % S::u64s::LEN;
-    let rest = a[whole..].iter().zip(&b[whole..]).map(|(a, b)| u64::from((a ^ b).count_ones()));
-    rest.sum::<u64>()
-        + count_combined(
-            simd,
-            a,
-            b,
-            #[inline(always)]
-            |a, b| a ^ b,
-        )
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks(), b[..a.len()].as_chunks());
+    let mut total = count_vectors(
+        simd,
+        a.len(),
+        #[inline(always)]
+        |i| u64x8::load_array(simd, a[i]) ^ u64x8::load_array(simd, b[i]),
+    );
+    for (a, b) in a_rest.iter().zip(b_rest) {
+        total += u64::from((a ^ b).count_ones());
+    }
+    total
 }
 
 /// The number of ones in `words`.

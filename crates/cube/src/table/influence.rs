@@ -1,16 +1,16 @@
 //! Exact influences, as counts of the cube's edges on which a function changes.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*, u64x4, u64x8};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use crate::TruthTable;
-use crate::kernel::{count_combined, distance};
+use crate::kernel::{count_vectors, distance};
 use crate::transpose::LOW_HALVES;
 
 /// Words per block. A block stays in the first-level cache while all its own edges are counted.
 const BLOCK: usize = 1 << 11;
-/// The fewest words that fill two vectors of any width.
+/// The fewest words that fill two vectors.
 const MIN_WORDS: usize = 16;
 
 /// For each variable i, the number of edges {x, x ⊕ eᵢ} whose ends differ.
@@ -38,54 +38,59 @@ pub(super) fn cut_edges(level: Level, table: &TruthTable) -> Vec<u64> {
 #[simd]
 fn block_edges<S: Simd>(simd: S, words: &[u64], start: usize, len: usize, dim: usize) -> Vec<u64> {
     let block = &words[start..start + len];
-    let (first, second) = block.split_at(len / 2);
+    let (vectors, pairs) = (block.as_chunks::<8>().0, len / 16);
+    let (first, second) = (&vectors[..pairs], &vectors[pairs..][..pairs]);
+    let load = |words| u64x8::load_array(simd, words);
     let mut cut = vec![0; dim];
     for (i, cut) in cut.iter_mut().enumerate() {
-        // An edge within a vector shows at both its ends, so two vectors share one bit count:
-        // the first keeps the lower ends and the second the upper ones.
-        if let Some(&low) = LOW_HALVES.get(i) {
-            let shift = 1u32 << i;
-            *cut = count_combined(
+        *cut = match i {
+            // Edges within a word fill half of it, so two vectors share one count.
+            0..6 => count_vectors(
                 simd,
-                first,
-                second,
+                pairs,
                 #[inline(always)]
-                |a, b| (a ^ (a >> shift)) & low | (b ^ (b << shift)) & !low,
-            );
-            continue;
-        }
-        let stride = 1 << (i - 6);
-        if stride < S::u64s::LEN {
-            let low = S::u64s::from_fn(simd, |lane| if lane & stride == 0 { !0 } else { 0 });
-            let across = S::u8s::from_fn(simd, |byte| (byte ^ (8 * stride)) as u8);
-            *cut = count_combined(
+                |j| {
+                    let (a, b, shift) = (load(first[j]), load(second[j]), 1u32 << i);
+                    (a ^ (a >> shift)) & LOW_HALVES[i] | (b ^ (b << shift)) & !LOW_HALVES[i]
+                },
+            ),
+            6..9 => count_vectors(
                 simd,
-                first,
-                second,
+                pairs,
                 #[inline(always)]
-                |a, b| (a & low | b & !low) ^ (b & low | a & !low).swizzle_dyn(across),
-            );
-        } else if stride < len {
-            *cut = edges_between_vectors(simd, block, stride);
-        } else if start & stride == 0 {
-            *cut = distance(simd, block, &words[start + stride..][..len]);
-        }
+                |j| across_lanes(load(first[j]), load(second[j]), i - 6),
+            ),
+            _ if 1 << (i - 6) < len => count_vectors(
+                simd,
+                pairs,
+                #[inline(always)]
+                |j| {
+                    let stride = 1usize << (i - 9);
+                    let lower = j + (j & stride.wrapping_neg());
+                    load(vectors[lower]) ^ load(vectors[lower + stride])
+                },
+            ),
+            _ if start >> (i - 6) & 1 == 0 => {
+                distance(simd, block, &words[start + (1 << (i - 6))..])
+            }
+            _ => 0,
+        };
     }
     cut
 }
 
-/// The cut edges between words `stride` apart, where a stride holds whole vectors.
+/// The XOR of each two lanes, of `a` and of `b`, whose indices differ in this `bit`.
 #[inline(always)]
-fn edges_between_vectors<S: Simd>(simd: S, block: &[u64], stride: usize) -> u64 {
-    let lanes = S::u64s::LEN;
-    let mut total = S::u64s::splat(simd, 0);
-    for k in (0..block.len() / 2).step_by(lanes) {
-        let lower = k + (k & stride.wrapping_neg());
-        let a = S::u64s::from_slice(simd, &block[lower..lower + lanes]);
-        let b = S::u64s::from_slice(simd, &block[lower + stride..lower + stride + lanes]);
-        total += (a ^ b).count_ones();
+fn across_lanes<S: Simd>(a: u64x8<S>, b: u64x8<S>, bit: usize) -> u64x8<S> {
+    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    let quarters = |v: u64x4<S>| v.split().0 ^ v.split().1;
+    match bit {
+        0 => a.unzip_low(b) ^ a.unzip_high(b),
+        1 => quarters(a_low)
+            .combine(quarters(a_high))
+            .combine(quarters(b_low).combine(quarters(b_high))),
+        _ => (a_low ^ a_high).combine(b_low ^ b_high),
     }
-    total.reduce_sum()
 }
 
 #[cfg(test)]

@@ -2,27 +2,26 @@
 
 use fearless_simd::{Level, dispatch, i16x16, prelude::*};
 use fearless_simd_macros::simd;
+use memmap2::MmapMut;
 
 use super::transform::{butterflies, by_blocks, stages};
 use crate::TruthTable;
 
 /// All 2ⁿ Fourier coefficients of a function. Bit i of an index says whether the set holds variable i.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Spectrum {
-    /// The sums, from `start` on, which is where the first cache line begins.
-    buffer: Vec<i32>,
-    start: usize,
+    /// Mapped memory starts on a cache line, and can have huge pages: with small ones, a large
+    /// transform spends most of its time on page faults and address translation.
+    memory: Option<MmapMut>,
 }
 
-/// Entries per cache line.
-const LINE: usize = 16;
 /// Sums of this many signs still fit 16 bits, where a vector holds twice as many.
 const NARROW: usize = 1 << 14;
 
 impl Spectrum {
     /// The integers 2ⁿ·f̂(S) = Σₓ f(x)·χ_S(x), also known as the Walsh spectrum.
     pub fn sums(&self) -> &[i32] {
-        &self.buffer[self.start..][..self.buffer.len().saturating_sub(LINE)]
+        self.memory.as_deref().map_or(&[], bytemuck::cast_slice)
     }
 
     /// f̂(S) = E\[f·χ_S\].
@@ -48,20 +47,26 @@ impl Spectrum {
 
     pub(super) fn compute(&mut self, level: Level, table: &TruthTable) {
         let values = table.values();
-        if self.buffer.len() != values.len() + LINE {
-            self.buffer = vec![0; values.len() + LINE];
-        }
-        self.start = self.buffer.as_ptr().align_offset(4 * LINE).min(LINE);
-        let sums = &mut self.buffer[self.start..][..values.len()];
+        let reused = self.memory.take().filter(|memory| memory.len() == 4 * values.len());
+        let memory = self.memory.insert(reused.unwrap_or_else(|| map(4 * values.len())));
+        let sums: &mut [i32] = bytemuck::cast_slice_mut(memory);
         if sums.len() < 256 {
             sums.iter_mut().zip(values.iter()).for_each(|(sum, bit)| *sum = 1 - 2 * i32::from(bit));
             return dispatch!(level, simd => stages(simd, sums, 1));
         }
-        by_blocks(level, sums, 0, NARROW, &|offset, block| {
+        by_blocks(level, sums, 0, 8 * NARROW, &|offset, block| {
             let words = &values.words()[offset / 64..][..block.len() / 64];
             dispatch!(level, simd => transform_bits(simd, words, block));
         });
     }
+}
+
+fn map(bytes: usize) -> MmapMut {
+    let memory = MmapMut::map_anon(bytes).expect("out of memory for a spectrum");
+    // A refusal costs only speed.
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    memory
 }
 
 #[repr(align(64))]
@@ -80,11 +85,44 @@ static BYTE_TRANSFORMS: Aligned<[[[i16; 16]; 256]; 2]> = {
     Aligned(tables)
 };
 
-/// Transforms up to [`NARROW`] packed signs: four stages by table and the rest in 16 bits.
+/// Transforms up to eight rows of [`NARROW`] packed signs. Each is transformed in 16 bits, in the
+/// second half of its own place, and the stages that join the rows are done while widening them.
 #[simd]
 fn transform_bits<S: Simd>(simd: S, words: &[u64], sums: &mut [i32]) {
-    let mut narrow = Aligned([0i16; NARROW]);
-    let narrow = &mut narrow.0[..sums.len()];
+    for (row, words) in sums.chunks_mut(NARROW).zip(words.chunks(NARROW / 64)) {
+        let half = row.len() / 2;
+        transform_narrow(simd, words, bytemuck::cast_slice_mut(&mut row[half..]));
+    }
+    match sums.len() / NARROW {
+        8 => widen::<S, 8>(simd, sums),
+        4 => widen::<S, 4>(simd, sums),
+        2 => widen::<S, 2>(simd, sums),
+        _ => widen::<S, 1>(simd, sums),
+    }
+}
+
+/// Going upwards, the wide values never overtake the narrow ones that are still to be read.
+#[inline(always)]
+fn widen<S: Simd, const R: usize>(simd: S, sums: &mut [i32]) {
+    let (lanes, len) = (S::i32s::LEN, sums.len() / R);
+    for at in (0..len / lanes / 2).map(|k| k * lanes) {
+        let [mut low, mut high] = [[S::i32s::splat(simd, 0); R]; 2];
+        for r in 0..R {
+            let narrow = S::i32s::from_slice(simd, &sums[r * len + len / 2 + at..][..lanes]);
+            (low[r], high[r]) = narrow.bitcast::<S::i16s>().widen();
+        }
+        let (low, high) = (butterflies(low), butterflies(high));
+        for r in 0..R {
+            let wide = &mut sums[r * len + 2 * at..][..2 * lanes];
+            low[r].store_slice(&mut wide[..lanes]);
+            high[r].store_slice(&mut wide[lanes..]);
+        }
+    }
+}
+
+/// Four stages by table, three more in registers, and the rest in place.
+#[inline(always)]
+fn transform_narrow<S: Simd>(simd: S, words: &[u64], narrow: &mut [i16]) {
     let [first, second] = &BYTE_TRANSFORMS.0;
     for (pair, out) in words.as_chunks::<2>().0.iter().zip(narrow.as_chunks_mut::<128>().0) {
         let mut vectors = [i16x16::splat(simd, 0); 8];
@@ -99,9 +137,6 @@ fn transform_bits<S: Simd>(simd: S, words: &[u64], sums: &mut [i32]) {
         }
     }
     stages(simd, narrow, 128);
-    for (sum, &narrow) in sums.iter_mut().zip(narrow.iter()) {
-        *sum = i32::from(narrow);
-    }
 }
 
 #[cfg(test)]
