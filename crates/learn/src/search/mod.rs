@@ -3,6 +3,7 @@
 mod context;
 mod cost;
 mod junta;
+mod junta_cell;
 mod leaders;
 mod parity;
 mod plan;

@@ -7,12 +7,15 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use hardcase_cube::Bits;
-use hardcase_cube::kernel::{BYTE_SUMS, Compress, widen_counts};
+use hardcase_cube::kernel::Compress;
 
 /// Columns correlated with a tile in one pass. It divides the number of lanes.
 pub(super) const HEADS: usize = 4;
 /// A multiple of the number of lanes, whatever the instruction set.
 pub(super) const MAX_LANES: usize = 16;
+
+/// How many vectors' bit counts can be added in bytes before one might overflow.
+const BYTE_SUMS: usize = u8::MAX as usize / 8;
 
 /// Labelled rows, with the columns in tiles of one per lane. Vector w of a tile holds rows 32w to 32w + 31.
 pub(super) struct Tiles<S: Simd> {
@@ -131,7 +134,7 @@ impl<S: Simd> Tiles<S> {
                 }
             }
             for (wrong, bytes) in wrong.iter_mut().zip(bytes) {
-                *wrong += widen_counts::<S>(bytes);
+                *wrong += bytes.pairwise_widening_add().pairwise_widening_add();
             }
             start = end;
         }
