@@ -1,0 +1,68 @@
+//! `hardcase refute` against every least-error count of the public data.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::run::json;
+
+/// Calls `check(path, answers)` on each file of one collection, if the public data is at hand.
+fn for_each_file(collection: &str, suffix: &str, check: impl Fn(&str, &Value)) {
+    let Some(folder) = std::env::var_os("HARDCASE_PUBLIC_DATA").map(PathBuf::from) else { return };
+    let answers: Value = serde_json::from_slice(&std::fs::read(folder.join("boolean/answers.json")).unwrap()).unwrap();
+    for (name, answers) in answers[collection].as_object().unwrap() {
+        check(folder.join(format!("boolean/{collection}/{name}{suffix}")).to_str().unwrap(), answers);
+    }
+}
+
+fn by_size(answers: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    answers.as_object().into_iter().flatten().map(|(k, answer)| (k.as_str(), answer))
+}
+
+fn check_parities_and_juntas(path: &str, answers: &Value) {
+    for (k, best) in by_size(&answers["best_junta"]) {
+        assert_eq!(json(&["refute", path, "--class", "junta", "-k", k])["errors"], best["errors"], "{path}, k = {k}");
+    }
+    // The answers are for exactly k columns, and ours for at most k.
+    let ones = answers["ones"].as_u64().or(answers["train_ones"].as_u64()).unwrap();
+    let mut least = ones.min(answers["rows"].as_u64().unwrap() - ones);
+    for (k, best) in by_size(&answers["best_parity"]) {
+        least = least.min(best["errors"].as_u64().unwrap());
+        assert_eq!(json(&["refute", path, "--class", "parity", "-k", k])["errors"], least, "{path}, k = {k}");
+    }
+    if let Some(best) = answers.get("best_parity_any_size") {
+        let found = json(&["refute", path, "--class", "parity"]);
+        assert_eq!((&found["errors"], &found["variables"]), (&best["errors"], &best["vars"]), "{path}");
+    }
+}
+
+#[test]
+fn pmlb() {
+    for_each_file("pmlb", "", |path, answers| {
+        check_parities_and_juntas(path, answers);
+        let planted = if path.contains("2_Way") { "2" } else { "3" };
+        if path.contains("GAMETES") {
+            let found = json(&["refute", path, "--class", "junta", "-k", planted]);
+            assert_eq!(found["names"], answers["best_junta"][planted]["names"]);
+            assert_eq!(found["verdict"], "structure");
+        }
+        if path.ends_with("parity5+5.tsv") {
+            assert_eq!(json(&["refute", path, "--class", "parity"])["variables"], answers["best_parity"]["5"]["vars"]);
+        }
+    });
+}
+
+#[test]
+fn iwls2020() {
+    for_each_file("iwls2020", ".train.pla", check_parities_and_juntas);
+}
+
+#[test]
+fn cp4im() {
+    for_each_file("cp4im", "", |path, answers| {
+        for (depth, errors) in by_size(&answers["optimal_tree_errors"]) {
+            let found = json(&["refute", path, "--label", "first", "--class", "tree", "-k", depth]);
+            assert_eq!((&found["errors"], found["verdict"].as_str()), (errors, Some("structure")), "{path}, {depth}");
+        }
+    });
+}

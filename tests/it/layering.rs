@@ -1,0 +1,77 @@
+//! The rules of `docs/architecture.md`, checked against Cargo's own view of the workspace.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+/// Each library, and the others that it may use.
+const LAYERS: [(&str, &[&str]); 7] = [
+    ("cube", &[]),
+    ("query", &["cube"]),
+    ("learn", &["cube", "query"]),
+    ("reduce", &["cube", "query"]),
+    ("noise", &[]),
+    ("gaussian", &["query", "noise"]),
+    ("io", &["cube", "query", "learn", "reduce", "noise", "gaussian"]),
+];
+
+fn root() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+/// What users of a library build: its dependencies, but for those of its tests.
+fn dependencies(metadata: &Value, library: &str) -> Vec<Value> {
+    let packages = metadata["packages"].as_array().unwrap();
+    let package = packages.iter().find(|package| package["name"] == format!("hardcase-{library}")).unwrap();
+    package["dependencies"].as_array().unwrap().iter().filter(|d| d["kind"] != "dev").cloned().collect()
+}
+
+fn rust_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let expand = |path: PathBuf| if path.is_dir() { rust_files(&path) } else { vec![path] };
+    entries.flat_map(expand).filter(|path| path.extension().is_some_and(|e| e == "rs")).collect()
+}
+
+#[test]
+fn libraries_use_only_the_layers_below_them() {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--format-version=1", "--no-deps", "--offline"]).current_dir(root());
+    let metadata: Value = serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
+    for (library, allowed) in LAYERS {
+        for dependency in dependencies(&metadata, library) {
+            let name = dependency["name"].as_str().unwrap();
+            let layer = name.strip_prefix("hardcase-");
+            assert!(layer.is_none_or(|layer| allowed.contains(&layer)), "{library} uses {name}");
+            assert!(!["anyhow", "clap", "indicatif", "tracing-subscriber"].contains(&name), "{library} uses {name}");
+            let is_heavy = ["faer", "hardcase-noise", "hardcase-gaussian"].contains(&name);
+            let may_be_heavy = ["noise", "gaussian"].contains(&library) || dependency["optional"] == true;
+            assert!(!is_heavy || may_be_heavy, "users of {library} would build linear algebra");
+        }
+    }
+    let folders = root().join("crates").read_dir().unwrap().map(|entry| entry.unwrap().file_name());
+    let listed = LAYERS.iter().map(|&(library, _)| library).chain(["cli"]).map(Into::into);
+    assert_eq!(BTreeSet::from_iter(folders), BTreeSet::from_iter(listed));
+}
+
+#[test]
+fn libraries_do_not_print_and_only_io_touches_files() {
+    for (library, _) in LAYERS {
+        for file in rust_files(&root().join("crates").join(library).join("src")) {
+            let text = std::fs::read_to_string(&file).unwrap();
+            assert!(text.starts_with("//!") || text.starts_with("#![doc"), "{file:?} does not say what it is for");
+            let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+            assert!(!code.contains("println!") && !code.contains("print!"), "{file:?} prints");
+            assert!(library == "io" || !code.contains("std::fs") && !code.contains("std::process"), "{file:?}");
+        }
+    }
+}
+
+#[test]
+fn every_library_has_a_readme_and_an_example() {
+    for (library, _) in LAYERS {
+        let folder = root().join("crates").join(library);
+        assert!(folder.join("README.md").is_file() && !rust_files(&folder.join("examples")).is_empty(), "{library}");
+    }
+}
