@@ -24,8 +24,15 @@ fn root() -> &'static Path {
 /// What users of a library build: its dependencies, but for those of its tests.
 fn dependencies(metadata: &Value, library: &str) -> Vec<Value> {
     let packages = metadata["packages"].as_array().unwrap();
-    let package = packages.iter().find(|package| package["name"] == format!("hardcase-{library}")).unwrap();
-    package["dependencies"].as_array().unwrap().iter().filter(|d| d["kind"] != "dev").cloned().collect()
+    let package =
+        packages.iter().find(|package| package["name"] == format!("hardcase-{library}")).unwrap();
+    package["dependencies"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|d| d["kind"] != "dev")
+        .cloned()
+        .collect()
 }
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {
@@ -44,9 +51,13 @@ fn libraries_use_only_the_layers_below_them() {
             let name = dependency["name"].as_str().unwrap();
             let layer = name.strip_prefix("hardcase-");
             assert!(layer.is_none_or(|layer| allowed.contains(&layer)), "{library} uses {name}");
-            assert!(!["anyhow", "clap", "indicatif", "tracing-subscriber"].contains(&name), "{library} uses {name}");
+            assert!(
+                !["anyhow", "clap", "indicatif", "tracing-subscriber"].contains(&name),
+                "{library} uses {name}"
+            );
             let is_heavy = ["faer", "hardcase-noise", "hardcase-gaussian"].contains(&name);
-            let may_be_heavy = ["noise", "gaussian"].contains(&library) || dependency["optional"] == true;
+            let may_be_heavy =
+                ["noise", "gaussian"].contains(&library) || dependency["optional"] == true;
             assert!(!is_heavy || may_be_heavy, "users of {library} would build linear algebra");
         }
     }
@@ -60,10 +71,17 @@ fn libraries_do_not_print_and_only_io_touches_files() {
     for (library, _) in LAYERS {
         for file in rust_files(&root().join("crates").join(library).join("src")) {
             let text = std::fs::read_to_string(&file).unwrap();
-            assert!(text.starts_with("//!") || text.starts_with("#![doc"), "{file:?} does not say what it is for");
-            let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+            assert!(
+                text.starts_with("//!") || text.starts_with("#![doc"),
+                "{file:?} does not say what it is for"
+            );
+            let code: String =
+                text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
             assert!(!code.contains("println!") && !code.contains("print!"), "{file:?} prints");
-            assert!(library == "io" || !code.contains("std::fs") && !code.contains("std::process"), "{file:?}");
+            assert!(
+                library == "io" || !code.contains("std::fs") && !code.contains("std::process"),
+                "{file:?}"
+            );
         }
     }
 }
@@ -72,6 +90,9 @@ fn libraries_do_not_print_and_only_io_touches_files() {
 fn every_library_has_a_readme_and_an_example() {
     for (library, _) in LAYERS {
         let folder = root().join("crates").join(library);
-        assert!(folder.join("README.md").is_file() && !rust_files(&folder.join("examples")).is_empty(), "{library}");
+        assert!(
+            folder.join("README.md").is_file() && !rust_files(&folder.join("examples")).is_empty(),
+            "{library}"
+        );
     }
 }

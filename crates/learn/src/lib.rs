@@ -1,4 +1,4 @@
-//! Exact searches, query learners and testable learners on the Boolean cube.
+#![doc = include_str!("../README.md")]
 
 mod cells;
 mod erm;

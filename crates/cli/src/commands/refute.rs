@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use hardcase_cube::Class;
+use hardcase_cube::Family;
 use hardcase_io::{Categorical, Encoding, Input, printable};
 use hardcase_learn::{Candidate, Copies, Evidence, Method, Search, Significance, SignificanceTest};
 use hardcase_query::{Risk, Shard};
@@ -44,11 +44,12 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
         let level = Risk::new(self.level).context("bad --level")?;
-        let Categorical { sample, encoding, reading, .. } =
+        let Categorical { sample, encoding, reading, row_numbers } =
             self.columns.read(Input::open(&self.table)?)?.categorical()?;
         let class = self.class.class(sample.indicators().dim());
         let search = Search::new(class).top(self.top).shard(self.shard.unwrap_or(Shard::WHOLE));
-        let test = SignificanceTest::new(search, level, options.seed.unwrap_or_default());
+        let test = SignificanceTest::new(search, level, options.seed.unwrap_or_default())
+            .with_row_numbers(&row_numbers);
         let found = with_progress(class, search.estimate(&sample)?, |progress| {
             test.run(&sample, progress)
         })?;
@@ -73,6 +74,8 @@ impl Args {
         }
         json["top"] = top.iter().map(|candidate| concept_json(candidate, &encoding)).collect();
 
+        let any_size = class.family == Family::Parity && class.k == sample.indicators().dim();
+        let class = &if any_size { "parity of any size".into() } else { class.to_string() };
         let mut report = Report::new(json);
         report.line(&reading);
         if let Some(shard) = self.shard {
@@ -92,7 +95,7 @@ impl Args {
     }
 }
 
-fn verdict(found: &Significance, class: Class, level: f64) -> String {
+fn verdict(found: &Significance, class: &str, level: f64) -> String {
     let p = match log10_p(found.evidence) {
         log if log < -300.0 => format!("p < 1e{}", log.ceil()),
         log if log < -3.0 => format!("p = {:.1e}", found.evidence.p_value()),
@@ -137,7 +140,7 @@ fn about_copies((copies, rows): (Copies, usize)) -> String {
 fn list_concepts(
     report: &mut Report,
     found: &Significance,
-    class: Class,
+    class: &str,
     rows: usize,
     encoding: &Encoding,
 ) {

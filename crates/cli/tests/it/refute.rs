@@ -13,15 +13,24 @@ const SWITCHES: [&str; 4] = ["refute", "data/switches.csv", "--class", "parity"]
 fn reports() {
     insta::assert_snapshot!("parity", text(&SWITCHES));
     insta::assert_snapshot!("none_found", text(&[&SWITCHES[..], &["-k", "2"]].concat()));
-    insta::assert_snapshot!("junta", text(&["refute", "data/genotypes.tsv", "--class", "junta", "-k", "2", "--top", "3"]));
-    insta::assert_snapshot!("tree", text(&["refute", "data/genotypes.tsv", "--class", "tree", "-k", "2"]));
+    insta::assert_snapshot!(
+        "junta",
+        text(&["refute", "data/genotypes.tsv", "--class", "junta", "-k", "2", "--top", "3"])
+    );
+    insta::assert_snapshot!(
+        "tree",
+        text(&["refute", "data/genotypes.tsv", "--class", "tree", "-k", "2"])
+    );
 }
 
 #[test]
 fn the_planted_columns_are_found_on_any_number_of_threads() {
     let found = json(&SWITCHES);
     assert_eq!((&found["verdict"], &found["rows"]), (&json!("structure"), &json!(300)));
-    assert_eq!((&found["variables"], &found["names"]), (&json!([2, 11, 19]), &json!(["s2", "s11", "s19"])));
+    assert_eq!(
+        (&found["variables"], &found["names"]),
+        (&json!([2, 11, 19]), &json!(["s2", "s11", "s19"]))
+    );
     assert_eq!(json(&[&SWITCHES[..], &["--threads", "3"]].concat()), found);
 }
 
@@ -30,7 +39,9 @@ fn the_best_shard_is_the_whole_search() {
     for class in ["parity", "junta"] {
         let search = ["refute", "data/switches.csv", "--class", class, "-k", "4"];
         let shards = (0..5).map(|i| json(&[&search[..], &["--shard", &format!("{i}/5")]].concat()));
-        let best = shards.min_by_key(|shard| serde_json::from_value::<[u64; 3]>(shard["standing"].clone()).unwrap());
+        let best = shards.min_by_key(|shard| {
+            serde_json::from_value::<[u64; 3]>(shard["standing"].clone()).unwrap()
+        });
         assert_eq!(best.unwrap()["top"], json(&search)["top"]);
     }
 }

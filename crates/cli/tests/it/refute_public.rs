@@ -9,9 +9,14 @@ use crate::run::json;
 /// Calls `check(path, answers)` on each file of one collection, if the public data is at hand.
 fn for_each_file(collection: &str, suffix: &str, check: impl Fn(&str, &Value)) {
     let Some(folder) = std::env::var_os("HARDCASE_PUBLIC_DATA").map(PathBuf::from) else { return };
-    let answers: Value = serde_json::from_slice(&std::fs::read(folder.join("boolean/answers.json")).unwrap()).unwrap();
+    let answers: Value =
+        serde_json::from_slice(&std::fs::read(folder.join("boolean/answers.json")).unwrap())
+            .unwrap();
     for (name, answers) in answers[collection].as_object().unwrap() {
-        check(folder.join(format!("boolean/{collection}/{name}{suffix}")).to_str().unwrap(), answers);
+        check(
+            folder.join(format!("boolean/{collection}/{name}{suffix}")).to_str().unwrap(),
+            answers,
+        );
     }
 }
 
@@ -21,18 +26,30 @@ fn by_size(answers: &Value) -> impl Iterator<Item = (&str, &Value)> {
 
 fn check_parities_and_juntas(path: &str, answers: &Value) {
     for (k, best) in by_size(&answers["best_junta"]) {
-        assert_eq!(json(&["refute", path, "--class", "junta", "-k", k])["errors"], best["errors"], "{path}, k = {k}");
+        assert_eq!(
+            json(&["refute", path, "--class", "junta", "-k", k])["errors"],
+            best["errors"],
+            "{path}, k = {k}"
+        );
     }
     // The answers are for exactly k columns, and ours for at most k.
     let ones = answers["ones"].as_u64().or(answers["train_ones"].as_u64()).unwrap();
     let mut least = ones.min(answers["rows"].as_u64().unwrap() - ones);
     for (k, best) in by_size(&answers["best_parity"]) {
         least = least.min(best["errors"].as_u64().unwrap());
-        assert_eq!(json(&["refute", path, "--class", "parity", "-k", k])["errors"], least, "{path}, k = {k}");
+        assert_eq!(
+            json(&["refute", path, "--class", "parity", "-k", k])["errors"],
+            least,
+            "{path}, k = {k}"
+        );
     }
     if let Some(best) = answers.get("best_parity_any_size") {
         let found = json(&["refute", path, "--class", "parity"]);
-        assert_eq!((&found["errors"], &found["variables"]), (&best["errors"], &best["vars"]), "{path}");
+        assert_eq!(
+            (&found["errors"], &found["variables"]),
+            (&best["errors"], &best["vars"]),
+            "{path}"
+        );
     }
 }
 
@@ -47,7 +64,10 @@ fn pmlb() {
             assert_eq!(found["verdict"], "structure");
         }
         if path.ends_with("parity5+5.tsv") {
-            assert_eq!(json(&["refute", path, "--class", "parity"])["variables"], answers["best_parity"]["5"]["vars"]);
+            assert_eq!(
+                json(&["refute", path, "--class", "parity"])["variables"],
+                answers["best_parity"]["5"]["vars"]
+            );
         }
     });
 }
@@ -62,7 +82,11 @@ fn cp4im() {
     for_each_file("cp4im", "", |path, answers| {
         for (depth, errors) in by_size(&answers["optimal_tree_errors"]) {
             let found = json(&["refute", path, "--label", "first", "--class", "tree", "-k", depth]);
-            assert_eq!((&found["errors"], found["verdict"].as_str()), (errors, Some("structure")), "{path}, {depth}");
+            assert_eq!(
+                (&found["errors"], found["verdict"].as_str()),
+                (errors, Some("structure")),
+                "{path}, {depth}"
+            );
         }
     });
 }
