@@ -107,7 +107,8 @@ impl Categorical {
         encoding: Encoding,
         reading: Reading,
     ) -> Self {
-        Self { sample: sample.into(), encoding, reading }
+        let row_numbers = hardcase_cube::PointIndex::new(sample.dim()).number(sample.points());
+        Self { sample: sample.into(), encoding, row_numbers, reading }
     }
 }
 
