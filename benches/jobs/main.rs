@@ -2,11 +2,13 @@
 
 mod cube;
 mod harness;
+mod noise;
 mod search;
 
 fn main() -> anyhow::Result<()> {
     let mut bench = harness::Bench::from_env()?;
     cube::jobs(&mut bench)?;
     search::jobs(&mut bench)?;
+    noise::jobs(&mut bench)?;
     bench.finish()
 }

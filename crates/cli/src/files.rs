@@ -1,5 +1,4 @@
 //! The arguments that every command with a table or an output shares.
-#![allow(dead_code, reason = "its commands follow")]
 
 use std::path::{Path, PathBuf};
 

@@ -4,7 +4,11 @@ mod chart;
 mod concept_model;
 mod error;
 mod input;
+#[cfg(feature = "multiclass")]
+mod linear;
 mod logic;
+#[cfg(feature = "multiclass")]
+mod matrix;
 mod model;
 mod npy;
 mod output;
@@ -18,12 +22,18 @@ pub use chart::Chart;
 pub use concept_model::ConceptModel;
 pub use error::{Error, Result};
 pub use input::Input;
+#[cfg(feature = "multiclass")]
+pub use linear::LinearModel;
 pub use logic::{Form, Format, Logic, Pla, Selection};
+#[cfg(feature = "multiclass")]
+pub use matrix::{MatrixFile, PairCounts, TrueClass};
 pub use model::{Model, ModelFile};
 pub use npy::{is_npy, read_npy};
 pub use output::{Output, OutputFolder};
 pub use process::{Process, stop_programs_on_signals};
 pub use program::Program;
 pub use reading::Reading;
-pub use table::{Categorical, Columns, Encoding, Labels, Table};
+pub use table::{
+    Categorical, Columns, Encoding, LabelEditor, Labels, Numeric, NumericEncoding, Table,
+};
 pub use text::printable;

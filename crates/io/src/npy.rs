@@ -1,6 +1,7 @@
 //! NumPy's `.npy` arrays, of any plain numeric type, as `f64`.
 
 use std::io::Read;
+use std::ops::Range;
 
 use ndarray::{Array2, ShapeBuilder};
 use ndarray_npy::npy::header::Header;
@@ -69,6 +70,17 @@ fn read(input: Input) -> Result<Array2<f64>, String> {
     let shape = (rows, columns).set_f(header.layout.is_fortran());
     let array = Array2::from_shape_vec(shape, values).expect("all cells were read");
     Ok(if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() })
+}
+
+/// Where the elements of `column` are in a file that [`read_npy`] has accepted.
+pub(crate) fn column_spans(file: &[u8], column: usize) -> Vec<Range<usize>> {
+    let mut data = file;
+    let header = Header::from_reader(&mut data).expect("the file was read before");
+    let (rows, columns) = (header.shape[0], header.shape.get(1).copied().unwrap_or(1));
+    let (first, size) = (file.len() - data.len(), data.len() / (rows * columns));
+    let place =
+        |row| if header.layout.is_fortran() { column * rows + row } else { row * columns + column };
+    (0..rows).map(|row| first + place(row) * size).map(|start| start..start + size).collect()
 }
 
 /// The library trusts the header's length, and its parser is exponential in nested brackets.

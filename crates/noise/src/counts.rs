@@ -48,6 +48,16 @@ impl Counts {
         (self.0.sum() - self.0.diag().sum()) as f64 / self.0.sum() as f64
     }
 
+    /// The [`flip_rate`](Self::flip_rate) that `matrix` gives on average to classes of these sizes.
+    ///
+    /// # Panics
+    /// If `matrix` has another number of classes.
+    #[track_caller]
+    pub fn expected_flip_rate(&self, matrix: &NoiseMatrix) -> f64 {
+        let total = self.0.sum() as f64;
+        matrix.opt(&self.class_sizes().iter().map(|&size| size as f64 / total).collect::<Vec<_>>())
+    }
+
     /// The maximum-likelihood estimate of H: each row over its sum. Every class must occur.
     pub fn matrix(&self) -> Result<NoiseMatrix, MatrixError> {
         NoiseMatrix::from_weights(self.0.mapv(|count| count as f64))

@@ -1,6 +1,9 @@
 //! One module per command, each with its `Args` and their `run`.
 
 mod completions;
+mod fit;
+mod noise;
+mod predict;
 mod refute;
 
 use anyhow::Result;
@@ -11,6 +14,10 @@ use crate::report::Report;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Refute(refute::Args),
+    #[command(subcommand)]
+    Noise(noise::Args),
+    Fit(fit::Args),
+    Predict(predict::Args),
     Completions(completions::Args),
 }
 
@@ -18,6 +25,9 @@ impl Command {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
         match self {
             Self::Refute(args) => args.run(options),
+            Self::Noise(args) => args.run(options),
+            Self::Fit(args) => args.run(options),
+            Self::Predict(args) => args.run(options),
             Self::Completions(args) => args.run(options),
         }
     }

@@ -52,7 +52,7 @@ impl Blocks {
             let old = bytes.len();
             bytes.try_reserve(BLOCK + 1)?;
             if self.stream.by_ref().take(BLOCK as u64).read_to_end(&mut bytes)? < BLOCK {
-                if bytes.last().is_some_and(|&last| last != b'\n') {
+                if bytes.last().is_some_and(|last| !b"\r\n".contains(last)) {
                     bytes.push(b'\n');
                 }
                 return Ok(bytes);

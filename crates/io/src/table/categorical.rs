@@ -295,7 +295,8 @@ fn quantiles(mut values: Vec<f64>) -> Vec<f64> {
 }
 
 fn bins(column: &Column, cuts: &[f64]) -> Vec<u8> {
-    column.cells.iter().map(|x| cuts.iter().filter(|&cut| cut < x).count() as u8).collect()
+    let bin = |x: f64| cuts.iter().filter(|&&cut| cut < x).count() as u8;
+    column.cells.iter().map(|&cell| bin(column.frame.words.resolve(cell))).collect()
 }
 
 fn narrowed(codes: Vec<u32>) -> Vec<u8> {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Frame;
 use super::cells::word_index;
 use super::dialect::finite;
-use super::value::{Value, folded, is_missing};
+use super::value::{Value, folded, is_missing, truth};
 use crate::text::{listed, quoted};
 use crate::{Error, Result};
 
@@ -25,6 +25,7 @@ pub(super) struct Column<'a> {
     /// Its place in the file.
     pub(super) position: usize,
     pub(super) cells: ArrayView1<'a, f64>,
+    pub(super) may_hold_words: bool,
 }
 
 /// A column as indices into its distinct values, which are sorted.
@@ -55,7 +56,7 @@ impl Column<'_> {
     fn first_word(&self, wanted: impl Fn(&str) -> bool) -> Option<(usize, &str)> {
         let words = self.frame.words.all();
         let cells =
-            self.cells.iter().enumerate().take(if words.is_empty() { 0 } else { usize::MAX });
+            self.cells.iter().enumerate().take(if self.may_hold_words { usize::MAX } else { 0 });
         let mut found = cells.filter_map(|(row, &cell)| Some((row, &*words[word_index(cell)?])));
         found.find(|(_, word)| wanted(word))
     }
@@ -68,10 +69,11 @@ impl Column<'_> {
         Err(self.error_at(row, cause))
     }
 
-    /// Fails at the first cell that is not a number.
+    /// Fails at the first cell that is neither a number nor a truth value.
     pub(super) fn check_numeric(&self) -> Result<()> {
         self.check_complete()?;
-        self.first_word(|_| true).map_or(Ok(()), |(row, word)| Err(self.not_a_number(row, word)))
+        self.first_word(|word| truth(word).is_none())
+            .map_or(Ok(()), |(row, word)| Err(self.not_a_number(row, word)))
     }
 
     fn not_a_number(&self, row: usize, word: &str) -> Error {

@@ -78,19 +78,19 @@ impl Delimited {
         Ok(())
     }
 
-    pub(super) fn read<B: std::borrow::Borrow<Block> + Sync>(
+    pub(super) fn read(
         &self,
-        mut blocks: impl Iterator<Item = Result<B>>,
+        mut blocks: impl Iterator<Item = Result<Block>>,
         selection: &Selection,
     ) -> Result<Body> {
         let mut body = Body::default();
         loop {
             let wave = blocks.by_ref().take(2 * rayon::current_num_threads());
-            let wave: Vec<B> = wave.collect::<Result<_>>()?;
+            let wave: Vec<_> = wave.collect::<Result<_>>()?;
             if wave.is_empty() {
                 return Ok(body);
             }
-            let parse = |block: &B| self.parse(block.borrow(), selection);
+            let parse = |block| self.parse(block, selection);
             for part in wave.par_iter().map(parse).collect::<Vec<_>>() {
                 body.append(part?).map_err(|cause| self.layout.header.error(cause))?;
             }

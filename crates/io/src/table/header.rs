@@ -93,7 +93,7 @@ impl Header {
         let kept = || (0..self.width).filter(|column| !ignored.contains(column));
         let label = match &columns.label {
             Some(label) => self.find(label)?,
-            None if self.label_is_last => self.width - 1,
+            None if self.label_is_last || self.width == 1 => self.width - 1,
             None if self.names.is_none() => {
                 return Err(self.error(
                     "the table has no header, so say where the labels are: --label first, \

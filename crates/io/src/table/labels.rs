@@ -32,7 +32,13 @@ impl Labels {
     /// Reads the given columns of a table as labels, whatever the other columns hold.
     pub fn read<const N: usize>(input: Input, columns: [&str; N]) -> Result<([Self; N], Reading)> {
         let mut frame = Frame::read(input, &columns, |header| {
-            let labels = columns.iter().map(|name| header.find(name)).collect::<Result<_>>()?;
+            let labels: Vec<_> =
+                columns.iter().map(|name| header.find(name)).collect::<Result<_>>()?;
+            if let Some(at) = (1..N).find(|&at| labels[..at].contains(&labels[at])) {
+                return Err(
+                    header.error(format!("column {} is named twice", header.title(labels[at])))
+                );
+            }
             Ok(Selection { features: Vec::new(), labels })
         })?;
         let labels: Vec<_> = (0..N).map(|index| frame.labels(index)).collect::<Result<_>>()?;
@@ -47,5 +53,11 @@ impl Labels {
     /// Each row's index into [`classes`](Self::classes).
     pub fn indices(&self) -> &[usize] {
         &self.indices
+    }
+
+    /// The share of rows whose class is their entry in `predicted`.
+    pub fn agreement(&self, predicted: &[usize]) -> f64 {
+        let same = self.indices.iter().zip(predicted).filter(|(a, b)| a == b);
+        same.count() as f64 / self.indices.len() as f64
     }
 }

@@ -10,9 +10,11 @@ mod cells;
 mod column;
 mod delimited;
 mod dialect;
+mod editor;
 mod header;
 mod labels;
 mod layout;
+mod numeric;
 mod records;
 mod value;
 
@@ -20,8 +22,19 @@ use ndarray::{Array2, Axis};
 
 pub use categorical::{Categorical, Encoding};
 pub(crate) use cells::make_room;
+pub use editor::LabelEditor;
 pub use header::Columns;
 pub use labels::Labels;
+pub use numeric::{Numeric, NumericEncoding};
+// What the reader of noise matrices shares.
+#[cfg(feature = "multiclass")]
+pub(crate) use {
+    blocks::{Block, Blocks},
+    dialect::{Dialect, Row, finite, usual_width},
+    layout::uncommented,
+    records::Records,
+    value::{Value, folded, is_missing, word},
+};
 
 use crate::text::{counted, listed};
 use crate::{Error, Input, Reading, Result, is_npy, read_npy};
@@ -95,6 +108,8 @@ struct Frame {
     features: Array2<f64>,
     labels: Array2<f64>,
     words: Words,
+    /// Whether any feature holds a word. If not, the columns need no search for one.
+    has_words: bool,
     lines: Vec<u32>,
     reading: Reading,
 }
@@ -177,6 +192,10 @@ impl Frame {
         let (rows, columns) = (counted(rows, "row"), counted(header.width, "column"));
         Ok(Self {
             reading: Reading::new(&header.file, format!("{rows}, {columns} ({format})")),
+            has_words: body
+                .features
+                .chunks(64)
+                .any(|cells| cells.iter().fold(false, |any, cell| any | cell.is_nan())),
             features: shaped(body.features),
             labels: shaped(body.labels),
             words: body.words,
@@ -202,14 +221,19 @@ impl Frame {
 
     fn feature(&self, index: usize) -> Column<'_> {
         let cells = self.features.index_axis(Axis(1), index);
-        Column { frame: self, position: self.selection.features[index], cells }
+        Column {
+            frame: self,
+            position: self.selection.features[index],
+            cells,
+            may_hold_words: self.has_words,
+        }
     }
 
     /// The label column `index`, which is also noted in the reading.
     fn labels(&mut self, index: usize) -> Result<Labels> {
         let position = self.selection.labels[index];
         let cells = self.labels.index_axis(Axis(1), index);
-        let labels = Labels::new(&Column { frame: self, position, cells })?;
+        let labels = Labels::new(&Column { frame: self, position, cells, may_hold_words: true })?;
         let (title, classes) = (self.header.title(position), labels.classes());
         let count = counted(classes.len(), "class");
         self.reading.note(format!("labels from column {title}, with {count}: {}", listed(classes)));

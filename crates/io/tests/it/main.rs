@@ -2,7 +2,10 @@
 
 mod files;
 mod logic;
+#[cfg(feature = "multiclass")]
+mod matrix;
 mod npy;
+mod numeric;
 #[cfg(unix)]
 mod program;
 mod support;

@@ -18,7 +18,7 @@ use crate::{LiftError, NoiseMatrix};
 /// The most weights that a fit may have. The optimiser keeps some sixty copies of them.
 const MAX_WEIGHTS: usize = 1 << 23;
 /// The default penalty on a weight of one unit per typical deviation, before it fades.
-const PRIOR: f64 = 16.0;
+const PRIOR: f64 = 9.0;
 /// A typical second derivative of the loss in a score. It only steers the optimiser.
 const CURVATURE: f64 = 0.05;
 
@@ -93,7 +93,8 @@ pub struct Softmax {
     ///
     /// By default each weight is instead penalised in units of its feature's typical deviation
     /// from the mean, E d²/E|d|. The standard deviation would blow up a feature that is seldom
-    /// set. That penalty also fades as the rows outnumber the weights.
+    /// set. That penalty grows with the number of labels that the noise spreads a class over, and
+    /// fades as the rows outnumber the weights.
     pub ridge: Option<f64>,
     /// The fit has converged once no derivative, per standard deviation of a feature, is larger.
     pub tolerance: f64,
@@ -133,9 +134,11 @@ impl Softmax {
         loss: Loss,
     ) -> Result<Fit, FitError> {
         assert_eq!(features.nrows(), labels.len(), "one label for each row");
-        let classes = match loss {
-            Loss::Plain { classes } => classes,
-            Loss::Forward(matrix) | Loss::Backward(matrix) => matrix.classes(),
+        let (classes, spread) = match loss {
+            Loss::Plain { classes } => (classes, 1.0),
+            Loss::Forward(matrix) | Loss::Backward(matrix) => {
+                (matrix.classes(), perplexity(matrix))
+            }
         };
         self.check(features, labels, classes)?;
         let lift = (self.degree > 1).then(|| Lift::new(features, self.degree)).transpose()?;
@@ -150,7 +153,7 @@ impl Softmax {
         };
 
         // The optimiser sees each weight in units that give it about the same curvature.
-        let ridges = self.ridges(&design, classes);
+        let ridges = self.ridges(&design, classes, PRIOR * spread);
         let unit = |(column, ridge): (&design::Column, &f64)| match column.variance {
             0.0 => 0.0,
             variance => (variance + ridge / CURVATURE).sqrt().recip(),
@@ -202,11 +205,11 @@ impl Softmax {
     }
 
     /// The ridge on each column of the design. The last, the intercept, is free.
-    fn ridges(&self, design: &Design, classes: usize) -> Vec<f64> {
+    fn ridges(&self, design: &Design, classes: usize, prior: f64) -> Vec<f64> {
         let features = &design.columns[..design.columns.len() - 1];
         let varying = features.iter().filter(|column| column.variance > 0.0).count();
         let (rows, weights) = (design.rows as f64, (varying * (classes - 1)) as f64);
-        let strength = PRIOR * weights / (weights + rows) / rows;
+        let strength = prior * weights / (weights + rows) / rows;
         let ridge = |column: &design::Column| match self.ridge {
             _ if column.variance == 0.0 => 0.0,
             Some(ridge) => ridge * column.shrink * column.shrink,
@@ -214,4 +217,10 @@ impl Softmax {
         };
         features.iter().map(ridge).chain([0.0]).collect()
     }
+}
+
+/// The effective number of labels that a class gets: e to the mean entropy of the rows.
+fn perplexity(matrix: &NoiseMatrix) -> f64 {
+    let surprises = matrix.entries().into_iter().filter(|&&p| p > 0.0).map(|&p| -p * libm::log(p));
+    libm::exp(surprises.sum::<f64>() / matrix.classes() as f64)
 }

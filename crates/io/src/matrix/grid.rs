@@ -1,0 +1,239 @@
+//! The numbers of a saved matrix, and the headings around them.
+
+use hardcase_noise::NoiseMatrix;
+use ndarray::{Array2, Axis};
+
+use super::names::{counts_up, same_classes};
+use super::pairs::without_formula_guard;
+use crate::table::{
+    Block, Blocks, Dialect, Records, Row, finite, is_missing, uncommented, usual_width, word,
+};
+use crate::text::{counted, listed, quoted};
+use crate::{Error, Input, Result, is_npy, read_npy};
+
+/// Room for headings and totals around the largest matrix.
+const MAX_SIDE: usize = NoiseMatrix::MAX_CLASSES + 2;
+
+/// A matrix as it is written. Every entry is finite and not negative.
+#[derive(Default)]
+pub(super) struct Grid {
+    pub(super) file: String,
+    pub(super) entries: Array2<f64>,
+    pub(super) row_names: Option<Vec<String>>,
+    pub(super) column_names: Option<Vec<String>>,
+    /// The cell above the row names.
+    pub(super) corner: String,
+    pub(super) percent_signs: bool,
+    pub(super) format: String,
+    pub(super) notes: Vec<String>,
+}
+
+impl Grid {
+    pub(super) fn read(input: Input) -> Result<Self> {
+        let mut grid = Self { file: input.name().into(), ..Self::default() };
+        if is_npy(&input) {
+            (grid.entries, grid.format) = (read_npy(input)?, "NumPy".into());
+            let bad = grid.entries.indexed_iter().find(|(_, x)| !x.is_finite() || **x < 0.0);
+            if let Some(((row, column), value)) = bad {
+                return Err(grid
+                    .error(not_an_entry(&value.to_string()))
+                    .at_row(row)
+                    .in_column(column));
+            }
+        } else {
+            grid.read_text(input)?;
+        }
+        grid.drop_totals();
+        grid.check_size(grid.entries.nrows().max(grid.entries.ncols()) + 2)?;
+        Ok(grid)
+    }
+
+    pub(super) fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::new(&self.file, cause)
+    }
+
+    pub(super) fn class_name(&self, class: usize) -> String {
+        self.row_names.as_ref().map_or_else(|| class.to_string(), |names| names[class].clone())
+    }
+
+    fn check_size(&self, side: usize) -> Result<()> {
+        let cause = || {
+            format!(
+                "this is larger than a matrix of {} classes, the limit",
+                NoiseMatrix::MAX_CLASSES
+            )
+        };
+        if side > MAX_SIDE { Err(self.error(cause())) } else { Ok(()) }
+    }
+
+    fn read_text(&mut self, input: Input) -> Result<()> {
+        let mut text = Block { text: String::new(), first_line: 1 };
+        for block in Blocks::new(input) {
+            let block = block?;
+            // Allow for blank lines between the rows, and for entries of thirty characters.
+            self.check_size((block.first_line / 3).max((text.text.len() / 30).isqrt()))?;
+            text.text.push_str(&block.text);
+        }
+        // A nested list, as Python or JSON prints one.
+        if text
+            .text
+            .trim_start()
+            .strip_prefix('[')
+            .is_some_and(|rest| rest.trim_start().starts_with('['))
+        {
+            let rows =
+                text.text.split(']').map(|row| row.replace(['[', ',', '\r', '\n'], " ") + "\n");
+            text.text = rows.collect();
+        }
+        let (dialect, _) = Dialect::detect(&text);
+        let (mut records, mut fields, mut rows) =
+            (Records::new(&text, dialect.separator), Vec::new(), Vec::new());
+        while let Some(line) =
+            records.read(&mut fields).map_err(|quote| quote.in_file(&self.file))?
+        {
+            rows.push(Row::new(line, &fields));
+            self.check_size(rows.len().saturating_sub(20).max(rows[rows.len() - 1].cells.len()))?;
+        }
+        if rows.is_empty() {
+            return Err(self.error("the file is empty"));
+        }
+        self.format = dialect.to_string();
+        self.fill(dialect, &rows)
+    }
+
+    fn fill(&mut self, dialect: Dialect, rows: &[Row]) -> Result<()> {
+        let Parts { header, body, indexed, width } = Parts::find(dialect, rows)
+            .ok_or_else(|| self.error("there is no matrix of numbers here"))?;
+        let skipped = rows.len() - body.len() - usize::from(header.is_some());
+        if skipped > 0 {
+            self.notes.push(format!("skipped {} above the matrix", counted(skipped, "line")));
+        }
+        let (first, name) = (usize::from(indexed), |cell: &str| word(without_formula_guard(cell)));
+        if let Some(header) = &header {
+            let (corner, names) = header.split_at(header.len().saturating_sub(width - first));
+            self.corner = corner.concat();
+            self.column_names = Some(names.iter().copied().map(name).collect());
+        }
+        self.row_names = indexed.then(|| body.iter().map(|row| name(row.cell(0))).collect());
+
+        let mut entries = Vec::new();
+        for row in body {
+            if row.cells.len() > width {
+                let cause =
+                    format!("the row has {} cells, where the others have {width}", row.cells.len());
+                return Err(self.error(cause).at_line(row.line));
+            }
+            for column in 0..width - first {
+                let cell = row.cell(first + column);
+                self.percent_signs |= cell.ends_with('%');
+                entries.push(entry(dialect, cell).filter(|&x| x >= 0.0).ok_or_else(|| {
+                    let name = self.column_names.as_ref().and_then(|names| names.get(column));
+                    let title = name.map_or_else(|| column.to_string(), |name| quoted(name));
+                    self.error(not_an_entry(cell)).at_line(row.line).in_column(title)
+                })?);
+            }
+        }
+        self.entries = Array2::from_shape_vec((body.len(), width - first), entries)
+            .expect("rows are complete");
+        Ok(())
+    }
+
+    /// Drops a last row or column that is called a total, and is one.
+    fn drop_totals(&mut self) {
+        for (axis, names, noun) in
+            [(Axis(0), &mut self.row_names, "row"), (Axis(1), &mut self.column_names, "column")]
+        {
+            let Some(names) = names else { continue };
+            let Some(name) = names.last().map(|name| name.to_lowercase()) else { continue };
+            let (rest, last) = self.entries.view().split_at(axis, names.len() - 1);
+            let (sums, totals) = (rest.sum_axis(axis), last.index_axis(axis, 0));
+            let adds_up = (sums - totals).abs().sum() <= 0.05 * totals.sum();
+            if adds_up
+                && (name.contains("total")
+                    || ["all", "__all__", "sum", "support"].contains(&&*name))
+            {
+                self.notes.push(format!("skipped the {noun} of totals"));
+                names.pop();
+                self.entries.slice_axis_inplace(axis, (..-1).into());
+            }
+        }
+    }
+
+    /// Drops the classes that are neither true nor observed. The others keep their names.
+    pub(super) fn drop_absent_classes(&mut self) {
+        let weights = self.entries.sum_axis(Axis(0)) + self.entries.sum_axis(Axis(1));
+        let (kept, absent): (Vec<_>, Vec<_>) =
+            (0..weights.len()).partition(|&class| weights[class] > 0.0);
+        if !absent.is_empty() {
+            let names = listed(absent.iter().map(|&class| self.class_name(class)));
+            self.notes.push(format!("skipped the classes that never occur: {names}"));
+            self.row_names = Some(kept.iter().map(|&class| self.class_name(class)).collect());
+            self.entries = self.entries.select(Axis(0), &kept).select(Axis(1), &kept);
+        }
+    }
+}
+
+/// Which rows hold the entries, and whether names stand above and beside them.
+struct Parts<'a> {
+    /// Has `width` cells, or one fewer if the row names have no heading.
+    header: Option<Vec<&'a str>>,
+    body: &'a [Row<'a>],
+    indexed: bool,
+    width: usize,
+}
+
+impl<'a> Parts<'a> {
+    /// Names that are words give themselves away. Those that are numbers show in the shape, which
+    /// is then not square, or in a corner that is not a number.
+    fn find(dialect: Dialect, rows: &'a [Row<'a>]) -> Option<Self> {
+        let width = usual_width(rows);
+        let is_entry = |cell: &str| entry(dialect, cell).is_some();
+        let has_entries = |row: &Row| {
+            let entries = row.cells.iter().skip(1).filter(|cell| is_entry(cell)).count();
+            entries > 0 && 2 * entries + 1 >= width && row.cells.len() >= width
+        };
+        let (above, mut body) = rows.split_at(rows.iter().position(has_entries)?);
+        let first_cells = |body: &[Row<'a>]| body.iter().map(|row| row.cell(0)).collect::<Vec<_>>();
+        let named = |body: &[Row]| body.iter().all(|row| !is_entry(row.cell(0)));
+
+        let (top, rest) = (uncommented(&body[0], dialect), &body[1..]);
+        let cornered = !is_entry(top[0])
+            && (top[0].is_empty() && (named(rest) || counts_up(&top[1..]))
+                || same_classes(&top[1..], &first_cells(rest)));
+        let numbered = rest.len() == width && counts_up(&top);
+        let header = if cornered || numbered {
+            body = rest;
+            Some(top)
+        } else {
+            let fits =
+                |cells: &Vec<&str>| cells.len() > 1 && (width - 1..=width).contains(&cells.len());
+            above.iter().rev().take(2).map(|row| uncommented(row, dialect)).find(fits)
+        };
+        let indexed = cornered
+            || named(body)
+            || header.as_ref().is_some_and(|header| header[0].is_empty())
+            || body.len() + 1 == width && {
+                let (names, heading) = (first_cells(body), header.as_deref().unwrap_or(&[]));
+                counts_up(&names)
+                    || same_classes(&heading[heading.len().saturating_sub(body.len())..], &names)
+            };
+        let header = header.filter(|header| indexed || header.len() == width);
+        Some(Self { header, body, indexed, width })
+    }
+}
+
+/// A number, a percentage or a fraction.
+fn entry(dialect: Dialect, cell: &str) -> Option<f64> {
+    dialect.number(cell.strip_suffix('%').unwrap_or(cell)).or_else(|| {
+        let (part, whole) = cell.split_once('/')?;
+        Some(finite(part.trim())? / finite(whole.trim())?).filter(|x| x.is_finite())
+    })
+}
+
+fn not_an_entry(cell: &str) -> String {
+    match cell {
+        "" => "the cell is empty; write 0 if that is meant".into(),
+        _ if is_missing(cell) => format!("a value is missing (the cell is {})", quoted(cell)),
+        _ => format!("{} is not a count, a percentage or a probability", quoted(cell)),
+    }
+}
