@@ -3,6 +3,7 @@
 mod cube;
 mod harness;
 mod noise;
+mod reduce;
 mod search;
 
 fn main() -> anyhow::Result<()> {
@@ -10,5 +11,6 @@ fn main() -> anyhow::Result<()> {
     cube::jobs(&mut bench)?;
     search::jobs(&mut bench)?;
     noise::jobs(&mut bench)?;
+    reduce::jobs(&mut bench)?;
     bench.finish()
 }
