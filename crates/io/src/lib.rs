@@ -6,6 +6,7 @@ mod error;
 mod input;
 #[cfg(feature = "multiclass")]
 mod linear;
+mod learner_program;
 mod logic;
 #[cfg(feature = "multiclass")]
 mod matrix;
@@ -24,6 +25,7 @@ pub use error::{Error, Result};
 pub use input::Input;
 #[cfg(feature = "multiclass")]
 pub use linear::LinearModel;
+pub use learner_program::LearnerProgram;
 pub use logic::{Form, Format, Logic, Pla, Selection};
 #[cfg(feature = "multiclass")]
 pub use matrix::{MatrixFile, PairCounts, TrueClass};

@@ -86,7 +86,7 @@ impl Program {
     }
 }
 
-fn answer(process: &mut Process) -> Result<bool> {
+pub(crate) fn answer(process: &mut Process) -> Result<bool> {
     let other = match process.line()? {
         "0" => return Ok(false),
         "1" => return Ok(true),
@@ -96,7 +96,7 @@ fn answer(process: &mut Process) -> Result<bool> {
         .error(format!("it answered {other}, but each answer must be a line holding 0 or 1")))
 }
 
-fn as_lines(points: &Batch) -> Vec<u8> {
+pub(crate) fn as_lines(points: &Batch) -> Vec<u8> {
     let (dim, rows) = (points.dim(), points.to_rows());
     let mut text = vec![b'\n'; points.len() * (dim + 1)];
     for (line, row) in text.chunks_mut(dim + 1).zip(rows.chunks(dim.div_ceil(64).max(1))) {

@@ -1,5 +1,6 @@
 //! One module per command, each with its `Args` and their `run`.
 
+mod audit;
 mod completions;
 mod fit;
 mod noise;
@@ -18,6 +19,7 @@ pub(crate) enum Command {
     Noise(noise::Args),
     Fit(fit::Args),
     Predict(predict::Args),
+    Audit(audit::Args),
     Completions(completions::Args),
 }
 
@@ -28,6 +30,7 @@ impl Command {
             Self::Noise(args) => args.run(options),
             Self::Fit(args) => args.run(options),
             Self::Predict(args) => args.run(options),
+            Self::Audit(args) => args.run(options),
             Self::Completions(args) => args.run(options),
         }
     }

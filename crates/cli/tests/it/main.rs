@@ -1,5 +1,6 @@
 //! Tests that start the `hardcase` binary.
 
+mod audit;
 mod general;
 mod noise;
 mod noise_public;

@@ -50,6 +50,7 @@ pub struct Audit {
     dim: usize,
     level: Option<Risk>,
     runs: Option<usize>,
+    promise: Option<Promise>,
 }
 
 /// Soundness is tested on every instance, and completeness on the three uniform ones.
@@ -67,7 +68,7 @@ impl Audit {
 
     /// An audit for these concepts over `dim` variables.
     pub fn new(concepts: impl Into<Concepts>, dim: usize) -> Self {
-        Self { concepts: concepts.into(), dim, level: None, runs: None }
+        Self { concepts: concepts.into(), dim, level: None, runs: None, promise: None }
     }
 
     /// Sets the probability of failing a learner that keeps its promise.
@@ -82,6 +83,12 @@ impl Audit {
         Self { runs: Some(runs), ..self }
     }
 
+    /// Holds the learner to this promise instead of its own.
+    #[must_use]
+    pub fn with_promise(self, promise: Promise) -> Self {
+        Self { promise: Some(promise), ..self }
+    }
+
     /// The probability of failing a learner that keeps its promise: 0.001 unless set.
     pub fn level(&self) -> f64 {
         self.level.map_or(1e-3, Risk::get)
@@ -92,10 +99,15 @@ impl Audit {
         (0.5 - promise.epsilon().get()) / (2.0 * promise.c())
     }
 
+    /// Refuses, as a run would, a promise that a constant meets and sizes past the limits.
+    pub fn check(&self, promise: Promise) -> Result<()> {
+        self.plan(promise).map(drop)
+    }
+
     /// Runs the audit, on all threads. A learner that passes its stated cost is an error.
     pub fn run(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditReport> {
-        let plan = self.plan(learner.promise())?;
-        let delta = learner.promise().delta().get();
+        let promise = self.promise.unwrap_or(learner.promise());
+        let (plan, delta) = (self.plan(promise)?, promise.delta().get());
         let mut report =
             AuditReport { verdict: AuditVerdict::Passed, failure: None, instances: Vec::new() };
         for (index, instance) in (0..).zip(Instance::ALL) {
@@ -135,7 +147,7 @@ impl Audit {
 
     /// The single run that has this [seed](AuditRun::seed).
     pub fn replay(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditRun> {
-        let promise = learner.promise();
+        let promise = self.promise.unwrap_or(learner.promise());
         let Plan { radius, scored, .. } = self.plan(promise)?;
         let instance = Instance::ALL[(seed.value() % Instance::ALL.len() as u128) as usize];
         let concept = self.concepts.plant(self.dim, seed.child(0))?;
@@ -160,7 +172,7 @@ impl Audit {
 
     fn plan(&self, promise: Promise) -> Result<Plan> {
         let (epsilon, delta) = (promise.epsilon().get(), promise.delta().get());
-        self.check(epsilon, delta)?;
+        self.check_problem(epsilon, delta)?;
         let (scoring_risk, test_level) =
             (promise.delta().split(10), Risk::new(self.level())?.split(TESTS));
         let radius = epsilon.min(0.5 - epsilon) / 5.0;
@@ -184,7 +196,7 @@ impl Audit {
         Ok(Plan { runs, test_level, scoring_risk, radius, scored })
     }
 
-    fn check(&self, epsilon: f64, delta: f64) -> Result<()> {
+    fn check_problem(&self, epsilon: f64, delta: f64) -> Result<()> {
         let (k, dim) = (self.concepts.k(), self.dim);
         let fault = if epsilon >= 0.5 {
             format!("a constant meets a promise of ε = {epsilon}: take ε below 1/2")
