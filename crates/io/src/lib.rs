@@ -4,9 +4,9 @@ mod chart;
 mod concept_model;
 mod error;
 mod input;
+mod learner_program;
 #[cfg(feature = "multiclass")]
 mod linear;
-mod learner_program;
 mod logic;
 #[cfg(feature = "multiclass")]
 mod matrix;
@@ -23,9 +23,9 @@ pub use chart::Chart;
 pub use concept_model::ConceptModel;
 pub use error::{Error, Result};
 pub use input::Input;
+pub use learner_program::LearnerProgram;
 #[cfg(feature = "multiclass")]
 pub use linear::LinearModel;
-pub use learner_program::LearnerProgram;
 pub use logic::{Form, Format, Logic, Pla, Selection};
 #[cfg(feature = "multiclass")]
 pub use matrix::{MatrixFile, PairCounts, TrueClass};
