@@ -1,6 +1,7 @@
 //! Every timed job. `cargo xtask bench` runs them under criterion, and `--peers` races them.
 
 mod cube;
+mod gaussian;
 mod harness;
 mod noise;
 mod reduce;
@@ -12,5 +13,6 @@ fn main() -> anyhow::Result<()> {
     search::jobs(&mut bench)?;
     noise::jobs(&mut bench)?;
     reduce::jobs(&mut bench)?;
+    gaussian::jobs(&mut bench)?;
     bench.finish()
 }

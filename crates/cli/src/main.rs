@@ -2,6 +2,7 @@
 
 mod commands;
 mod files;
+mod instance;
 mod matrices;
 mod options;
 mod report;

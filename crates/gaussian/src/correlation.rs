@@ -29,8 +29,16 @@ pub struct Correlation {
 impl<B: Integrable> Family<B> {
     /// The series of χ(ρ), to [`Correlation::TERMS`] terms.
     pub fn correlation(&self) -> Correlation {
+        self.correlation_up_to(Correlation::TERMS)
+    }
+
+    /// The series of χ(ρ) up to the power `terms`, which is at least 2.
+    ///
+    /// What is left out limits a certificate with cutoff c to tolerances above about c^(`terms`/2). So
+    /// the paper's exponentially small tolerances need a number of terms in proportion to N.
+    pub fn correlation_up_to(&self, terms: usize) -> Correlation {
         let (projections, bases) = (self.projections(), self.bases());
-        let hermite = bases.hermite(Correlation::TERMS);
+        let hermite = bases.hermite(terms.max(2));
         let coefficient = |column: ArrayView1<Wide>| {
             let scale = column.iter().fold(Wide::ZERO, |largest, value| largest.max(value.abs()));
             if scale == Wide::ZERO {
@@ -57,7 +65,7 @@ fn mean_square(projections: &[Projection], means: &Array1<f64>) -> f64 {
 }
 
 impl Correlation {
-    /// The last power of ρ that is computed. Bounds account for the rest, so they hold regardless.
+    /// The last power of ρ that is usually computed. Bounds account for the rest, so they hold regardless.
     pub const TERMS: usize = 2000;
 
     /// b₀ = 0, b₁, b₂, …
@@ -108,10 +116,10 @@ impl Correlation {
     /// MLC Remark 1.5 asserts such a bound without a formula.
     ///
     /// # Panics
-    /// If the degree is above [`TERMS`](Self::TERMS).
+    /// If the degree is beyond the computed series.
     #[track_caller]
     pub fn low_degree_excess(&self, dim: usize, samples: u64, degree: usize) -> Wide {
-        assert!(degree <= Self::TERMS, "the degree is beyond the computed series");
+        assert!(degree < self.series.len(), "the degree is beyond the computed series");
         let times = |p: &[Wide], q: &[Wide]| -> Vec<Wide> {
             (0..=degree).map(|d| (0..=d).map(|i| p[i] * q[d - i]).sum()).collect()
         };

@@ -138,3 +138,19 @@ impl<B: Integrable> Family<B> {
         means
     }
 }
+
+impl Family<Combs> {
+    /// D_v/D₀ at a labelled point, as a function of v·x and the label.
+    pub fn likelihood_ratio(&self) -> impl Fn(f64, usize) -> f64 {
+        let mut mixtures = vec![Vec::new(); self.matrix().classes()];
+        for Projection { label, mixture, .. } in self.projections() {
+            mixtures[label] = mixture;
+        }
+        move |z, label| {
+            mixtures[label]
+                .iter()
+                .map(|&(base, share)| share * self.bases.density_ratio(base, z))
+                .sum()
+        }
+    }
+}

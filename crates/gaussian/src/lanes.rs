@@ -34,13 +34,16 @@ const fn artanh_series<const TERMS: usize>() -> [f64; TERMS] {
     series
 }
 
+/// The even and the odd terms go through Horner's rule side by side, which halves the latency.
 #[inline(always)]
-fn horner<S: Simd, const TERMS: usize>(series: [f64; TERMS], x: f64x8<S>) -> f64x8<S> {
-    let mut sum = f64x8::splat(x.simd, series[TERMS - 1]);
-    for term in (0..TERMS - 1).rev() {
-        sum = sum.mul_add_precise(x, series[term]);
+fn polynomial<S: Simd, const TERMS: usize>(series: [f64; TERMS], x: f64x8<S>) -> f64x8<S> {
+    let (square, mut sums) = (x * x, [x; 2]);
+    for term in (0..TERMS).rev() {
+        let (sum, coefficient) = (&mut sums[term % 2], f64x8::splat(x.simd, series[term]));
+        *sum =
+            if term + 2 < TERMS { sum.mul_add_precise(square, coefficient) } else { coefficient };
     }
-    sum
+    sums[1].mul_add_precise(x, sums[0])
 }
 
 /// (sin 2πt, cos 2πt) for |t| ≤ ½, within 2·10⁻¹⁵.
@@ -48,8 +51,8 @@ fn horner<S: Simd, const TERMS: usize>(series: [f64; TERMS], x: f64x8<S>) -> f64
 pub(crate) fn sin_cos_turns<S: Simd>(turns: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
     // A quarter of the angle needs no case split. Then double it twice.
     let square = turns * turns;
-    let mut sin = turns * horner(const { quarter_turn_series::<8>(1) }, square);
-    let mut cos = horner(const { quarter_turn_series::<9>(0) }, square);
+    let mut sin = turns * polynomial(const { quarter_turn_series::<8>(1) }, square);
+    let mut cos = polynomial(const { quarter_turn_series::<9>(0) }, square);
     for _ in 0..2 {
         let twice = sin + sin;
         (sin, cos) = (twice * cos, (-twice).mul_add_precise(sin, 1.0));
@@ -66,7 +69,7 @@ pub(crate) fn ln<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let biased = ((bits >> MANTISSA_BITS) | TWO_TO_52.to_bits()).bitcast::<f64x8<S>>();
     let m = ((bits & ((1 << MANTISSA_BITS) - 1)) + FRAC_1_SQRT_2.to_bits()).bitcast::<f64x8<S>>();
     let s = (m - 1.0) / (m + 1.0);
-    let ln_m = s * horner(const { artanh_series::<10>() }, s * s);
+    let ln_m = s * polynomial(const { artanh_series::<10>() }, s * s);
     (biased - (TWO_TO_52 + 1023.0)).mul_add_precise(LN_2, ln_m)
 }
 

@@ -44,5 +44,5 @@ pub use rule::IntervalRule;
 pub use sampler::Sample;
 pub use score::Score;
 pub use steps::{Steps, TestFunction};
-pub use summary::{Summary, sampling_tolerance};
+pub use summary::{Caution, Summary, sampling_tolerance};
 pub use wide::Wide;

@@ -15,6 +15,15 @@ pub(crate) fn rule() -> impl Iterator<Item = (f64, f64)> {
     HALF_RULE.into_iter().flat_map(|(node, weight)| [(-node, weight), (node, weight)])
 }
 
+/// The same rule on each of `panels` equal parts of [−1, 1].
+pub(crate) fn composite_rule(panels: usize) -> impl Iterator<Item = (f64, f64)> {
+    let count = panels as f64;
+    let centres = (0..panels).map(move |panel| (2 * panel + 1) as f64 - count);
+    centres.flat_map(move |centre| {
+        rule().map(move |(x, weight)| ((centre + x) / count, weight / count))
+    })
+}
+
 /// ∫ f from `low` to `high`, exact for polynomials of degree 23.
 pub(crate) fn integrate(low: f64, high: f64, f: impl Fn(f64) -> f64) -> f64 {
     let (centre, radius) = ((low + high) / 2.0, (high - low) / 2.0);

@@ -1,6 +1,7 @@
 //! An instance's exact properties and its lower bound, in one record.
 
 use std::f64::consts::LN_10;
+use std::fmt;
 
 use hardcase_noise::NoiseMatrix;
 use hardcase_query::Tolerance;
@@ -54,6 +55,53 @@ pub struct Summary {
     pub recovery_samples: Option<f64>,
     /// See [`Instance::lattice_reach`].
     pub lattice_reach: f64,
+}
+
+/// A reason why a data set may be easier than its certificate suggests.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Caution {
+    /// There are enough rows to tell the data from the null.
+    Detectable { rows: u64, threshold: f64 },
+    /// There are enough rows to find the direction.
+    Recoverable { rows: u64, threshold: f64 },
+    /// The dimension is not safely beyond [`Instance::lattice_reach`].
+    Lattice { dim: usize, reach: f64 },
+}
+
+impl fmt::Display for Caution {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Detectable { rows, threshold } => write!(
+                f,
+                "{rows} rows pass the {threshold:.1e} at which the shift of the class means can be detected"
+            ),
+            Self::Recoverable { rows, threshold } => write!(
+                f,
+                "{rows} rows pass the {threshold:.1e} at which the class means reveal the hidden direction"
+            ),
+            Self::Lattice { dim, reach } => write!(
+                f,
+                "N = {dim} is under three times the estimated reach of lattice reduction (N ≈ {reach:.0}), \
+                 which may find the hidden direction without labels"
+            ),
+        }
+    }
+}
+
+impl Summary {
+    /// What to know before publishing `rows` labelled rows, training and test together.
+    pub fn cautions(&self, rows: u64) -> Vec<Caution> {
+        let passed =
+            |threshold: Option<f64>| threshold.filter(|&threshold| rows as f64 >= threshold);
+        let (dim, reach) = (self.dim, self.lattice_reach);
+        let cautions = [
+            passed(self.detection_samples).map(|threshold| Caution::Detectable { rows, threshold }),
+            passed(self.recovery_samples).map(|threshold| Caution::Recoverable { rows, threshold }),
+            ((dim as f64) < 3.0 * reach).then_some(Caution::Lattice { dim, reach }),
+        ];
+        cautions.into_iter().flatten().collect()
+    }
 }
 
 /// 1/√n, the tolerance that n samples give by the usual rule of thumb. It is not a theorem that

@@ -2,6 +2,8 @@
 
 mod chart;
 mod concept_model;
+#[cfg(feature = "multiclass")]
+pub mod data_set;
 mod error;
 mod input;
 mod learner_program;

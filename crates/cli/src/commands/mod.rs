@@ -1,11 +1,14 @@
 //! One module per command, each with its `Args` and their `run`.
 
 mod audit;
+mod certify;
 mod completions;
 mod fit;
+mod generate;
 mod noise;
 mod predict;
 mod refute;
+mod score;
 
 use anyhow::Result;
 
@@ -17,9 +20,12 @@ pub(crate) enum Command {
     Refute(refute::Args),
     #[command(subcommand)]
     Noise(noise::Args),
+    Certify(certify::Args),
+    Generate(generate::Args),
     Fit(fit::Args),
     Predict(predict::Args),
     Audit(audit::Args),
+    Score(score::Args),
     Completions(completions::Args),
 }
 
@@ -28,9 +34,12 @@ impl Command {
         match self {
             Self::Refute(args) => args.run(options),
             Self::Noise(args) => args.run(options),
+            Self::Certify(args) => args.run(options),
+            Self::Generate(args) => args.run(options),
             Self::Fit(args) => args.run(options),
             Self::Predict(args) => args.run(options),
             Self::Audit(args) => args.run(options),
+            Self::Score(args) => args.run(options),
             Self::Completions(args) => args.run(options),
         }
     }

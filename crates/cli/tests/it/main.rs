@@ -1,6 +1,7 @@
 //! Tests that start the `hardcase` binary.
 
 mod audit;
+mod data_sets;
 mod general;
 mod noise;
 mod noise_public;

@@ -33,7 +33,7 @@ impl Combs {
 
     /// ∫ zʳ·A₁ over the inner teeth.
     fn inner_moments(&self, order: usize) -> Vec<Wide> {
-        let nodes = self.inner_nodes();
+        let nodes = self.inner_nodes(0);
         // Tooth 0 needs its points in full range: ξ itself may underflow.
         let points = self.inner_teeth().flat_map(|j| {
             quadrature::rule().map(move |(node, _)| self.xi * node + j as f64 * self.delta)
@@ -53,10 +53,10 @@ impl Combs {
     fn inner_hermite(&self, whole: &[Wide]) -> Vec<Wide> {
         let degree = whole.len() - 1;
         let mut inner = if self.inner_mass > self.outer_mass {
-            let outer = hermite_integrals(&self.outer_nodes(), 0.0, degree);
+            let outer = hermite_integrals(&self.outer_nodes(degree), 0.0, degree);
             whole.iter().zip(outer).map(|(&whole, outer)| whole - outer).collect()
         } else {
-            hermite_integrals(&self.inner_nodes(), 0.0, degree)
+            hermite_integrals(&self.inner_nodes(degree), 0.0, degree)
         };
         inner[0] = self.inner_mass;
         inner.iter_mut().skip(1).step_by(2).for_each(|odd| *odd = Wide::ZERO);
@@ -68,7 +68,7 @@ impl Combs {
         let (s, degree) = (shift.to_f64(), inner.len() - 1);
         let beyond_series = |t: usize| s * (t as f64).sqrt() > SERIES_REACH;
         let moved =
-            beyond_series(degree).then(|| hermite_integrals(&self.inner_nodes(), s, degree));
+            beyond_series(degree).then(|| hermite_integrals(&self.inner_nodes(degree), s, degree));
         let change = |t: usize| match &moved {
             Some(moved) if beyond_series(t) => moved[t] - inner[t],
             _ => shift_series(shift, &inner[..=t]),
@@ -121,7 +121,7 @@ impl Integrable for Combs {
 
     /// K(1 − P) − 1, plus K∫ A₁(z)·exp(sᵢ²/2 − sᵢz) over the inner teeth if i = j.
     fn chi(&self) -> Array2<Wide> {
-        let (nodes, shared) = (self.inner_nodes(), self.height() * self.outer_mass - 1.0);
+        let (nodes, shared) = (self.inner_nodes(0), self.height() * self.outer_mass - 1.0);
         let mut chi = Array2::from_elem((self.count, self.count), shared);
         for (base, own) in chi.diag_mut().iter_mut().enumerate() {
             let s = self.shift(base).to_f64();
@@ -132,7 +132,7 @@ impl Integrable for Combs {
 
     fn envelope(&self, base: usize) -> f64 {
         let (s, growth) = (self.shift(base).to_f64(), |z: f64| libm::exp(z * z / 4.0));
-        (self.inner_nodes().integrate(|z| growth(z - s)) + self.outer_nodes().integrate(growth))
+        (self.inner_nodes(0).integrate(|z| growth(z - s)) + self.outer_nodes(0).integrate(growth))
             .to_f64()
     }
 

@@ -101,8 +101,8 @@ impl Combs {
             proposal,
         };
         combs.excess = combs.poisson_excess();
-        combs.inner_mass = combs.inner_nodes().integrate(|_| 1.0);
-        combs.outer_mass = combs.outer_nodes().integrate(|_| 1.0);
+        combs.inner_mass = combs.inner_nodes(0).integrate(|_| 1.0);
+        combs.outer_mass = combs.outer_nodes(0).integrate(|_| 1.0);
         Ok(combs)
     }
 
@@ -133,12 +133,21 @@ impl Combs {
 
     /// The density of base distribution i at z.
     pub fn density(&self, base: usize, z: f64) -> f64 {
+        self.density_ratio(base, z) * gaussian(z)
+    }
+
+    /// Aᵢ(z)/φ(z).
+    pub(crate) fn density_ratio(&self, base: usize, z: f64) -> f64 {
         let unshifted = if self.window().contains(&z) { z + self.shift(base).to_f64() } else { z };
         let tooth = (unshifted / self.delta).round();
         let moved = tooth.abs() <= self.m as f64;
         let on_tooth = (unshifted - tooth * self.delta).abs() <= self.proposal.xi;
         let present = on_tooth && moved == self.window().contains(&z);
-        if present { (self.height() * gaussian(unshifted)).to_f64() } else { 0.0 }
+        if present {
+            self.height().to_f64() * libm::exp((z - unshifted) * (z + unshifted) / 2.0)
+        } else {
+            0.0
+        }
     }
 
     fn normaliser(&self) -> f64 {
@@ -154,23 +163,25 @@ impl Combs {
         -(self.m as i64)..=self.m as i64
     }
 
-    fn inner_nodes(&self) -> Nodes {
-        self.nodes(self.inner_teeth(), 0.0)
+    fn inner_nodes(&self, degree: usize) -> Nodes {
+        self.nodes(self.inner_teeth(), 0.0, degree)
     }
 
     /// The outer teeth, out to where φ has fallen by a further e⁻⁹⁸.
-    fn outer_nodes(&self) -> Nodes {
+    fn outer_nodes(&self, degree: usize) -> Nodes {
         let first = self.m as i64 + 1;
         let nearest = first as f64 * self.delta;
         let last = (libm::hypot(nearest, 14.0) / self.delta).ceil() as i64;
-        self.nodes((first..=last).flat_map(|j| [-j, j]), nearest)
+        self.nodes((first..=last).flat_map(|j| [-j, j]), nearest, degree)
     }
 
     /// The width 2ξ cancels against the height before any rounding, so no ξ is too small.
     /// Weights are relative to φ(`nearest`), so no tooth is too far out.
-    fn nodes(&self, teeth: impl Iterator<Item = i64>, nearest: f64) -> Nodes {
+    fn nodes(&self, teeth: impl Iterator<Item = i64>, nearest: f64, degree: usize) -> Nodes {
+        // hₜ oscillates at frequency √t, and one panel follows it for about 6 radians each way.
+        let panels = 1 + (self.proposal.xi * (degree as f64).sqrt() / 6.0) as usize;
         let on_tooth = |j: i64| {
-            quadrature::rule().map(move |(node, weight)| {
+            quadrature::composite_rule(panels).map(move |(node, weight)| {
                 let x = j as f64 * self.delta + self.proposal.xi * node;
                 (x, weight * libm::exp((nearest - x) * (nearest + x) / 2.0))
             })

@@ -13,6 +13,8 @@ fn the_hard_presets_stay_clear_of_every_known_attack() {
             assert_eq!(summary.log10_queries, None);
             continue;
         }
+        assert_eq!(summary.cautions(2 * preset.rows()), []);
+        assert_eq!(summary.cautions(u64::MAX).len(), 2);
         assert!(summary.log10_queries.unwrap() > 25.0 && summary.covers_learning);
         assert!(summary.detection_samples.unwrap() > 25.0 * preset.rows() as f64);
         assert!(summary.dim as f64 > 3.0 * summary.lattice_reach);
@@ -94,4 +96,15 @@ fn wide_numbers_print_and_compare_beyond_f64() {
     );
     assert!(tiny < Wide::ZERO && tiny * 2.0 < tiny && tiny + 1.0 == Wide::ONE);
     assert!(((tiny * tiny).sqrt() / tiny + 1.0).abs() < 1e-15.into());
+}
+
+#[test]
+fn a_long_series_sums_to_the_chi_squared_divergence() {
+    // By Parseval's identity. The teeth have edges, so the terms after T add about 1/√T: halved at 4T.
+    let family = three_classes(1.0, 0.1, 1);
+    let series = family.correlation_up_to(40_000).series().to_vec();
+    let missing = |terms: usize| {
+        (family.chi_squared() - series[..=terms].iter().copied().sum::<Wide>()).to_f64()
+    };
+    assert!((missing(10_000) / missing(40_000) - 2.0).abs() < 0.05);
 }

@@ -45,6 +45,22 @@ impl Labels {
         Ok((labels.try_into().expect("one for each column"), frame.reading))
     }
 
+    /// Reads a file's only column as labels. If it has several, `label` must choose.
+    pub fn read_only_column(input: Input, label: Option<&str>) -> Result<(Self, Reading)> {
+        let mut frame = Frame::read(input, label.as_slice(), |header| {
+            let column = match (label, header.width) {
+                (Some(label), _) => header.find(label)?,
+                (None, 1) => 0,
+                (None, width) => {
+                    let cause = format!("there are {width} columns; choose one with --label");
+                    return Err(header.error(cause));
+                }
+            };
+            Ok(Selection { features: Vec::new(), labels: vec![column] })
+        })?;
+        Ok((frame.labels(0)?, frame.reading))
+    }
+
     /// The names of the classes, each as the table first spells it.
     pub fn classes(&self) -> &[String] {
         &self.classes

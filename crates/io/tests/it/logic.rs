@@ -74,7 +74,7 @@ fn aiger_has_constants_unordered_inputs_partial_symbols_and_bad_states() {
 fn bad_files_are_refused_with_their_cause() {
     let dashes = format!(".i 40\n.o 1\n.type fr\n{} 1\n", "-".repeat(40));
     assert_refused(Pla::read(input(&dashes)).unwrap().sample(None), "limit of 4194304 rows");
-    assert_eq!(read(&dashes, "0", None).unwrap().support, []);
+    assert!(read(&dashes, "0", None).unwrap().support.is_empty());
     for (file, cause) in [
         ("aag 1 0 1 2 0\n2 3\n2\n3\n", "line 1: the circuit has 1 latch"),
         ("aag 0 0 0 0 0\n", "no outputs"),

@@ -1,5 +1,7 @@
 //! Files as people save them, and files that are broken.
 
+#[cfg(feature = "multiclass")]
+mod data_set;
 mod files;
 mod logic;
 #[cfg(feature = "multiclass")]

@@ -1,0 +1,166 @@
+use anyhow::{Context, Result};
+use hardcase_gaussian::{HiddenDirection, Integrable, Packing, Sample, Steps, Wide};
+use hardcase_io::Chart;
+use hardcase_query::{Rate, Risk};
+use ndarray::array;
+
+use super::shared::{FALSE_ALARMS, along, grid, mean, queries, radius, three_classes};
+use crate::experiment::{Claim, Findings, Settings, runs, with_interval};
+
+pub(super) const CLAIM: Claim = Claim {
+    id: "mlc-correlation",
+    title: "Correlations and query bounds",
+    source: "MLC Theorem 5.3(2), Lemmas A.4 and C.3, Fact A.5",
+    statement: "Two hard distributions are almost uncorrelated unless their directions nearly agree, and there \
+                are very many directions that do not. So one statistical query exposes few of them.",
+    run,
+};
+
+fn run(settings: Settings) -> Result<Findings> {
+    let mut findings = Findings::new(FALSE_ALARMS);
+    against_samples(settings, &mut findings)?;
+    against_the_paper(&mut findings)?;
+    exposed_directions(settings, &mut findings)?;
+    query_bounds(settings, &mut findings)?;
+    Ok(findings)
+}
+
+/// χ(ρ) + 1 is the mean, under D_v, of the likelihood ratio of D_u.
+fn against_samples(settings: Settings, findings: &mut Findings) -> Result<()> {
+    // The ratio is below this for these combs: 5·exp(0.4·1.1).
+    const RANGE: f64 = 8.0;
+    let (family, rows) = (three_classes(1.0, 0.1, 1)?, settings.size(1_000_000, 10_000_000));
+    let (correlation, ratio, slack) =
+        (family.correlation(), family.likelihood_ratio(), RANGE * radius(rows));
+    let estimate = |sample: &Sample, rho: f64| {
+        let projected = along(sample, &[rho, (1.0 - rho * rho).sqrt()]);
+        mean(projected.iter().zip(&sample.labels).map(|(&z, &label)| ratio(z, label))) - 1.0
+    };
+    let planted = HiddenDirection::new(family.clone(), &[1.0, 0.0])?
+        .sample(settings.seed.child(0), 0..rows as u64)?;
+    let estimates = [-0.98, -0.9, 0.5, 0.9, 0.98].map(|rho| (rho, estimate(&planted, rho)));
+    for (rho, sampled) in estimates {
+        let exact = correlation.at(rho).to_f64();
+        let holds = (sampled - exact).abs() <= slack;
+        findings.check(
+            format!("χ({rho}), exact and sampled"),
+            format!("{exact:.3}"),
+            format!("{sampled:.3} ± {slack:.3}"),
+            holds,
+        );
+    }
+    let null =
+        HiddenDirection::null(family.clone(), 2)?.sample(settings.seed.child(1), 0..rows as u64)?;
+    let sampled = estimate(&null, 0.98);
+    findings.control(
+        "The same estimate at 0.98 on null data",
+        0,
+        format!("{sampled:.3} ± {slack:.3}"),
+        sampled.abs() <= slack,
+    );
+
+    let curve = grid(-0.985, 0.985, 394).map(|rho| (rho, correlation.at(rho).to_f64()));
+    let chart =
+        Chart::new("Overlap ρ = u·v", "χ(ρ)").line("Exact", curve).dots("Sampled", estimates);
+    findings.figure("The correlation of two hard distributions, with wide teeth (ξ = 0.1) so that a sample can show it.", chart);
+    Ok(())
+}
+
+fn against_the_paper(findings: &mut Findings) -> Result<()> {
+    const ORDER: usize = 8;
+    let family = three_classes(0.5, 1e-6, 2)?;
+    let (combs, correlation) = (family.bases(), family.correlation());
+    let nu = (0..2)
+        .flat_map(|base| combs.moment_gaps(base, ORDER))
+        .map(Wide::abs)
+        .fold(Wide::ZERO, Wide::max);
+    let beta = combs.chi().into_iter().fold(Wide::ZERO, Wide::max);
+    let ratio =
+        |rho: f64| correlation.at(rho).abs() / (nu * nu + beta * rho.abs().powi(ORDER as i32));
+    let worst = grid(-0.5, 0.5, 200).map(ratio).fold(Wide::ZERO, Wide::max);
+    let what = "|χ(ρ)| for |ρ| ≤ ½, with t = 8 moments matched to ν (δ = 0.5, ξ = 1e-6, m = 2)";
+    findings.check(
+        what,
+        "at most ν² + |ρ|ᵗβ",
+        format!("at most {worst} of that"),
+        worst <= Wide::ONE,
+    );
+    Ok(())
+}
+
+/// Tries the certificate against a query that reads the class means.
+fn exposed_directions(settings: Settings, findings: &mut Findings) -> Result<()> {
+    const DIM: usize = 20;
+    let family = three_classes(1.0, 0.01, 1)?;
+    let certificate = family.correlation().certificate_at(DIM, 0.3).context("no certificate")?;
+    let (limit, tau) = (certificate.exposed.to_f64(), certificate.tolerance.to_f64());
+    let query = Steps::new(&[1.0; DIM], vec![0.0], array![[-1.0, 1.0, 1.0], [1.0, -1.0, -1.0]])?;
+    let null = HiddenDirection::null(family.clone(), DIM)?.expectation(&query);
+    let shifts = runs(settings.size(500, 5000), settings.seed.child(2), |seed| {
+        Ok((HiddenDirection::random(family.clone(), DIM, seed)?.expectation(&query) - null).abs())
+    })?;
+    let [coarse, fine]: [Rate; 2] =
+        [tau, tau / 10.0].map(|tau| shifts.iter().map(|&shift| shift > tau).collect());
+    let risk = Risk::new(FALSE_ALARMS / 100.0)?;
+    let what = format!(
+        "Directions that a query on the class means exposes at the certified tolerance {tau:.4}"
+    );
+    findings.check(
+        what,
+        format!("at most {:.1}%", 100.0 * limit),
+        with_interval(coarse),
+        coarse.lower_bound(risk) <= limit,
+    );
+    findings.control(
+        "The same at a tenth of that tolerance",
+        format!("above {:.1}%", 100.0 * limit),
+        with_interval(fine),
+        fine.lower_bound(risk) > limit,
+    );
+    Ok(())
+}
+
+fn query_bounds(settings: Settings, findings: &mut Findings) -> Result<()> {
+    let family = three_classes(1.0, 1e-3, 0)?;
+    let (correlation, beta) = (family.correlation(), family.chi_squared());
+    let size = settings.size(1000, 4000);
+    let packing = Packing::greedy(100, size, 0.35, settings.seed.child(3))?;
+    let (found, overlap) = (packing.directions().len(), packing.overlap());
+    let measured = format!("{found}, with overlaps up to {overlap:.3}");
+    findings.check(
+        "Directions packed into 100 dimensions",
+        format!("{size}, with overlaps up to 0.35"),
+        measured,
+        found == size && overlap <= 0.35,
+    );
+    let explicit = correlation
+        .pairwise_bound(beta, Wide::from(size as f64), overlap, 0.01.into())
+        .context("no bound")?;
+    findings.note(format!(
+        "At tolerance 0.01, Lemma A.4 gets only {explicit} queries from that explicit packing, since it divides by \
+         β = {beta}. The table uses the far larger packings that a volume argument guarantees. The paper's bound \
+         is asymptotic; these are finite, with no hidden constants."
+    ));
+
+    let bounds =
+        [(20, 1e-2), (100, 1e-2), (100, 1e-3), (200, 1e-3), (1000, 1e-3)].map(|(dim, tau)| {
+            let lemma = correlation.packing_bound(beta, dim, tau.into()).map(Wide::log10);
+            (dim, tau, lemma, correlation.certificate(dim, tau).map(|found| found.log10_queries()))
+        });
+    let stronger = bounds.iter().filter(|(.., lemma, cap)| cap > lemma).count();
+    findings.check(
+        "Cases in which the cap certificate is stronger than Lemma A.4",
+        bounds.len(),
+        stronger,
+        stronger == bounds.len(),
+    );
+    let rows = bounds.map(|(dim, tau, lemma, cap)| {
+        [dim.to_string(), tau.to_string(), queries(lemma), queries(cap)]
+    });
+    findings.table(
+        "Queries needed, for δ = 1, ξ = 0.001 and m = 0",
+        ["N", "Tolerance", "Lemma A.4", "Cap certificate"],
+        rows,
+    );
+    Ok(())
+}

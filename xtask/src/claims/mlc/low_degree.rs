@@ -1,0 +1,88 @@
+use anyhow::{Context, Result};
+use hardcase_gaussian::Preset;
+use hardcase_io::Chart;
+
+use super::shared::{FALSE_ALARMS, draw, grid, mean, mean_attack, three_classes};
+use crate::experiment::{Claim, Findings, Settings, runs};
+
+pub(super) const CLAIM: Claim = Claim {
+    id: "mlc-low-degree",
+    title: "Low-degree tests",
+    source: "MLC Remark 1.5",
+    statement: "No low-degree polynomial of the points tells the data from noise until there are about √N/b₁ \
+                samples, where b₁ measures the shift of the class means. Finding the direction takes N/b₁.",
+    run,
+};
+
+fn run(settings: Settings) -> Result<Findings> {
+    let mut findings = Findings::new(FALSE_ALARMS);
+    let instance = Preset::Hard3.instance();
+    let (correlation, dim) = (instance.family().correlation(), instance.dim());
+    let threshold = correlation.detection_samples(dim).context("the means do not move")?.to_f64();
+    let excess = |samples: f64, degree| correlation.low_degree_excess(dim, samples as u64, degree);
+
+    let (below, at, above) =
+        (excess(threshold / 30.0, 40), excess(threshold, 40), excess(threshold * 10.0, 40));
+    findings.check(
+        "hard3, degree 40: squared norm − 1 at a thirtieth of √N/b₁",
+        "below 0.001",
+        below,
+        below < 1e-3.into(),
+    );
+    // Up to terms in 1/N it is then E exp(g) − 1, for a standard normal g.
+    let (limit, at) = (0.5f64.exp() - 1.0, at.to_f64());
+    findings.check(
+        format!("At √N/b₁ = {threshold:.2e} samples"),
+        format!("√e − 1 = {limit:.3}"),
+        format!("{at:.3}"),
+        (at - limit).abs() < 0.01,
+    );
+    findings.control(
+        "At ten times that, the bound is gone",
+        "above 1000",
+        above,
+        above > 1e3.into(),
+    );
+
+    let mut chart = Chart::new("Samples", "Squared norm − 1").log_x().log_y();
+    for degree in [2, 8, 40] {
+        let sizes = grid(-2.0, 0.8, 28).map(|power| threshold * 10f64.powf(power));
+        chart =
+            chart.line(&format!("Degree {degree}"), sizes.map(|n| (n, excess(n, degree).to_f64())));
+    }
+    findings.figure("The low-degree norm of hard3. While it is near 1, no polynomial of that degree is a useful test.", chart);
+    recovery(settings, &mut findings)?;
+    Ok(findings)
+}
+
+/// Between the two thresholds the data can be detected, but its direction is not yet known.
+fn recovery(settings: Settings, findings: &mut Findings) -> Result<()> {
+    const DIM: usize = 400;
+    // One run's squared cosine has a standard deviation under 0.04, so this is over six of the mean's.
+    const SLACK: f64 = 0.06;
+    let (family, count) = (three_classes(1.0, 0.1, 1)?, settings.size(16, 64));
+    let correlation = family.correlation();
+    let sizes = correlation.detection_samples(DIM).zip(correlation.recovery_samples(DIM));
+    let (detection, recovery) = sizes.context("the means do not move")?;
+    for ((name, size), case) in [("√N/b₁", detection), ("N/b₁", recovery)].into_iter().zip(0..)
+    {
+        let (rows, predicted) = (size.to_f64() as u64, (size / (size + recovery)).to_f64());
+        let measured = mean(runs(count, settings.seed.child(case), |seed| {
+            let (source, sample) = draw(&family, DIM, rows, seed)?;
+            Ok(mean_attack(&source, &sample)?.1)
+        })?);
+        let what =
+            format!("Squared cosine of the class means with v, from {name} = {rows} samples");
+        findings.check(
+            what,
+            format!("{predicted:.3} ± {SLACK}"),
+            format!("{measured:.3}"),
+            (measured - predicted).abs() <= SLACK,
+        );
+    }
+    findings.note(format!(
+        "The norms are exact. The cosines are means of {count} runs with N = {DIM} and wide teeth (ξ = 0.1), and their \
+         false-alarm rate rests on a normal approximation."
+    ));
+    Ok(())
+}

@@ -1,0 +1,111 @@
+use anyhow::Result;
+use hardcase_gaussian::{Answers, FirstMoment, HiddenDirection, IntervalRule, Stat};
+use hardcase_query::{Metered, Rate, Tolerance, Verdict};
+use hardcase_reduce::TestByLearning;
+
+use super::shared::{FALSE_ALARMS, three_classes};
+use crate::experiment::{Claim, Findings, Settings, runs, with_interval};
+
+pub(super) const CLAIM: Claim = Claim {
+    id: "mlc-testing",
+    title: "Learning implies testing",
+    source: "MLC Definition 4.2, Lemma 4.4",
+    statement: "A statistical-query learner that comes within α of the optimum tells the hard distribution \
+                from pure noise with one more query, however the oracle uses its tolerance.",
+    run,
+};
+
+const DIM: usize = 30;
+const ADVERSARIES: [Answers; 3] = [Answers::Low, Answers::High, Answers::NearestNull];
+
+/// One run of the tester.
+struct Trial {
+    structure: bool,
+    /// The exact error of the learner's hypothesis.
+    error: f64,
+    queries: usize,
+}
+
+fn run(settings: Settings) -> Result<Findings> {
+    let family = three_classes(1.0, 0.01, 1)?;
+    let tester = TestByLearning::new(family.constant_error(), Tolerance::new(family.alpha())?)?;
+    let attack = FirstMoment::new(&family);
+    let (fine, coarse) =
+        (attack.tolerance(DIM, 0.002)?, attack.tolerance(DIM, 2.0 * (DIM as f64).sqrt())?);
+
+    // With no tolerance, the learner asks nothing and answers with a constant.
+    let trial =
+        |source: &HiddenDirection, answers, tolerance: Option<Tolerance>| -> Result<Trial> {
+            let (mut oracle, mut rule) =
+                (Metered::new(Stat::new(source, answers)), IntervalRule::constant(2, DIM));
+            let verdict = tester.test(&mut oracle, |oracle| {
+                if let Some(tolerance) = tolerance {
+                    rule = attack.learn(oracle, tolerance)?;
+                }
+                Ok(rule.mistakes(3))
+            })?;
+            let (error, queries) = (source.error(&rule), oracle.spent().queries);
+            Ok(Trial { structure: verdict == Verdict::Structure, error, queries })
+        };
+    let planted = |adversaries: &[Answers], tolerance| -> Result<Vec<Trial>> {
+        let trials = runs(settings.size(10, 100), settings.seed, |seed| {
+            let source = HiddenDirection::random(family.clone(), DIM, seed)?;
+            adversaries
+                .iter()
+                .map(|&answers| trial(&source, answers, tolerance))
+                .collect::<Result<Vec<_>>>()
+        })?;
+        Ok(trials.into_iter().flatten().collect())
+    };
+    let found = |trials: &[Trial]| -> Rate { trials.iter().map(|trial| trial.structure).collect() };
+
+    let mut findings = Findings::new(FALSE_ALARMS);
+    let trials = planted(&ADVERSARIES, Some(fine))?;
+    let (worst, goal) =
+        (trials.iter().map(|trial| trial.error).fold(0.0, f64::max), family.opt() + family.alpha());
+    findings.check(
+        "The learner's worst error",
+        format!("at most opt + α = {goal:.4}"),
+        format!("{worst:.4}"),
+        worst <= goal,
+    );
+    let rate = found(&trials);
+    findings.check(
+        "Hard distributions that the tester recognises",
+        "all",
+        with_interval(rate),
+        rate.hits == rate.trials,
+    );
+    let most = trials.iter().map(|trial| trial.queries).max().unwrap_or(0);
+    findings.check("Its queries", format!("N + 1 = {}", DIM + 1), most, most == DIM + 1);
+
+    let null = HiddenDirection::null(family.clone(), DIM)?;
+    let trials: Vec<_> = ADVERSARIES
+        .into_iter()
+        .map(|answers| trial(&null, answers, Some(fine)))
+        .collect::<Result<_>>()?;
+    let alarms = found(&trials).hits;
+    findings.check("Adversaries that make it mistake the null for one", 0, alarms, alarms == 0);
+
+    let rate = found(&planted(&ADVERSARIES, None)?);
+    findings.control(
+        "Hard distributions recognised with a constant learner",
+        "none",
+        with_interval(rate),
+        rate.hits == 0,
+    );
+    let rate = found(&planted(&[Answers::NearestNull], Some(coarse))?);
+    let what = format!(
+        "Hard distributions recognised with the same attack at tolerance {:.3}",
+        coarse.get()
+    );
+    findings.control(what, "none", with_interval(rate), rate.hits == 0);
+
+    findings.note(format!(
+        "N = {DIM}, δ = 1, ξ = 0.01 and m = 1. The learner reads the class means through the oracle at tolerance \
+         {:.1e}, far finer than any certificate covers, and never sees the direction. The oracle answers as low as \
+         it may, as high as it may, or as near to the null as it may.",
+        fine.get()
+    ));
+    Ok(findings)
+}
