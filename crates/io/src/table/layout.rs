@@ -137,7 +137,7 @@ impl<'a> Top<'a> {
         });
         // pandas numbers the columns of a bare array.
         let numbered = cells.strip_prefix(&[""]).unwrap_or(&cells);
-        let counts_up = cells.len() > 2
+        let counts_up = (cells.len() > 2 || cells == ["", "0"])
             && numbered.iter().enumerate().all(|(at, cell)| cell.parse() == Ok(at))
             && !columns.clone().all(recurs);
         let new_words = columns
