@@ -107,13 +107,16 @@ fn predictions_are_read_as_people_save_them() {
         b"\xef\xbb\xbfprediction\r\n2\r\n0\r\n0\r\n1",
         b"2.000000000000000000e+00\n0.000000000000000000e+00\n0.0\n1.000000000000000000e+00\n",
         b",0\n0,2\n1,0\n2,0\n3,1\n",
-        b"owl\ncat\ncat\ndog\n",
+        b"guess\nowl\ncat\ncat\ndog\n",
         &classes,
         &scores,
     ];
     for bytes in saved {
         assert_eq!(read(bytes, None).unwrap(), [2, 0, 0, 1], "{}", String::from_utf8_lossy(bytes));
     }
+    assert_eq!(read(b"owl\ncat\nowl\ndog\n", None).unwrap(), [2, 0, 2, 1]);
+    // A first word that never recurs looks like a header.
+    assert_refused(read(b"owl\ncat\ncat\ndog\n", None), "3 labels, but the test split has 4 rows");
     let submission = b"id,guess\n7,2\n8,0\n9,0\n10,1\n";
     assert_eq!(read(submission, Some("guess")).unwrap(), [2, 0, 0, 1]);
     assert_refused(read(submission, None), "choose one with --label");
