@@ -63,7 +63,7 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
     };
     let read = |file: &str, label: &str| -> Result<CategoricalSample> {
         let columns = Columns { label: Some(label.into()), ..Columns::default() };
-        Ok(Table::read(Input::open(&public.join("boolean").join(file))?, &columns)?
+        Ok(Table::read(Input::open(public.join("boolean").join(file))?, &columns)?
             .categorical()?
             .sample)
     };
@@ -98,9 +98,8 @@ fn time(job: Job, class: Class, table: &CategoricalSample, has_peer: bool) -> Re
         job.share("k", &Array1::from_elem(1, class.k as i64))?;
     }
     let search = Search::new(class);
-    eprintln!("estimated {:.1?}", search.estimate(table)?);
     job.time(
-        || search.run(table, &|_| ()).expect("the estimate was accepted"),
+        || search.run(table, &|_| ()).expect("the search is within its limits"),
         |top| vec![top[0].standing.errors as f64],
     )
 }
