@@ -36,7 +36,7 @@ impl Args {
         let Summary { mixed_class, separation, pr_in, opt, constant_error, alpha, degree, .. } =
             summary;
         let size = |samples: Option<f64>| {
-            samples.map_or("over 1e308".into(), |samples| format!("{samples:.1e}"))
+            samples.map_or("over 1e308".into(), |samples| format!("about {samples:.1e}"))
         };
         report
             .line("")
@@ -50,8 +50,8 @@ impl Args {
             .line("")
             .line(bound(&summary))
             .line(format!(
-                "The shift of the class means can be detected from about {} samples, and reveals the hidden \
-                 direction from about {}.",
+                "The shift of the class means can be detected from {} samples, and reveals the hidden \
+                 direction from {}.",
                 size(summary.detection_samples),
                 size(summary.recovery_samples)
             ))

@@ -92,20 +92,28 @@ fn shift_series(shift: Wide, inner: &[Wide]) -> Wide {
     sum
 }
 
-/// ∫ hₜ(z − shift)·A₁ over the nodes. The recurrence starts from the weights, so it cannot overflow.
+/// ∫ hₜ(z − shift)·A₁ over the nodes, in parts that fit the first-level cache.
 fn hermite_integrals(nodes: &Nodes, shift: f64, degree: usize) -> Vec<Wide> {
-    let points = Array1::from_iter(nodes.points.iter().map(|z| z - shift));
-    let (mut before, mut now) = (Array1::zeros(points.len()), Array1::from(nodes.weights.clone()));
-    let integral = |t: usize| {
-        let sum = nodes.scale * now.sum();
+    const PART: usize = 1024;
+    let parts = nodes.points.par_chunks(PART).zip(nodes.weights.par_chunks(PART));
+    let parts: Vec<_> =
+        parts.map(|(points, weights)| hermite_sums(points, weights, shift, degree)).collect();
+    (0..=degree).map(|t| nodes.scale * parts.iter().map(|part| part[t]).sum::<f64>()).collect()
+}
+
+/// Σ weight·hₜ(z − shift). The recurrence starts from the weights, so it cannot overflow.
+fn hermite_sums(points: &[f64], weights: &[f64], shift: f64, degree: usize) -> Vec<f64> {
+    let points = Array1::from_iter(points.iter().map(|z| z - shift));
+    let (mut before, mut now) = (Array1::zeros(points.len()), Array1::from(weights.to_vec()));
+    let sum = |t: usize| {
         let (root, next_scale) = ((t as f64).sqrt(), ((t + 1) as f64).sqrt().recip());
         Zip::from(&mut before).and(&now).and(&points).for_each(|before: &mut f64, now, z| {
             *before = (z * now - root * *before) * next_scale;
         });
         std::mem::swap(&mut before, &mut now);
-        sum
+        before.sum()
     };
-    (0..=degree).map(integral).collect()
+    (0..=degree).map(sum).collect()
 }
 
 impl Integrable for Combs {
