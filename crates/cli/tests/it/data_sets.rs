@@ -7,26 +7,10 @@ use std::path::{Path, PathBuf};
 use hardcase_io::{Input, read_npy};
 use ndarray::{Array2, Axis, concatenate, s};
 use serde_json::Value;
-use tempfile::TempDir;
 
-use crate::run::{assert_refused, json, text};
-
-struct Scratch(TempDir);
+use crate::run::{Scratch, assert_refused, json, text};
 
 impl Scratch {
-    fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    fn path(&self, name: &str) -> String {
-        self.0.path().join(name).to_str().unwrap().into()
-    }
-
-    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> String {
-        fs::write(self.path(name), content).unwrap();
-        self.path(name)
-    }
-
     /// Runs `generate` with these space-separated arguments, and gives its JSON.
     #[track_caller]
     fn generate(&self, name: &str, args: &str) -> Value {
@@ -51,10 +35,6 @@ impl Scratch {
             }
         }
         files
-    }
-
-    fn report(&self, args: &[&str]) -> String {
-        text(args).replace(&self.path(""), "")
     }
 }
 

@@ -4,35 +4,11 @@ use std::fs;
 use std::process::Stdio;
 
 use serde_json::json;
-use tempfile::TempDir;
 
-use crate::run::{ROOT, assert_refused, hardcase, json, text};
+use crate::run::{ROOT, Scratch, assert_refused, hardcase, json, text};
 
 const BIRDS: &str = "data/birds.csv";
 const NOISE: &str = "data/birds-noise.csv";
-
-/// A scratch folder.
-struct Scratch(TempDir);
-
-impl Scratch {
-    fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    fn path(&self, name: &str) -> String {
-        self.0.path().join(name).to_str().unwrap().into()
-    }
-
-    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> String {
-        fs::write(self.path(name), content).unwrap();
-        self.path(name)
-    }
-
-    /// A report, without the folder's name.
-    fn report(&self, args: &[&str]) -> String {
-        text(args).replace(&self.path(""), "")
-    }
-}
 
 fn birds() -> String {
     fs::read_to_string(format!("{ROOT}/{BIRDS}")).unwrap()
@@ -154,7 +130,7 @@ fn nothing_is_overwritten_and_a_refusal_writes_nothing() {
     assert_refused(&["fit", &table, "--degree", "60", "-o", &out], "too large for memory");
     assert_refused(&["predict", &table, &table], "not a hardcase model");
     assert_eq!(
-        (fs::read_dir(&scratch.0).unwrap().count(), fs::read_to_string(table).unwrap()),
+        (fs::read_dir(scratch.path("")).unwrap().count(), fs::read_to_string(table).unwrap()),
         (2, birds())
     );
 }

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use serde_json::Value;
+use tempfile::TempDir;
 
 pub(crate) const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -33,4 +34,27 @@ pub(crate) fn assert_refused(args: &[&str], cause: &str) {
     let message = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(2), "{args:?}: {message}");
     assert!(message.contains(cause), "{args:?} does not mention {cause:?}: {message}");
+}
+
+/// A scratch folder.
+pub(crate) struct Scratch(TempDir);
+
+impl Scratch {
+    pub(crate) fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: &str) -> String {
+        self.0.path().join(name).to_str().unwrap().into()
+    }
+
+    pub(crate) fn file(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        std::fs::write(self.path(name), content).unwrap();
+        self.path(name)
+    }
+
+    /// A report, without the folder's name.
+    pub(crate) fn report(&self, args: &[&str]) -> String {
+        text(args).replace(&self.path(""), "")
+    }
 }
