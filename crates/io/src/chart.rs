@@ -127,6 +127,22 @@ impl Chart {
         svg
     }
 
+    /// One SVG document with the charts one above another.
+    pub fn stack(charts: &[Self]) -> String {
+        let (mut top, mut body) = (0, String::new());
+        for chart in charts {
+            body += &format!("<g transform=\"translate(0 {top})\">\n{}</g>\n", chart.to_svg());
+            top += chart.height();
+        }
+        let size = format!("width=\"{WIDTH}\" height=\"{top}\" viewBox=\"0 0 {WIDTH} {top}\"");
+        format!("<svg {size} xmlns=\"http://www.w3.org/2000/svg\">\n{body}</svg>\n")
+    }
+
+    fn height(&self) -> u32 {
+        let names = self.series.iter().map(|series| &series.name).filter(|name| !name.is_empty());
+        PLOT_HEIGHT + LEGEND_LINE * names.collect::<std::collections::BTreeSet<_>>().len() as u32
+    }
+
     /// A series' points in axis coordinates.
     fn placed(&self, series: &Series) -> Vec<(f64, f64)> {
         let all: Vec<_> =
@@ -159,9 +175,7 @@ impl Chart {
             .fitted(points.iter().map(|p| p.1).chain((has_bars && !self.y.log).then_some(0.0)));
         let floor = if y.log { y.range.start } else { 0.0 };
 
-        let listed = names.iter().filter(|name| !name.is_empty()).count() as u32;
-        let height = PLOT_HEIGHT + LEGEND_LINE * listed;
-        let root = SVGBackend::with_string(svg, (WIDTH, height)).into_drawing_area();
+        let root = SVGBackend::with_string(svg, (WIDTH, self.height())).into_drawing_area();
         root.fill(&WHITE)?;
         let (plot, legend) = root.split_vertically(PLOT_HEIGHT);
         let mut chart = ChartBuilder::on(&plot)

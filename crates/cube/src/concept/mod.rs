@@ -46,6 +46,32 @@ impl Concept {
         variables
     }
 
+    /// The same concept with each variable i renamed to `names[i]`, which must all differ.
+    #[must_use]
+    #[track_caller]
+    pub fn renamed(&self, names: &[usize]) -> Self {
+        let all = |variables: &[usize]| variables.iter().map(|&i| names[i]).collect::<Vec<_>>();
+        match self {
+            Self::Parity(parity) => {
+                Self::Parity(Parity::new(all(parity.variables()), parity.is_negated()))
+            }
+            Self::Junta(junta) => Self::Junta(
+                Junta::new(all(junta.variables()), junta.table().clone())
+                    .expect("the number of variables is unchanged"),
+            ),
+            Self::Tree(tree) => Self::Tree(tree.renamed(names)),
+            Self::Rules(Rules { default, exceptions }) => {
+                let rename = |rule: &Conjunction| {
+                    Conjunction::new(rule.literals().iter().map(|&(i, value)| (names[i], value)))
+                };
+                Self::Rules(Rules {
+                    default: *default,
+                    exceptions: exceptions.iter().map(rename).collect(),
+                })
+            }
+        }
+    }
+
     /// The concept as lines that a person can read.
     ///
     /// `literal(i, value)` words the condition that variable i has that value, and `labels` names

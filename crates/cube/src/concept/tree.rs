@@ -44,6 +44,15 @@ impl Tree {
         }
     }
 
+    pub(super) fn renamed(&self, names: &[usize]) -> Self {
+        match self {
+            Self::Leaf(value) => Self::Leaf(*value),
+            Self::Split(i, sides) => {
+                Self::Split(names[*i], Box::new(sides.each_ref().map(|side| side.renamed(names))))
+            }
+        }
+    }
+
     pub(super) fn describe(
         &self,
         literal: &dyn Fn(usize, bool) -> String,

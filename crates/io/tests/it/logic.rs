@@ -54,7 +54,7 @@ fn every_format_and_way_of_saving_gives_the_same_half_adder() {
 
 #[test]
 fn tables_of_examples_are_not_taken_for_logic() {
-    for table in ["0,1,1\n", "0 1 1\n", "aag,y\n1,0\n", "a\tb\n", ".i,y\n", ""] {
+    for table in ["0,1,1\n", "0 1 1\n", "aag,y\n1,0\n", "a\tb\n", ".i,y\n", "2024\na,y\n", ""] {
         assert_eq!(Format::of(&input(table)), Format::Table, "{table}");
     }
 }

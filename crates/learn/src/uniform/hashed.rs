@@ -40,6 +40,11 @@ impl HashedFinder {
         }
     }
 
+    /// The search with 2^`bits` bins.
+    pub(crate) fn with_bits(bits: u32) -> Self {
+        Self { bits, threshold: 4.0 / f64::from(1 << bits).sqrt() }
+    }
+
     /// θ.
     pub fn threshold(&self) -> f64 {
         self.threshold

@@ -11,6 +11,7 @@ mod km;
 pub use blqt::BlancLangeQiaoTan;
 pub use gkk::{CoefficientFinder, Descent, GopalanKalaiKlivans};
 pub use hashed::HashedFinder;
+pub(crate) use hashed::{correlations, random_subspace};
 pub use influence::Influences;
 pub use junta::JuntaLearner;
 pub use km::KushilevitzMansour;

@@ -1,0 +1,158 @@
+//! Derivatives of the residual, and the search for one with few variables.
+
+use hardcase_cube::{Bits, Polynomial};
+use hardcase_query::Result;
+
+use super::memo::{Memo, bisect, values_at};
+
+/// Tries in a row that must show no new variable: from each witness, and then from random points.
+const QUIET_AT_WITNESS: usize = 5;
+const QUIET_AT_RANDOM: usize = 4;
+/// The most variables accepted of a derivative, for four directions each. After that, any number.
+const CAPS: [usize; 3] = [4, 6, 9];
+
+/// g = (ρ at xᵢ = 0 less ρ at xᵢ = 1) / 2, for the residual ρ = F − h.
+///
+/// Its terms are those of ρ that contain i, with i taken out.
+pub(super) struct Derivative {
+    /// i.
+    pub(super) direction: usize,
+    /// A point at which g is not 0.
+    pub(super) anchor: Bits,
+    /// The same derivative of h.
+    known: Polynomial,
+}
+
+enum Variables {
+    All(Bits),
+    /// Some of them, with the last one found and a point at which flipping it changes g.
+    TooMany(Bits, usize, Bits),
+}
+
+impl Derivative {
+    /// The derivative along an edge, if ρ changes there.
+    fn along(
+        memo: &mut Memo,
+        h: &Polynomial,
+        anchor: Bits,
+        direction: usize,
+    ) -> Result<Option<Self>> {
+        let without = |set: &[usize]| set.iter().copied().filter(|&i| i != direction).collect();
+        let terms = h.terms().filter(|(set, _)| set.contains(&direction));
+        let known = terms.map(|(set, value)| (without(set), value)).collect();
+        let derivative = Self { direction, anchor, known };
+        Ok((derivative.value(memo, &derivative.anchor)? != 0.0).then_some(derivative))
+    }
+
+    /// A derivative with few variables if one is near, and those variables, starting from an edge.
+    pub(super) fn isolate(
+        memo: &mut Memo,
+        h: &Polynomial,
+        (anchor, direction): (Bits, usize),
+        relevant: &mut Bits,
+    ) -> Result<Option<(Self, Vec<usize>)>> {
+        let mut suspects = Bits::zeros(anchor.len());
+        let mut next = Self::along(memo, h, anchor, direction)?;
+        let mut caps = CAPS.into_iter().flat_map(|cap| [cap; 4]);
+        while let Some(g) = next {
+            relevant.set(g.direction, true);
+            match g.variables(memo, &suspects, caps.next().unwrap_or(usize::MAX), relevant)? {
+                Variables::All(variables) => return Ok(Some((g, variables.ones().collect()))),
+                Variables::TooMany(variables, newest, mut point) => {
+                    suspects = variables;
+                    suspects.set(g.direction, true);
+                    // The mixed derivative is not 0, so the new one is not 0 on one side of xᵢ.
+                    next = Self::along(memo, h, point.clone(), newest)?;
+                    if next.is_none() {
+                        point.flip(g.direction);
+                        next = Self::along(memo, h, point, newest)?;
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// g at each point, for two queries each.
+    pub(super) fn values(&self, memo: &mut Memo, points: &[Bits]) -> Result<Vec<f64>> {
+        let edge = |x: &Bits| {
+            [false, true].map(|value| {
+                let mut end = x.clone();
+                end.set(self.direction, value);
+                end
+            })
+        };
+        let signs = memo.signs(&Vec::from_iter(points.iter().flat_map(edge)))?;
+        let edges = signs.chunks(2).zip(values_at(&self.known, points));
+        Ok(edges.map(|(ends, known)| (ends[0] - ends[1]) / 2.0 - known).collect())
+    }
+
+    fn value(&self, memo: &mut Memo, point: &Bits) -> Result<f64> {
+        Ok(self.values(memo, std::slice::from_ref(point))?[0])
+    }
+
+    /// The variables of g, found by changing all the others at once and bisecting if g notices.
+    fn variables(
+        &self,
+        memo: &mut Memo,
+        suspects: &Bits,
+        cap: usize,
+        relevant: &mut Bits,
+    ) -> Result<Variables> {
+        let (mut found, at_anchor) = (Bits::zeros(suspects.len()), self.value(memo, &self.anchor)?);
+        for i in suspects.ones().filter(|&i| i != self.direction) {
+            let mut flipped = self.anchor.clone();
+            flipped.flip(i);
+            found.set(i, self.value(memo, &flipped)? != at_anchor);
+        }
+
+        // Most of g may be 0, so the search starts from witnesses, at which it is not.
+        let (mut witness, mut quiet) = (Some(self.anchor.clone()), 0);
+        loop {
+            // A variable that is missed spoils the hashing, which costs more the longer we have run.
+            let thorough = if found.count_ones() > CAPS[2] { memo.spent() / 256 } else { 0 };
+            if witness.is_some() && quiet == QUIET_AT_WITNESS {
+                (witness, quiet) = (None, 0);
+            } else if witness.is_none() && quiet >= QUIET_AT_RANDOM + thorough {
+                return Ok(Variables::All(found));
+            }
+            let random = memo.random_point();
+            let ends = match &witness {
+                Some(witness) => [witness.clone(), self.spliced(witness, &found, &random)],
+                None => [self.spliced(&random, &found, &self.anchor), random],
+            };
+            let values = self.values(memo, &ends)?;
+            let edge = if values[0] == values[1] {
+                None
+            } else {
+                bisect(|x| self.value(memo, x), ends, values[0], relevant)?
+            };
+            let Some((mut point, i)) = edge else {
+                quiet += 1;
+                continue;
+            };
+            quiet = 0;
+            found.set(i, true);
+            relevant.set(i, true);
+            if found.count_ones() > cap {
+                return Ok(Variables::TooMany(found, i, point));
+            }
+            if witness.is_none() {
+                if values[0] == 0.0 {
+                    point.flip(i);
+                }
+                witness = Some(point);
+            }
+        }
+    }
+
+    /// The point that follows `inside` on the `variables` and on i, and `outside` elsewhere.
+    fn spliced(&self, inside: &Bits, variables: &Bits, outside: &Bits) -> Bits {
+        let mut point = inside.clone();
+        point ^= outside;
+        point &= variables;
+        point ^= outside;
+        point.set(self.direction, inside.get(self.direction));
+        point
+    }
+}

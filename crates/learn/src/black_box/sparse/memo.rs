@@ -1,0 +1,125 @@
+//! Queries that are paid for once, and the search for an edge.
+
+use hardcase_cube::{Batch, Bits, Polynomial, Seed};
+use hardcase_query::{Error, MembershipOracle, Result};
+use rustc_hash::FxHashMap;
+
+/// A membership oracle with a memory, a budget and a source of seeds.
+pub(super) struct Memo<'a> {
+    oracle: &'a mut dyn MembershipOracle,
+    answers: FxHashMap<Bits, bool>,
+    spent: usize,
+    budget: usize,
+    /// Calls are limited too: they are slow, and those answered from memory cost no query.
+    calls: usize,
+    seed: Seed,
+    seeds_used: u64,
+}
+
+impl<'a> Memo<'a> {
+    /// It starts with no budget.
+    pub(super) fn new(oracle: &'a mut dyn MembershipOracle, seed: Seed) -> Self {
+        Self {
+            oracle,
+            answers: FxHashMap::default(),
+            spent: 0,
+            budget: 0,
+            calls: 0,
+            seed,
+            seeds_used: 0,
+        }
+    }
+
+    pub(super) fn allow(&mut self, budget: usize) {
+        self.budget = budget;
+    }
+
+    pub(super) fn budget(&self) -> usize {
+ self.budget
+}
+
+    pub(super) fn spent(&self) -> usize {
+        self.spent
+    }
+
+    pub(super) fn next_seed(&mut self) -> Seed {
+        self.seeds_used += 1;
+        self.seed.child(self.seeds_used)
+    }
+
+    pub(super) fn random_point(&mut self) -> Bits {
+        Bits::uniform(self.oracle.dim(), &mut self.next_seed().rng())
+    }
+
+    /// Fails unless `count` more queries fit the budget.
+    pub(super) fn afford(&self, count: usize) -> Result<()> {
+        if count > self.budget - self.spent || self.calls > (self.budget / 8).max(1 << 15) {
+            return Err(Error::OverBudget { resource: "queries", limit: self.budget });
+        }
+        Ok(())
+    }
+
+    /// The labels of points that are unlikely to come up again.
+    pub(super) fn unremembered(&mut self, points: &Batch) -> Result<Bits> {
+        self.afford(points.len())?;
+        let labels = self.oracle.query(points)?;
+        self.spent += points.len();
+        Ok(labels)
+    }
+
+    /// F at each point.
+    pub(super) fn signs(&mut self, points: &[Bits]) -> Result<Vec<f64>> {
+        self.calls += 1;
+        self.afford(0)?;
+        let new: Vec<&Bits> = points.iter().filter(|x| !self.answers.contains_key(*x)).collect();
+        if !new.is_empty() {
+            let labels =
+                self.unremembered(&Batch::from_points(self.oracle.dim(), new.iter().copied()))?;
+            self.answers.extend(new.into_iter().cloned().zip(labels.iter()));
+        }
+        Ok(points.iter().map(|x| sign(self.answers[x])).collect())
+    }
+}
+
+pub(super) fn sign(bit: bool) -> f64 {
+    if bit { -1.0 } else { 1.0 }
+}
+
+/// [`Polynomial::values`], without the cost of slicing when there are only a few points.
+pub(super) fn values_at(polynomial: &Polynomial, points: &[Bits]) -> Vec<f64> {
+    if points.len() >= 16 {
+        return polynomial.values(&Batch::from_points(points[0].len(), points));
+    }
+    let is_odd = |set: &[usize], x: &Bits| set.iter().fold(false, |odd, &i| odd ^ x.get(i));
+    let value = |x| polynomial.terms().map(|(set, c)| c * sign(is_odd(set, x))).sum();
+    points.iter().map(value).collect()
+}
+
+/// A point x and a variable i such that `value` differs between x and x ⊕ eᵢ.
+///
+/// `value` is `start` at the first of the `ends`, and something else at the second. The first
+/// question is whether the `likely` variables account for that.
+pub(super) fn bisect(
+    mut value: impl FnMut(&Bits) -> Result<f64>,
+    ends: [Bits; 2],
+    start: f64,
+    likely: &Bits,
+) -> Result<Option<(Bits, usize)>> {
+    let [mut point, mut differing] = ends;
+    differing ^= &point;
+    let (mut variables, others): (Vec<_>, Vec<_>) = differing.ones().partition(|&i| likely.get(i));
+    let mut first_cut = Some(variables.len()).filter(|&cut| cut > 0 && !others.is_empty());
+    variables.extend(others);
+    let mut suspects = &variables[..];
+    while suspects.len() > 1 {
+        let (flipped, rest) = suspects.split_at(first_cut.take().unwrap_or(suspects.len() / 2));
+        let mut middle = point.clone();
+        flipped.iter().for_each(|&i| middle.flip(i));
+        if value(&middle)? == start {
+            (point, suspects) = (middle, rest);
+        } else {
+            suspects = flipped;
+        }
+    }
+    Ok(suspects.first().map(|&i| (point, i)))
+}
