@@ -4,6 +4,7 @@ mod cube;
 mod gaussian;
 mod harness;
 mod noise;
+mod queries;
 mod reduce;
 mod search;
 
@@ -14,5 +15,6 @@ fn main() -> anyhow::Result<()> {
     noise::jobs(&mut bench)?;
     reduce::jobs(&mut bench)?;
     gaussian::jobs(&mut bench)?;
+    queries::jobs(&mut bench)?;
     bench.finish()
 }

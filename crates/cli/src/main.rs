@@ -7,6 +7,7 @@ mod matrices;
 mod options;
 mod report;
 mod searching;
+mod source;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hardcase_cube::{Class, Family};
+use hardcase_io::printable;
 use hardcase_learn::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::report::remark;
+use crate::report::{Report, remark};
 
 /// A concept class.
 #[derive(clap::Args)]
@@ -31,6 +32,17 @@ impl ClassArgs {
     pub(crate) fn class(&self, variables: usize) -> Class {
         let default = if self.class == Family::Parity { variables } else { 3 };
         Class { family: self.class, k: self.k.unwrap_or(default).min(variables) }
+    }
+}
+
+/// Adds the first lines of a concept to a report. `--json` has them all.
+pub(crate) fn list_rules(report: &mut Report, rules: &[String]) {
+    const SHOWN: usize = 32;
+    for rule in rules.iter().take(SHOWN) {
+        report.line(format_args!("  {}", printable(rule)));
+    }
+    if rules.len() > SHOWN {
+        report.line(format_args!("  … and {} more lines, which --json lists", rules.len() - SHOWN));
     }
 }
 

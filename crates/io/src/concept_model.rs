@@ -3,7 +3,7 @@
 use hardcase_cube::{Bits, Concept, Function};
 use serde::{Deserialize, Serialize};
 
-use crate::{Encoding, Format, Input, Model, Pla, Reading, Result, printable};
+use crate::{Encoding, Format, Input, Model, Pla, Reading, Result};
 
 /// A Boolean concept, with the columns and labels that its variables and values stand for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ impl ConceptModel {
         &self.encoding
     }
 
-    /// The concept as lines that a person can read, safe for a terminal.
+    /// The concept as lines that a person can read.
     pub fn rules(&self) -> Vec<String> {
         let variables = self.concept.variables();
         let worded: Vec<_> = variables
@@ -37,9 +37,7 @@ impl ConceptModel {
             .collect();
         let literal =
             |i, value| worded[variables.partition_point(|&v| v < i)][usize::from(value)].clone();
-        let rules =
-            self.concept.describe(&literal, self.encoding.classes().each_ref().map(String::as_str));
-        rules.iter().map(|rule| printable(rule).into_owned()).collect()
+        self.concept.describe(&literal, self.encoding.classes().each_ref().map(String::as_str))
     }
 
     /// For each row of a table or a PLA, the index of its label in [`Encoding::classes`].

@@ -37,6 +37,7 @@ impl Process {
             return Err(Error::new("the program", "the command is empty"));
         };
         let name = format!("program {}", quoted(&program.to_string_lossy()));
+        let _span = tracing::debug_span!("starting", ?command).entered();
         let mut command = Command::new(program);
         // Python would hold its answers back until a buffer fills.
         command

@@ -5,10 +5,12 @@ mod certify;
 mod completions;
 mod fit;
 mod generate;
+mod learn;
 mod noise;
 mod predict;
 mod refute;
 mod score;
+mod spectrum;
 
 use anyhow::Result;
 
@@ -23,6 +25,8 @@ pub(crate) enum Command {
     Certify(certify::Args),
     Generate(generate::Args),
     Fit(fit::Args),
+    Learn(learn::Args),
+    Spectrum(spectrum::Args),
     Predict(predict::Args),
     Audit(audit::Args),
     Score(score::Args),
@@ -37,6 +41,8 @@ impl Command {
             Self::Certify(args) => args.run(options),
             Self::Generate(args) => args.run(options),
             Self::Fit(args) => args.run(options),
+            Self::Learn(args) => args.run(options),
+            Self::Spectrum(args) => args.run(options),
             Self::Predict(args) => args.run(options),
             Self::Audit(args) => args.run(options),
             Self::Score(args) => args.run(options),

@@ -12,10 +12,7 @@ use serde_json::{Value, json};
 use crate::files::ColumnArgs;
 use crate::options::Options;
 use crate::report::Report;
-use crate::searching::{ClassArgs, with_progress};
-
-/// The most lines of a concept in the report. `--json` has them all.
-const SHOWN_RULES: usize = 32;
+use crate::searching::{ClassArgs, list_rules, with_progress};
 
 /// Is there structure of this class in these labels, or only what chance gives?
 #[derive(clap::Args)]
@@ -30,6 +27,9 @@ pub(crate) struct Args {
     class: ClassArgs,
     #[command(flatten)]
     columns: ColumnArgs,
+    /// The output of a PLA: an index from 0, or a name [default: 0]
+    #[arg(long, value_name = "I")]
+    output: Option<String>,
     /// The highest acceptable probability of calling noise structure
     #[arg(long, value_name = "A", default_value_t = 0.01)]
     level: f64,
@@ -45,7 +45,7 @@ impl Args {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
         let level = Risk::new(self.level).context("bad --level")?;
         let Categorical { sample, encoding, reading, row_numbers } =
-            self.columns.read(Input::open(&self.table)?)?.categorical()?;
+            self.columns.categorical(Input::open(&self.table)?, self.output.as_deref())?;
         let class = self.class.class(sample.indicators().dim());
         let search = Search::new(class).top(self.top).shard(self.shard.unwrap_or(Shard::WHOLE));
         let test = SignificanceTest::new(search, level, options.seed.unwrap_or_default())
@@ -152,16 +152,7 @@ fn list_concepts(
     };
     let best = &found.top[0];
     report.line("").line(format_args!("Best {class}, on {}:", listed(best)));
-    let rules = rules(best, encoding);
-    for rule in rules.iter().take(SHOWN_RULES) {
-        report.line(format_args!("  {}", printable(rule)));
-    }
-    if rules.len() > SHOWN_RULES {
-        report.line(format_args!(
-            "  … and {} more lines, which --json lists",
-            rules.len() - SHOWN_RULES
-        ));
-    }
+    list_rules(report, &rules(best, encoding));
     let (errors, constant) = (share(best.standing.errors), share(found.constant_errors));
     report.line(format_args!(
         "It makes {errors} on {rows} rows; the better constant makes {constant}."

@@ -3,8 +3,11 @@
 mod audit;
 mod data_sets;
 mod general;
+mod learn;
 mod noise;
 mod noise_public;
 mod refute;
 mod refute_public;
 mod run;
+mod spectrum;
+mod spectrum_public;

@@ -43,8 +43,7 @@ impl Format {
             Self::Aiger
         } else if lines().take(20).any(|line| starts(line, &[".i", ".o", ".mv"])) {
             Self::Pla
-        } else if truth::is_named_as_one(input.name()) || truth::starts_one(lines())
-        {
+        } else if truth::is_named_as_one(input.name()) || truth::starts_one(lines()) {
             Self::TruthTable
         } else {
             Self::Table

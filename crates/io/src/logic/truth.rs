@@ -19,7 +19,9 @@ fn has_extension(name: &str, extension: &str) -> bool {
 
 /// Whether the first line is all digits, and is not just a title above the cells of a table.
 pub(super) fn starts_one<'a>(mut lines: impl Iterator<Item = &'a str>) -> bool {
-    lines.next().is_some_and(|line| split_prefix(line).1.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    lines
+        .next()
+        .is_some_and(|line| split_prefix(line).1.bytes().all(|byte| byte.is_ascii_hexdigit()))
         && !lines.take(8).any(|line| line.contains([',', ';', '\t', ' ', '|']))
 }
 

@@ -24,7 +24,7 @@ use super::{Budget, Estimate, SparseSpectrum, enumerate, heavy};
 /// assert_eq!(Some(found.largest(usize::MAX, 0.0).into_iter().collect()), tree.polynomial());
 /// # Ok::<(), hardcase_query::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Analysis {
     /// How the rest was found.
     pub basis: Basis,
@@ -58,7 +58,7 @@ pub enum Basis {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) enum Terms {
     Dense(Spectrum),
     Sparse(Polynomial),
@@ -124,6 +124,15 @@ impl Analysis {
             queries: sparse.queries,
             terms: Terms::Sparse(h),
         }
+    }
+
+    /// The sum of the influences.
+    pub fn total_influence(&self) -> Estimate {
+        let add = |a: Estimate, b: &Estimate| Estimate {
+            value: a.value + b.value,
+            error: a.error + b.error,
+        };
+        self.influences.iter().fold(Estimate::default(), add)
     }
 
     /// How many of the terms found have size at least `threshold`.

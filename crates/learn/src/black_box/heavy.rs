@@ -38,8 +38,6 @@ pub(super) fn analyse(
     sets.dedup();
 
     let left = queries - oracle.spent().queries;
-    let influences = influences(oracle, left / 2 / (dim + 1), risk, seed.child(1))?;
-
     let sample = uniform_sample(oracle, (left / 4).min(1 << 22), seed.child(2))?;
     let p_one =
         Estimate::of_rate(Rate { hits: sample.labels().count_ones(), trials: sample.len() }, risk);
@@ -51,8 +49,10 @@ pub(super) fn analyse(
     let residual = if found.sparsity() == 0 {
         Estimate::exact(1.0)
     } else {
-        residual(&found, &uniform_sample(oracle, (left / 4).min(1 << 18), seed.child(3))?, risk)
+        residual(&found, &uniform_sample(oracle, (left / 8).min(1 << 18), seed.child(3))?, risk)
     };
+    let pairs = (queries - oracle.spent().queries) / (dim + 1);
+    let influences = influences(oracle, pairs, risk, seed.child(1))?;
     Ok(Analysis {
         basis: Basis::Search { threshold: finder.map_or(1.0, |finder| finder.threshold()) },
         p_one,

@@ -176,7 +176,9 @@ fn junta(k: usize, rows: &Sample, ranked: &[usize]) -> Result<Concept> {
         (Sample::new(columns(rows.points(), &variables), rows.labels().clone()), variables)
     };
     let is_quick = |&count: &usize| {
-        search.estimate(&leading(count).0.into()).is_ok_and(|time| time <= Duration::from_millis(300))
+        search
+            .estimate(&leading(count).0.into())
+            .is_ok_and(|time| time <= Duration::from_millis(300))
     };
     let counts = Vec::from_iter(k + 1..=ranked.len());
     if let Some(&count) = counts[..counts.partition_point(is_quick)].last() {

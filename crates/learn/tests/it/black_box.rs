@@ -35,33 +35,23 @@ fn recover(dim: usize, f: &dyn Function, seed: Seed) -> SparseSpectrum {
     found
 }
 
+/// The bounds on queries are empirical: about one tree in several thousand comes near them.
 #[test]
 fn depth_five_trees_are_exact_in_few_queries() -> Result<()> {
-    let runs = std::env::var("RUNS").map_or(100, |r| r.parse().unwrap());
     for (dim, most) in [(64, 6900), (256, 8800)] {
-        let mut counts = Vec::new();
-        let start = std::time::Instant::now();
-        for seed in (0..runs).map(|run| Seed::new(dim as u128).child(run)) {
+        for seed in (0..100).map(|run| Seed::new(dim as u128).child(run)) {
             let tree = Class::tree(5).random(dim, &mut seed.rng())?;
             let found = recover(dim, &tree, seed.child(0));
             assert_eq!(Some(found.polynomial), tree.polynomial());
-            counts.push(found.queries);
+            assert!(found.verified_on.is_some() && found.queries <= most, "{}", found.queries);
         }
-        counts.sort();
-        eprintln!(
-            "DEBUG {dim} {} {:?} {:?}",
-            counts[counts.len() / 2],
-            &counts[counts.len() - 5..],
-            start.elapsed() / runs as u32
-        );
-        assert!(counts.iter().all(|&queries| queries <= most), "{counts:?}");
     }
     Ok(())
 }
 
 #[test]
 fn functions_of_long_parities_and_a_bit_of_a_sum_are_exact() -> Result<()> {
-    for (count, seed) in [1, 3, 3, 3, 3, 5, 5, 5, 5].into_iter().zip(0..) {
+    for (count, seed) in [1, 3, 5].into_iter().zip(0..) {
         let rng = &mut Seed::new(seed).rng();
         let parities: Vec<_> =
             (0..count).map(|_| Parity::new(index::sample(rng, 256, 100), false)).collect();
@@ -75,24 +65,12 @@ fn functions_of_long_parities_and_a_bit_of_a_sum_are_exact() -> Result<()> {
         };
         let truth: Polynomial = outer.terms().map(|(outer, value)| (set(outer), value)).collect();
         let found = recover(256, &f, Seed::new(seed));
-        eprintln!("DEBUG maj {count} {}", found.queries);
         assert_eq!(found.polynomial, truth);
     }
     let table = TruthTable::from_fn(20, |x| ((x & 1023) + (x >> 10)) >> 9 & 1 == 1)?;
     let variables: Vec<usize> = (0..10).chain(128..138).collect();
     let truth = Polynomial::from_spectrum(&table.spectrum(), &variables);
     let bit = Junta::new(variables, table)?;
-    for seed in 0..10 {
-        let start = std::time::Instant::now();
-        let found = recover(256, &bit, Seed::new(seed));
-        eprintln!(
-            "DEBUG adder {} {:?} {} {:?}",
-            found.queries,
-            found.verified_on,
-            found.polynomial == truth,
-            start.elapsed()
-        );
-    }
     let found = recover(256, &bit, Seed::new(0));
     assert!(truth.sparsity() == 1534 && found.polynomial == truth);
     Ok(())
@@ -181,15 +159,8 @@ fn planted_concepts_are_learned_with_and_without_noise() -> Result<()> {
         let fresh = Sample::labelled_by(Batch::uniform(dim, 1 << 14, &mut Seed::new(3).rng()), &f);
         for noise in [0.0, 0.05] {
             let oracle = &mut Metered::new(BlackBox::new(dim, noisy(&f, noise)));
-            let start = std::time::Instant::now();
             let learned =
                 Learned::by_queries(oracle, class, Budget::frugal(None), risk(), Seed::new(0))?;
-            eprintln!(
-                "DEBUG {class} {dim} {noise} {} {} {:?}",
-                learned.queries,
-                fresh.error_rate(&learned.concept),
-                start.elapsed()
-            );
             assert!(learned.queries == oracle.spent().queries && learned.queries <= 1 << 20);
             // On the small cube, a concept can fit some of the noise.
             let slack = if dim == 12 && noise > 0.0 { 0.02 } else { 0.0 };

@@ -3,6 +3,7 @@ mod cost;
 mod features;
 mod filter;
 mod juntas;
+mod learners;
 mod refutation;
 mod setup;
 mod simulation;
@@ -21,6 +22,7 @@ pub(super) const CLAIMS: &[Claim] = &[
     features::CLAIM,
     juntas::CLAIM,
     cost::CLAIM,
+    learners::CLAIM,
     simulation::CLAIM,
     sq_refutation::CLAIM,
     weak_learning::CLAIM,

@@ -3,7 +3,7 @@
 use hardcase_cube::{Bits, Polynomial};
 use hardcase_query::Result;
 
-use super::memo::{Memo, bisect, values_at};
+use super::memo::{Memo, bisect};
 
 /// Tries in a row that must show no new variable: from each witness, and then from random points.
 const QUIET_AT_WITNESS: usize = 5;
@@ -83,7 +83,7 @@ impl Derivative {
             })
         };
         let signs = memo.signs(&Vec::from_iter(points.iter().flat_map(edge)))?;
-        let edges = signs.chunks(2).zip(values_at(&self.known, points));
+        let edges = signs.chunks(2).zip(memo.values_at(&self.known, points)?);
         Ok(edges.map(|(ends, known)| (ends[0] - ends[1]) / 2.0 - known).collect())
     }
 

@@ -4,6 +4,12 @@ use hardcase_cube::{Batch, Bits, Polynomial, Seed};
 use hardcase_query::{Error, MembershipOracle, Result};
 use rustc_hash::FxHashMap;
 
+/// The most arithmetic, in terms evaluated at a point of a batch: a few seconds.
+const MAX_WORK: u64 = 1 << 34;
+/// The same measure of one term at a point by itself, and of setting a term up for a batch.
+const UNSLICED: u64 = 64;
+const SETUP: u64 = 256;
+
 /// A membership oracle with a memory, a budget and a source of seeds.
 pub(super) struct Memo<'a> {
     oracle: &'a mut dyn MembershipOracle,
@@ -12,6 +18,7 @@ pub(super) struct Memo<'a> {
     budget: usize,
     /// Calls are limited too: they are slow, and those answered from memory cost no query.
     calls: usize,
+    work: u64,
     seed: Seed,
     seeds_used: u64,
 }
@@ -25,6 +32,7 @@ impl<'a> Memo<'a> {
             spent: 0,
             budget: 0,
             calls: 0,
+            work: 0,
             seed,
             seeds_used: 0,
         }
@@ -35,8 +43,8 @@ impl<'a> Memo<'a> {
     }
 
     pub(super) fn budget(&self) -> usize {
- self.budget
-}
+        self.budget
+    }
 
     pub(super) fn spent(&self) -> usize {
         self.spent
@@ -53,7 +61,8 @@ impl<'a> Memo<'a> {
 
     /// Fails unless `count` more queries fit the budget.
     pub(super) fn afford(&self, count: usize) -> Result<()> {
-        if count > self.budget - self.spent || self.calls > (self.budget / 8).max(1 << 15) {
+        let too_slow = self.calls > (self.budget / 8).max(1 << 15) || self.work > MAX_WORK;
+        if too_slow || count > self.budget - self.spent {
             return Err(Error::OverBudget { resource: "queries", limit: self.budget });
         }
         Ok(())
@@ -65,6 +74,27 @@ impl<'a> Memo<'a> {
         let labels = self.oracle.query(points)?;
         self.spent += points.len();
         Ok(labels)
+    }
+
+    /// [`Polynomial::values`], which counts as work.
+    pub(super) fn values(&mut self, polynomial: &Polynomial, points: &Batch) -> Result<Vec<f64>> {
+        self.work += polynomial.sparsity() as u64 * (points.len() as u64 + SETUP);
+        self.afford(0).map(|()| polynomial.values(points))
+    }
+
+    /// The same, without the cost of slicing when there are only a few points.
+    pub(super) fn values_at(
+        &mut self,
+        polynomial: &Polynomial,
+        points: &[Bits],
+    ) -> Result<Vec<f64>> {
+        if points.len() >= 16 {
+            return self.values(polynomial, &Batch::from_points(self.oracle.dim(), points));
+        }
+        self.work += (polynomial.sparsity() * points.len()) as u64 * UNSLICED;
+        let is_odd = |set: &[usize], x: &Bits| set.iter().fold(false, |odd, &i| odd ^ x.get(i));
+        let value = |x| polynomial.terms().map(|(set, c)| c * sign(is_odd(set, x))).sum();
+        Ok(points.iter().map(value).collect())
     }
 
     /// F at each point.
@@ -83,16 +113,6 @@ impl<'a> Memo<'a> {
 
 pub(super) fn sign(bit: bool) -> f64 {
     if bit { -1.0 } else { 1.0 }
-}
-
-/// [`Polynomial::values`], without the cost of slicing when there are only a few points.
-pub(super) fn values_at(polynomial: &Polynomial, points: &[Bits]) -> Vec<f64> {
-    if points.len() >= 16 {
-        return polynomial.values(&Batch::from_points(points[0].len(), points));
-    }
-    let is_odd = |set: &[usize], x: &Bits| set.iter().fold(false, |odd, &i| odd ^ x.get(i));
-    let value = |x| polynomial.terms().map(|(set, c)| c * sign(is_odd(set, x))).sum();
-    points.iter().map(value).collect()
 }
 
 /// A point x and a variable i such that `value` differs between x and x ⊕ eᵢ.

@@ -9,14 +9,16 @@ use hardcase_query::{Error, MembershipOracle, Rate, Result, Risk};
 
 use crate::uniform::random_subspace;
 use derivative::Derivative;
-use memo::{Memo, bisect, values_at};
+use memo::{Memo, bisect};
 
-/// Queries after which a function that still resists is tested for being dense.
-const PATIENCE: usize = 1 << 15;
-/// That test counts the empty ones among 2¹⁴ bins.
-const DENSITY_BITS: u32 = 14;
+/// A function that resists a quarter of the budget, within this range, is tested for being dense.
+const PATIENCE: [usize; 2] = [1 << 13, 1 << 15];
+/// That test counts the empty ones among this many bins, or an eighth of the budget if that is less.
+const DENSITY_BINS: usize = 1 << 14;
 /// A search that ends sooner than this spends the rest on checks, so that rare points can show.
 const USUAL_COST: usize = 1 << 12;
+/// The most terms.
+const MAX_TERMS: usize = 1 << 15;
 /// Random points that are kept after they have been found to agree.
 const KEPT_PROBES: usize = 1 << 11;
 
@@ -49,7 +51,8 @@ pub struct SparseSpectrum {
 impl SparseSpectrum {
     /// Asks at most `budget` queries, of which at least `checks` go to verifying the result.
     ///
-    /// It gives up early on a function with tens of thousands of terms, such as any noisy one.
+    /// It gives up early on a function with over 2¹⁵ terms, such as any noisy one, and after a few
+    /// seconds of arithmetic on its own terms.
     pub fn recover(
         oracle: &mut dyn MembershipOracle,
         budget: usize,
@@ -67,13 +70,14 @@ impl SparseSpectrum {
             checks,
             tested: 0,
         };
-        // Where queries are plentiful, the test comes first.
-        let patience = if checks >= 1 << DENSITY_BITS { 0 } else { PATIENCE };
-        let mut verified_on = None;
-        if budget >= 2 * PATIENCE {
-            verified_on = search.run(patience)?;
-        }
-        if verified_on.is_none() && (budget < 2 * PATIENCE || !search.is_hopeless(budget)?) {
+        let patience = match (budget / 4).clamp(PATIENCE[0], PATIENCE[1]) {
+            patience if 2 * patience > budget => budget,
+            // Where queries are plentiful, the test comes first.
+            _ if checks >= DENSITY_BINS => 0,
+            patience => patience,
+        };
+        let mut verified_on = search.run(patience)?;
+        if verified_on.is_none() && patience < budget && !search.is_hopeless(budget)? {
             verified_on = search.run(budget)?;
         }
         let Peeling { found, memo, tested, .. } = search;
@@ -124,7 +128,11 @@ impl Peeling<'_> {
             return Ok(false);
         }
         self.memo.allow(budget);
-        let points = random_subspace(self.relevant.len(), DENSITY_BITS, self.memo.next_seed());
+        let bits = DENSITY_BINS.min(budget / 8).ilog2();
+        if self.memo.afford(1 << bits).is_err() {
+            return Ok(true);
+        }
+        let points = random_subspace(self.relevant.len(), bits, self.memo.next_seed());
         let bins = TruthTable::new(self.memo.unremembered(&points)?)?.spectrum();
         Ok(10 * bins.terms().count() > 9 * points.len())
     }
@@ -152,7 +160,7 @@ impl Peeling<'_> {
         self.memo.afford(count)?;
         let points = Batch::uniform(dim, count, &mut self.memo.next_seed().rng());
         let labels = self.memo.unremembered(&points)?;
-        let values = labels.iter().zip(self.found.values(&points));
+        let values = labels.iter().zip(self.memo.values(&self.found, &points)?);
         let residuals: Vec<f64> = values.map(|(bit, h)| memo::sign(bit) - h).collect();
 
         let room = KEPT_PROBES.saturating_sub(self.residuals.len()).max(16);
@@ -176,7 +184,7 @@ impl Peeling<'_> {
                 let Self { memo, found, probes, relevant, .. } = self;
                 let residual_at = |x: &Bits| {
                     let x = std::slice::from_ref(x);
-                    Ok(memo.signs(x)?[0] - values_at(found, x)[0])
+                    Ok(memo.signs(x)?[0] - memo.values_at(found, x)?[0])
                 };
                 let ends = [witness, other].map(|j| probes.point(j));
                 let edge = bisect(residual_at, ends, residual, relevant)?;
@@ -190,10 +198,11 @@ impl Peeling<'_> {
                     * &Polynomial::character([derivative.direction])
             }
         };
-        self.residuals
-            .iter_mut()
-            .zip(terms.values(&self.probes))
-            .for_each(|(r, value)| *r -= value);
+        if terms.sparsity() > MAX_TERMS || self.found.sparsity() > MAX_TERMS {
+            return Err(Error::OverBudget { resource: "terms", limit: MAX_TERMS });
+        }
+        let values = self.memo.values(&terms, &self.probes)?;
+        self.residuals.iter_mut().zip(values).for_each(|(r, value)| *r -= value);
         self.found = &self.found + &terms;
         Ok(())
     }

@@ -1,0 +1,156 @@
+//! `hardcase learn`.
+
+use anyhow::Result;
+use hardcase_cube::Class;
+use hardcase_io::{Categorical, ConceptModel, Format, Model, Pla, Reading, printable};
+use hardcase_learn::{Learned, Search};
+use serde_json::{Value, json};
+
+use crate::files::{ColumnArgs, OutputArgs};
+use crate::options::Options;
+use crate::report::Report;
+use crate::searching::{ClassArgs, list_rules, with_progress};
+use crate::source::{RISK, Source, SourceArgs};
+
+/// Learn a parity, junta or tree from a table, or by queries from a circuit or program
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hardcase learn data/genotypes.tsv --class junta -k 2 -o risk.model
+  hardcase learn data/adder.aag --output sum1 --class tree -k 4 -o sum.model
+  hardcase learn --class tree -k 4 -o box.model --inputs 100 -- python3 data/black_box.py")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    class: ClassArgs,
+    #[command(flatten)]
+    columns: ColumnArgs,
+    #[command(flatten)]
+    out: OutputArgs,
+}
+
+/// A model, with what there is to say of how it was learned.
+struct Outcome {
+    class: Class,
+    model: ConceptModel,
+    reading: Reading,
+    /// The columns or inputs that it reads.
+    columns: Vec<usize>,
+    figures: Value,
+    summary: String,
+}
+
+impl Args {
+    pub(crate) fn run(self, options: &Options) -> Result<Report> {
+        let Self { source, class, columns, out } = self;
+        let (output, selection) = (out.check(&source.paths())?, source.selection());
+        let input = source.input()?;
+        let format = input.as_ref().map(Format::of);
+        if format != Some(Format::Table) {
+            columns.forbid()?;
+        }
+        let outcome = match (input, format) {
+            (Some(input), Some(Format::Table)) => {
+                from_rows(columns.categorical(input, selection.output.as_deref())?, &class)?
+            }
+            (Some(input), Some(Format::Pla)) => match Pla::read(input)? {
+                pla if pla.is_sample(&selection) => {
+                    from_rows(pla.sample(selection.output.as_deref())?, &class)?
+                }
+                pla => by_queries(Source::File(pla.logic(&selection)?), &source, &class, options)?,
+            },
+            (input, _) => by_queries(source.open(input)?, &source, &class, options)?,
+        };
+        outcome.model.save(&output)?;
+
+        let Outcome { class, model, reading, columns, figures: mut json, summary } = outcome;
+        let (names, rules) = (model.encoding().names(), model.rules());
+        let path = output.path().display().to_string();
+        for (key, value) in [
+            ("class", json!(class.family.to_string())),
+            ("k", json!(class.k)),
+            ("names", columns.iter().map(|&column| names[column]).collect()),
+            ("variables", json!(columns)),
+            ("rules", json!(rules)),
+            ("model", json!(path)),
+            ("input", json!(reading)),
+        ] {
+            json[key] = value;
+        }
+        let mut report = Report::new(json);
+        report.line(&reading).line("").line(format_args!("Learned this {class}:"));
+        list_rules(&mut report, &rules);
+        report.line("").line(summary).line(format_args!("Saved as {}.", printable(&path)));
+        Ok(report)
+    }
+}
+
+fn from_rows(
+    Categorical { sample, encoding, reading, .. }: Categorical,
+    class: &ClassArgs,
+) -> Result<Outcome> {
+    let class = class.class(sample.indicators().dim());
+    let search = Search::new(class);
+    let best =
+        with_progress(class, search.estimate(&sample)?, |progress| search.run(&sample, progress))?
+            .swap_remove(0);
+    let (errors, rows) = (best.standing.errors, sample.rows());
+    Ok(Outcome {
+        class,
+        model: (best.concept, encoding).try_into()?,
+        reading,
+        columns: best.columns,
+        figures: json!({ "errors": errors, "rows": rows, "queries": 0 }),
+        summary: format!(
+            "It makes {errors} errors on the {rows} rows ({:.1}%), and no {class} makes fewer.\n\
+             New rows may fare worse: `refute` says whether this beats chance.",
+            100.0 * errors as f64 / rows as f64
+        ),
+    })
+}
+
+fn by_queries(
+    source: Source,
+    args: &SourceArgs,
+    class: &ClassArgs,
+    options: &Options,
+) -> Result<Outcome> {
+    let (budget, seed) = (args.budget(&source), options.seed.unwrap_or_default());
+    let (learned, source) = source.query(|oracle, risk| {
+        let class = class.class(oracle.dim());
+        Learned::by_queries(oracle, class, budget, risk, seed)
+    })?;
+    let Learned { concept, error, measured, queries } = learned;
+    let (concept, exact) = (concept.renamed(&source.support), error.error == 0.0);
+    let mut figures = json!({
+        "error_estimate": error.value,
+        "error_margin": error.error,
+        "confidence": if exact { 1.0 } else { 1.0 - RISK },
+        "exact": exact,
+        "queries": queries,
+    });
+    let (errors, points) = (measured.hits, measured.trials);
+    let summary = if exact {
+        (figures["errors"], figures["rows"]) = (json!(errors), json!(points));
+        format!(
+            "Its error is exactly {}: {errors} of the {points} settings of the inputs that the output reads.",
+            error.value
+        )
+    } else {
+        format!(
+            "Its error on uniform inputs is estimated at {:.4} ± {:.4} ({}% confidence),\n\
+             from {errors} errors on {points} fresh points. It took {queries} queries in all.",
+            error.value,
+            error.error.max(1e-4),
+            100.0 * (1.0 - RISK)
+        )
+    };
+    Ok(Outcome {
+        class: class.class(source.encoding.variables()),
+        columns: concept.variables(),
+        model: (concept, source.encoding).try_into()?,
+        reading: source.reading,
+        figures,
+        summary,
+    })
+}
