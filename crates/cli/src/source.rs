@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use hardcase_cube::TruthTable;
 use hardcase_io::{Encoding, Form, Input, Logic, Program, Reading, Selection};
 use hardcase_learn::Budget;
 use hardcase_query::{BlackBox, MembershipOracle, Risk};
@@ -45,7 +46,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// A function that is ready to be queried.
 pub(crate) enum Source {
-    File(Logic),
+    File(Box<Logic>),
     Program(Program, usize),
 }
 
@@ -75,7 +76,7 @@ impl SourceArgs {
     /// The function in `input`, or else the program.
     pub(crate) fn open(&self, input: Option<Input>) -> Result<Source> {
         if let Some(input) = input {
-            return Ok(Source::File(Logic::read(input, &self.selection())?));
+            return Ok(Source::File(Logic::read(input, &self.selection())?.into()));
         }
         hardcase_io::stop_programs_on_signals()?;
         let inputs = self.inputs.unwrap_or_default() as usize;
@@ -83,17 +84,19 @@ impl SourceArgs {
     }
 
     pub(crate) fn budget(&self, source: &Source) -> Budget {
-        match source {
-            Source::Program(..) => Budget::frugal(self.budget),
-            Source::File(Logic { form: Form::Table(_), .. }) => Budget::ample(0, self.budget),
-            Source::File(Logic { form: Form::Circuit(circuit), support, .. }) => {
-                Budget::ample(circuit.gates() + support.len(), self.budget)
-            }
-        }
+        let Source::File(logic) = source else { return Budget::frugal(self.budget) };
+        let gates = if let Form::Circuit(circuit) = &logic.form { circuit.gates() } else { 0 };
+        Budget::ample(gates + logic.support.len(), self.budget)
     }
 }
 
 impl Source {
+    /// The function's values, if the file gives them all.
+    pub(crate) fn table(&self) -> Option<&TruthTable> {
+        let Self::File(logic) = self else { return None };
+        if let Form::Table(table) = &logic.form { Some(table) } else { None }
+    }
+
     /// Hands `work` the oracle and the risk, and then ends the program if there is one.
     pub(crate) fn query<T>(
         self,
@@ -102,7 +105,9 @@ impl Source {
         let risk = Risk::new(RISK)?;
         Ok(match self {
             Self::File(logic) => {
-                (work(&mut BlackBox::new(logic.support.len(), &logic), risk)?, logic.into())
+                let result = work(&mut BlackBox::new(logic.support.len(), &logic), risk)?;
+                let Logic { support, encoding, reading, .. } = *logic;
+                (result, Described { support, encoding, reading })
             }
             Self::Program(mut program, inputs) => {
                 let result = work(&mut program, risk)?;
@@ -110,11 +115,5 @@ impl Source {
                 (result, Described { support, encoding, reading: program.finish()? })
             }
         })
-    }
-}
-
-impl From<Logic> for Described {
-    fn from(Logic { support, encoding, reading, .. }: Logic) -> Self {
-        Self { support, encoding, reading }
     }
 }

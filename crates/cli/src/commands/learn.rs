@@ -57,7 +57,12 @@ impl Args {
                 pla if pla.is_sample(&selection) => {
                     from_rows(pla.sample(selection.output.as_deref())?, &class)?
                 }
-                pla => by_queries(Source::File(pla.logic(&selection)?), &source, &class, options)?,
+                pla => by_queries(
+                    Source::File(pla.logic(&selection)?.into()),
+                    &source,
+                    &class,
+                    options,
+                )?,
             },
             (input, _) => by_queries(source.open(input)?, &source, &class, options)?,
         };

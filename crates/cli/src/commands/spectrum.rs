@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use hardcase_io::{Chart, Form, Logic, Output, printable};
+use hardcase_io::{Chart, Output, printable};
 use hardcase_learn::{Analysis, Basis, Estimate};
 use hardcase_query::Tolerance;
 use serde_json::{Value, json};
 
 use crate::options::Options;
 use crate::report::Report;
-use crate::source::{Described, RISK, Source, SourceArgs};
+use crate::source::{Described, RISK, SourceArgs};
 
 const DEFAULT_TOP: usize = 20;
 const MAX_LISTED: usize = 1 << 19;
@@ -61,17 +61,14 @@ impl Args {
         let source = self.source.open(self.source.input()?)?;
         let budget = self.source.budget(&source);
         let budget = self.checks.map_or(budget, |checks| budget.with_checks(checks));
-        let (analysis, source) = match source {
-            Source::File(ref logic @ Logic { form: Form::Table(ref table), .. })
-                if budget.enumerates(table.dim()) =>
-            {
-                (Analysis::of_table(table), logic.clone().into())
-            }
-            source => source.query(|oracle, risk| {
-                let seed = options.seed.unwrap_or_default();
-                Analysis::of(oracle, budget, Tolerance::new(threshold).ok(), risk, seed)
-            })?,
-        };
+        // A table needs no queries to be enumerated.
+        let exact =
+            source.table().filter(|table| budget.enumerates(table.dim())).map(Analysis::of_table);
+        let (analysis, source) = source.query(|oracle, risk| {
+            let (threshold, seed) =
+                (Tolerance::new(threshold).ok(), options.seed.unwrap_or_default());
+            exact.map_or_else(|| Analysis::of(oracle, budget, threshold, risk, seed), Ok)
+        })?;
 
         let top =
             self.top.unwrap_or(if self.threshold.is_some() { usize::MAX } else { DEFAULT_TOP });

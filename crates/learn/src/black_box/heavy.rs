@@ -68,11 +68,11 @@ pub(super) fn analyse(
 fn finder(dim: usize, queries: usize, threshold: Option<Tolerance>) -> Option<HashedFinder> {
     let bins = queries.min(8 * super::BATCH_BITS) / (dim + 1);
     let finest = bins.checked_ilog2()?.min(HashedFinder::MAX_BITS);
-    let finders = (5..=finest).map(HashedFinder::with_bits);
+    let mut finders = (5..=finest).map(HashedFinder::with_bits);
     // With bins to spare, a coefficient of just that size is seldom lost to a neighbour.
     let ample =
         |finder: &HashedFinder| threshold.is_some_and(|t| 4.0 * finder.threshold() <= t.get());
-    finders.clone().find(ample).or(finders.last())
+    finders.clone().find(ample).or(finders.next_back())
 }
 
 fn influences(
