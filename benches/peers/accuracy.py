@@ -13,6 +13,7 @@ import numpy as np
 from noise import draw, fit_forward
 from sklearn.datasets import load_digits, load_wine
 from sklearn.model_selection import train_test_split
+from threadpoolctl import threadpool_limits
 from timing import Array
 
 
@@ -54,4 +55,5 @@ def main(binary: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    with threadpool_limits(1):  # threads only slow down products this small
+        main(sys.argv[1])

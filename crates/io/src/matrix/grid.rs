@@ -234,6 +234,9 @@ fn not_an_entry(cell: &str) -> String {
     match cell {
         "" => "the cell is empty; write 0 if that is meant".into(),
         _ if is_missing(cell) => format!("a value is missing (the cell is {})", quoted(cell)),
-        _ => format!("{} is not a count, a percentage or a probability", quoted(cell)),
+        _ => format!(
+            "{} is not a count, a percentage or a probability (write no thousands separators)",
+            quoted(cell)
+        ),
     }
 }

@@ -25,7 +25,8 @@ pub(super) struct Column<'a> {
     /// Its place in the file.
     pub(super) position: usize,
     pub(super) cells: ArrayView1<'a, f64>,
-    pub(super) may_hold_words: bool,
+    /// `false` only if every cell is a number.
+    pub(super) has_words: bool,
 }
 
 /// A column as indices into its distinct values, which are sorted.
@@ -55,8 +56,7 @@ impl Column<'_> {
 
     fn first_word(&self, wanted: impl Fn(&str) -> bool) -> Option<(usize, &str)> {
         let words = self.frame.words.all();
-        let cells =
-            self.cells.iter().enumerate().take(if self.may_hold_words { usize::MAX } else { 0 });
+        let cells = self.cells.iter().enumerate().take(if self.has_words { usize::MAX } else { 0 });
         let mut found = cells.filter_map(|(row, &cell)| Some((row, &*words[word_index(cell)?])));
         found.find(|(_, word)| wanted(word))
     }

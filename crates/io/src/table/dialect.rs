@@ -64,7 +64,8 @@ impl Dialect {
         best.or_else(|| attempt(b' ')).unwrap_or_else(one_column)
     }
 
-    /// A file has one decimal mark. "1,234" is no evidence for the comma, except with semicolons.
+    /// A file has one decimal mark. "1,234" and "1.234" are no evidence for either, and count
+    /// against their mark in a column that also has bare whole numbers.
     fn with_marks(separator: u8, rows: &[Row]) -> Self {
         let either = Self { separator, points: true, commas: true };
         let marked = |mark| {
@@ -72,12 +73,21 @@ impl Dialect {
             cells.filter(move |cell| cell.contains(mark) && either.number(cell).is_some())
         };
         let decisive = |mark| marked(mark).any(|cell| !could_group_thousands(cell, mark));
+        let groups = |mark| {
+            let data = rows.get(1..).unwrap_or(&[]);
+            (0..usual_width(rows)).any(|at| {
+                data.iter().any(|row| could_group_thousands(row.cell(at), mark))
+                    && data.iter().any(|row| row.cell(at).parse::<i64>().is_ok())
+            })
+        };
+        let used = |mark| marked(mark).next().is_some();
         let (points, commas) = match separator {
             b',' => (true, false),
-            _ if marked(',').next().is_none() => (true, marked('.').next().is_none()),
             _ if decisive('.') => (true, false),
-            _ if decisive(',') || separator == b';' => (false, true),
-            _ => (true, false),
+            _ if decisive(',') => (false, true),
+            b';' if used(',') => (groups(','), !groups(',')),
+            b';' if used('.') => (!groups('.'), groups('.')),
+            _ => (true, !used('.') && !used(',')),
         };
         Self { separator, points, commas }
     }

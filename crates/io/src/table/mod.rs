@@ -108,8 +108,8 @@ struct Frame {
     features: Array2<f64>,
     labels: Array2<f64>,
     words: Words,
-    /// Whether any feature holds a word. If not, the columns need no search for one.
-    has_words: bool,
+    /// Whether each feature holds a word. One that does not needs no search down its column.
+    has_words: Vec<bool>,
     lines: Vec<u32>,
     reading: Reading,
 }
@@ -186,16 +186,17 @@ impl Frame {
         if rows == 0 {
             return Err(header.error("the table has a header, but no rows"));
         }
+        let mut has_words = vec![false; selection.features.len()];
+        for row in body.features.chunks_exact(has_words.len().max(1)) {
+            has_words.iter_mut().zip(row).for_each(|(found, cell)| *found |= cell.is_nan());
+        }
         let shaped = |cells: Vec<f64>| {
             Array2::from_shape_vec((rows, cells.len() / rows), cells).expect("rows are complete")
         };
         let (rows, columns) = (counted(rows, "row"), counted(header.width, "column"));
         Ok(Self {
             reading: Reading::new(&header.file, format!("{rows}, {columns} ({format})")),
-            has_words: body
-                .features
-                .chunks(64)
-                .any(|cells| cells.iter().fold(false, |any, cell| any | cell.is_nan())),
+            has_words,
             features: shaped(body.features),
             labels: shaped(body.labels),
             words: body.words,
@@ -225,7 +226,7 @@ impl Frame {
             frame: self,
             position: self.selection.features[index],
             cells,
-            may_hold_words: self.has_words,
+            has_words: self.has_words[index],
         }
     }
 
@@ -233,7 +234,7 @@ impl Frame {
     fn labels(&mut self, index: usize) -> Result<Labels> {
         let position = self.selection.labels[index];
         let cells = self.labels.index_axis(Axis(1), index);
-        let labels = Labels::new(&Column { frame: self, position, cells, may_hold_words: true })?;
+        let labels = Labels::new(&Column { frame: self, position, cells, has_words: true })?;
         let (title, classes) = (self.header.title(position), labels.classes());
         let count = counted(classes.len(), "class");
         self.reading.note(format!("labels from column {title}, with {count}: {}", listed(classes)));

@@ -94,7 +94,7 @@ impl NumericEncoding {
                 None => column.check_numeric().map(|()| None)?,
             });
         }
-        if !frame.has_words && codes.iter().all(Option::is_none) {
+        if !frame.has_words.contains(&true) && codes.iter().all(Option::is_none) {
             return Ok((frame.features, frame.reading));
         }
         let (shape, mut cells) = ((frame.features.nrows(), self.width()), Vec::new());

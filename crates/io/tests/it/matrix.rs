@@ -124,6 +124,8 @@ fn what_is_wrong_is_named() {
         (&NAMED.replace("fox,10", "elk,10"), "name different classes"),
         (&NAMED.replace("fox", "cat"), "two classes are called \"cat\""),
         ("0.5,0.5,0\n0.1,0.1,0.8\n", "2 rows and 3 columns"),
+        (";a;b\na;1.200;80\nb;10;1.700\n", "\"1.200\" is not a count"),
+        (";a;b\na;1,200;80\nb;10;1,700\n", "\"1,200\" is not a count"),
         ("a,b\nc,d\n", "no matrix of numbers"),
         ("", "empty"),
         (&"1,".repeat(4000), "the limit"),
