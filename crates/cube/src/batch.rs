@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 use crate::Bits;
 use crate::bits::{clear_padding, read_at, spread, write_at};
@@ -56,7 +56,7 @@ impl Batch {
 
     /// `len` independent uniform points.
     pub fn uniform(dim: usize, len: usize, rng: &mut (impl Rng + ?Sized)) -> Self {
-        Self::from_planes(dim, len, |_, plane| plane.fill_with(|| rng.next_u64()))
+        Self::from_planes(dim, len, |_, plane| rng.fill(plane))
     }
 
     /// The points whose truth-table indices lie in `indices`, which starts at a multiple of 64.
@@ -172,12 +172,21 @@ impl Batch {
         let mut whole = Self::zeros(dim, parts.clone().into_iter().map(Self::len).sum());
         let mut start = 0;
         for part in parts {
-            assert_eq!(part.dim, dim, "batches of different dimensions");
-            (0..dim)
-                .for_each(|i| whole.update_plane(i, |plane| write_at(plane, start, part.plane(i))));
+            whole.paste(start, part);
             start += part.len;
         }
         whole
+    }
+
+    /// Writes `part` over the points from `start` on, which must still be the origin.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn paste(&mut self, start: usize, part: &Self) {
+        assert_eq!(part.dim, self.dim, "batches of different dimensions");
+        assert!(start + part.len <= self.len, "points past the end of a batch");
+        for i in 0..self.dim {
+            self.update_plane(i, |plane| write_at(plane, start, part.plane(i)));
+        }
     }
 
     /// The points at which `keep` is 1, in order.

@@ -22,6 +22,11 @@ impl LazyFunction {
         Self { index: PointIndex::new(dim), values: Bits::default() }
     }
 
+    /// Makes room for `count` more values, so that drawing them moves none of the others.
+    pub fn reserve(&mut self, count: usize) {
+        self.index.reserve(count);
+    }
+
     /// The value at each point, and the point's number as in [`PointIndex`].
     ///
     /// Point j takes coin j as its value if it is new, and otherwise leaves the coin unused.

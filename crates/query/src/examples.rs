@@ -35,16 +35,22 @@ impl BlockStream {
                 "{count} examples of {dim} variables pass the limit of 2 GiB in one draw"
             )));
         }
-        let (mut parts, mut missing) = (Vec::new(), count);
+        // Each block is copied into place while it is still in cache.
+        let (mut points, mut labels) = (Batch::zeros(dim, count), Bits::default());
+        let mut take = |part: &Sample| {
+            points.paste(labels.len(), part.points());
+            labels.append(part.labels());
+        };
+        let mut missing = count;
         while missing > self.pending.len() {
             let block = make_block(self.seed.child(self.blocks_made))?;
             self.blocks_made += 1;
             missing -= self.pending.len();
-            parts.push(std::mem::replace(&mut self.pending, block));
+            take(&std::mem::replace(&mut self.pending, block));
         }
-        parts.push(self.pending.slice(0..missing));
+        take(&self.pending.slice(0..missing));
         self.pending = self.pending.slice(missing..self.pending.len());
-        Ok(Sample::concat(dim, &parts))
+        Ok(Sample::new(points, labels))
     }
 }
 

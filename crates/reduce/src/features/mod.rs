@@ -5,7 +5,7 @@ mod parity;
 mod select;
 
 use hardcase_query::cube::{Sample, Seed};
-use rand::Rng;
+use rand::RngExt;
 
 pub use junta::LearnJunta;
 pub use parity::LearnNoisyParity;
@@ -22,7 +22,7 @@ pub fn rerandomise(
 ) -> Sample {
     let (mut rng, (mut points, labels)) = (seed.rng(), sample.into_parts());
     for i in variables {
-        points.update_plane(i, |plane| plane.fill_with(|| rng.next_u64()));
+        points.update_plane(i, |plane| rng.fill(plane));
     }
     Sample::new(points, labels)
 }

@@ -155,14 +155,19 @@ struct Instance {
 }
 
 impl Instance {
+    /// The examples filtered at once, so that they stay in cache.
+    const BLOCK: usize = 1 << 13;
+
     /// Lines 6 to 12. It stops reading once S is full, which leaves the law of (f, S) as it is.
     fn filter(sample: &Sample, layout: &Layout) -> Option<Self> {
         let [f_coins, filter_coins, query_coins, examples] = layout.starts();
+        // At most a quarter survive on average.
+        let needed = |survivors: usize| 4 * survivors + 256;
         let mut f = LazyFunction::new(sample.dim());
+        f.reserve(needed(layout.survivors()) * 9 / 8);
         let (mut parts, mut kept_numbers, mut read) = (Vec::new(), Vec::new(), 0);
         while let Some(missing @ 1..) = layout.survivors().checked_sub(kept_numbers.len()) {
-            // At most a quarter survive on average.
-            let count = (4 * missing + 256).min(layout.raw - read);
+            let count = needed(missing).min(Self::BLOCK).min(layout.raw - read);
             if count == 0 {
                 return None;
             }
