@@ -19,7 +19,8 @@ use crate::{Calibration, Examples, RefuteByFiltering, check_noise_rate};
 ///
 /// # Guarantee
 /// At the sizes of [`new`](Self::new), the error is at most opt + (1/2 − η) + ε with probability
-/// 1 − δ. To come within ε of opt, use a refuter for η near 1/2.
+/// 1 − δ. That is the weak agnostic learner of Definition 2.4, with γ = 1 and α = 1 − 2η + 2ε. To
+/// come within about ε of opt, use a refuter for η near 1/2.
 ///
 /// # Cost
 /// At most [`cost`](Self::cost): polynomial in M, but out of reach unless M is tiny. At the sizes of

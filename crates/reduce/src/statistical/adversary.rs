@@ -20,13 +20,13 @@ pub struct ParityAdversary {
     dim: usize,
     k: usize,
     ruled_out: BTreeSet<Vec<usize>>,
-    queries_survived: usize,
+    queries_forced: usize,
 }
 
 impl ParityAdversary {
     /// The adversary for the `k`-parities of the uniform cube.
     pub fn new(dim: usize, k: usize) -> Self {
-        Self { dim, k, ruled_out: BTreeSet::new(), queries_survived: 0 }
+        Self { dim, k, ruled_out: BTreeSet::new(), queries_forced: 0 }
     }
 
     /// How many parities still fit every answer.
@@ -42,7 +42,7 @@ impl ParityAdversary {
 
     /// The queries that were asked while some parity remained: those that the adversary forced.
     pub fn queries_forced(&self) -> usize {
-        self.queries_survived
+        self.queries_forced
     }
 
     /// The k-sets S at which labels χ_S would move the answer by more than `tolerance`. They move it
@@ -80,7 +80,7 @@ impl Oracle for ParityAdversary {
 impl SqOracle<Sq> for ParityAdversary {
     fn expect(&mut self, query: &Sq, tolerance: Tolerance) -> Result<f64> {
         let exposed = self.exposed(query, tolerance.get())?;
-        self.queries_survived += usize::from(self.remaining() > 0.0);
+        self.queries_forced += usize::from(self.remaining() > 0.0);
         self.ruled_out.extend(exposed);
         let uniform = Distribution::uniform(self.dim);
         Ok((uniform.mean(&query.zero)? + uniform.mean(&query.one)?) / 2.0)

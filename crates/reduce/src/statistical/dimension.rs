@@ -123,7 +123,7 @@ pub fn sq_lower_bound(d: f64, tolerance: Tolerance) -> f64 {
 /// dimension `d` on `marginal`: τ²d / 12(1 + 1/d²) − 2, or 0 if that is negative.
 ///
 /// It covers the learners that [`RefuteBySimulating`](super::RefuteBySimulating) accepts: those
-/// whose ‖D*‖₂² is at most τ² / 8·ln(200(q + 4)). Where Proposition 4.3 does not apply, the error
+/// whose ‖D*‖₂² is at most τ² / (8·ln(200(q + 4))). Where Proposition 4.3 does not apply, the error
 /// says why.
 ///
 /// # Source

@@ -69,9 +69,9 @@ fn run(settings: Settings) -> Result<Findings> {
         costs,
     );
     findings.note(
-        "The sizes are calibrated, and so is the false-alarm rate: the theorems' own sizes would take \
-         years. The refuter is Algorithm 1 around the query-first learner, for η = 0.4. Each voter \
-         is that refuter with all of its examples frozen but one.",
+        "The theorems' own sizes are out of reach, so these are calibrated, and the false-alarm rate \
+         is an estimate. The refuter is Algorithm 1 around the query-first learner, for η = 0.4. \
+         Each voter is that refuter with all of its examples frozen but one.",
     );
     Ok(findings)
 }

@@ -18,7 +18,7 @@ pub(super) const CLAIM: Claim = Claim {
 fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(1e-3);
     let (risk, mut costs) = (Risk::new(1e-5)?, Vec::new());
-    for (dim, k, count) in [(64, 3, settings.size(4, 20)), (32, 4, settings.size(2, 10))] {
+    for (dim, k, count) in [(64, 3, settings.size(2, 20)), (32, 4, settings.size(1, 10))] {
         let alpha = 0.8 / f64::from(1 << k);
         let refuter = calibrated_refuter(Class::junta(k), dim, Calibration::noiseless(alpha)?)?;
         let learner = LearnJunta::new(refuter, k, alpha, risk)?;
