@@ -87,6 +87,9 @@ impl Grid {
     }
 
     fn check_distinct(&self, names: &[String]) -> Result<()> {
+        if names.iter().any(String::is_empty) {
+            return Err(self.error("a class has no name, though the others have"));
+        }
         let mut sorted: Vec<_> = names.iter().map(|name| (Value::of(name), name)).collect();
         sorted.sort();
         match sorted.windows(2).find(|pair| pair[0].0 == pair[1].0) {

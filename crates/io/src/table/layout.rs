@@ -127,8 +127,13 @@ impl<'a> Top<'a> {
             |at: usize| below.iter().any(|row| row.cell(at).eq_ignore_ascii_case(cells[at]));
         let mut columns = 0..cells.len();
 
-        let name_above_numbers =
-            self.numeric.iter().any(|&at| cells.get(at).is_some_and(|cell| self.is_name(cell)));
+        // Numbers among the names must be few, or evenly spaced as years and wavelengths are.
+        // Otherwise this is a row of data with a slip in it.
+        let above_numbers = || self.numeric.iter().filter_map(|&at| cells.get(at));
+        let names = above_numbers().filter(|cell| self.is_name(cell)).count();
+        let numbers: Vec<_> =
+            above_numbers().filter_map(|cell| self.dialect.number(cell)).collect();
+        let name_above_numbers = names > numbers.len() || names > 0 && evenly_spaced(&numbers);
         let known_name = columns.clone().any(|at| {
             let mut known = USUAL_LABELS.iter().chain(expected);
             known.any(|name| name.len() > 1 && name.eq_ignore_ascii_case(cells[at]))
@@ -160,6 +165,12 @@ impl<'a> Top<'a> {
             (self.is_name(name) || name.parse::<u64>().is_ok()) && !names[..at].contains(name)
         })
     }
+}
+
+fn evenly_spaced(numbers: &[f64]) -> bool {
+    let [first, second, ..] = numbers else { return false };
+    let step = second - first;
+    numbers.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < step.abs() / 4.0)
 }
 
 /// NumPy's `savetxt` writes its header as a comment.

@@ -136,6 +136,8 @@ fn numbers_can_be_column_names() {
         let data = categorical(format!("{header}\n0,1,1\n1,0,0\n0,0,1\n"), None).unwrap();
         assert_eq!(data.sample.rows(), 3, "{header}");
     }
+    let slip = "ca. 5,3,9,1\n4,2,8,0\n5,3,8,1\n4,3,9,0\n";
+    assert_refused(categorical(slip, Some("last")), "line 1, column 0: \"ca. 5\" is not a number");
     assert_eq!(categorical("0,1,2\n0,1,1\n1,0,2\n", Some("last")).unwrap().sample.rows(), 3);
 }
 
