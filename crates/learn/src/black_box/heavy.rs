@@ -49,7 +49,7 @@ pub(super) fn analyse(
     let residual = if found.sparsity() == 0 {
         Estimate::exact(1.0)
     } else {
-        residual(&found, &uniform_sample(oracle, (left / 8).min(1 << 18), seed.child(3))?, risk)
+        residual(&found, &uniform_sample(oracle, (left / 4).min(1 << 18), seed.child(3))?, risk)
     };
     let pairs = (queries - oracle.spent().queries) / (dim + 1);
     let influences = influences(oracle, pairs, risk, seed.child(1))?;
