@@ -47,7 +47,7 @@ def parity(folder: Path) -> Timed:
 
 
 def junta(folder: Path) -> Timed:
-    """BitEpi ranks every set of k columns by Gini purity. Its call includes a pass through a file."""
+    """BitEpi ranks every set of k columns by Gini purity. Its call goes through a file."""
     import bitepi
 
     columns, labels, k = load(folder)

@@ -85,6 +85,11 @@ impl Args {
             json!({ "seed": self.seed.to_string(), "full": self.full, "claims": outcomes });
         std::fs::write(folder.join("results.json"), format!("{results:#}\n"))?;
         std::fs::write(folder.join("report.html"), page::render(&outcomes, &self.flags()))?;
+        for Outcome { claim, findings, .. } in &outcomes {
+            for ((_, chart), number) in findings.figures.iter().zip(1..) {
+                std::fs::write(folder.join(format!("{}-{number}.svg", claim.id)), chart.to_svg())?;
+            }
+        }
 
         let held = outcomes.iter().filter(|outcome| outcome.holds).count();
         println!("\n{}\n", summary(&outcomes));

@@ -4,6 +4,7 @@ mod audit;
 mod data_sets;
 mod general;
 mod learn;
+mod manual;
 mod noise;
 mod noise_public;
 mod refute;

@@ -4,17 +4,11 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::run::{assert_refused, json, text};
-
-fn folder() -> Option<String> {
-    Some(std::env::var("HARDCASE_PUBLIC_DATA").ok()? + "/noise")
-}
+use crate::run::{assert_refused, json, public, text};
 
 #[test]
 fn every_public_matrix_has_its_reference_values() {
-    let Some(folder) = folder() else { return };
-    let answers: Value =
-        serde_json::from_slice(&fs::read(format!("{folder}/answers.json")).unwrap()).unwrap();
+    let Some((folder, answers)) = public("noise") else { return };
     for (name, answer) in answers["matrices"].as_object().unwrap() {
         let path = format!("{folder}/matrices/{name}");
         let mut args = vec!["noise", "check", &path];
@@ -56,7 +50,7 @@ fn every_public_matrix_has_its_reference_values() {
 /// Two rows in three are corrupted and trained on, and the third is tested against its clean label.
 #[test]
 fn forward_correction_recovers_the_public_classes() {
-    let Some(folder) = folder() else { return };
+    let Some((folder, _)) = public("noise") else { return };
     for (name, noise) in
         [("digits", "symmetric:10:0.4"), ("digits", "pair:10:0.45"), ("wine", "pair:3:0.4")]
     {

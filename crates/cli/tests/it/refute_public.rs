@@ -1,22 +1,14 @@
 //! `hardcase refute` against every least-error count of the public data.
 
-use std::path::PathBuf;
-
 use serde_json::Value;
 
-use crate::run::json;
+use crate::run::{json, public};
 
 /// Calls `check(path, answers)` on each file of one collection, if the public data is at hand.
 fn for_each_file(collection: &str, suffix: &str, check: impl Fn(&str, &Value)) {
-    let Some(folder) = std::env::var_os("HARDCASE_PUBLIC_DATA").map(PathBuf::from) else { return };
-    let answers: Value =
-        serde_json::from_slice(&std::fs::read(folder.join("boolean/answers.json")).unwrap())
-            .unwrap();
+    let Some((folder, answers)) = public("boolean") else { return };
     for (name, answers) in answers[collection].as_object().unwrap() {
-        check(
-            folder.join(format!("boolean/{collection}/{name}{suffix}")).to_str().unwrap(),
-            answers,
-        );
+        check(&format!("{folder}/{collection}/{name}{suffix}"), answers);
     }
 }
 

@@ -36,6 +36,13 @@ pub(crate) fn assert_refused(args: &[&str], cause: &str) {
     assert!(message.contains(cause), "{args:?} does not mention {cause:?}: {message}");
 }
 
+/// The public data of one `kind`, `boolean` or `noise`, and its answers, if `HARDCASE_PUBLIC_DATA` is set.
+pub(crate) fn public(kind: &str) -> Option<(String, Value)> {
+    let folder = format!("{}/{kind}", std::env::var("HARDCASE_PUBLIC_DATA").ok()?);
+    let answers = std::fs::read(format!("{folder}/answers.json")).unwrap();
+    Some((folder, serde_json::from_slice(&answers).unwrap()))
+}
+
 /// A scratch folder.
 pub(crate) struct Scratch(TempDir);
 

@@ -5,14 +5,8 @@ use hardcase_cube::{Batch, Function, TruthTable};
 use hardcase_io::{Input, Logic, Pla, Selection};
 use serde_json::{Value, json};
 
-use crate::run::{assert_refused, json, text};
+use crate::run::{assert_refused, json, public, text};
 use crate::spectrum::polynomial;
-
-fn public() -> Option<(String, Value)> {
-    let folder = format!("{}/boolean", std::env::var("HARDCASE_PUBLIC_DATA").ok()?);
-    let answers = serde_json::from_slice(&std::fs::read(format!("{folder}/answers.json")).unwrap());
-    Some((folder, answers.unwrap()))
-}
 
 fn numbers<T: serde::de::DeserializeOwned>(value: &Value) -> Vec<T> {
     serde_json::from_value(value.clone()).unwrap()
@@ -61,7 +55,7 @@ fn check_output(file: &str, output: &str, inputs: &Value, answer: &Value) {
 
 #[test]
 fn circuits() {
-    let Some((folder, answers)) = public() else { return };
+    let Some((folder, answers)) = public("boolean") else { return };
     for (name, answer) in answers["circuits"].as_object().unwrap() {
         let file = format!("{folder}/{name}");
         if let Some(original) = answer["same_function_as"].as_str() {
@@ -100,7 +94,7 @@ fn circuits() {
 
 #[test]
 fn truth_tables_and_their_circuits() {
-    let Some((folder, answers)) = public() else { return };
+    let Some((folder, answers)) = public("boolean") else { return };
     for (name, answer) in answers["iwls2022"].as_object().unwrap() {
         let table = format!("{folder}/iwls2022/{name}");
         for (output, known) in answer["outputs"].as_array().unwrap().iter().enumerate() {
@@ -125,7 +119,7 @@ fn truth_tables_and_their_circuits() {
 /// The stated errors hold with 99% confidence, so a correct implementation fails on under 2% of seeds.
 #[test]
 fn wide_circuits_get_errors_that_hold() {
-    let Some((folder, answers)) = public() else { return };
+    let Some((folder, answers)) = public("boolean") else { return };
     let number = |value: &Value| value.as_f64().unwrap();
     let within = |report: &Value, truth: &dyn Fn(usize) -> f64| {
         let found = numbers::<f64>(&report["influences"])
@@ -157,7 +151,7 @@ fn wide_circuits_get_errors_that_hold() {
 
 #[test]
 fn contest_samples() {
-    let Some((folder, answers)) = public() else { return };
+    let Some((folder, answers)) = public("boolean") else { return };
     for (name, answer) in answers["iwls2020"].as_object().unwrap() {
         let file = |part| format!("{folder}/iwls2020/{name}.{part}");
         let test = Pla::read(Input::open(file("test.pla")).unwrap()).unwrap().sample(None).unwrap();

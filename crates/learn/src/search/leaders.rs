@@ -25,6 +25,10 @@ impl Leaders {
         Self { top, by_size: vec![BinaryHeap::new(); k + 1] }
     }
 
+    pub(super) fn keeps_one(&self) -> bool {
+        self.top == 1
+    }
+
     /// The margin, right minus wrong among `rows`, that a concept of this size must exceed to
     /// matter, if its rank is above all that were offered so far.
     #[inline]

@@ -147,6 +147,9 @@ fn offer<S: Simd>(
 ) {
     const CHUNK: usize = 128;
     let mut to_beat = leaders.margin_to_beat(size, rows);
+    if leaders.keeps_one() {
+        to_beat = to_beat.max(peak(correlations) - 1);
+    }
     for (chunk, first) in correlations.chunks(CHUNK).zip((first..).step_by(CHUNK)) {
         if peak(chunk) > to_beat {
             for (correlation, rank) in chunk.iter().zip(first..) {

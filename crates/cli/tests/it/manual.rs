@@ -1,0 +1,74 @@
+//! The commands that the README, the manual and `--help` show.
+
+use std::fs;
+
+use crate::run::{ROOT, Scratch, hardcase, text};
+
+/// A scratch folder with a copy of `data/`, since examples write files.
+fn with_data() -> Scratch {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("data")).unwrap();
+    for entry in fs::read_dir(format!("{ROOT}/data")).unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), scratch.path(&format!("data/{}", entry.file_name().display())))
+            .unwrap();
+    }
+    scratch
+}
+
+#[track_caller]
+fn run(scratch: &Scratch, line: &str) -> String {
+    let args: Vec<&str> = line.split_whitespace().skip(1).collect();
+    let output = hardcase(&args).current_dir(scratch.path("")).output().unwrap();
+    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn the_readme_shows_lines_that_its_commands_print() {
+    let (scratch, readme) = (with_data(), fs::read_to_string(format!("{ROOT}/README.md")).unwrap());
+    let blocks: Vec<&str> =
+        readme.split("```").filter_map(|block| block.strip_prefix("console")).collect();
+    assert!(blocks.len() >= 5);
+    for example in blocks.iter().flat_map(|block| block.split("\n$ ").skip(1)) {
+        let mut lines = example.lines();
+        let output = run(&scratch, lines.next().unwrap());
+        for shown in lines {
+            assert!(output.lines().any(|line| line == shown), "{shown:?} is not in:\n{output}");
+        }
+    }
+}
+
+/// Examples that need another program, a shell or the reader's own files are left out.
+fn is_self_contained(line: &&str) -> bool {
+    line.starts_with("hardcase ")
+        && line.contains(" data/")
+        && !line.contains(['>', '|'])
+        && !line.contains(" -- ")
+}
+
+#[test]
+fn the_manual_s_examples_run() {
+    let (scratch, manual) =
+        (with_data(), fs::read_to_string(format!("{ROOT}/docs/commands.md")).unwrap());
+    assert!(manual.lines().filter(is_self_contained).map(|line| run(&scratch, line)).count() >= 10);
+}
+
+#[test]
+fn every_command_s_help_has_examples_that_run() {
+    let commands = "refute,learn,spectrum,audit,noise check,noise estimate,noise apply,fit,predict,certify,generate,score";
+    let scratch = with_data();
+    for command in commands.split(',') {
+        let help = text(&Vec::from_iter(command.split(' ').chain(["--help"])));
+        assert!(help.contains("Examples:"), "{command}");
+        for line in help.lines().map(str::trim).filter(is_self_contained) {
+            run(&scratch, line);
+        }
+    }
+}
+
+#[test]
+fn verbose_traces_the_oracles_and_reductions() {
+    let output = hardcase(&["-v", "audit", "--learner", "naive-influence"]).output().unwrap();
+    let trace = String::from_utf8(output.stderr).unwrap();
+    assert!(trace.contains("audit") && trace.contains("examples"), "{trace}");
+}
