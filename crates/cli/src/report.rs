@@ -24,7 +24,19 @@ impl Report {
     }
 
     pub(crate) fn render(self, json: bool) -> String {
-        if json { format!("{}\n", self.json) } else { self.text }
+        if !json {
+            return self.text;
+        }
+        // JSON allows some characters raw that a terminal would obey.
+        let mut line = String::new();
+        for c in self.json.to_string().chars() {
+            if hardcase_io::is_obeyed(c) {
+                line += &format!("\\u{:04x}", u32::from(c))
+            } else {
+                line.push(c)
+            }
+        }
+        line + "\n"
     }
 }
 

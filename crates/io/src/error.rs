@@ -29,19 +29,19 @@ impl Error {
 
     /// Names the line, counted from 1 as editors do.
     #[must_use]
-    pub fn at_line(self, line: usize) -> Self {
+    pub(crate) fn at_line(self, line: usize) -> Self {
         Self { place: Some(("line", line)), ..self }
     }
 
     /// Names the row of a binary array, counted from 0 as NumPy does.
     #[must_use]
-    pub fn at_row(self, row: usize) -> Self {
+    pub(crate) fn at_row(self, row: usize) -> Self {
         Self { place: Some(("row", row)), ..self }
     }
 
     /// Names the column.
     #[must_use]
-    pub fn in_column(self, column: impl fmt::Display) -> Self {
+    pub(crate) fn in_column(self, column: impl fmt::Display) -> Self {
         Self { column: Some(column.to_string()), ..self }
     }
 }

@@ -88,7 +88,7 @@ impl Input {
     }
 
     /// [`peek`](Self::peek) as text, with anything invalid replaced.
-    pub fn peek_text(&self) -> Cow<'_, str> {
+    pub(crate) fn peek_text(&self) -> Cow<'_, str> {
         encoding_rs::UTF_8.decode(self.peek()).0
     }
 

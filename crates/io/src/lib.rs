@@ -32,7 +32,8 @@ pub use logic::{Form, Format, Logic, Pla, Selection};
 #[cfg(feature = "multiclass")]
 pub use matrix::{MatrixFile, PairCounts, TrueClass};
 pub use model::{Model, ModelFile};
-pub use npy::{is_npy, read_npy};
+use npy::is_npy;
+pub use npy::read_npy;
 pub use output::{Output, OutputFolder};
 pub use process::{Process, stop_programs_on_signals};
 pub use program::Program;
@@ -40,4 +41,4 @@ pub use reading::Reading;
 pub use table::{
     Categorical, Columns, Encoding, LabelEditor, Labels, Numeric, NumericEncoding, Table,
 };
-pub use text::printable;
+pub use text::{is_obeyed, printable};

@@ -14,7 +14,7 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 const MAX_HEADER: usize = 10_000;
 
 /// Whether `input` is a `.npy` file.
-pub fn is_npy(input: &Input) -> bool {
+pub(crate) fn is_npy(input: &Input) -> bool {
     input.peek().starts_with(MAGIC)
 }
 

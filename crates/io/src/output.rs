@@ -22,7 +22,7 @@ impl Output {
     /// Checks that `path` is none of `inputs`, and that it is free unless `force` is set.
     pub fn new(path: impl Into<PathBuf>, force: bool, inputs: &[&Path]) -> Result<Self> {
         let output = Self { path: path.into(), force };
-        if output.path == Path::new("-") {
+        if is_standard_output(&output.path) {
             return Err(output.error("standard output carries the report; name a file"));
         }
         if output.path.is_dir() {
@@ -89,6 +89,20 @@ impl Output {
     }
 }
 
+/// The path, safe for a terminal.
+impl std::fmt::Display for Output {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::printable(&self.path.to_string_lossy()))
+    }
+}
+
+/// Whether `path` is `-`, or the file that standard output is redirected to.
+fn is_standard_output(path: &Path) -> bool {
+    let file = |path: &Path| path.canonicalize().ok().filter(|path| path.is_file());
+    path == Path::new("-")
+        || file(path).is_some_and(|path| Some(path) == file(Path::new("/dev/stdout")))
+}
+
 /// A folder that may be written, whole or not at all.
 #[derive(Clone, Debug)]
 pub struct OutputFolder {
@@ -102,6 +116,12 @@ impl OutputFolder {
     /// `replaceable`, relative to it, but no others: those would be lost.
     pub fn new(path: impl Into<PathBuf>, force: bool, replaceable: &[&str]) -> Result<Self> {
         let path = path.into();
+        if is_standard_output(&path) {
+            return Err(Error::new(
+                path.display(),
+                "standard output carries the report; name a folder",
+            ));
+        }
         let path = path.canonicalize().unwrap_or(path);
         let replaceable = replaceable.iter().map(|file| path.join(file)).collect();
         let folder = Self { path, force, replaceable };

@@ -17,7 +17,7 @@ pub struct Cost {
 
 impl Cost {
     /// A budget that never runs out.
-    pub const UNLIMITED: Self = Self { examples: usize::MAX, queries: usize::MAX };
+    const UNLIMITED: Self = Self { examples: usize::MAX, queries: usize::MAX };
 }
 
 /// An oracle that counts what passes through it, and refuses what would pass a budget.
@@ -50,11 +50,6 @@ impl<O> Metered<O> {
     /// The smallest tolerance of any statistical query.
     pub fn finest_tolerance(&self) -> Option<Tolerance> {
         self.finest_tolerance
-    }
-
-    /// The oracle inside.
-    pub fn into_inner(self) -> O {
-        self.inner
     }
 }
 

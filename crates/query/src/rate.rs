@@ -24,7 +24,8 @@ impl Rate {
         if self.hits >= self.trials {
             return 1.0;
         }
-        let (mut low, mut high) = (0.0, 1.0);
+        // Above the mean the library's distribution function converges for any number of trials.
+        let (mut low, mut high) = (self.mean(), 1.0);
         for _ in 0..60 {
             let p = (low + high) / 2.0;
             let tail =

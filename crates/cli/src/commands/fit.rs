@@ -104,7 +104,7 @@ impl Args {
             report.line("The matrix is singular, so the labels may not determine the classes; see `noise check`.");
         }
         LinearModel { encoding, classes, classifier }.save(&output)?;
-        report.line(format_args!("Wrote {}.", printable(&output.path().to_string_lossy())));
+        report.line(format_args!("Wrote {output}."));
         Ok(report)
     }
 }

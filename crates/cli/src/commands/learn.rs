@@ -85,7 +85,7 @@ impl Args {
         let mut report = Report::new(json);
         report.line(&reading).line("").line(format_args!("Learned this {class}:"));
         list_rules(&mut report, &rules);
-        report.line("").line(summary).line(format_args!("Saved as {}.", printable(&path)));
+        report.line("").line(summary).line(format_args!("Wrote {}.", printable(&path)));
         Ok(report)
     }
 }

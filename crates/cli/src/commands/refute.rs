@@ -54,7 +54,7 @@ impl Args {
             test.run(&sample, progress)
         })?;
 
-        let Significance { structure, evidence, top, constant_errors, copies } = &found;
+        let Significance { structure, evidence, top, constant_errors, copies, .. } = &found;
         let mut json = json!({
             "input": reading,
             "class": class.family.to_string(),
@@ -62,6 +62,7 @@ impl Args {
             "verdict": if *structure { "structure" } else { "none-found" },
             "p_value": evidence.p_value(),
             "log10_p_value": log10_p(*evidence),
+            "p_value_on_all_rows": found.evidence_on_all_rows.p_value(),
             "level": self.level,
             "rows": sample.rows(),
             "rows_tested": copies.map_or(sample.rows(), |(_, rows)| rows),
@@ -85,6 +86,10 @@ impl Args {
         }
         if let Some(copies) = copies {
             report.line(about_copies(*copies));
+            report.line(format_args!(
+                "  If you know that no row is a copy, {}.",
+                p_equals(found.evidence_on_all_rows)
+            ));
         }
         report
             .line("")
@@ -96,17 +101,21 @@ impl Args {
 }
 
 fn verdict(found: &Significance, class: &str, level: f64) -> String {
-    let p = match log10_p(found.evidence) {
-        log if log < -300.0 => format!("p < 1e{}", log.ceil()),
-        log if log < -3.0 => format!("p = {:.1e}", found.evidence.p_value()),
-        _ => format!("p = {:.3}", found.evidence.p_value()),
-    };
+    let p = p_equals(found.evidence);
     if found.structure {
         format!("Structure: some {class} beats chance ({p}, level {level}).")
     } else {
         format!(
             "None found: no {class} beats chance ({p}, level {level}). Another class still might."
         )
+    }
+}
+
+fn p_equals(evidence: Evidence) -> String {
+    match log10_p(evidence) {
+        log if log < -300.0 => format!("p < 1e{}", log.ceil()),
+        log if log < -3.0 => format!("p = {:.1e}", evidence.p_value()),
+        _ => format!("p = {:.3}", evidence.p_value()),
     }
 }
 

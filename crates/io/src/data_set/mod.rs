@@ -54,6 +54,11 @@ fn write_folder(
 ) -> Result<()> {
     OutputFolder::new(path, force, &FILES)?.write(|folder| {
         fs::create_dir(folder.join("key"))?;
+        #[cfg(unix)]
+        fs::set_permissions(
+            folder.join("key"),
+            std::os::unix::fs::PermissionsExt::from_mode(0o700),
+        )?;
         write_file(&folder.join("manifest.json"), |file| {
             writeln!(file, "{:#}", manifest.to_json())
         })?;

@@ -6,7 +6,7 @@ use flussab_aiger::aig::{Renumber, RenumberConfig, Symbol, SymbolTarget};
 use flussab_aiger::{InnerParseError, ParseError, ascii, binary};
 use hardcase_cube::Circuit;
 
-use super::{Logic, MAX_GATES, MAX_PINS, Outputs, Selection, lines};
+use super::{Logic, MAX_GATES, MAX_PINS, Pins, Selection, lines};
 use crate::text::counted;
 use crate::{Encoding, Error, Input, Reading, Result};
 
@@ -53,7 +53,7 @@ pub(super) fn read(input: Input, selection: &Selection) -> Result<Logic> {
         counted(header.gates, "gate")
     );
     let mut reading = Reading::new(&file, summary);
-    let output = Outputs { count: header.outputs, names: &outputs }
+    let output = Pins { count: header.outputs, names: &outputs }
         .choose(selection.output.as_deref(), &mut reading)
         .map_err(|cause| Error::new(&file, cause))?;
     let circuit = Circuit::new(header.inputs, &netlist.gates, netlist.outputs[output])
@@ -115,6 +115,18 @@ fn read_ascii(file: &str, text: &str) -> Result<(Header, Netlist)> {
     }
     let header = Header::parse(first, text.len())
         .map_err(|cause| Error::new(file, cause).at_line(number))?;
+    // With no line ending, the last literal may have lost a digit and still be a valid one.
+    let tail = text.rsplit(char::is_whitespace).next().and_then(|word| word.parse::<usize>().ok());
+    let ends_in_literals = kept().last().is_some_and(|(number, line)| {
+        number == lines(text).count() && line.starts_with(|c: char| c.is_ascii_digit())
+    });
+    if ends_in_literals && tail.is_some_and(|literal| (1..=header.variables / 5).contains(&literal))
+    {
+        return Err(Error::new(
+            file,
+            "the last line has no line ending, so the file may be cut short",
+        ));
+    }
     let mut exact = header.line("aag");
     for (_, line) in kept().skip(1) {
         if line.starts_with(|c: char| c.is_ascii_digit()) {

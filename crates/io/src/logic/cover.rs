@@ -2,7 +2,7 @@
 
 use hardcase_cube::{Batch, Bits, Circuit, Function, PointIndex, Sample, TruthTable};
 
-use super::{Form, Logic, MAX_GATES, Outputs, Pla, Selection};
+use super::{Form, Logic, MAX_GATES, Pins, Pla, Selection};
 use crate::text::counted;
 use crate::{Categorical, Encoding, Reading, Result};
 
@@ -153,7 +153,7 @@ impl Pla {
 
     fn cover(&self, output: Option<&str>) -> Result<(Cover<'_>, usize)> {
         let mut reading = self.reading();
-        let outputs = Outputs { count: self.outputs, names: &self.output_names };
+        let outputs = Pins { count: self.outputs, names: &self.output_names };
         let output = outputs.choose(output, &mut reading).map_err(|cause| self.error(cause))?;
         let [on, off, open] = [('f', b'1'), ('r', b'0'), ('d', b'-')].map(|(set, mark)| {
             let marked =
@@ -164,6 +164,8 @@ impl Pla {
     }
 }
 
+/// The most pairs of cubes compared to find a clash in a cover that is too wide to tabulate.
+const MAX_COMPARED: usize = 1 << 26;
 const CLASH: &str = "some point is in both the on-set and the off-set";
 
 impl Cover<'_> {
@@ -209,6 +211,12 @@ impl Cover<'_> {
 
     /// The output as a two-level circuit, with `fill` where it is open.
     fn circuit(&self, fill: bool) -> Result<Circuit> {
+        let meet =
+            |a: &[u8], b: &[u8]| a.iter().zip(b).all(|(&a, &b)| a == b || a == b'-' || b == b'-');
+        let can_compare = self.open.is_empty() && self.on.len() * self.off.len() <= MAX_COMPARED;
+        if can_compare && self.on.iter().any(|on| self.off.iter().any(|off| meet(on, off))) {
+            return Err(self.pla.error(CLASH));
+        }
         // The output is `fill` on the don't-cares, and otherwise follows one listed set.
         let by_on_set = self.pla.lists('f') && !(fill && self.pla.lists('r'));
         let listed = if by_on_set { &self.on } else { &self.off };

@@ -125,12 +125,12 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The outputs of a file. `names` is empty, or has one entry per output.
-struct Outputs<'a> {
+struct Pins<'a> {
     count: usize,
     names: &'a [String],
 }
 
-impl Outputs<'_> {
+impl Pins<'_> {
     /// The index of the output asked for, which is noted in `reading`, or the cause of failure.
     fn choose(&self, asked: Option<&str>, reading: &mut Reading) -> Result<usize, String> {
         let Self { count, names } = *self;
@@ -141,7 +141,7 @@ impl Outputs<'_> {
         let named: Vec<usize> = (0..names.len()).filter(|&at| names[at] == name).collect();
         let index = match (name.parse::<usize>(), &named[..]) {
             (Ok(index), _) if index < count => index,
-            (Err(_), &[index]) => index,
+            (_, &[index]) => index,
             (Err(_), [_, ..]) => {
                 return Err(format!("several outputs are called {}; give an index", quoted(name)));
             }

@@ -2,7 +2,7 @@
 
 use hardcase_cube::{Bits, TruthTable};
 
-use super::{Form, Logic, Outputs, Selection, content_lines};
+use super::{Form, Logic, Pins, Selection, content_lines};
 use crate::text::counted;
 use crate::{Encoding, Error, Input, Reading, Result};
 
@@ -89,7 +89,7 @@ pub(super) fn read(input: Input, selection: &Selection) -> Result<Logic> {
     );
     let mut reading = Reading::new(&file, summary);
     reading.note("the rightmost bit is the value at 0, and input i is bit i of the index");
-    let output = Outputs { count: outputs, names: &[] }
+    let output = Pins { count: outputs, names: &[] }
         .choose(selection.output.as_deref(), &mut reading)
         .map_err(|cause| Error::new(&file, cause))?;
     let digits = split_prefix(content_lines(&text).nth(output).unwrap_or_default().1).1;

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use hardcase_cube::{Batch, CategoricalSample};
 use ndarray::s;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use serde::{Deserialize, Serialize};
 
 use super::column::Column;
@@ -119,7 +119,16 @@ impl Encoding {
         let name = |at: usize| {
             names.and_then(|names| names.get(at).cloned()).unwrap_or_else(|| format!("x{at}"))
         };
-        let features = (0..inputs).map(|at| (name(at), at)).collect();
+        // Tables are matched by name, so inputs that share one are told apart by their index.
+        let mut taken = FxHashSet::default();
+        let unique = |at: usize| {
+            let mut name = name(at);
+            while !taken.insert(name.clone()) {
+                name += &format!("_{at}");
+            }
+            (name, at)
+        };
+        let features = (0..inputs).map(unique).collect();
         let schema = Schema { features, named: names.is_some(), label: inputs, width: inputs + 1 };
         let classes = ["0".to_owned(), "1".to_owned()];
         Self { schema, codings: vec![Coding::Categories(classes.to_vec()); inputs], classes }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Frame;
 use super::cells::word_index;
-use super::dialect::finite;
+use super::dialect::{could_group_thousands, finite};
 use super::value::{Value, folded, is_missing, truth};
 use crate::text::{listed, quoted};
 use crate::{Error, Result};
@@ -118,6 +118,12 @@ impl Column<'_> {
             self.check_numbers_identify_nothing()?;
             return Ok(self.levels(few));
         };
+        let is_grouped = |word: &str| {
+            could_group_thousands(word, ',') && finite(&word.replace(',', "")).is_some()
+        };
+        if let Some((row, word)) = self.first_word(is_grouped) {
+            return Err(self.not_a_number(row, word));
+        }
         let rows = self.cells.len();
         let levels = self.levels(MAX_CATEGORIES);
         let distinct = levels.as_ref().map_or(usize::MAX, |levels| levels.names.len());
@@ -156,6 +162,29 @@ impl Column<'_> {
                 let (odd, usual) = (quoted(&levels.names[rare]), quoted(&levels.names[common]));
                 let cause = format!("{odd} looks like {usual}; spell them alike, or clearly apart");
                 return Err(self.error_at(levels.first_row(rare), cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses codes that are only one class when taken as numbers, such as 1.1 and 1.10.
+    pub(super) fn check_codes(&self, levels: &Levels) -> Result<()> {
+        let numbers: Vec<_> = levels.names.iter().map(|name| finite(name)).collect();
+        if let Some(level) = numbers.iter().position(|n| n.is_some_and(|n| n.abs() >= 53f64.exp2()))
+        {
+            let cause = "a class number this large loses digits; put a letter before it";
+            return Err(self.error_at(levels.first_row(level), cause));
+        }
+        for (row, (&cell, &code)) in self.cells.iter().zip(&levels.codes).enumerate() {
+            let name = &levels.names[code as usize];
+            if numbers[code as usize].is_some_and(|n| n.fract() != 0.0)
+                && self.frame.words.spelling(cell) != *name
+            {
+                let (odd, usual) = (quoted(&self.frame.words.spelling(cell)), quoted(name));
+                let cause = format!(
+                    "{odd} and {usual} are one number; spell them alike, or put a letter before both"
+                );
+                return Err(self.error_at(row, cause));
             }
         }
         Ok(())

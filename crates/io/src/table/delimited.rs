@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::blocks::{Block, Blocks};
 use super::cells::{Words, make_room, word_index};
 use super::dialect::Dialect;
-use super::header::Selection;
+use super::header::Roles;
 use super::layout::Layout;
 use super::records::{Records, content};
 use super::value::word;
@@ -81,7 +81,7 @@ impl Delimited {
     pub(super) fn read(
         &self,
         mut blocks: impl Iterator<Item = Result<Block>>,
-        selection: &Selection,
+        selection: &Roles,
     ) -> Result<Body> {
         let mut body = Body::default();
         loop {
@@ -97,7 +97,7 @@ impl Delimited {
         }
     }
 
-    fn parse(&self, block: &Block, selection: &Selection) -> Result<Body> {
+    fn parse(&self, block: &Block, selection: &Roles) -> Result<Body> {
         let mut body = Body::default();
         self.for_each_row(block, |line, fields| {
             let Body { features, labels, words, lines } = &mut body;

@@ -144,7 +144,7 @@ pub(crate) fn finite(text: &str) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|x: &f64| x.is_finite())
 }
 
-fn could_group_thousands(cell: &str, mark: char) -> bool {
+pub(super) fn could_group_thousands(cell: &str, mark: char) -> bool {
     cell.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, fraction)| {
         (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3
     })

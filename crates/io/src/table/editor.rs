@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::delimited::Delimited;
-use super::header::{Header, Selection};
+use super::header::{Header, Roles};
 use super::records::unpadded;
 use super::{Columns, Frame, Labels, make_room};
 use crate::{Error, Input, Output, Reading, Result, is_npy, npy};
@@ -25,7 +25,7 @@ impl LabelEditor {
     pub fn read(input: Input, label: Option<&str>) -> Result<Self> {
         let columns = Columns { label: label.map(String::from), ignore: Vec::new() };
         let select =
-            |header: &Header| Ok(Selection { features: Vec::new(), ..header.select(&columns)? });
+            |header: &Header| Ok(Roles { features: Vec::new(), ..header.select(&columns)? });
         let (mut frame, bytes, spans) = match &input.labels {
             Some(path) => return Self::read(Input::open(path)?, label),
             None if is_npy(&input) => {
@@ -76,7 +76,7 @@ impl LabelEditor {
 fn read_text(
     input: Input,
     expected: &[&str],
-    select: impl FnOnce(&Header) -> Result<Selection>,
+    select: impl FnOnce(&Header) -> Result<Roles>,
 ) -> Result<(Frame, Vec<u8>, Vec<Range<usize>>)> {
     // Spreadsheets need the mark to recognise Unicode.
     let marked = encoding_rs::Encoding::for_bom(input.peek()).is_some();

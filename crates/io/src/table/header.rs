@@ -34,12 +34,12 @@ pub(super) struct Header {
 
 /// The columns to keep, in the order in which they are wanted.
 #[derive(Debug)]
-pub(super) struct Selection {
+pub(super) struct Roles {
     pub(super) features: Vec<usize>,
     pub(super) labels: Vec<usize>,
 }
 
-impl Selection {
+impl Roles {
     pub(super) fn all(&self) -> impl Iterator<Item = usize> {
         self.features.iter().chain(&self.labels).copied()
     }
@@ -87,7 +87,7 @@ impl Header {
         })
     }
 
-    pub(super) fn select(&self, columns: &Columns) -> Result<Selection> {
+    pub(super) fn select(&self, columns: &Columns) -> Result<Roles> {
         let ignored: Vec<_> =
             columns.ignore.iter().map(|name| self.find(name)).collect::<Result<_>>()?;
         let kept = || (0..self.width).filter(|column| !ignored.contains(column));
@@ -102,10 +102,10 @@ impl Header {
             }
             None => self.usual_label(&ignored)?.or(kept().next_back()).unwrap_or(0),
         };
-        Ok(Selection { features: kept().filter(|&at| at != label).collect(), labels: vec![label] })
+        Ok(Roles { features: kept().filter(|&at| at != label).collect(), labels: vec![label] })
     }
 
-    /// "y" yields to the other names, since it is as often a coordinate.
+    /// "y" is as often a coordinate, so it yields to the other names, and is ambiguous right after "x".
     fn usual_label(&self, ignored: &[usize]) -> Result<Option<usize>> {
         let index = Index::new(self);
         let mut found = Vec::new();
@@ -113,6 +113,13 @@ impl Header {
             if name != "y" || found.is_empty() {
                 found.extend(index.find(name)?.filter(|column| !ignored.contains(column)));
             }
+        }
+        if let (&[y], Some(last)) = (&found[..], (0..self.width).rfind(|at| !ignored.contains(at)))
+            && y != last
+            && index.find("y")? == Some(y)
+            && index.find("x")?.is_some_and(|x| x + 1 == y)
+        {
+            found.push(last);
         }
         if let [first, second, ..] = found[..] {
             let (first, second) = (self.title(first), self.title(second));
@@ -167,7 +174,7 @@ pub(super) struct Schema {
 }
 
 impl Schema {
-    pub(super) fn new(header: &Header, selection: &Selection) -> Result<Self> {
+    pub(super) fn new(header: &Header, selection: &Roles) -> Result<Self> {
         let name = |(feature, &column): (usize, &usize)| match &header.names {
             Some(names) => (names[column].clone(), column),
             None => (format!("x{feature}"), column),

@@ -2,7 +2,7 @@
 
 use super::Frame;
 use super::column::Column;
-use super::header::Selection;
+use super::header::Roles;
 use crate::{Input, Reading, Result};
 
 /// The most classes that a label column may have.
@@ -25,6 +25,7 @@ impl Labels {
             column.error(format!("the labels take over {MAX_CLASSES} values, which is the limit; is this the right column?"))
         })?;
         column.check_typing(&levels)?;
+        column.check_codes(&levels)?;
         let indices = levels.codes.into_iter().map(|code| code as usize).collect();
         Ok(Self { classes: levels.names, indices })
     }
@@ -39,14 +40,15 @@ impl Labels {
                     header.error(format!("column {} is named twice", header.title(labels[at])))
                 );
             }
-            Ok(Selection { features: Vec::new(), labels })
+            Ok(Roles { features: Vec::new(), labels })
         })?;
         let labels: Vec<_> = (0..N).map(|index| frame.labels(index)).collect::<Result<_>>()?;
         Ok((labels.try_into().expect("one for each column"), frame.reading))
     }
 
     /// Reads a file's only column as labels. If it has several, `label` must choose.
-    pub fn read_only_column(input: Input, label: Option<&str>) -> Result<(Self, Reading)> {
+    #[cfg(feature = "multiclass")]
+    pub(crate) fn read_only_column(input: Input, label: Option<&str>) -> Result<(Self, Reading)> {
         let mut frame = Frame::read(input, label.as_slice(), |header| {
             let column = match (label, header.width) {
                 (Some(label), _) => header.find(label)?,
@@ -56,7 +58,7 @@ impl Labels {
                     return Err(header.error(cause));
                 }
             };
-            Ok(Selection { features: Vec::new(), labels: vec![column] })
+            Ok(Roles { features: Vec::new(), labels: vec![column] })
         })?;
         Ok((frame.labels(0)?, frame.reading))
     }

@@ -56,6 +56,16 @@ impl Layout {
             (rows[..start].iter().take_while(|row| top.is_prose(row)).count(), None, false)
         };
 
+        // A lone column of decimal commas looks like two columns under a title.
+        let names_a_column = |row: &&Row| row.cells.iter().any(|cell| expected.contains(cell));
+        if let Some(row) = rows[..skipped].iter().find(names_a_column).filter(|_| names.is_none()) {
+            let found = counted(row.cells.len(), "name");
+            let cause = format!(
+                "the header has {found}, but the rows have {width} cells; are the commas decimal marks?"
+            );
+            return Err(Error::new(file, cause).at_line(row.line));
+        }
+
         let mut notes = Vec::new();
         if skipped > 0 {
             notes.push(format!("skipped {} above the table", counted(skipped, "line")));

@@ -41,7 +41,7 @@ use crate::{Error, Input, Reading, Result, is_npy, read_npy};
 use cells::Words;
 use column::Column;
 use delimited::{Body, Delimited};
-use header::{Header, Schema, Selection};
+use header::{Header, Roles, Schema};
 
 /// The most cells that a table may have: 16 GiB in memory.
 pub(crate) const MAX_CELLS: usize = 1 << 31;
@@ -104,7 +104,7 @@ impl Table {
 #[derive(Debug)]
 struct Frame {
     header: Header,
-    selection: Selection,
+    selection: Roles,
     features: Array2<f64>,
     labels: Array2<f64>,
     words: Words,
@@ -118,7 +118,7 @@ impl Frame {
     fn read(
         input: Input,
         expected: &[&str],
-        select: impl FnOnce(&Header) -> Result<Selection>,
+        select: impl FnOnce(&Header) -> Result<Roles>,
     ) -> Result<Self> {
         if is_npy(&input) || input.labels.is_some() {
             return Self::read_array(input, select);
@@ -129,7 +129,7 @@ impl Frame {
         Self::from_text(&text, selection, body)
     }
 
-    fn from_text(text: &Delimited, selection: Selection, body: Body) -> Result<Self> {
+    fn from_text(text: &Delimited, selection: Roles, body: Body) -> Result<Self> {
         let header = text.layout.header.clone();
         let titled = if header.names.is_some() { "a header" } else { "no header" };
         let format = format!("{}, {titled}", text.dialect);
@@ -138,10 +138,7 @@ impl Frame {
         Ok(frame)
     }
 
-    fn read_array(
-        mut input: Input,
-        select: impl FnOnce(&Header) -> Result<Selection>,
-    ) -> Result<Self> {
+    fn read_array(mut input: Input, select: impl FnOnce(&Header) -> Result<Roles>) -> Result<Self> {
         let (file, beside) = (input.name().to_owned(), input.labels.take());
         let array = read_npy(input)?;
         let (rows, width) = array.dim();
@@ -178,7 +175,7 @@ impl Frame {
 
     fn new(
         header: Header,
-        selection: Selection,
+        selection: Roles,
         rows: usize,
         body: Body,
         format: &str,
@@ -211,7 +208,7 @@ impl Frame {
         let names = schema.features.iter().filter(|_| schema.named).take(8);
         let expected: Vec<_> = names.map(|(name, _)| &**name).collect();
         let mut frame = Self::read(input, &expected, |header| {
-            Ok(Selection { features: schema.locate(header)?, labels: Vec::new() })
+            Ok(Roles { features: schema.locate(header)?, labels: Vec::new() })
         })?;
         if schema.named != frame.header.names.is_some() {
             let lacking = if schema.named { "this table" } else { "the training table" };

@@ -226,3 +226,18 @@ proptest! {
         let _ = Input::from_bytes("t", file).and_then(Pla::read).and_then(|pla| pla.sample(None));
     }
 }
+
+#[test]
+fn a_lost_last_digit_and_a_wide_clash_are_refused() {
+    assert_refused(read("aag 12 2 0 1 1\n2\n12\n6\n6 2 1", "0", None), "cut short");
+    let cube = "1".repeat(30);
+    let clash = format!(".i 30\n.o 1\n.type fr\n{cube} 1\n{cube} 0\n.e\n");
+    assert_refused(read(clash, "0", Some(false)), "both the on-set and the off-set");
+}
+
+#[test]
+fn pins_can_have_numbers_or_each_other_s_names() {
+    let logic = read("aag 3 2 0 2 1\n2\n4\n2\n6\n6 2 4\ni0 x1\no1 22\n", "22", None).unwrap();
+    assert_eq!(logic.encoding.names(), ["x1", "x1_1"]);
+    assert_eq!(values_on(&logic, 2).to_string(), "0001");
+}

@@ -298,3 +298,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_could_be_misread_is_refused() {
+    let refused = |text: &str, cause| assert_refused(categorical(text, None), cause);
+    refused("x,y,species\n1,0,a\n2,1,b\n1,1,a\n", "could be the labels");
+    refused("a,label\n1,1.1\n0,1.10\n1,2.5\n", "are one number");
+    refused("a,label\n1,9007199254740992\n0,9007199254740993\n1,5\n", "loses digits");
+    refused("a,label\n\"1,000\",0\n\"1,000\",1\n500,0\n500,1\n", "thousands");
+    let encoding = categorical("a;label\n0,1;0\n0,2;0\n0,8;1\n0,9;1\n", None).unwrap().encoding;
+    assert_refused(encoding.read(input("a\n0,1\n0,2\n0,8\n0,9\n")), "decimal marks");
+}

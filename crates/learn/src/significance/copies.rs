@@ -9,6 +9,7 @@ use hardcase_cube::{Bits, CategoricalSample, Function, Seed};
 use rand::RngExt;
 use statrs::distribution::{ContinuousCDF, Gamma};
 
+use super::stretches;
 use super::tail::ln_hypergeometric_tail;
 use crate::Candidate;
 use crate::cells::{Cells, Tally};
@@ -48,8 +49,24 @@ pub(super) fn without_copies(
         return if chance <= AGREEMENT_LEVEL { distinct() } else { None };
     }
 
-    let factor = common_factor(&groups);
-    groups.iter_mut().for_each(|group| group.labels = group.labels.map(|count| count / factor));
+    let rows: Vec<u64> = equal
+        .0
+        .iter()
+        .zip(labels.iter())
+        .map(|(&group, label)| 2 * u64::from(group) + u64::from(label))
+        .collect();
+    for row in stretches::repeated(&rows).ones() {
+        let count = &mut groups[equal.0[row] as usize].labels[usize::from(labels.get(row))];
+        *count = (*count - 1).max(1);
+    }
+    // The whole table may have been repeated, or one class to balance the other.
+    for repeated in [0..2, 0..1, 1..2] {
+        let factor = common_factor(groups.iter().flat_map(|group| &group.labels[repeated.clone()]));
+        groups
+            .iter_mut()
+            .flat_map(|group| &mut group.labels[repeated.clone()])
+            .for_each(|count| *count /= factor);
+    }
     // Agreement is innocent if the rows repeat as independent draws do, or if the concept explains it.
     if chance_of_agreement(&groups, |_| 0) <= AGREEMENT_LEVEL
         && !repeats_as_if_drawn(table, &groups)
@@ -75,13 +92,15 @@ fn shrink_outsized(groups: &mut [Tally]) {
 }
 
 /// The greatest common divisor of all counts, unless so few counts could share it by chance.
-fn common_factor(groups: &[Tally]) -> usize {
+fn common_factor<'a>(counts: impl Iterator<Item = &'a usize> + Clone) -> usize {
     fn gcd(a: usize, b: usize) -> usize {
         if b == 0 { a } else { gcd(b, a % b) }
     }
-    let counts = groups.iter().flat_map(|group| group.labels).filter(|&count| count > 0);
+    let counts = counts.copied().filter(|&count| count > 0);
     let factor = counts.clone().fold(0, gcd);
-    if (factor as f64).powf(-(counts.count() as f64)) <= COUNT_LEVEL { factor } else { 1 }
+    // They share it with probability factor^−counts, and it is one of about that many factors.
+    let chance = (factor as f64 - 1.0) * (factor as f64).powf(-(counts.count() as f64));
+    if factor > 1 && chance <= COUNT_LEVEL { factor } else { 1 }
 }
 
 /// The sets of rows in which `best` explains no difference: the cells of its columns, or just its
@@ -135,14 +154,16 @@ fn repeats_as_if_drawn(table: &CategoricalSample, groups: &[Tally]) -> bool {
     for column in 0..table.columns() {
         let (mut levels, mut inverses) = (0.0, 0.0);
         for level in 0..table.levels(column) {
-            let (share, (variable, value)) =
-                (table.rows_at(column, level).mean(), table.literal(column, level));
+            let (variable, value) = table.literal(column, level);
+            let is_at_level = |group: &Tally| points.get(group.first_row, variable) == value;
+            let share =
+                groups.iter().filter(|group| is_at_level(group)).map(Tally::rows).sum::<usize>()
+                    as f64
+                    / rows;
             if share > 0.0 {
                 (levels, inverses) = (levels + 1.0, inverses + 1.0 / share);
-                let at_level = expected
-                    .iter_mut()
-                    .zip(groups)
-                    .filter(|(_, g)| points.get(g.first_row, variable) == value);
+                let at_level =
+                    expected.iter_mut().zip(groups).filter(|(_, group)| is_at_level(group));
                 at_level.for_each(|(expected, _)| *expected *= share);
             }
         }

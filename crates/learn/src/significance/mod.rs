@@ -1,6 +1,7 @@
 //! Whether the best concept of a search fits better than chance.
 
 mod copies;
+mod stretches;
 mod tail;
 
 use std::f64::consts::LN_2;
@@ -50,6 +51,8 @@ pub struct Significance {
     pub structure: bool,
     /// The p-value, and where it comes from.
     pub evidence: Evidence,
+    /// The p-value if no row is a copy.
+    pub evidence_on_all_rows: Evidence,
     /// The best concepts on all rows, in order.
     pub top: Vec<Candidate>,
     /// The errors of the better constant on all rows.
@@ -115,7 +118,8 @@ impl<'a> SignificanceTest<'a> {
     pub fn run(&self, table: &CategoricalSample, progress: Progress) -> Result<Significance> {
         let ranking = self.search.ranking(table, progress)?;
         let top = ranking.top(table);
-        let mut evidence = self.evidence(table, &ranking, progress)?;
+        let evidence_on_all_rows = self.evidence(table, &ranking, progress)?;
+        let mut evidence = evidence_on_all_rows;
 
         let equal = match self.row_numbers {
             Some(numbers) => Cells::of_keys(numbers, table.rows()),
@@ -135,7 +139,7 @@ impl<'a> SignificanceTest<'a> {
         }
         let (structure, constant_errors) =
             (evidence.is_within(self.level), leaf_errors(table.indicators()));
-        Ok(Significance { structure, evidence, top, constant_errors, copies })
+        Ok(Significance { structure, evidence, evidence_on_all_rows, top, constant_errors, copies })
     }
 
     fn evidence(

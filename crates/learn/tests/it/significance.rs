@@ -83,10 +83,27 @@ fn pasted_noise_is_not_structure() {
                     ))
                 };
                 assert!(
-                    structure_rate(class, 0.01, 300, pasted).0 <= 0.01,
+                    structure_rate(class, 0.01, 800, pasted).0 <= 0.01,
                     "{dim} columns, {rows} rows"
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn pasted_noise_on_a_handful_of_distinct_rows_is_not_structure() {
+    for dim in [2, 3, 4] {
+        let table_and_a_row: fn(&Sample) -> Vec<Sample> =
+            |base| vec![base.clone(), base.clone(), base.slice(7..8)];
+        let first_half: fn(&Sample) -> Vec<Sample> = |base| vec![base.slice(0..100)];
+        let positives: fn(&Sample) -> Vec<Sample> = |base| vec![base.select(base.labels()); 3];
+        for again in [table_and_a_row, first_half, positives] {
+            let pasted = |rng: &mut dyn Rng| {
+                let base = noisy(Batch::uniform(dim, 200, rng), &false, 0.3, rng);
+                Sample::concat(dim, &[vec![base.clone()], again(&base)].concat())
+            };
+            assert!(structure_rate(Class::junta(2), 0.01, 1000, pasted).0 <= 0.01, "{dim} columns");
         }
     }
 }
@@ -122,7 +139,7 @@ fn pasted_structure_is_found_on_the_distinct_rows() {
 
 #[test]
 fn permutations_find_what_the_union_bound_cannot() {
-    // The 2⁶⁴ functions of six columns swamp the tail of 30% noise on 400 rows.
+    // The 2⁶⁴ functions of six columns often swamp the exact tail here, and power would then be lost.
     let planted = |rng: &mut dyn Rng| {
         noisy(Batch::uniform(7, 400, rng), &Parity::new(0..6, false), 0.26, rng)
     };

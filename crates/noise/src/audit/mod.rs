@@ -92,6 +92,11 @@ impl Audit {
         self.singular_values[self.singular_values.len() - 1]
     }
 
+    /// √k/σ_min, which bounds ‖H⁻¹‖∞: how much finer a query must be on noisy labels than on clean ones.
+    pub fn tolerance_loss(&self) -> f64 {
+        (self.singular_values.len() as f64).sqrt() / self.smallest_singular_value()
+    }
+
     /// The classes with an exact hull distance, nearest first. Ties keep their order.
     pub fn ranking(&self) -> Vec<usize> {
         let mut classes: Vec<_> = (0..self.hull.len()).filter(|&r| self.hull[r].exact).collect();

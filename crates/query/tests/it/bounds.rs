@@ -41,3 +41,10 @@ fn bad_parameters_are_named() {
     assert!(message(1.0, f64::NAN, 0.1).contains('ε'));
     assert!(message(1.0, 0.1, 1.0).contains('δ'));
 }
+
+#[test]
+fn bounds_on_very_many_trials_are_the_normal_ones() {
+    let bound =
+        Rate { hits: 50_000_000, trials: 100_000_000 }.upper_bound(Risk::new(0.005).unwrap());
+    assert!(((bound - 0.5) / 0.5e-4 - 2.576).abs() < 0.01);
+}

@@ -63,7 +63,7 @@ impl Args {
             100.0 * counts.flip_rate(),
             100.0 * counts.expected_flip_rate(&matrix),
         ));
-        report.line(format_args!("Wrote {}.", printable(&output.path().to_string_lossy())));
+        report.line(format_args!("Wrote {output}."));
         Ok(report)
     }
 }

@@ -111,7 +111,7 @@ fn verdict(audit: &Audit, names: &[String]) -> String {
             "The noise can be undone, as `fit --matrix` does. A query on clean labels becomes one on".into(),
             format!(
                 "noisy labels whose tolerance is at most {:.1} times finer.",
-                (names.len() as f64).sqrt() / audit.smallest_singular_value()
+                audit.tolerance_loss()
             ),
         ],
         (Verdict::Undecided, None) => [

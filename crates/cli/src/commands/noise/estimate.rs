@@ -51,10 +51,7 @@ impl Args {
             "{:.1}% of the labels differ from the true class.",
             100.0 * counts.flip_rate()
         ));
-        report.line(format_args!(
-            "Wrote the counts to {}.",
-            printable(&output.path().to_string_lossy())
-        ));
+        report.line(format_args!("Wrote the counts to {}.", output));
         Ok(report)
     }
 }
