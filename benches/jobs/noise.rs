@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use anyhow::Result;
 use hardcase_cube::Seed;
 use hardcase_io::{Columns, Input, Table};
-use hardcase_noise::{Audit, Counts, Loss, NoiseMatrix, Softmax};
+use hardcase_noise::{Counts, Loss, NoiseAudit, NoiseMatrix, Softmax};
 use ndarray::{Array1, Array2, ArrayView1};
 use rand::{Rng, RngExt};
 use rand_distr::{Exp1, StandardNormal};
@@ -43,7 +43,7 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
     })?;
     bench.job("hull verdict, dense k = 1000", None, |job| {
         let matrix = dense_matrix(1000)?;
-        job.time(|| Audit::new(&matrix), |audit| vec![audit.smallest_singular_value()])
+        job.time(|| NoiseAudit::new(&matrix), |audit| vec![audit.smallest_singular_value()])
     })?;
     for classes in [10, 100] {
         bench.job(&format!("corrupt 10⁶ labels, k = {classes}"), Some(NUMPY), |job| {

@@ -34,7 +34,7 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
         let chain = LearnByRefuting::from_testable_calibrated(learner, &Uniform(64), 0.4)?;
         job.time(
             || chain.learn(&mut examples(64), Seed::new(1)).unwrap(),
-            |h| vec![h.voters() as f64, h.spent().queries as f64],
+            |h| vec![h.voters() as f64, h.spent().calls as f64],
         )
     })
 }

@@ -9,7 +9,7 @@ use hardcase_query::{
     TestableLearner, Tolerance, bounds,
 };
 use hardcase_reduce::{
-    Audit, AuditVerdict, Calibration, Concepts, Instance, LearnByRefuting, LearnJunta,
+    Audit, AuditInstance, AuditVerdict, Calibration, Concepts, LearnByRefuting, LearnJunta,
     RefuteByFiltering, RefuteBySimulating, WeakLearnByRefuting,
 };
 
@@ -87,6 +87,6 @@ fn the_moment_tester_passes_by_rejecting_only_where_it_may() {
     let audit = Audit::new(Concepts::Conjunctions(4), 7).with_level(rare()).with_runs(12);
     let report = audit.run(&learner, Seed::new(0)).unwrap();
     assert_eq!(report.verdict, AuditVerdict::Passed);
-    let skewed = report.instances.iter().find(|tried| tried.instance == Instance::Skewed);
+    let skewed = report.instances.iter().find(|tried| tried.instance == AuditInstance::Skewed);
     assert!(skewed.unwrap().rejected.hits > 6);
 }

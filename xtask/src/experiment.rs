@@ -46,6 +46,21 @@ pub(crate) fn runs<T: Send>(
     (0..count as u64).into_par_iter().map(|i| run(seed.child(i))).collect()
 }
 
+/// Whether a control ended in the error that it should, and not in another.
+pub(crate) fn refused_because<T>(result: &hardcase_query::Result<T>, cause: &str) -> bool {
+    result.as_ref().is_err_and(|error| error.to_string().contains(cause))
+}
+
+/// The larger of two measurements. Unlike `f64::max` it keeps a NaN, which must fail its check.
+pub(crate) fn larger(a: f64, b: f64) -> f64 {
+    if a.is_nan() || b <= a { a } else { b }
+}
+
+/// The smaller of two measurements, or a NaN.
+pub(crate) fn smaller(a: f64, b: f64) -> f64 {
+    -larger(-a, -b)
+}
+
 /// A rate with its 95% interval, as in "198/200 (96.4–99.9%)".
 pub(crate) fn with_interval(rate: Rate) -> String {
     let interval = rate.interval(Risk::new(0.05).expect("0.05 is a risk"));

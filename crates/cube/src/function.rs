@@ -27,6 +27,18 @@ impl Function for bool {
     }
 }
 
+/// One function, negated wherever another is 1.
+#[derive(Clone, Debug)]
+pub struct Xor<F, G>(pub F, pub G);
+
+impl<F: Function, G: Function> Function for Xor<F, G> {
+    fn eval(&self, points: &Batch) -> Bits {
+        let mut values = self.0.eval(points);
+        values ^= &self.1.eval(points);
+        values
+    }
+}
+
 macro_rules! through {
     ($($pointer:ty),*) => {$(
         impl<F: Function + ?Sized> Function for $pointer {

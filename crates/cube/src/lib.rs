@@ -27,7 +27,7 @@ pub use categorical::CategoricalSample;
 pub use circuit::Circuit;
 pub use concept::{Class, Concept, Conjunction, Family, Junta, Parity, Rules, Tree};
 pub use error::{Error, Result};
-pub use function::Function;
+pub use function::{Function, Xor};
 pub use marginal::{Marginal, Product, Uniform};
 pub use point_index::PointIndex;
 pub use polynomial::{Polynomial, Sign};

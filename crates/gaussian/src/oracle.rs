@@ -107,20 +107,20 @@ impl<B: Integrable> SqOracle<Steps> for Stat<'_, B> {
 /// STAT(τ) for any test function, from fresh examples.
 ///
 /// # Guarantee
-/// Each answer is within tolerance except with probability δ (Hoeffding).
+/// All answers together are within their tolerances, except with probability δ (Hoeffding).
 ///
 /// # Cost
-/// ⌈2·ln(2/δ)/τ²⌉ examples a query. Put a `Metered` inside to bound that.
+/// Query j takes ⌈2·ln(2j(j + 1)/δ)/τ²⌉ examples. Put a `Metered` inside to bound that.
 #[derive(Clone, Debug)]
 pub struct SampledStat<O> {
     examples: O,
-    risk: Risk,
+    schedule: bounds::RiskSchedule,
 }
 
 impl<O> SampledStat<O> {
-    /// `risk` is δ, for each query.
+    /// The oracle that fails with probability at most `risk` over its whole life.
     pub fn new(examples: O, risk: Risk) -> Self {
-        Self { examples, risk }
+        Self { examples, schedule: bounds::RiskSchedule::new(risk) }
     }
 }
 
@@ -138,7 +138,7 @@ where
     fn expect(&mut self, query: &Q, tolerance: Tolerance) -> Result<f64> {
         const VALUES_PER_BATCH: usize = 1 << 18;
         // The range [−1, 1] is twice the one that the bound assumes.
-        let count = bounds::hoeffding_samples(tolerance.split(2), self.risk);
+        let count = self.schedule.points(1, tolerance.split(2))?;
         let _span =
             tracing::debug_span!("sampled_stat", tolerance = tolerance.get(), count).entered();
         let (batch, mut sum) = (VALUES_PER_BATCH.div_ceil(self.dim()), 0.0);

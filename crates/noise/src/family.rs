@@ -22,7 +22,7 @@ pub enum FamilyError {
 }
 
 impl NoiseMatrix {
-    /// The most classes of a matrix that is built by name or from counts.
+    /// The most classes of a matrix that is built by name or read from a file.
     pub const MAX_CLASSES: usize = 3000;
 
     /// Flips each label with probability `rate`, evenly to the k − 1 other classes.

@@ -12,7 +12,7 @@ mod pages;
 mod softmax;
 mod veronese;
 
-pub use audit::{Audit, HullDistance, SamplingFloor, Verdict};
+pub use audit::{HullDistance, NoiseAudit, NoiseVerdict, SamplingFloor};
 pub use condition::{HardCondition, Violation};
 pub use counts::Counts;
 pub use decomposition::Decomposition;

@@ -162,7 +162,7 @@ impl Veronese {
     /// # Panics
     /// If the shapes do not match, or `lifted` is not row-major.
     #[track_caller]
-    pub fn lift_into(&self, points: ArrayView2<f64>, lifted: ArrayViewMut2<f64>) {
+    pub(crate) fn lift_into(&self, points: ArrayView2<f64>, lifted: ArrayViewMut2<f64>) {
         self.lift_at(Level::new(), points, lifted);
     }
 

@@ -2,7 +2,7 @@
 
 use libm::{log, log1p, sqrt};
 
-use crate::{Risk, Tolerance};
+use crate::{Error, Result, Risk, Tolerance};
 
 /// Samples that bring the mean of a [0, 1] variable within ε: ⌈ln(2/δ) / 2ε²⌉.
 ///
@@ -37,4 +37,34 @@ pub fn erm_samples(ln_class_size: f64, epsilon: Tolerance, delta: Risk) -> usize
 pub fn trials_for_successes(successes: usize, rate: f64, delta: Risk) -> usize {
     let (k, l) = (successes as f64, -log(delta.get()));
     ((k + l + sqrt(l * l + 2.0 * k * l)) / rate).ceil() as usize
+}
+
+/// The most points behind one answer.
+const MAX_POINTS: usize = 1 << 36;
+
+/// Shares one risk among any number of queries: the j-th batch gets δ / j(j + 1).
+#[derive(Clone, Copy, Debug)]
+pub struct RiskSchedule {
+    risk: Risk,
+    batches: usize,
+}
+
+impl RiskSchedule {
+    /// A schedule with all of `risk` left.
+    pub fn new(risk: Risk) -> Self {
+        Self { risk, batches: 0 }
+    }
+
+    /// The points that bring the next `queries` answers within `tolerance`.
+    pub fn points(&mut self, queries: usize, tolerance: Tolerance) -> Result<usize> {
+        self.batches += 1;
+        let risk = self.risk.split(self.batches).split(self.batches + 1).split(queries);
+        match hoeffding_samples(tolerance, risk) {
+            points @ ..=MAX_POINTS => Ok(points),
+            points => Err(Error::Precondition(format!(
+                "a tolerance of {} takes {points} points, and the limit is 2^36",
+                tolerance.get()
+            ))),
+        }
+    }
 }

@@ -12,9 +12,9 @@ use hardcase_query::ExampleOracle;
 use hardcase_query::cube::Sample;
 
 pub use audit::{
-    Audit, AuditReport, AuditRun, AuditVerdict, Concepts, Instance, InstanceReport, Score,
+    Audit, AuditInstance, AuditReport, AuditRun, AuditScore, AuditVerdict, Concepts, InstanceReport,
 };
-pub use boost::{Boosted, LearnByRefuting};
+pub use boost::{BoostCost, Boosted, LearnByRefuting};
 pub use correlation_test::TestByLearning;
 pub use features::{LearnJunta, LearnNoisyParity, SelectFeature, rerandomise};
 pub use filter::{
@@ -28,4 +28,4 @@ pub use statistical::{
 };
 
 /// Labelled examples on the cube: all the access that the learners made here get.
-pub type Examples<'a> = &'a mut dyn ExampleOracle<Sample = Sample>;
+pub type ExampleSource<'a> = &'a mut dyn ExampleOracle<Sample = Sample>;

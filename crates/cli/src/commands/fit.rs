@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hardcase_io::{Input, LinearModel, Model, Numeric, printable};
+use hardcase_io::{Input, LinearModel, Model, Numeric};
 use hardcase_noise::{Fit, Loss, Softmax};
 use serde_json::json;
 

@@ -50,7 +50,11 @@ fn is_self_contained(line: &&str) -> bool {
 fn the_manual_s_examples_run() {
     let (scratch, manual) =
         (with_data(), fs::read_to_string(format!("{ROOT}/docs/commands.md")).unwrap());
-    assert!(manual.lines().filter(is_self_contained).map(|line| run(&scratch, line)).count() >= 10);
+    let examples: Vec<&str> = manual.lines().filter(is_self_contained).collect();
+    assert!(examples.len() >= 10);
+    for line in examples {
+        run(&scratch, line);
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ mod scale;
 
 use std::path::Path;
 
-use hardcase_noise::{Audit, Counts, NoiseMatrix};
+use hardcase_noise::{Counts, NoiseAudit, NoiseMatrix};
 use rand::Rng;
 
 pub use pairs::PairCounts;
@@ -135,13 +135,13 @@ impl MatrixFile {
 
     /// Audits the matrix. Whatever could be counts gets a sampling floor, but only what
     /// [`holds_counts`](Self::holds_counts) has its verdict allow for it.
-    pub fn audit(&self, rng: &mut (impl Rng + ?Sized)) -> Audit {
-        let Some(counts) = &self.counts else { return Audit::new(&self.matrix) };
-        let audit = Audit::of_counts(counts, rng).expect("the counts gave a matrix before");
+    pub fn audit(&self, rng: &mut (impl Rng + ?Sized)) -> NoiseAudit {
+        let Some(counts) = &self.counts else { return NoiseAudit::new(&self.matrix) };
+        let audit = NoiseAudit::of_counts(counts, rng).expect("the counts gave a matrix before");
         if self.holds_counts() {
             audit
         } else {
-            Audit { floor: audit.floor, ..Audit::new(&self.matrix) }
+            NoiseAudit { floor: audit.floor, ..NoiseAudit::new(&self.matrix) }
         }
     }
 }

@@ -56,7 +56,7 @@ impl Guess {
         match &self.0 {
             Method::Flips => dim + 1,
             Method::Influences { learner, points } => learner.queries(dim).saturating_mul(*points),
-            // Each level, and the final estimate, pays for its points once. More groups are rare.
+            // Each level, and the final estimate, pays for its points once. The factor 2 covers further groups.
             Method::Fourier(search) => (search.queries(dim).saturating_mul(2 * FOURIER_PAIRS))
                 .saturating_add((dim + 1) * FOURIER_POINTS),
         }

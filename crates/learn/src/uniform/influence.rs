@@ -55,7 +55,7 @@ impl Influences {
     }
 
     /// The variables whose influence is at least `cut`, the most influential first.
-    pub fn at_least(&self, cut: f64) -> Vec<usize> {
+    pub(crate) fn at_least(&self, cut: f64) -> Vec<usize> {
         let mut variables: Vec<_> =
             (0..self.values.len()).filter(|&i| self.values[i] >= cut).collect();
         variables.sort_by(|&i, &j| self.values[j].total_cmp(&self.values[i]));

@@ -16,12 +16,12 @@ use hull::EXACT;
 /// Up to this many classes, every mixture that gives a row is searched, and not only the one found.
 const MAX_SEARCHED_CLASSES: usize = 200;
 
-/// The conclusion of an [`Audit`]. It is about the worst data for this matrix, not about any given.
+/// The conclusion of a [`NoiseAudit`]. It is about the worst data for this matrix, not about any given.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
+pub enum NoiseVerdict {
     /// MLC Definition 4.1 holds, so the lower bound for statistical queries applies.
     Hard(HardCondition),
-    /// Definition 4.1 holds but for an error of [`Audit::NEAR`], or one that sampling explains.
+    /// Definition 4.1 holds but for an error of [`NoiseAudit::NEAR`], or one that sampling explains.
     /// With d the row's hull distance, the lower bound holds at a tolerance coarser by at most 2d.
     NearHard {
         /// The class whose row is nearly a mixture.
@@ -37,20 +37,20 @@ pub enum Verdict {
 /// The three measures of a noise matrix, which can disagree, and a verdict.
 ///
 /// ```
-/// use hardcase_noise::{Audit, HardCondition, NoiseMatrix, Verdict};
+/// use hardcase_noise::{NoiseAudit, HardCondition, NoiseMatrix, NoiseVerdict};
 ///
-/// let audit = Audit::new(HardCondition::equation_1().matrix());
-/// assert!(matches!(audit.verdict, Verdict::Hard(_)));
+/// let audit = NoiseAudit::new(HardCondition::equation_1().matrix());
+/// assert!(matches!(audit.verdict, NoiseVerdict::Hard(_)));
 ///
 /// // Singular, yet far from any mixture.
-/// let audit = Audit::new(&NoiseMatrix::pair_flip(10, 0.5)?);
-/// assert_eq!((audit.verdict, audit.hull[0].distance), (Verdict::Undecided, 0.5));
+/// let audit = NoiseAudit::new(&NoiseMatrix::pair_flip(10, 0.5)?);
+/// assert_eq!((audit.verdict, audit.hull[0].distance), (NoiseVerdict::Undecided, 0.5));
 /// # Ok::<(), hardcase_noise::FamilyError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Audit {
+pub struct NoiseAudit {
     /// The conclusion.
-    pub verdict: Verdict,
+    pub verdict: NoiseVerdict,
     /// min over i ≠ j of Hᵢᵢ − Hᵢⱼ. Real matrices often have a negative one.
     pub separation: f64,
     /// The class i and the label j that attain it.
@@ -63,7 +63,7 @@ pub struct Audit {
     pub floor: Option<SamplingFloor>,
 }
 
-impl Audit {
+impl NoiseAudit {
     /// A row this close to a mixture, in total variation, is near one.
     pub const NEAR: f64 = 0.05;
 
@@ -121,7 +121,7 @@ impl Audit {
             h.indexed_iter().find(|&((i, j), entry)| i != j && h[[i, i]] - entry == separation);
         let least_separated = attains.expect("the minimum is attained").0;
         Self {
-            verdict: Verdict::Undecided,
+            verdict: NoiseVerdict::Undecided,
             separation,
             least_separated,
             singular_values,
@@ -130,9 +130,9 @@ impl Audit {
         }
     }
 
-    fn judge(&self, matrix: &NoiseMatrix) -> Verdict {
+    fn judge(&self, matrix: &NoiseMatrix) -> NoiseVerdict {
         if let Some(condition) = self.hard_condition(matrix) {
-            return Verdict::Hard(condition);
+            return NoiseVerdict::Hard(condition);
         }
         let h = matrix.entries();
         let near = |&class: &usize| {
@@ -144,9 +144,9 @@ impl Audit {
             *distance <= slack && self.separation >= -slack && gain > distance + EXACT
         };
         match self.ranking().into_iter().find(near) {
-            Some(class) => Verdict::NearHard { class },
-            None if self.smallest_singular_value() > 0.0 => Verdict::Invertible,
-            None => Verdict::Undecided,
+            Some(class) => NoiseVerdict::NearHard { class },
+            None if matrix.inverse().is_some() => NoiseVerdict::Invertible,
+            None => NoiseVerdict::Undecided,
         }
     }
 

@@ -17,6 +17,8 @@ use crate::{LiftError, NoiseMatrix};
 
 /// The most weights that a fit may have. The optimiser keeps some sixty copies of them.
 const MAX_WEIGHTS: usize = 1 << 23;
+/// The highest degree. Far below it, powers already pass the range of single precision.
+const MAX_DEGREE: usize = 64;
 /// The default penalty on a weight of one unit per typical deviation, before it fades.
 const PRIOR: f64 = 9.0;
 /// A typical second derivative of the loss in a score. It only steers the optimiser.
@@ -55,7 +57,9 @@ pub enum FitError {
     TooManyWeights { classes: usize, features: usize },
     #[error("the features do not fit in this machine's memory")]
     OutOfMemory,
-    #[error("the degree must be at least 1, and the ridge and tolerance finite and not negative")]
+    #[error(
+        "the degree must be from 1 to {MAX_DEGREE}, and the ridge and tolerance finite and not negative"
+    )]
     BadSettings,
     #[error(transparent)]
     Lift(#[from] LiftError),
@@ -192,7 +196,10 @@ impl Softmax {
         classes: usize,
     ) -> Result<(), FitError> {
         let sound = |x: f64| x.is_finite() && x >= 0.0;
-        if self.degree == 0 || !sound(self.tolerance) || !self.ridge.is_none_or(sound) {
+        if !(1..=MAX_DEGREE).contains(&self.degree)
+            || !sound(self.tolerance)
+            || !self.ridge.is_none_or(sound)
+        {
             return Err(FitError::BadSettings);
         }
         if features.is_empty() || classes < 2 {

@@ -1,6 +1,6 @@
 //! Hull distances against a general solver, and the verdicts.
 
-use hardcase_noise::{Audit, Counts, HardCondition, NoiseMatrix, Verdict};
+use hardcase_noise::{Counts, HardCondition, NoiseAudit, NoiseMatrix, NoiseVerdict};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use ndarray::{Array1, Array2, array};
 use rand::{RngExt, SeedableRng};
@@ -28,8 +28,8 @@ fn random_matrix(k: usize, levels: u32, diagonal: f64, rng: &mut Pcg64) -> Noise
     NoiseMatrix::from_weights(weights).unwrap()
 }
 
-fn verdict(weights: Array2<f64>) -> Verdict {
-    Audit::new(&NoiseMatrix::from_weights(weights).unwrap()).verdict
+fn verdict(weights: Array2<f64>) -> NoiseVerdict {
+    NoiseAudit::new(&NoiseMatrix::from_weights(weights).unwrap()).verdict
 }
 
 #[test]
@@ -54,14 +54,14 @@ fn distances_agree_with_a_general_solver_and_mixtures_attain_them() {
 #[test]
 fn symmetric_noise_has_its_closed_forms() {
     for (k, rate) in [(2, 0.3), (10, 0.8), (60, 0.4), (300, 0.4)] {
-        let audit = Audit::new(&NoiseMatrix::symmetric(k, rate).unwrap());
+        let audit = NoiseAudit::new(&NoiseMatrix::symmetric(k, rate).unwrap());
         let gap = 1.0 - rate * k as f64 / (k - 1) as f64;
         let distances = audit.hull.iter().map(|row| row.distance);
         for measure in distances.chain([audit.separation, audit.smallest_singular_value()]) {
             assert!((measure - gap).abs() < 1e-9, "{measure} is not {gap}");
         }
         assert_eq!(audit.hull.iter().all(|row| row.exact), k <= 200);
-        assert_eq!(audit.verdict, Verdict::Invertible);
+        assert_eq!(audit.verdict, NoiseVerdict::Invertible);
     }
 }
 
@@ -71,7 +71,7 @@ fn a_mixture_is_found_among_many_dense_classes() {
     let mut entries = random_matrix(270, 1000, 1e5, &mut rng).entries().to_owned();
     let mixed = (&entries.row(3) + &entries.row(8)) / 2.0;
     entries.row_mut(269).assign(&mixed);
-    let audit = Audit::new(&NoiseMatrix::new(entries).unwrap());
+    let audit = NoiseAudit::new(&NoiseMatrix::new(entries).unwrap());
     assert_eq!((audit.nearest(), audit.hull[269].distance), (Some(269), 0.0));
     assert!(audit.hull.iter().any(|row| !row.exact && row.distance > 0.0));
 }
@@ -79,21 +79,21 @@ fn a_mixture_is_found_among_many_dense_classes() {
 #[test]
 fn each_verdict_has_its_matrices() {
     let with_last_row = |a, b, c| verdict(array![[0.6, 0.0, 0.4], [0.0, 0.6, 0.4], [a, b, c]]);
-    assert_eq!(with_last_row(0.3, 0.3, 0.4), Verdict::Hard(HardCondition::equation_1()));
-    assert_eq!(with_last_row(0.3, 0.3, 0.400_000_001), Verdict::NearHard { class: 2 });
-    assert_eq!(with_last_row(0.29, 0.29, 0.42), Verdict::NearHard { class: 2 });
-    assert_eq!(with_last_row(0.1, 0.1, 0.8), Verdict::Invertible);
+    assert_eq!(with_last_row(0.3, 0.3, 0.4), NoiseVerdict::Hard(HardCondition::equation_1()));
+    assert_eq!(with_last_row(0.3, 0.3, 0.400_000_001), NoiseVerdict::NearHard { class: 2 });
+    assert_eq!(with_last_row(0.29, 0.29, 0.42), NoiseVerdict::NearHard { class: 2 });
+    assert_eq!(with_last_row(0.1, 0.1, 0.8), NoiseVerdict::Invertible);
     // A mixture, but class 2 is mostly labelled 0.
-    assert_eq!(with_last_row(0.6, 0.0, 0.4), Verdict::Undecided);
+    assert_eq!(with_last_row(0.6, 0.0, 0.4), NoiseVerdict::Undecided);
     // Equal or nearly equal rows leave nothing to learn.
-    assert_eq!(verdict(Array2::ones((4, 4))), Verdict::Undecided);
-    assert_eq!(verdict(array![[0.51, 0.49], [0.49, 0.51]]), Verdict::Invertible);
+    assert_eq!(verdict(Array2::ones((4, 4))), NoiseVerdict::Undecided);
+    assert_eq!(verdict(array![[0.51, 0.49], [0.49, 0.51]]), NoiseVerdict::Invertible);
     // Singular, with every row far from the hull.
     let circulant = Array2::from_shape_fn((4, 4), |(i, j)| [0.4, 0.25, 0.1, 0.25][(4 + j - i) % 4]);
-    assert_eq!(verdict(circulant), Verdict::Undecided);
+    assert_eq!(verdict(circulant), NoiseVerdict::Undecided);
     for k in [4, 250] {
-        let audit = Audit::new(HardCondition::theorem_6_2(k, 0.02).unwrap().matrix());
-        assert!(matches!(audit.verdict, Verdict::Hard(found) if found.mixed_class() == k - 1));
+        let audit = NoiseAudit::new(HardCondition::theorem_6_2(k, 0.02).unwrap().matrix());
+        assert!(matches!(audit.verdict, NoiseVerdict::Hard(found) if found.mixed_class() == k - 1));
     }
 }
 
@@ -105,7 +105,7 @@ fn the_floor_covers_sampling_error_and_no_more() {
     let mut within_floor = |matrix: &NoiseMatrix| {
         let within = |_: &usize| {
             let counts = Counts::from_pairs(3, &truth, &matrix.corrupt(&truth, &mut rng));
-            let audit = Audit::of_counts(&counts, &mut rng).unwrap();
+            let audit = NoiseAudit::of_counts(&counts, &mut rng).unwrap();
             let floor = audit.floor.unwrap();
             audit.hull[floor.class].distance <= floor.high
         };

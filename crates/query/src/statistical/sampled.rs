@@ -3,37 +3,13 @@
 use hardcase_cube::{Batch, Bits, Sample, Seed, kernel::count_ones};
 
 use super::{MqSq, MqSqOracle, Permutation, Sq, Test};
-use crate::bounds::hoeffding_samples;
+use crate::bounds::RiskSchedule;
 use crate::{
-    Error, ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result, Risk, SqOracle, Tolerance,
+    ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result, Risk, SqOracle, Tolerance,
 };
 
 /// Points held at once.
 const BLOCK: usize = 1 << 14;
-/// The most points behind one answer.
-const MAX_POINTS: usize = 1 << 36;
-
-/// Shares one risk among any number of queries: the j-th batch gets δ / j(j + 1).
-#[derive(Clone, Copy, Debug)]
-struct RiskSchedule {
-    risk: Risk,
-    batches: usize,
-}
-
-impl RiskSchedule {
-    /// The points that bring the next `queries` answers within `tolerance`.
-    fn points(&mut self, queries: usize, tolerance: Tolerance) -> Result<usize> {
-        self.batches += 1;
-        let risk = self.risk.split(self.batches).split(self.batches + 1).split(queries);
-        match hoeffding_samples(tolerance, risk) {
-            points @ ..=MAX_POINTS => Ok(points),
-            points => Err(Error::Precondition(format!(
-                "a tolerance of {} takes {points} points, and the limit is 2^36",
-                tolerance.get()
-            ))),
-        }
-    }
-}
 
 /// The SQ oracle of a source of examples.
 ///
@@ -51,7 +27,7 @@ pub struct SampledSq<O> {
 impl<O> SampledSq<O> {
     /// The oracle that fails with probability at most `risk` over its whole life.
     pub fn new(examples: O, risk: Risk) -> Self {
-        Self { examples, schedule: RiskSchedule { risk, batches: 0 } }
+        Self { examples, schedule: RiskSchedule::new(risk) }
     }
 }
 
@@ -115,7 +91,7 @@ impl<O: QueryAccess> SampledMqSq<O> {
     /// The j-th group, of q queries, takes m = ln(2qj(j + 1)/δ) / 2τ² points, rounded up to a
     /// multiple of 64. Each pair query among them adds m membership queries.
     pub fn new(access: O, risk: Risk, seed: Seed) -> Self {
-        let sizes = Sizes::Guaranteed(RiskSchedule { risk, batches: 0 });
+        let sizes = Sizes::Guaranteed(RiskSchedule::new(risk));
         Self { access, sizes, seed, blocks: 0 }
     }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use hardcase_query::cube::{
-    Batch, Bits, Class, Conjunction, Function, KeyedFunction, Probability, Product, Seed, Uniform,
+    Class, Conjunction, Function, KeyedFunction, Probability, Product, Seed, Uniform, Xor,
 };
 use hardcase_query::{NoisyExamples, QueryAccess, Result, Target};
 use rand::RngExt;
@@ -62,7 +62,7 @@ impl Display for Concepts {
 
 /// A kind of instance. Each run draws its own concept, noise and examples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Instance {
+pub enum AuditInstance {
     /// A random target, on the half of the cube where it equals a concept (TLQ Definition 3.1).
     /// The marginal looks uniform and queries return coins, yet opt = 0.
     Filtered,
@@ -78,7 +78,7 @@ pub enum Instance {
     RandomLabels,
 }
 
-impl Instance {
+impl AuditInstance {
     /// All of them, in the order in which they are tried.
     pub const ALL: [Self; 6] = [
         Self::Filtered,
@@ -109,7 +109,7 @@ impl Instance {
     ) -> Result<Box<dyn QueryAccess>> {
         let noise = if self.is_noiseless() { Probability::ZERO } else { noise };
         let random = KeyedFunction::new(Probability::HALF, seed.child(0));
-        let noisy = Flipped(concept.clone(), KeyedFunction::new(noise, seed.child(0)));
+        let noisy = Xor(concept.clone(), KeyedFunction::new(noise, seed.child(0)));
         let stream = seed.child(1);
         Ok(match self {
             Self::Filtered | Self::FilteredNoisy => {
@@ -129,7 +129,7 @@ impl Instance {
     }
 }
 
-impl Display for Instance {
+impl Display for AuditInstance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Filtered => "filtered",
@@ -139,16 +139,5 @@ impl Display for Instance {
             Self::PlantedNoisy => "planted-noisy",
             Self::RandomLabels => "random-labels",
         })
-    }
-}
-
-/// A concept, flipped wherever a random function is 1.
-struct Flipped(Arc<dyn Function>, KeyedFunction);
-
-impl Function for Flipped {
-    fn eval(&self, points: &Batch) -> Bits {
-        let mut values = self.0.eval(points);
-        values ^= &self.1.eval(points);
-        values
     }
 }

@@ -10,12 +10,12 @@ use hardcase_query::{
 };
 use rayon::prelude::*;
 
-pub use instance::{Concepts, Instance};
-pub use report::{AuditReport, AuditRun, AuditVerdict, InstanceReport, Score};
+pub use instance::{AuditInstance, Concepts};
+pub use report::{AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceReport};
 
 /// Tests whether a learner keeps its [`Promise`], as one that accepts the uniform marginal.
 ///
-/// The learner runs many times on each [`Instance`]. Its hypotheses are scored on fresh examples
+/// The learner runs many times on each [`AuditInstance`]. Its hypotheses are scored on fresh examples
 /// once its oracle is gone.
 ///
 /// ```
@@ -54,7 +54,7 @@ pub struct Audit {
 }
 
 /// Soundness is tested on every instance, and completeness on the three uniform ones.
-const TESTS: usize = Instance::ALL.len() + 3;
+const TESTS: usize = AuditInstance::ALL.len() + 3;
 
 impl Audit {
     /// The fewest variables. With fewer, a filtered instance may have no points at all.
@@ -110,12 +110,12 @@ impl Audit {
         let (plan, delta) = (self.plan(promise)?, promise.delta().get());
         let mut report =
             AuditReport { verdict: AuditVerdict::Passed, failure: None, instances: Vec::new() };
-        for (index, instance) in (0..).zip(Instance::ALL) {
+        for (index, instance) in (0..).zip(AuditInstance::ALL) {
             let _span = tracing::debug_span!("audit", %instance).entered();
             // A run's seed is short, and its remainder names its instance.
             let run_seed = |run| {
                 let value = seed.child(index).child(run as u64).value() >> 80;
-                Seed::new(value * Instance::ALL.len() as u128 + u128::from(index))
+                Seed::new(value * AuditInstance::ALL.len() as u128 + u128::from(index))
             };
             let runs =
                 (0..plan.runs).into_par_iter().map(|run| self.replay(learner, run_seed(run)));
@@ -149,7 +149,8 @@ impl Audit {
     pub fn replay(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditRun> {
         let promise = self.promise.unwrap_or(learner.promise());
         let Plan { radius, scored, .. } = self.plan(promise)?;
-        let instance = Instance::ALL[(seed.value() % Instance::ALL.len() as u128) as usize];
+        let instance =
+            AuditInstance::ALL[(seed.value() % AuditInstance::ALL.len() as u128) as usize];
         let concept = self.concepts.plant(self.dim, seed.child(0))?;
         let noise = Probability::new(Self::noise_rate(promise))?;
         let mut oracle = instance.build(self.dim, concept.clone(), noise, seed.child(1))?;
@@ -166,7 +167,7 @@ impl Audit {
             false => error_rate(&concept, &mut *oracle, 4 * scored)? + radius / 2.0,
         };
         let allowed_error = promise.allowed_error(opt_at_most);
-        let score = Some(Score { error, radius, opt_at_most, allowed_error });
+        let score = Some(AuditScore { error, radius, opt_at_most, allowed_error });
         Ok(AuditRun { seed, instance, spent, score })
     }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use hardcase_query::cube::Seed;
 use hardcase_query::{Cost, Rate};
 
-use super::Instance;
+use super::AuditInstance;
 
 /// An audit's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub struct AuditReport {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct InstanceReport {
     /// The kind.
-    pub instance: Instance,
+    pub instance: AuditInstance,
     /// How often the learner rejected.
     pub rejected: Rate,
     /// How often it accepted a hypothesis whose error was shown to be too high.
@@ -58,11 +58,11 @@ pub struct AuditRun {
     /// What [`Audit::replay`](super::Audit::replay) takes to repeat this run.
     pub seed: Seed,
     /// The kind of instance.
-    pub instance: Instance,
+    pub instance: AuditInstance,
     /// What the learner used.
     pub spent: Cost,
     /// How its hypothesis did, unless it rejected.
-    pub score: Option<Score>,
+    pub score: Option<AuditScore>,
 }
 
 impl AuditRun {
@@ -79,7 +79,7 @@ impl AuditRun {
 
 /// A hypothesis's error on fresh examples, beside what was promised.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Score {
+pub struct AuditScore {
     /// The estimate.
     pub error: f64,
     /// How far the estimate may be off.

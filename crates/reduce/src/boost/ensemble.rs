@@ -1,7 +1,7 @@
 //! The weighted vote H that boosting builds. As everywhere, bit 0 is +1 and bit 1 is −1.
 
 use hardcase_query::cube::{Batch, Bits, Function};
-use hardcase_query::{Cost, Refuter, Result};
+use hardcase_query::{Refuter, Result};
 
 use super::context::Voter;
 
@@ -31,9 +31,9 @@ impl<R: Refuter> Boosted<'_, R> {
         self.voters.len()
     }
 
-    /// What learning took: examples, and calls of the refuter as `queries`.
-    pub fn spent(&self) -> Cost {
-        Cost { examples: self.examples, queries: self.calls }
+    /// What learning took.
+    pub fn spent(&self) -> BoostCost {
+        BoostCost { examples: self.examples, calls: self.calls }
     }
 
     /// The label of each point, or the refuter's error.
@@ -96,4 +96,13 @@ pub(super) fn edge(weights: &[f64], labels: &Bits, values: &Bits) -> f64 {
 
 fn sign(bit: bool) -> f64 {
     if bit { -1.0 } else { 1.0 }
+}
+
+/// What a learner made from a refuter uses. It makes no queries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BoostCost {
+    /// Labelled examples.
+    pub examples: usize,
+    /// Runs of the refuter.
+    pub calls: usize,
 }

@@ -5,11 +5,11 @@ mod ensemble;
 mod run;
 
 use hardcase_query::cube::{Marginal, Seed};
-use hardcase_query::{Cost, Refuter, Result, Risk, TestableLearner, Tolerance, bounds};
+use hardcase_query::{Refuter, Result, Risk, TestableLearner, Tolerance, bounds};
 
-pub use ensemble::Boosted;
+pub use ensemble::{BoostCost, Boosted};
 
-use crate::{Calibration, Examples, RefuteByFiltering, check_noise_rate};
+use crate::{Calibration, ExampleSource, RefuteByFiltering, check_noise_rate};
 
 /// An agnostic learner made from an η-refuter, by a hybrid argument and boosting.
 ///
@@ -108,9 +108,8 @@ impl<R: Refuter> LearnByRefuting<R> {
         self.excess_error
     }
 
-    /// The most that a run on `dim` variables takes: examples, and calls of the refuter as
-    /// `queries`. A count too large for `usize` saturates.
-    pub fn cost(&self, dim: usize) -> Cost {
+    /// The most that a run on `dim` variables takes. A count too large for `usize` saturates.
+    pub fn cost(&self, dim: usize) -> BoostCost {
         let Effort { validation, patience, shortcuts, .. } = self.effort;
         let [m, validation, patience, steps] =
             [self.refuter.examples(dim), validation, patience, self.effort.steps()]
@@ -120,11 +119,11 @@ impl<R: Refuter> LearnByRefuting<R> {
         let per_attempt = m.log2() + 3.0 + 4.0 * (validation + Effort::PROBES as f64);
         // Every example may be put to every voter, and there is at most one of those per step.
         let calls = examples * steps + steps * patience * per_attempt;
-        Cost { examples: examples as usize, queries: calls as usize }
+        BoostCost { examples: examples as usize, calls: calls as usize }
     }
 
     /// Learns from `examples`, whose marginal must be one that the refuter works on.
-    pub fn learn(&self, examples: Examples, seed: Seed) -> Result<Boosted<'_, R>> {
+    pub fn learn(&self, examples: ExampleSource, seed: Seed) -> Result<Boosted<'_, R>> {
         let _span = tracing::debug_span!("boosting", effort = ?self.effort).entered();
         run::boost(&self.refuter, self.effort, examples, seed)
     }

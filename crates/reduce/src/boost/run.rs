@@ -12,12 +12,12 @@ use rand::seq::SliceRandom;
 use super::Effort;
 use super::context::{Hybrids, Voter};
 use super::ensemble::{Boosted, Direction, Tally, edge};
-use crate::Examples;
+use crate::ExampleSource;
 
 pub(super) fn boost<'a, R: Refuter>(
     refuter: &'a R,
     effort: Effort,
-    examples: Examples,
+    examples: ExampleSource,
     seed: Seed,
 ) -> Result<Boosted<'a, R>> {
     let h = Boosted { refuter, voters: Vec::new(), steps: Vec::new(), examples: 0, calls: 0 };
@@ -54,7 +54,7 @@ pub(super) fn boost<'a, R: Refuter>(
 struct Run<'a, 'b, R> {
     h: Boosted<'a, R>,
     effort: Effort,
-    examples: Examples<'b>,
+    examples: ExampleSource<'b>,
 }
 
 impl<R: Refuter> Run<'_, '_, R> {

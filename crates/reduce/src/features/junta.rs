@@ -6,7 +6,7 @@ use hardcase_query::{
 };
 
 use super::{SelectFeature, rerandomise};
-use crate::{Examples, check_alpha};
+use crate::{ExampleSource, check_alpha};
 
 /// Learns a k-junta from noiseless uniform examples as a decision tree, given only an
 /// (α, 0)-refuter for k-juntas. Algorithm 1 gives one with α = 4ε from any testable learner,
@@ -63,11 +63,11 @@ impl<R: Refuter> LearnJunta<R> {
     }
 
     /// The tree. Labels that are not a k-junta's are refused where that shows.
-    pub fn learn(&self, examples: Examples, seed: Seed) -> Result<Tree> {
+    pub fn learn(&self, examples: ExampleSource, seed: Seed) -> Result<Tree> {
         self.grow(examples, &Conjunction::default(), seed)
     }
 
-    fn grow(&self, source: Examples, path: &Conjunction, seed: Seed) -> Result<Tree> {
+    fn grow(&self, source: ExampleSource, path: &Conjunction, seed: Seed) -> Result<Tree> {
         let _span = tracing::debug_span!("junta node", path = ?path.literals()).entered();
         let stream = BlockStream::new(source.dim(), seed.child(2));
         let mut node = Restricted { source: &mut *source, path, stream };
@@ -91,7 +91,7 @@ impl<R: Refuter> LearnJunta<R> {
 
 /// The examples that reach a node, made uniform again (Definition 3.3).
 struct Restricted<'a> {
-    source: Examples<'a>,
+    source: ExampleSource<'a>,
     path: &'a Conjunction,
     stream: BlockStream,
 }

@@ -4,7 +4,7 @@ use hardcase_query::cube::{Function, Parity, Sample, Seed};
 use hardcase_query::{Error, ExampleOracle, Oracle, Refuter, Result, Risk, Tolerance, bounds};
 
 use super::SelectFeature;
-use crate::{Examples, check_noise_rate};
+use crate::{ExampleSource, check_noise_rate};
 
 /// Learns a parity of at most k variables from uniform examples with noise rate at most η, given
 /// only an η-refuter for a class that holds those parities.
@@ -48,7 +48,7 @@ impl<R: Refuter> LearnNoisyParity<R> {
     }
 
     /// The parity.
-    pub fn learn(&self, examples: Examples, seed: Seed) -> Result<Parity> {
+    pub fn learn(&self, examples: ExampleSource, seed: Seed) -> Result<Parity> {
         let _span = tracing::debug_span!("noisy parity", k = self.k).entered();
         let mut residue = Residue { source: examples, found: Parity::new([], false) };
         let count = bounds::hoeffding_samples(self.margin, self.step_risk);
@@ -73,7 +73,7 @@ impl<R: Refuter> LearnNoisyParity<R> {
 
 /// Examples with the variables found so far XORed out of their labels.
 struct Residue<'a> {
-    source: Examples<'a>,
+    source: ExampleSource<'a>,
     found: Parity,
 }
 

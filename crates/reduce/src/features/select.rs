@@ -5,7 +5,7 @@ use hardcase_query::{Error, Rate, Refuter, Result, Risk, Tolerance, Verdict, bou
 use rayon::prelude::*;
 
 use super::rerandomise;
-use crate::Examples;
+use crate::ExampleSource;
 
 /// Finds a relevant variable of a function on the uniform cube, given only a refuter.
 ///
@@ -54,7 +54,7 @@ impl<R: Refuter> SelectFeature<R> {
     /// An estimate of a(`prefix`) from this many independent runs.
     pub fn acceptance(
         &self,
-        examples: Examples,
+        examples: ExampleSource,
         prefix: usize,
         runs: usize,
         seed: Seed,
@@ -72,7 +72,7 @@ impl<R: Refuter> SelectFeature<R> {
     /// definition: then the answer is relevant with probability 1 − δ.
     pub fn find_by_estimates(
         &self,
-        examples: Examples,
+        examples: ExampleSource,
         k: usize,
         delta: Risk,
         seed: Seed,
@@ -88,7 +88,7 @@ impl<R: Refuter> SelectFeature<R> {
     }
 
     /// A relevant variable.
-    pub fn find(&self, examples: Examples, delta: Risk, seed: Seed) -> Result<usize> {
+    pub fn find(&self, examples: ExampleSource, delta: Risk, seed: Seed) -> Result<usize> {
         let _span = tracing::debug_span!("feature selection").entered();
         for attempt in 0..ATTEMPTS {
             let (runs, seed) = (3 << attempt, seed.child(attempt.into()));
@@ -102,7 +102,7 @@ impl<R: Refuter> SelectFeature<R> {
 
     /// Follows the half in which a falls further. This is only a guess, so while they fit in
     /// memory the same samples serve every probe.
-    fn bisect(&self, examples: Examples, runs: usize, seed: Seed) -> Result<Option<usize>> {
+    fn bisect(&self, examples: ExampleSource, runs: usize, seed: Seed) -> Result<Option<usize>> {
         let kept = if runs <= BATCH { self.samples(examples, runs)? } else { Vec::new() };
         let (mut low, mut high) = (0, examples.dim());
         let mut probe = |prefix: usize| match &kept[..] {
@@ -131,7 +131,7 @@ impl<R: Refuter> SelectFeature<R> {
     /// reaches 1/δ with probability at most δ (Ville's inequality).
     fn confirm(
         &self,
-        examples: Examples,
+        examples: ExampleSource,
         variable: usize,
         runs: usize,
         delta: Risk,
@@ -153,7 +153,7 @@ impl<R: Refuter> SelectFeature<R> {
         Ok(false)
     }
 
-    fn samples(&self, examples: Examples, count: usize) -> Result<Vec<Sample>> {
+    fn samples(&self, examples: ExampleSource, count: usize) -> Result<Vec<Sample>> {
         let size = self.refuter.examples(examples.dim());
         (0..count).map(|_| examples.draw(size)).collect()
     }
@@ -161,7 +161,7 @@ impl<R: Refuter> SelectFeature<R> {
     /// How many of `runs` fresh samples are `Structure` at each prefix.
     fn hits(
         &self,
-        examples: Examples,
+        examples: ExampleSource,
         prefixes: &[usize],
         runs: usize,
         seed: Seed,

@@ -118,7 +118,7 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
         if (rarer as f64) < calibration.least_bias * calibration.bias_labels as f64 {
             return Ok((Reason::LopsidedLabels, Cost::default()));
         }
-        let Some(mut instance) = Instance::filter(sample, &self.layout) else {
+        let Some(mut instance) = FilteredAccess::filter(sample, &self.layout) else {
             return Ok((Reason::TooFewSurvivors, Cost::default()));
         };
         let mut access = Metered::with_budget(&mut instance, budget);
@@ -144,7 +144,7 @@ impl<L: TestableLearner> Refuter for RefuteByFiltering<L> {
 }
 
 /// What the learner sees. The meter around it keeps it within the training set and the coins.
-struct Instance {
+struct FilteredAccess {
     f: LazyFunction,
     /// S, and the number that `f` gave each of its points.
     kept: Sample,
@@ -154,7 +154,7 @@ struct Instance {
     queried_numbers: Vec<u32>,
 }
 
-impl Instance {
+impl FilteredAccess {
     /// The examples filtered at once, so that they stay in cache.
     const BLOCK: usize = 1 << 13;
 
@@ -200,13 +200,13 @@ impl Instance {
     }
 }
 
-impl Oracle for Instance {
+impl Oracle for FilteredAccess {
     fn dim(&self) -> usize {
         self.kept.dim()
     }
 }
 
-impl ExampleOracle for Instance {
+impl ExampleOracle for FilteredAccess {
     type Sample = Sample;
 
     fn draw(&mut self, count: usize) -> Result<Sample> {
@@ -215,7 +215,7 @@ impl ExampleOracle for Instance {
     }
 }
 
-impl MembershipOracle for Instance {
+impl MembershipOracle for FilteredAccess {
     fn query(&mut self, points: &Batch) -> Result<Bits> {
         let used = self.queried_numbers.len();
         let coins = self.query_coins.slice(used..used + points.len());
@@ -225,4 +225,4 @@ impl MembershipOracle for Instance {
     }
 }
 
-impl QueryAccess for Instance {}
+impl QueryAccess for FilteredAccess {}

@@ -1,6 +1,6 @@
 use hardcase_query::cube::{Batch, Class, Sample, Seed};
 use hardcase_query::{Outcome, Promise, Risk, TestableLearner};
-use hardcase_reduce::{Audit, AuditReport, AuditVerdict, Concepts, Instance};
+use hardcase_reduce::{Audit, AuditInstance, AuditReport, AuditVerdict, Concepts};
 
 use crate::support::{
     accept, assert_refused, best_parity, dictator_learner, learner, on_any_threads, rare,
@@ -20,7 +20,7 @@ fn exhaustive_search_passes_every_instance() {
     assert_eq!((report.verdict, report.failure), (AuditVerdict::Passed, None));
     assert_eq!(
         report.instances.iter().map(|tried| tried.instance).collect::<Vec<_>>(),
-        Instance::ALL
+        AuditInstance::ALL
     );
 }
 
@@ -34,7 +34,10 @@ fn trusting_queries_is_unsound_and_the_seed_replays_it() {
     });
     let report = report(&trusting);
     let failure = report.failure.unwrap();
-    assert_eq!((report.verdict, failure.instance), (AuditVerdict::Unsound, Instance::Filtered));
+    assert_eq!(
+        (report.verdict, failure.instance),
+        (AuditVerdict::Unsound, AuditInstance::Filtered)
+    );
     assert_eq!(audit().replay(&trusting, failure.seed).unwrap(), failure);
 }
 
@@ -47,7 +50,7 @@ fn rejecting_what_cannot_be_learnt_is_incomplete() {
     });
     let report = report(&picky);
     let found = (report.verdict, report.failure.unwrap().instance);
-    assert_eq!(found, (AuditVerdict::Incomplete, Instance::RandomLabels));
+    assert_eq!(found, (AuditVerdict::Incomplete, AuditInstance::RandomLabels));
 }
 
 #[test]

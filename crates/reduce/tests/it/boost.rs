@@ -14,9 +14,9 @@ fn the_proved_sizes_learn_from_a_tiny_refuter() {
     let mut examples = Metered::new(noisy(2, &x0, 0.05, 0));
     let h = learner.learn(&mut examples, Seed::new(0)).unwrap();
 
-    assert_eq!((h.spent().examples, h.spent().queries), (examples.spent().examples, tiny.calls()));
+    assert_eq!((h.spent().examples, h.spent().calls), (examples.spent().examples, tiny.calls()));
     assert!(h.spent().examples <= learner.cost(2).examples);
-    assert!(h.spent().queries <= learner.cost(2).queries);
+    assert!(h.spent().calls <= learner.cost(2).calls);
     // The constants and the sign cannot find x₀, and no other function has so few errors.
     assert_eq!(TruthTable::of(2, &h).unwrap(), TruthTable::of(2, &x0).unwrap());
 }
@@ -30,7 +30,7 @@ fn boosting_beats_the_best_concept_on_any_number_of_threads() {
     let error = on_any_threads(|| {
         let mut examples = noisy(32, &target, 0.1, 0);
         let h = chain.learn(&mut examples, Seed::new(0)).unwrap();
-        assert!(h.spent().queries <= chain.cost(32).queries);
+        assert!(h.spent().calls <= chain.cost(32).calls);
         examples.draw(2000).unwrap().error_rate(&h)
     });
     // Each single variable has error 0.3.
@@ -53,7 +53,7 @@ fn the_corollary_has_half_the_papers_excess_error_and_a_higher_cost() {
         learner.0 = Promise::new(c, 0.01, 0.1).unwrap();
         let chain = LearnByRefuting::from_testable(learner, &Uniform(64), rare()).unwrap();
         assert!((chain.excess_error() - excess).abs() < 1e-12);
-        assert_eq!(chain.cost(64).queries, usize::MAX);
+        assert_eq!(chain.cost(64).calls, usize::MAX);
         assert_refused(chain.learn(&mut noisy(64, true, 0.0, 0), Seed::new(0)), "pass the limit");
     }
 }

@@ -5,7 +5,7 @@ use hardcase_gaussian::{Bases, Combs, Integrable, Polynomials, Wide};
 use hardcase_io::Chart;
 
 use super::shared::{grid, mean, three_classes};
-use crate::experiment::{Claim, Findings, Settings};
+use crate::experiment::{Claim, Findings, Settings, larger};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-combs",
@@ -41,7 +41,7 @@ fn run(_: Settings) -> Result<Findings> {
             gaps.fold(Wide::ZERO, |largest, (t, gap)| largest.max(gap.abs() / bound(t))),
             combs.normaliser_excess().abs() / (Wide::exp(-2.0 * (PI / delta).powi(2)) * 3.0),
         ];
-        worst = [0, 1, 2].map(|i| worst[i].max(ratios[i].to_f64()));
+        worst = [0, 1, 2].map(|i| larger(worst[i], ratios[i].to_f64()));
         rows.push([
             format!("{k}, {delta}, {xi:e}, {m}"),
             chi.to_string(),

@@ -5,7 +5,9 @@ use hardcase_query::{Rate, Risk};
 use ndarray::array;
 
 use super::shared::{FALSE_ALARMS, along, grid, mean, queries, radius, three_classes};
-use crate::experiment::{Claim, Findings, Settings, runs, with_interval};
+use ndarray::aview1;
+
+use crate::experiment::{Claim, Findings, Settings, larger, runs, with_interval};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-correlation",
@@ -125,7 +127,12 @@ fn query_bounds(settings: Settings, findings: &mut Findings) -> Result<()> {
     let (correlation, beta) = (family.correlation(), family.chi_squared());
     let size = settings.size(1000, 4000);
     let packing = Packing::greedy(100, size, 0.35, settings.seed.child(3))?;
-    let (found, overlap) = (packing.directions().len(), packing.overlap());
+    let directions = packing.directions();
+    let pairs = directions
+        .iter()
+        .enumerate()
+        .flat_map(|(i, u)| directions[..i].iter().map(move |v| aview1(u).dot(&aview1(v)).abs()));
+    let (found, overlap) = (directions.len(), pairs.fold(0.0, larger));
     let measured = format!("{found}, with overlaps up to {overlap:.3}");
     findings.check(
         "Directions packed into 100 dimensions",
@@ -149,7 +156,7 @@ fn query_bounds(settings: Settings, findings: &mut Findings) -> Result<()> {
         });
     let stronger = bounds.iter().filter(|(.., lemma, cap)| cap > lemma).count();
     findings.check(
-        "Cases in which the cap certificate is stronger than Lemma A.4",
+        "Cases in which the cap certificate gives a larger bound than Lemma A.4, or the only one",
         bounds.len(),
         stronger,
         stronger == bounds.len(),

@@ -3,7 +3,7 @@ use hardcase_gaussian::Instance;
 use hardcase_noise::{HardCondition, NoiseMatrix};
 
 use super::shared::{FALSE_ALARMS, disagreement, draw, queries, radius};
-use crate::experiment::{Claim, Findings, Settings};
+use crate::experiment::{Claim, Findings, Settings, larger, smaller};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-guessing",
@@ -86,12 +86,12 @@ fn sampled(settings: Settings, findings: &mut Findings) -> Result<()> {
     let (source, sample) = draw(&family, 4, rows as u64, settings.seed)?;
     let truth = disagreement(&source.truth().predict(sample.points.view()), &sample.labels);
     let constant =
-        (0..10).map(|class| disagreement(&vec![class; rows], &sample.labels)).fold(1.0, f64::min);
+        (0..10).map(|class| disagreement(&vec![class; rows], &sample.labels)).fold(1.0, smaller);
     findings.check(
         "k = 10, sampled: errors of the true classifier and the best constant",
         format!("{:.3} and {:.3}", family.opt(), family.constant_error()),
         format!("{truth:.3} and {constant:.3} ± {:.3}", radius(rows)),
-        (truth - family.opt()).abs().max((constant - family.constant_error()).abs())
+        larger((truth - family.opt()).abs(), (constant - family.constant_error()).abs())
             <= radius(rows),
     );
 

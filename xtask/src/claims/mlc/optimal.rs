@@ -5,7 +5,7 @@ use hardcase_gaussian::{Instance, Wide};
 use hardcase_io::Chart;
 
 use super::shared::queries;
-use crate::experiment::{Claim, Findings, Settings};
+use crate::experiment::{Claim, Findings, Settings, smaller};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-optimal",
@@ -42,7 +42,7 @@ fn run(_: Settings) -> Result<Findings> {
 
     let separation = instances[0].family().matrix().separation();
     findings.check("Separation", 0.1, format!("{separation:.3}"), (separation - 0.1).abs() < 1e-12);
-    let least = instances.iter().map(|instance| instance.family().alpha()).fold(1.0, f64::min);
+    let least = instances.iter().map(|instance| instance.family().alpha()).fold(1.0, smaller);
     findings.check(
         "The least α over all N, for ε = 0.1",
         "at least ε/20",
@@ -67,12 +67,10 @@ fn run(_: Settings) -> Result<Findings> {
         format!("{slope:.2}"),
         (0.7..0.98).contains(&slope),
     );
-    findings.control(
-        "It does not grow as the printed power",
-        "1.98",
-        format!("{slope:.2}"),
-        slope < 1.5,
-    );
+    let undivided = (last * ln_d / (before * before_ln_d)).ln() / (ln_d / before_ln_d).ln();
+    findings.note(format!(
+        "The paper prints the power 1.98. That is the growth of N^0.99 itself ({undivided:.2} here), before the division by ln d."
+    ));
 
     let exponent = |(log10, (ln_d, _)): (&Option<f64>, &(f64, f64))| {
         (*ln_d, log10.unwrap_or(0.0) * LN_10 / ln_d)

@@ -6,7 +6,7 @@ use hardcase_io::Chart;
 use hardcase_noise::NoiseMatrix;
 
 use super::shared::{FALSE_ALARMS, along, grid, radius, three_classes};
-use crate::experiment::{Claim, Findings, Settings};
+use crate::experiment::{Claim, Findings, Settings, larger};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-projection",
@@ -93,7 +93,7 @@ fn below(sorted: &[f64], z: f64) -> f64 {
 }
 
 fn distance(sorted: &[f64], cdf: impl Fn(f64) -> f64) -> f64 {
-    grid(-4.0, 4.0, 400).map(|z| (below(sorted, z) - cdf(z)).abs()).fold(0.0, f64::max)
+    grid(-4.0, 4.0, 400).map(|z| (below(sorted, z) - cdf(z)).abs()).fold(0.0, larger)
 }
 
 fn mixture_distance(sorted: &[f64], family: &Family, projection: &Projection) -> f64 {

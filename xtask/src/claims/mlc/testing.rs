@@ -4,7 +4,7 @@ use hardcase_query::{Metered, Rate, Tolerance, Verdict};
 use hardcase_reduce::TestByLearning;
 
 use super::shared::{FALSE_ALARMS, three_classes};
-use crate::experiment::{Claim, Findings, Settings, runs, with_interval};
+use crate::experiment::{Claim, Findings, Settings, larger, runs, with_interval};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-testing",
@@ -62,7 +62,7 @@ fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(FALSE_ALARMS);
     let trials = planted(&ADVERSARIES, Some(fine))?;
     let (worst, goal) =
-        (trials.iter().map(|trial| trial.error).fold(0.0, f64::max), family.opt() + family.alpha());
+        (trials.iter().map(|trial| trial.error).fold(0.0, larger), family.opt() + family.alpha());
     findings.check(
         "The learner's worst error",
         format!("at most opt + α = {goal:.4}"),

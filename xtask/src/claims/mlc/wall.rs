@@ -4,7 +4,7 @@ use hardcase_io::Chart;
 use hardcase_query::Rate;
 
 use super::shared::{draw, grid, mean, mean_attack, three_classes};
-use crate::experiment::{Claim, Findings, Settings, runs, with_interval};
+use crate::experiment::{Claim, Findings, Settings, larger, runs, with_interval};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-wall",
@@ -85,7 +85,7 @@ fn class_means(settings: Settings, findings: &mut Findings) -> Result<()> {
         rates.push(outcomes.iter().map(|outcome| outcome.1).collect::<Rate>());
     }
     let gap =
-        cosines.iter().map(|&(rows, cosine)| (cosine - predicted(rows)).abs()).fold(0.0, f64::max);
+        cosines.iter().map(|&(rows, cosine)| (cosine - predicted(rows)).abs()).fold(0.0, larger);
     let what = format!(
         "Squared cosine of the class means with v, against n/(n + N/b₁), where N/b₁ = {threshold:.0}"
     );

@@ -89,7 +89,7 @@ fn learn(
     let mut examples = noisy(dim, target, noise, seed.child(0))?;
     let h = chain.learn(&mut examples, seed.child(1))?;
     let [voters, drawn, calls] =
-        [h.voters(), h.spent().examples, h.spent().queries].map(|n| n.to_string());
+        [h.voters(), h.spent().examples, h.spent().calls].map(|n| n.to_string());
     costs.push([name.into(), voters, drawn, calls]);
     Ok(examples.draw(TEST_POINTS)?.error_rate(&h))
 }

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use hardcase_cube::{Class, Concept, Function, Uniform};
+use hardcase_cube::{Class, Concept, Function, Parity, Uniform};
 use hardcase_io::Chart;
 use hardcase_learn::testable::QueryFirst;
 use hardcase_query::statistical::{Distribution, ExactMqSq, MqSqLearner, MqSqMeter, MqSqOracle};
@@ -35,18 +35,18 @@ fn run(settings: Settings) -> Result<Findings> {
             Ok(if right { meter.spent().queries() as f64 } else { f64::NAN })
         };
         let both = |&dim: &usize| {
-            let parity =
-                Class::parity(k).random(dim, &mut settings.seed.child(dim as u64).rng())?;
+            // The worst case: the last set that a search reaches.
+            let parity = Concept::Parity(Parity::new(dim - k..dim, false));
             let mut uniform = ExactMqSq::new(Distribution::uniform(dim), parity.clone());
             let mut filtered =
-                SimulatedMqSq::new(exact(dim, parity.clone(), 0.1)?, learner.tolerance())?;
+                SimulatedMqSq::new(exact(dim, parity.clone(), 0.0)?, learner.tolerance())?;
             let n = dim as f64;
             Ok(((n, work(&mut uniform, &parity)?), (n, work(&mut filtered, &parity)?)))
         };
         let (uniform, filtered): (Vec<_>, Vec<_>) =
             dims.par_iter().map(both).collect::<Result<_>>()?;
         let (easy, hard) = (log_log_slope(&uniform), log_log_slope(&filtered));
-        let what = format!("{k}-parities, filtered with 10% noise: slope of work against n");
+        let what = format!("{k}-parities, filtered: slope of work against n");
         findings.check(
             what,
             format!("{k} ± 0.1"),
@@ -66,7 +66,8 @@ fn run(settings: Settings) -> Result<Findings> {
     noisy_parity(settings, &mut findings)?;
     findings.note(
         "Work is counted in queries to the MQ-SQ oracle, and counts only if the learner returns the \
-         planted parity. The filtered instances are answered as in Lemmas 4.1 and 4.2. This shows \
+         planted parity. Both kinds of instance have the same noiseless parity, on the last k \
+         variables. The filtered instances are answered as in Lemmas 4.1 and 4.2. This shows \
          one learner at finite sizes: the corollaries cover all learners, if noisy parity is hard.",
     );
     Ok(findings)

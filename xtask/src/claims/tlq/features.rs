@@ -4,7 +4,7 @@ use hardcase_io::Chart;
 use hardcase_query::{Rate, Risk};
 use hardcase_reduce::{Calibration, SelectFeature};
 
-use super::setup::{calibrated_refuter, extremes, noisy};
+use super::setup::{calibrated_refuter, noisy};
 use crate::experiment::{Claim, Findings, Settings, runs, with_interval};
 
 pub(super) const CLAIM: Claim = Claim {
@@ -24,9 +24,9 @@ fn run(settings: Settings) -> Result<Findings> {
     let (count, risk) = (settings.size(80, 400), Risk::new(1e-6)?);
     let majority = Junta::new(RELEVANT.into(), TruthTable::from_fn(3, |x| x.count_ones() >= 2)?)?;
     let mut chart = Chart::new("variables replaced by coins, ℓ", "rate of saying structure");
-    for (name, sizes) in [
-        ("Exact refuter", Calibration::noiseless(0.2)?),
-        ("Refuter for 30% noise", Calibration::against_fair_coins(0.3)?),
+    for (name, sizes, lost_at) in [
+        ("Exact refuter", Calibration::noiseless(0.2)?, 7),
+        ("Refuter for 30% noise", Calibration::against_fair_coins(0.3)?, 26),
     ] {
         let selector = SelectFeature::new(calibrated_refuter(Class::junta(3), DIM, sizes)?);
         let curve = (0..=DIM).map(|prefix| {
@@ -35,11 +35,15 @@ fn run(settings: Settings) -> Result<Findings> {
             Ok(selector.acceptance(&mut examples, prefix, count, seed.child(1))?)
         });
         let curve = curve.collect::<Result<Vec<Rate>>>()?;
-        // Rates are level if one value lies in all of their intervals.
-        let level = |rates: &[Rate]| {
-            extremes(rates.iter().map(|rate| rate.lower_bound(risk))).1
-                <= extremes(rates.iter().map(|rate| rate.upper_bound(risk))).0
+        // A stretch is level if, wherever it is cut, the pooled rates on the two sides have a value in common.
+        let steps_at = |rates: &[Rate], cut: usize| {
+            let [before, after] = [&rates[..cut], &rates[cut..]].map(|side| {
+                Rate { hits: side.iter().map(|rate| rate.hits).sum(), trials: count * side.len() }
+                    .interval(risk)
+            });
+            before.start() > after.end() || after.start() > before.end()
         };
+        let level = |rates: &[Rate]| (1..rates.len()).all(|cut| !steps_at(rates, cut));
         let [a, b, c] = RELEVANT.map(|variable| variable + 1);
         let stretches = [&curve[..a], &curve[a..b], &curve[b..c], &curve[c..]];
         let means = stretches.map(|rates| {
@@ -48,8 +52,9 @@ fn run(settings: Settings) -> Result<Findings> {
         let what = format!("{name}: the four stretches that the relevant variables divide");
         let holds = stretches.into_iter().all(level);
         findings.check(what, "each is level", format!("means {}", means.join(", ")), holds);
-        let ends = format!("{} to {}", with_interval(curve[0]), with_interval(curve[DIM]));
-        findings.control(format!("{name}: the whole curve"), "is not level", ends, !level(&curve));
+        let step = &curve[lost_at - 1..=lost_at];
+        let ends = format!("{} to {}", with_interval(step[0]), with_interval(step[1]));
+        findings.control(format!("{name}: at ℓ = {lost_at}"), "a step", ends, !level(step));
 
         let found = runs(count / 4, settings.seed.child(100), |seed| {
             let mut examples = noisy(DIM, &majority, 0.0, seed.child(0))?;

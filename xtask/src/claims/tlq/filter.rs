@@ -5,7 +5,7 @@ use hardcase_query::{ExampleOracle, NoisyExamples, Risk, bounds};
 use hardcase_reduce::{Filtered, LabelledLaw, concentration_radius};
 
 use super::setup::{extremes, log_log_slope};
-use crate::experiment::{Claim, Findings, Settings, runs};
+use crate::experiment::{Claim, Findings, Settings, larger, runs};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "tlq-filter",
@@ -74,7 +74,7 @@ fn concentration(settings: Settings, findings: &mut Findings) -> Result<()> {
         let radius = concentration_radius(Uniform(dim).collision_probability(), Risk::new(1e-9)?);
         for (i, radius) in [radius, radius / (p * (1.0 - p))].into_iter().enumerate() {
             let sizes = deviations.iter().map(|pair| pair[i].abs());
-            worst[i] = worst[i].max(extremes(sizes.clone()).1 / radius);
+            worst[i] = larger(worst[i], extremes(sizes.clone()).1 / radius);
             typical[i].push(((dim as f64).exp2(), sizes.sum::<f64>() / draws as f64));
         }
     }

@@ -4,7 +4,7 @@ use hardcase_query::{Metered, Rate, Risk};
 use hardcase_reduce::{Calibration, LearnJunta};
 
 use super::setup::{broken_refuter, calibrated_refuter, noisy};
-use crate::experiment::{Claim, Findings, Settings, runs, with_interval};
+use crate::experiment::{Claim, Findings, Settings, refused_because, runs, with_interval};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "tlq-juntas",
@@ -54,7 +54,7 @@ fn run(settings: Settings) -> Result<Findings> {
     let tree = broken.learn(&mut examples, settings.seed.child(1));
     let what = "A refuter made from a learner that rejects whatever it cannot learn";
     let measured = if tree.is_ok() { "a tree" } else { "no tree" };
-    findings.control(what, "no tree", measured, tree.is_err());
+    findings.control(what, "no tree", measured, refused_because(&tree, "no variable changes"));
     findings.table("Means over the runs", ["Target", "Leaves", "Examples"], costs);
     findings.note("The refuter is Algorithm 1 at calibrated sizes, for α = 0.8·2⁻ᵏ and no noise.");
     Ok(findings)

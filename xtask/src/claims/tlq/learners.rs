@@ -1,7 +1,7 @@
 use anyhow::Result;
 use hardcase_cube::{
     Batch, Bits, Class, Concept, Conjunction, Function, KeyedFunction, Probability, Sample, Seed,
-    Sign, TruthTable, Uniform,
+    Sign, TruthTable, Uniform, Xor,
 };
 use hardcase_io::Chart;
 use hardcase_learn::{
@@ -14,7 +14,7 @@ use hardcase_query::statistical::{
 use hardcase_query::{Risk, Target, Tolerance};
 use rayon::prelude::*;
 
-use crate::experiment::{Claim, Findings, Settings, runs};
+use crate::experiment::{Claim, Findings, Settings, larger, runs, smaller};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "tlq-learners",
@@ -111,7 +111,7 @@ fn run(settings: Settings) -> Result<Findings> {
     for (Case { what, measure, bound, control, .. }, runs) in CASES.iter().zip(&results) {
         let errors = runs.iter().map(|run| run.error);
         if *control {
-            let least = errors.fold(f64::MAX, f64::min);
+            let least = errors.fold(f64::MAX, smaller);
             findings.control(
                 what,
                 format!("{measure} > {bound}"),
@@ -120,7 +120,7 @@ fn run(settings: Settings) -> Result<Findings> {
             );
             continue;
         }
-        let worst = errors.fold(f64::MIN, f64::max);
+        let worst = errors.fold(f64::MIN, larger);
         findings.check(
             what,
             format!("{measure} ≤ {bound:.2}"),
@@ -157,17 +157,6 @@ fn run(settings: Settings) -> Result<Findings> {
     Ok(findings)
 }
 
-/// A function with the labels negated wherever another is 1.
-struct Corrupted<F>(Concept, F);
-
-impl<F: Function> Function for Corrupted<F> {
-    fn eval(&self, points: &Batch) -> Bits {
-        let mut labels = self.0.eval(points);
-        labels ^= &self.1.eval(points);
-        labels
-    }
-}
-
 fn planted(depth: usize, dim: usize, seed: Seed) -> Result<Concept> {
     Ok(Class::tree(depth).random(dim, &mut seed.rng())?)
 }
@@ -202,7 +191,7 @@ fn influences(seed: Seed) -> Result<Run> {
     let truth = table.influences().into_iter().chain(std::iter::repeat(0.0));
     let oracle = &mut adversary(DIM, hardcase_cube::Junta::new((0..5).collect(), table)?, seed);
     let found = Influences::estimate(oracle, &Conjunction::default(), Tolerance::new(0.01)?)?;
-    let error = found.values.iter().zip(truth).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    let error = found.values.iter().zip(truth).map(|(a, b)| (a - b).abs()).fold(0.0, larger);
     Ok(Run { error, cost: Some(oracle.spent()), ..Run::default() })
 }
 
@@ -232,7 +221,7 @@ fn tree(size: usize, seed: Seed) -> Result<Run> {
 }
 
 fn descent(corruption: impl Function, seed: Seed) -> Result<Run> {
-    let target = Corrupted(planted(4, 32, seed)?, corruption);
+    let target = Xor(planted(4, 32, seed)?, corruption);
     let oracle =
         &mut SampledMqSq::calibrated(access(32, &target, seed), 1 << 14, 64, seed.child(1));
     let learner = GopalanKalaiKlivans { size: 16, rounds: 8, accuracy: Tolerance::new(0.01)? };
@@ -243,7 +232,7 @@ fn descent(corruption: impl Function, seed: Seed) -> Result<Run> {
 }
 
 fn statistical_descent(seed: Seed) -> Result<Run> {
-    let target = Corrupted(planted(3, 9, seed)?, Conjunction::new((0..4).map(|i| (i, true))));
+    let target = Xor(planted(3, 9, seed)?, Conjunction::new((0..4).map(|i| (i, true))));
     let oracle = &mut adversary(9, TruthTable::of(9, &target)?, seed);
     let learner = GopalanKalaiKlivans { size: 8, rounds: 8, accuracy: Tolerance::new(0.01)? };
     let finder = KushilevitzMansour::new(Tolerance::new(0.1)?, Risk::new(1e-6)?)?;

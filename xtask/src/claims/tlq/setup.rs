@@ -7,6 +7,8 @@ use hardcase_query::statistical::{Distribution, ExactSq, Push};
 use hardcase_query::{NoisyExamples, Promise, Risk, Tolerance};
 use hardcase_reduce::{Calibration, RefuteByFiltering, RefuteBySimulating};
 
+use crate::experiment::{larger, smaller};
+
 /// Uniform examples of `target`, with each label flipped at the rate `noise`.
 pub(super) fn noisy<F: Function>(
     dim: usize,
@@ -70,6 +72,6 @@ pub(super) fn log_log_slope(points: &[(f64, f64)]) -> f64 {
 
 /// The least and the greatest.
 pub(super) fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
-    let widen = |(low, high): (f64, f64), value| (low.min(value), high.max(value));
+    let widen = |(low, high): (f64, f64), value| (smaller(low, value), larger(high, value));
     values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
 }

@@ -6,7 +6,7 @@ use hardcase_query::{Risk, Tolerance};
 use hardcase_reduce::{LabelledLaw, SimulatedMqSq, simulation_radius};
 
 use super::setup::{exact, extremes};
-use crate::experiment::{Claim, Findings, Settings, runs};
+use crate::experiment::{Claim, Findings, Settings, larger, runs, smaller};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "tlq-simulation",
@@ -50,10 +50,10 @@ fn run(settings: Settings) -> Result<Findings> {
         };
         for i in 0..5 {
             series[i].push((dim as f64, gaps(i).1));
-            worst[i] = worst[i].max(gaps(i).1 / radius(i));
+            worst[i] = larger(worst[i], gaps(i).1 / radius(i));
         }
-        point_gap = point_gap.min(gaps(5).0);
-        point_share = point_share.min(gaps(5).0 / radius(0));
+        point_gap = smaller(point_gap, gaps(5).0);
+        point_share = smaller(point_share, gaps(5).0 / radius(0));
     }
 
     let mut chart = Chart::new("variables, n", "largest gap").log_y();

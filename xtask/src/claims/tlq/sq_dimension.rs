@@ -10,7 +10,7 @@ use rand::seq::IteratorRandom;
 use rayon::prelude::*;
 
 use super::setup::{log_log_slope, sq_refuter, statistical_learner};
-use crate::experiment::{Claim, Findings, Settings};
+use crate::experiment::{Claim, Findings, Settings, refused_because};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "tlq-sq-dimension",
@@ -43,7 +43,7 @@ fn run(settings: Settings) -> Result<Findings> {
         "Parities as a witness on variables of bias 0.7",
         "refused",
         measured,
-        witness.is_err(),
+        refused_because(&witness, "disagree with probability"),
     );
     adversary(settings, &mut findings)?;
 

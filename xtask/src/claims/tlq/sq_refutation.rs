@@ -66,8 +66,8 @@ fn run(settings: Settings) -> Result<Findings> {
     );
     findings.note(format!(
         "{k}-parities on {dim} variables, with τ = 0.01. The five oracles move every answer as far \
-         as τ/4 allows: up, down, in turn, at random, and towards 1/4. The paper's decision rule \
-         calls the three nearly constant targets noise; ours first looks at the mean label."
+         as τ/4 allows: up, down, in turn, at random, and towards 1/4. The nearly constant targets \
+         need a first look at the mean label, which the paper's decision rule lacks."
     ));
     Ok(findings)
 }

@@ -8,7 +8,7 @@ use hardcase_reduce::{Rounded, WeakLearnByRefuting};
 use rayon::prelude::*;
 
 use super::setup::{exact, extremes, pushes, sq_refuter};
-use crate::experiment::{Claim, Findings, Settings};
+use crate::experiment::{Claim, Findings, Settings, refused_because};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "tlq-weak-learning",
@@ -63,7 +63,7 @@ fn run(settings: Settings) -> Result<Findings> {
         "A 3-parity, given the refuter for 2-parities",
         "no hypothesis",
         measured,
-        h.is_err(),
+        refused_because(&h, "no query of the refuter"),
     );
     findings.note(format!(
         "The refuter is that of Proposition 4.3, on {dim} variables. Its telling query is the parity \

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hardcase_io::{Input, LabelEditor, printable};
+use hardcase_io::{Input, LabelEditor};
 use hardcase_noise::Counts;
 use serde_json::json;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use comfy_table::{Table, presets};
 use hardcase_io::{MatrixFile, printable};
-use hardcase_noise::{Audit, HullDistance, SamplingFloor, Verdict};
+use hardcase_noise::{HullDistance, NoiseAudit, NoiseVerdict, SamplingFloor};
 use serde_json::{Value, json};
 
 use crate::matrices::AxisArgs;
@@ -61,7 +61,7 @@ impl Args {
     }
 }
 
-fn to_json(file: &MatrixFile, audit: &Audit) -> Value {
+fn to_json(file: &MatrixFile, audit: &NoiseAudit) -> Value {
     let mixture = |row: &HullDistance| -> Value {
         row.mixture
             .iter()
@@ -84,29 +84,29 @@ fn to_json(file: &MatrixFile, audit: &Audit) -> Value {
     })
 }
 
-fn verdict_name(verdict: &Verdict) -> &'static str {
+fn verdict_name(verdict: &NoiseVerdict) -> &'static str {
     match verdict {
-        Verdict::Hard(_) => "hard",
-        Verdict::NearHard { .. } => "near-hard",
-        Verdict::Invertible => "invertible",
-        Verdict::Undecided => "undecided",
+        NoiseVerdict::Hard(_) => "hard",
+        NoiseVerdict::NearHard { .. } => "near-hard",
+        NoiseVerdict::Invertible => "invertible",
+        NoiseVerdict::Undecided => "undecided",
     }
 }
 
-fn verdict(audit: &Audit, names: &[String]) -> String {
+fn verdict(audit: &NoiseAudit, names: &[String]) -> String {
     let mixed = audit.nearest().filter(|&class| audit.hull[class].distance == 0.0);
     let lines = match (&audit.verdict, mixed) {
-        (Verdict::Hard(condition), _) => [
+        (NoiseVerdict::Hard(condition), _) => [
             format!("The labels of class {} are exactly a mixture of other classes'.", names[condition.mixed_class()]),
             "On some data, statistical queries then cannot learn a linear classifier efficiently.".into(),
             "That is the worst case for this noise, not a finding about your data; `certify` quantifies it.".into(),
         ],
-        (&Verdict::NearHard { class }, _) => [
+        (&NoiseVerdict::NearHard { class }, _) => [
             format!("The labels of class {} are within {} of a mixture of other classes'.", names[class], figure(audit.hull[class].distance)),
             "On some data, statistical queries of a coarser tolerance cannot tell the difference.".into(),
             "That is the worst case for this noise, not a finding about your data.".into(),
         ],
-        (Verdict::Invertible, _) => [
+        (NoiseVerdict::Invertible, _) => [
             "The lower bound for statistical queries does not apply.".into(),
             "The noise can be undone, as `fit --matrix` does. A query on clean labels becomes one on".into(),
             format!(
@@ -114,12 +114,12 @@ fn verdict(audit: &Audit, names: &[String]) -> String {
                 audit.tolerance_loss()
             ),
         ],
-        (Verdict::Undecided, None) => [
+        (NoiseVerdict::Undecided, None) => [
             "The matrix is singular, so the noise cannot be undone by inverting it.".into(),
             "But no class's labels are a mixture of other classes', so the lower bound for".into(),
             "statistical queries does not apply either.".into(),
         ],
-        (Verdict::Undecided, Some(class)) => [
+        (NoiseVerdict::Undecided, Some(class)) => [
             format!("The labels of class {} are a mixture of other classes', so the noise cannot be undone.", names[class]),
             "But the lower bound for statistical queries does not apply either:".into(),
             match audit.separation < 0.0 {
@@ -132,7 +132,7 @@ fn verdict(audit: &Audit, names: &[String]) -> String {
 }
 
 /// The rows that are nearest to the hull of the others, with the mixtures that attain it.
-fn distances(audit: &Audit, names: &[String]) -> String {
+fn distances(audit: &NoiseAudit, names: &[String]) -> String {
     let ranking = audit.ranking();
     let mut table = Table::new();
     table.load_style(presets::NOTHING).add_row(["class", "distance", "nearest mixture"]);
@@ -165,7 +165,12 @@ fn distances(audit: &Audit, names: &[String]) -> String {
     text
 }
 
-fn about_floor(floor: SamplingFloor, audit: &Audit, counted: bool, names: &[String]) -> String {
+fn about_floor(
+    floor: SamplingFloor,
+    audit: &NoiseAudit,
+    counted: bool,
+    names: &[String],
+) -> String {
     let SamplingFloor { class, median, high, trials } = floor;
     format!(
         "Sampling floor{}: were class {} exactly a mixture, this many labels would\n  \

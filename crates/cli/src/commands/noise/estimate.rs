@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hardcase_io::{Input, PairCounts, printable};
+use hardcase_io::{Input, PairCounts};
 use serde_json::json;
 
 use crate::files::OutputArgs;
