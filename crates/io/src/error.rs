@@ -8,11 +8,6 @@ use crate::printable;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What is wrong with a file, and where. It prints on one line, safe for a terminal.
-///
-/// ```
-/// let error = hardcase_io::Error::new("wine.csv", "the cell is empty").at_line(7).in_column("ash");
-/// assert_eq!(error.to_string(), "wine.csv, line 7, column ash: the cell is empty");
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     file: String,

@@ -65,7 +65,8 @@ fn every_command_s_help_has_examples_that_run() {
         let help = text(&Vec::from_iter(command.split(' ').chain(["--help"])));
         assert!(help.contains("Examples:"), "{command}");
         for line in help.lines().map(str::trim).filter(is_self_contained) {
-            run(&scratch, line);
+            // Examples are alternatives, so several may write one file.
+            run(&scratch, &line.replace(" -o ", " --force -o "));
         }
     }
 }

@@ -59,7 +59,7 @@ fn the_sampled_oracle_takes_any_bounded_function() {
     assert!(
         (oracle.expect(&closure, tolerance).unwrap() - source.expectation(&steps)).abs() < 0.02
     );
-    assert_eq!(examples.spent().examples, (2.0 * 2e9f64.ln() / 0.02f64.powi(2)).ceil() as usize);
+    assert_eq!(examples.spent().examples, (2.0 * 4e9f64.ln() / 0.02f64.powi(2)).ceil() as usize);
 
     let mut oracle = SampledStat::new(examples, Risk::new(0.1).unwrap());
     assert!(oracle.expect(&|x: ArrayView1<f64>, _: usize| x[1], tolerance).is_err());

@@ -106,7 +106,9 @@ fn trouble_is_reported() {
     assert_eq!(refusal(usual, &x, Loss::Backward(hard.matrix())), FitError::Singular);
     assert_eq!(refusal(usual, &(&x * f64::NAN), plain), FitError::NotFinite { column: 0 });
     assert_eq!(refusal(Softmax { degree: 0, ..usual }, &x, plain), FitError::BadSettings);
-    assert!(matches!(refusal(Softmax { degree: 999, ..usual }, &x, plain), FitError::Lift(_)));
+    assert_eq!(refusal(Softmax { degree: 999, ..usual }, &x, plain), FitError::BadSettings);
+    let wide = Array2::ones((x.nrows(), 50));
+    assert!(matches!(refusal(Softmax { degree: 9, ..usual }, &wide, plain), FitError::Lift(_)));
     assert!(matches!(
         refusal(usual, &x, Loss::Plain { classes: 2 }),
         FitError::UnknownLabel { .. }
