@@ -15,18 +15,16 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
         NoisyExamples::new(Uniform(dim), Parity::new([3, 17, 31], false), noise, Seed::new(0))
     };
 
+    let learner = Erm::new(class, Tolerance::new(0.0375)?, delta);
+    let refuter = RefuteByFiltering::new(learner, &Uniform(40), 0.2)?;
+    let draw = || examples(40).draw(refuter.examples(40)).unwrap();
+    let answer = |verdict| vec![f64::from(verdict == Verdict::Structure)];
     bench.job("Algorithm 1 at the theorem's sizes, n = 40, k = 3", None, |job| {
-        let learner = Erm::new(class, Tolerance::new(0.0375)?, delta);
-        let refuter = RefuteByFiltering::new(learner, &Uniform(40), 0.2)?;
-        // Drawing the sample is part of the job.
-        job.time(
-            || {
-                refuter
-                    .refute(&examples(40).draw(refuter.examples(40)).unwrap(), Seed::new(1))
-                    .unwrap()
-            },
-            |verdict| vec![f64::from(verdict == Verdict::Structure)],
-        )
+        let sample = draw();
+        job.time(|| refuter.refute(&sample, Seed::new(1)).unwrap(), answer)
+    })?;
+    bench.job("Algorithm 1, and drawing its sample", None, |job| {
+        job.time(|| refuter.refute(&draw(), Seed::new(1)).unwrap(), answer)
     })?;
     bench.job("Corollary 3.4 at calibrated sizes, n = 64, k = 3", None, |job| {
         let training = Calibration::against_fair_coins(0.4)?.training_examples(class.ln_size(64));

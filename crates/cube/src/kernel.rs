@@ -15,15 +15,25 @@ pub fn levels() -> Vec<Level> {
     lower.into_iter().flatten().chain([Level::baseline(), best]).collect()
 }
 
-/// The number of ones in `vector(0)`, …, `vector(len − 1)`.
-///
-/// Full adders reduce eight vectors to one before its bits are counted (Harley and Seal's method),
-/// which is the faster way wherever the count is not a single instruction.
+/// Words per group: eight vectors of eight.
+pub(crate) const GROUP: usize = 64;
+pub(crate) type Group = [[u64; 8]; 8];
+
+/// `words` as whole groups. What is left over is dropped.
 #[inline(always)]
-pub(crate) fn count_vectors<S: Simd>(
+pub(crate) fn groups(words: &[u64]) -> &[Group] {
+    words.as_chunks().0.as_chunks().0
+}
+
+/// The number of ones in `vector(item, 0)`, …, `vector(item, 7)`, over all `items`.
+///
+/// Full adders reduce the eight vectors to one before its bits are counted (Harley and Seal's
+/// method), which is the faster way wherever the count is not a single instruction.
+#[inline(always)]
+pub(crate) fn count_vectors<S: Simd, T: Copy>(
     simd: S,
-    len: usize,
-    vector: impl Fn(usize) -> u64x8<S>,
+    items: impl Iterator<Item = T>,
+    vector: impl Fn(T, usize) -> u64x8<S>,
 ) -> u64 {
     /// Adds two vectors into `sum`, bit by bit, and returns the carries.
     #[inline(always)]
@@ -32,41 +42,31 @@ pub(crate) fn count_vectors<S: Simd>(
         *sum ^= a ^ b;
         carries
     }
-    let [mut ones, mut twos, mut fours, mut total] = [u64x8::splat(simd, 0); 4];
-    for i in (0..len / 8).map(|group| 8 * group) {
-        let (a, b) = (
-            add(&mut ones, vector(i), vector(i + 1)),
-            add(&mut ones, vector(i + 2), vector(i + 3)),
-        );
+    let [mut ones, mut twos, mut fours, mut eights] = [u64x8::splat(simd, 0); 4];
+    for item in items {
+        let a = add(&mut ones, vector(item, 0), vector(item, 1));
+        let b = add(&mut ones, vector(item, 2), vector(item, 3));
         let first = add(&mut twos, a, b);
-        let (a, b) = (
-            add(&mut ones, vector(i + 4), vector(i + 5)),
-            add(&mut ones, vector(i + 6), vector(i + 7)),
-        );
+        let a = add(&mut ones, vector(item, 4), vector(item, 5));
+        let b = add(&mut ones, vector(item, 6), vector(item, 7));
         let second = add(&mut twos, a, b);
-        total += add(&mut fours, first, second).count_ones();
+        eights += add(&mut fours, first, second).count_ones();
     }
-    if len >= 8 {
-        total =
-            (total << 3) + (fours.count_ones() << 2) + (twos.count_ones() << 1) + ones.count_ones();
-    }
-    for i in len / 8 * 8..len {
-        total += vector(i).count_ones();
-    }
-    total.reduce_sum()
+    ((eights << 3) + (fours.count_ones() << 2) + (twos.count_ones() << 1) + ones.count_ones())
+        .reduce_sum()
 }
 
 /// The number of positions at which `a` and `b` differ.
 #[simd]
 pub(crate) fn distance<S: Simd>(simd: S, a: &[u64], b: &[u64]) -> u64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks(), b[..a.len()].as_chunks());
     let mut total = count_vectors(
         simd,
-        a.len(),
+        groups(a).iter().zip(groups(b)),
         #[inline(always)]
-        |i| u64x8::load_array(simd, a[i]) ^ u64x8::load_array(simd, b[i]),
+        |(a, b), v| u64x8::load_array(simd, a[v]) ^ u64x8::load_array(simd, b[v]),
     );
-    for (a, b) in a_rest.iter().zip(b_rest) {
+    let whole = a.len() / GROUP * GROUP;
+    for (a, b) in a[whole..].iter().zip(&b[whole..]) {
         total += u64::from((a ^ b).count_ones());
     }
     total

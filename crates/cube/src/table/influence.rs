@@ -5,13 +5,13 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use crate::TruthTable;
-use crate::kernel::{count_vectors, distance};
+use crate::kernel::{GROUP, Group, count_vectors, distance, groups};
 use crate::transpose::LOW_HALVES;
 
 /// Words per block. A block stays in the first-level cache while all its own edges are counted.
 const BLOCK: usize = 1 << 11;
-/// The fewest words that fill two vectors.
-const MIN_WORDS: usize = 16;
+/// The fewest words that fill two groups.
+const MIN_WORDS: usize = 2 * GROUP;
 
 /// For each variable i, the number of edges {x, x ⊕ eᵢ} whose ends differ.
 pub(super) fn cut_edges(level: Level, table: &TruthTable) -> Vec<u64> {
@@ -38,38 +38,47 @@ pub(super) fn cut_edges(level: Level, table: &TruthTable) -> Vec<u64> {
 #[simd]
 fn block_edges<S: Simd>(simd: S, words: &[u64], start: usize, len: usize, dim: usize) -> Vec<u64> {
     let block = &words[start..start + len];
-    let (vectors, pairs) = (block.as_chunks::<8>().0, len / 16);
-    let (first, second) = (&vectors[..pairs], &vectors[pairs..][..pairs]);
-    let load = |words| u64x8::load_array(simd, words);
+    let (first, second) = groups(block).split_at(len / GROUP / 2);
     let mut cut = vec![0; dim];
     for (i, cut) in cut.iter_mut().enumerate() {
+        // Edges within a group fill half of it, so two groups share one count. Each
+        // variable has its own arm, so that its shifts and shuffles are constants.
+        let halves = first.iter().zip(second);
+        let load = |words| u64x8::load_array(simd, words);
+        macro_rules! within_groups {
+            ($edges:ident, $bit:expr) => {
+                count_vectors(
+                    simd,
+                    halves,
+                    #[inline(always)]
+                    |(a, b), v| $edges(simd, a, b, v, $bit),
+                )
+            };
+        }
         *cut = match i {
-            // Edges within a word fill half of it, so two vectors share one count.
-            0..6 => count_vectors(
-                simd,
-                pairs,
-                #[inline(always)]
-                |j| {
-                    let (a, b, shift) = (load(first[j]), load(second[j]), 1u32 << i);
-                    (a ^ (a >> shift)) & LOW_HALVES[i] | (b ^ (b << shift)) & !LOW_HALVES[i]
-                },
-            ),
-            6..9 => count_vectors(
-                simd,
-                pairs,
-                #[inline(always)]
-                |j| across_lanes(load(first[j]), load(second[j]), i - 6),
-            ),
-            _ if 1 << (i - 6) < len => count_vectors(
-                simd,
-                pairs,
-                #[inline(always)]
-                |j| {
-                    let stride = 1usize << (i - 9);
-                    let lower = j + (j & stride.wrapping_neg());
-                    load(vectors[lower]) ^ load(vectors[lower + stride])
-                },
-            ),
+            0 => within_groups!(within_words, 0),
+            1 => within_groups!(within_words, 1),
+            2 => within_groups!(within_words, 2),
+            3 => within_groups!(within_words, 3),
+            4 => within_groups!(within_words, 4),
+            5 => within_groups!(within_words, 5),
+            6 => within_groups!(across_lanes, 0),
+            7 => within_groups!(across_lanes, 1),
+            8 => within_groups!(across_lanes, 2),
+            9 => within_groups!(across_vectors, 0),
+            10 => within_groups!(across_vectors, 1),
+            11 => within_groups!(across_vectors, 2),
+            _ if 1 << (i - 6) < len => {
+                let (groups, stride) = (groups(block), 1usize << (i - 12));
+                let lower_ends = (0..first.len()).map(|j| j + (j & stride.wrapping_neg()));
+                let pairs = lower_ends.map(|j| (&groups[j], &groups[j + stride]));
+                count_vectors(
+                    simd,
+                    pairs,
+                    #[inline(always)]
+                    |(a, b), v| load(a[v]) ^ load(b[v]),
+                )
+            }
             _ if start >> (i - 6) & 1 == 0 => {
                 distance(simd, block, &words[start + (1 << (i - 6))..])
             }
@@ -79,9 +88,24 @@ fn block_edges<S: Simd>(simd: S, words: &[u64], start: usize, len: usize, dim: u
     cut
 }
 
-/// The XOR of each two lanes, of `a` and of `b`, whose indices differ in this `bit`.
+/// The XOR of each two bits, in vector `v` of `a` and of `b`, whose positions differ in this `bit`.
 #[inline(always)]
-fn across_lanes<S: Simd>(a: u64x8<S>, b: u64x8<S>, bit: usize) -> u64x8<S> {
+fn within_words<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) -> u64x8<S> {
+    let (a, b, shift) = (u64x8::load_array(simd, a[v]), u64x8::load_array(simd, b[v]), 1u32 << bit);
+    (a ^ (a >> shift)) & LOW_HALVES[bit] | (b ^ (b << shift)) & !LOW_HALVES[bit]
+}
+
+/// The same for the vectors of a group: `a` has the lower `v` of each pair, and `b` the upper.
+#[inline(always)]
+fn across_vectors<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) -> u64x8<S> {
+    let group = if v >> bit & 1 == 0 { a } else { b };
+    u64x8::load_array(simd, group[v]) ^ u64x8::load_array(simd, group[v ^ 1 << bit])
+}
+
+/// The same for the lanes of a vector.
+#[inline(always)]
+fn across_lanes<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) -> u64x8<S> {
+    let (a, b) = (u64x8::load_array(simd, a[v]), u64x8::load_array(simd, b[v]));
     let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
     let quarters = |v: u64x4<S>| v.split().0 ^ v.split().1;
     match bit {
@@ -100,7 +124,7 @@ mod tests {
 
     #[test]
     fn agrees_with_visiting_each_edge_at_every_level() {
-        for dim in (0..=12).chain([19]) {
+        for dim in (0..=14).chain([19]) {
             let f = Bits::uniform(1 << dim, &mut Seed::new(dim).rng());
             let cut = |i: u128| {
                 (0..f.len()).filter(|&x: &usize| f.get(x) && !f.get(x ^ (1usize << i))).count()

@@ -54,7 +54,7 @@ impl Spectrum {
             sums.iter_mut().zip(values.iter()).for_each(|(sum, bit)| *sum = 1 - 2 * i32::from(bit));
             return dispatch!(level, simd => stages(simd, sums, 1));
         }
-        by_blocks(level, sums, 0, 8 * NARROW, &|offset, block| {
+        by_blocks(level, sums, 0, 4 * NARROW, &|offset, block| {
             let words = &values.words()[offset / 64..][..block.len() / 64];
             dispatch!(level, simd => transform_bits(simd, words, block));
         });
@@ -85,7 +85,7 @@ static BYTE_TRANSFORMS: Aligned<[[[i16; 16]; 256]; 2]> = {
     Aligned(tables)
 };
 
-/// Transforms up to eight rows of [`NARROW`] packed signs. Each is transformed in 16 bits, in the
+/// Transforms up to four rows of [`NARROW`] packed signs. Each is transformed in 16 bits, in the
 /// second half of its own place, and the stages that join the rows are done while widening them.
 #[simd]
 fn transform_bits<S: Simd>(simd: S, words: &[u64], sums: &mut [i32]) {
@@ -94,7 +94,6 @@ fn transform_bits<S: Simd>(simd: S, words: &[u64], sums: &mut [i32]) {
         transform_narrow(simd, words, bytemuck::cast_slice_mut(&mut row[half..]));
     }
     match sums.len() / NARROW {
-        8 => widen::<S, 8>(simd, sums),
         4 => widen::<S, 4>(simd, sums),
         2 => widen::<S, 2>(simd, sums),
         _ => widen::<S, 1>(simd, sums),
