@@ -26,9 +26,10 @@ def main(table: str, folder: str) -> None:
         best = min(found, key=lambda shard: shard["standing"])
         print(best["verdict"], best["names"], best["errors"], "errors, p =", best["p_value"])
 
-        # The shards of a data set share one secret seed.
-        generate = ["generate", "hard3", "-o", folder, "--seed", str(secrets.randbits(128))]
-        client.gather(client.map(hardcase, range(SHARDS), words=generate))
+        # The shards of a data set share one secret seed. Each is a folder, and they join in order.
+        generate = ["generate", "hard3", "--seed", str(secrets.randbits(128)), "-o"]
+        outputs = [[*generate, f"{folder}/{shard}"] for shard in range(SHARDS)]
+        client.gather(client.map(hardcase, range(SHARDS), outputs))
 
 
 if __name__ == "__main__":

@@ -61,7 +61,8 @@ pub(crate) fn with_progress<T>(
         let threads = rayon::current_num_threads();
         let time = indicatif::HumanDuration((estimate / threads as u32).max(PATIENCE));
         let bound = if class.family == Family::Tree { "at most about" } else { "about" };
-        remark(format_args!("Searching every {class}: {bound} {time} on {threads} thread(s)"));
+        let noun = if threads == 1 { "thread" } else { "threads" };
+        remark(format_args!("Searching every {class}: {bound} {time} on {threads} {noun}"));
     }
     let (start, done, bar) = (Instant::now(), AtomicU64::new(0), OnceLock::new());
     let result = work(&|fraction| {

@@ -234,6 +234,12 @@ impl From<Bits> for (usize, Vec<u64>) {
     }
 }
 
+/// A bit as a number: 0 is +1 and 1 is −1.
+#[inline]
+pub fn sign(bit: bool) -> f64 {
+    if bit { -1.0 } else { 1.0 }
+}
+
 /// 64 copies of a bit.
 #[inline(always)]
 pub(crate) fn spread(value: bool) -> u64 {

@@ -22,7 +22,7 @@ mod transpose;
 pub mod kernel;
 
 pub use batch::Batch;
-pub use bits::Bits;
+pub use bits::{Bits, sign};
 pub use categorical::CategoricalSample;
 pub use circuit::Circuit;
 pub use concept::{Class, Concept, Conjunction, Family, Junta, Parity, Rules, Tree};

@@ -164,11 +164,12 @@ impl Chart {
         }
         let points: Vec<_> = self.series.iter().flat_map(|series| self.placed(series)).collect();
         let bars = self.series.iter().filter(|series| series.mark == Mark::Bars);
-        let gaps = bars.flat_map(|bars| {
-            Vec::from_iter(self.placed(bars).windows(2).map(|w| (w[1].0 - w[0].0).abs()))
-        });
-        let has_bars = self.series.iter().any(|series| series.mark == Mark::Bars);
-        let half_bar = if has_bars { 0.42 * gaps.reduce(f64::min).unwrap_or(1.0) } else { 0.0 };
+        let mut places: Vec<f64> = bars.flat_map(|bars| self.placed(bars)).map(|p| p.0).collect();
+        places.sort_by(f64::total_cmp);
+        places.dedup();
+        let has_bars = !places.is_empty();
+        let gap = places.windows(2).map(|pair| pair[1] - pair[0]).reduce(f64::min);
+        let half_bar = if has_bars { 0.42 * gap.unwrap_or(1.0) } else { 0.0 };
         let x = self.x.fitted(points.iter().flat_map(|p| [p.0 - half_bar, p.0 + half_bar]));
         let y = self
             .y
@@ -298,9 +299,12 @@ impl Ranged for Axis {
             (0..self.names.len()).step_by(step).map(|i| i as f64).collect()
         } else if self.log && self.range.end - self.range.start < 3.0 {
             let decades = self.range.start.floor() as i32..=self.range.end as i32;
+            let narrow = self.range.end - self.range.start < 1.0;
+            let digits: &[f64] =
+                if narrow { &[1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0] } else { &[1.0, 2.0, 5.0] };
             decades
                 .flat_map(|decade| {
-                    [1.0, 2.0, 5.0].map(|digit| f64::from(decade) + f64::log10(digit))
+                    digits.iter().map(move |digit| f64::from(decade) + digit.log10())
                 })
                 .collect()
         } else {

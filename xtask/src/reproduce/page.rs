@@ -36,6 +36,12 @@ pub(super) fn render(outcomes: &[Outcome], flags: &str) -> String {
                     "A " em { "control" } " is a case that must come out the other way, which shows that a check can fail. "
                     "Rates carry 95% intervals. An asymptotic theorem is illustrated here at finite size, not proved."
                 }
+                p {
+                    "A " em { "false-alarm rate" } " is the chance that correct code fails a claim's checks. "
+                    "It is a proved bound unless a note calls it an estimate. "
+                    em { "opt" } " is the least error of any concept, an " em { "SQ" } " is a statistical query, and an "
+                    em { "MQ-SQ" } " is one that may also average over membership queries."
+                }
                 pre { "cargo xtask reproduce" (flags) }
                 @for (title, outcomes) in &papers {
                     h2 { (title) }
@@ -93,7 +99,7 @@ fn section(Outcome { claim, holds, findings, .. }: &Outcome, flags: &str) -> Mar
             }
             @for note in &findings.notes { p.note { (note) } }
             @if findings.false_alarm_rate > 0.0 {
-                p.note { "Correct code fails these checks with probability at most " (format!("{:.1e}", findings.false_alarm_rate)) "." }
+                p.note { "False-alarm rate: " (format!("{:e}", findings.false_alarm_rate)) "." }
             }
             pre { "cargo xtask reproduce --only " (claim.id) (flags) }
         }

@@ -84,6 +84,13 @@ fn tree(splits: usize, rows: usize, depth: usize) -> f64 {
         return n.powi(depth as i32) * pair(rows, 0);
     }
     let above = depth - 3;
-    let paths = binomials(splits, above).last().unwrap_or(1.0) * (above as f64).exp2();
-    paths * n * (PER_SPLIT + n * (n + 30.0) * pair(rows, above + 2))
+    // The orders of a path are solved once only while the cache can hold every path.
+    let (mut paths, mut all_paths) = (1.0, 1.0);
+    for tested in 0..above {
+        let longer = paths * 2.0 * (splits - tested) as f64;
+        let distinct = longer / (tested + 1) as f64;
+        paths = if all_paths + distinct <= tree::MAX_REMEMBERED as f64 { distinct } else { longer };
+        all_paths += paths;
+    }
+    all_paths * n * (PER_SPLIT + n * (n + 30.0) * pair(rows, above + 2))
 }

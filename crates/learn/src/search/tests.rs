@@ -199,4 +199,6 @@ fn hopeless_searches_are_refused_with_what_would_fit() {
         let message = Search::new(class).best(&sample).unwrap_err().to_string();
         assert!(message.contains("is the most that fits"), "{message}");
     }
+    let narrow = Sample::new(Batch::uniform(16, 6400, rng), Bits::uniform(6400, rng));
+    assert!(Search::new(Class::tree(16)).estimate(&narrow.into()).is_err());
 }

@@ -14,7 +14,7 @@ use super::shallow_tree::{PairTable, errors_by_root};
 use super::tiles::Tiles;
 
 /// The most subproblems remembered, at about 100 bytes each.
-const MAX_REMEMBERED: usize = 1 << 21;
+pub(super) const MAX_REMEMBERED: usize = 1 << 21;
 
 /// Each root competes with its best tree, at the least depth at which it does that well.
 pub(super) fn search<S: Simd>(simd: S, sample: &Sample, context: &Context) -> Leaders {

@@ -1,8 +1,10 @@
 //! L1 polynomial regression (Kalai, Klivans, Mansour and Servedio), as a linear program.
 
-use hardcase_cube::{Batch, Function, Parity, PointIndex, Polynomial, Sample, Sign, subsets};
+use hardcase_cube::{Batch, Function, Parity, Polynomial, Sample, Sign, subsets};
 use hardcase_query::{Error, Result};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
+
+use crate::cells::Cells;
 
 /// How far above its minimum the mean of |p(x) − y| may be, with labels ±1.
 pub(super) const GAP: f64 = 1e-6;
@@ -18,15 +20,9 @@ pub(super) fn regress(sample: &Sample, degree: usize) -> Result<Sign> {
 
 /// Each point once, with how often it has the labels +1 and −1.
 fn distinct_points(sample: &Sample) -> (Batch, Vec<[f64; 2]>) {
-    let (mut firsts, mut counts) = (Vec::new(), Vec::new());
-    for (j, number) in PointIndex::new(sample.dim()).number(sample.points()).into_iter().enumerate()
-    {
-        if number as usize == firsts.len() {
-            firsts.push(j);
-            counts.push([0.0; 2]);
-        }
-        counts[number as usize][usize::from(sample.labels().get(j))] += 1.0;
-    }
+    let tallies = Cells::of_points(sample.points()).tally(sample.labels());
+    let (firsts, counts): (Vec<_>, _) =
+        tallies.iter().map(|cell| (cell.first_row, cell.labels.map(|count| count as f64))).unzip();
     (sample.points().gather(&firsts), counts)
 }
 

@@ -1,7 +1,7 @@
 //! A testable learner that asks only MQ-SQ queries, of all five types.
 
-use hardcase_cube::{Bits, Conjunction, Parity, Seed, subset_count, subsets};
-use hardcase_query::statistical::{Distribution, MqSq, MqSqLearner, MqSqOracle, Permutation, Test};
+use hardcase_cube::{Conjunction, Parity, Seed, subset_count, subsets};
+use hardcase_query::statistical::{Distribution, MqSq, MqSqLearner, MqSqOracle, Test};
 use hardcase_query::{Outcome, Promise, Result, Risk, Tolerance};
 
 /// Answers that sit at the edge of their tolerance may pass it by this much in rounding.
@@ -38,8 +38,7 @@ impl StatisticalParityLearner {
         let (dim, tau) = (oracle.dim(), self.tolerance.get());
         let (uniform, one) = (Distribution::uniform(dim), Test::Constant(1.0));
         let bits: Vec<_> = (0..dim).map(|i| Test::accepts(Conjunction::new([(i, true)]))).collect();
-        let flips = (0..dim).map(|i| Permutation::shift(Bits::from_ones(dim, [i])));
-        let flips = flips.collect::<Result<Vec<_>>>()?;
+        let flips = crate::uniform::flips(dim)?;
 
         let mut queries: Vec<_> = bits.iter().map(MqSq::Marginal).collect();
         queries.extend(flips.iter().map(|flip| MqSq::Pair(&one, flip)));

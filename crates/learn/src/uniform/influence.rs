@@ -64,6 +64,6 @@ impl Influences {
 }
 
 /// x ↦ x ⊕ eᵢ for each variable i.
-pub(super) fn flips(dim: usize) -> Result<Vec<Permutation>> {
+pub(crate) fn flips(dim: usize) -> Result<Vec<Permutation>> {
     (0..dim).map(|i| Permutation::shift(Bits::from_ones(dim, [i]))).collect()
 }

@@ -13,5 +13,6 @@ pub use gkk::{CoefficientFinder, Descent, GopalanKalaiKlivans};
 pub use hashed::HashedFinder;
 pub(crate) use hashed::{correlations, random_subspace};
 pub use influence::Influences;
+pub(crate) use influence::flips;
 pub use junta::JuntaLearner;
 pub use km::KushilevitzMansour;

@@ -1,6 +1,6 @@
 //! The weighted vote H that boosting builds. As everywhere, bit 0 is +1 and bit 1 is −1.
 
-use hardcase_query::cube::{Batch, Bits, Function};
+use hardcase_query::cube::{Batch, Bits, Function, sign};
 use hardcase_query::{Refuter, Result};
 
 use super::context::Voter;
@@ -92,10 +92,6 @@ impl Tally {
 pub(super) fn edge(weights: &[f64], labels: &Bits, values: &Bits) -> f64 {
     let agreements = labels.iter().zip(values.iter()).map(|(y, g)| sign(y != g));
     weights.iter().zip(agreements).map(|(w, yg)| w * yg).sum::<f64>() / weights.len() as f64
-}
-
-fn sign(bit: bool) -> f64 {
-    if bit { -1.0 } else { 1.0 }
 }
 
 /// What a learner made from a refuter uses. It makes no queries.

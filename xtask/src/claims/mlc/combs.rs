@@ -10,7 +10,7 @@ use crate::experiment::{Claim, Findings, Settings, larger};
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-combs",
     title: "The shifted combs",
-    source: "MLC Definition 5.5, Proposition 5.6, Fact C.5",
+    source: "Definition 5.5, Proposition 5.6, Fact C.5",
     statement: "The base distributions have disjoint teeth in the middle and equal ones outside, a bounded χ² \
                 divergence from the Gaussian, and nearly its moments.",
     run,

@@ -12,7 +12,7 @@ use crate::experiment::{Claim, Findings, Settings, larger, runs, with_interval};
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-correlation",
     title: "Correlations and query bounds",
-    source: "MLC Theorem 5.3(2), Lemmas A.4 and C.3, Fact A.5",
+    source: "Theorem 5.3(2), Lemmas A.4 and C.3, Fact A.5",
     statement: "Two hard distributions are almost uncorrelated unless their directions nearly agree, and there \
                 are very many directions that do not. So one statistical query exposes few of them.",
     run,

@@ -9,7 +9,7 @@ use crate::experiment::{Claim, Findings, Settings};
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-gap",
     title: "The noise makes the difference",
-    source: "MLC §7",
+    source: "§7",
     statement: "On the same points, one learner is optimal with clean labels and with invertible noise, and no \
                 better than a constant with the hard noise.",
     run,
@@ -65,7 +65,10 @@ fn run(settings: Settings) -> Result<Findings> {
         for (series, title) in ["Optimum", "Learner", "Best constant"].into_iter().enumerate() {
             chart = chart.bars(
                 title,
-                levels.iter().zip(0u8..).map(|(level, x)| (f64::from(x), level[series])),
+                levels
+                    .iter()
+                    .zip(0u8..)
+                    .map(|(level, x)| (f64::from(x) + 0.25 * (series as f64 - 1.0), level[series])),
             );
         }
         findings.figure(

@@ -8,7 +8,7 @@ use crate::experiment::{Claim, Findings, Settings, runs};
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-low-degree",
     title: "Low-degree tests",
-    source: "MLC Remark 1.5",
+    source: "Remark 1.5",
     statement: "No low-degree polynomial of the points tells the data from noise until there are about √N/b₁ \
                 samples, where b₁ measures the shift of the class means. Finding the direction takes N/b₁.",
     run,

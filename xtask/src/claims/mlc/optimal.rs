@@ -10,7 +10,7 @@ use crate::experiment::{Claim, Findings, Settings, smaller};
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-optimal",
     title: "Three labels are hard",
-    source: "MLC Theorems 1.2 and 6.1",
+    source: "Theorems 1.2 and 6.1",
     statement: "With three labels and separation 0.1, coming within a constant of the optimum takes more \
                 statistical queries than any polynomial in the dimension d.",
     run,

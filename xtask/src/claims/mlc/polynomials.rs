@@ -8,7 +8,7 @@ use crate::experiment::{Claim, Findings, Settings};
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-polynomials",
     title: "A linear problem after all",
-    source: "MLC Theorem 5.3(1), the Veronese map",
+    source: "Theorem 5.3(1), the Veronese map",
     statement: "The class of a point is given by its interval on the hidden axis, equally by the largest of k \
                 polynomials, and equally by a linear classifier on all monomials of their degree.",
     run,

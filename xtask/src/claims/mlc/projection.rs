@@ -11,7 +11,7 @@ use crate::experiment::{Claim, Findings, Settings, larger};
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-projection",
     title: "What each label sees",
-    source: "MLC Definitions 5.1 and 5.2, Lemma 5.4",
+    source: "Definitions 5.1 and 5.2, Lemma 5.4",
     statement: "The labels follow the mixed row of the noise matrix. Given any label, the hidden coordinate \
                 follows a mixture of whole combs, and so looks Gaussian; the other coordinates are Gaussian.",
     run,

@@ -9,7 +9,7 @@ use crate::experiment::{Claim, Findings, Settings, larger, runs, with_interval};
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-testing",
     title: "Learning implies testing",
-    source: "MLC Definition 4.2, Lemma 4.4",
+    source: "Definition 4.2, Lemma 4.4",
     statement: "A statistical-query learner that comes within α of the optimum tells the hard distribution \
                 from pure noise with one more query, however the oracle uses its tolerance.",
     run,

@@ -9,7 +9,7 @@ use crate::experiment::{Claim, Findings, Settings, larger, runs, with_interval};
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-wall",
     title: "Two attacks and their cost",
-    source: "MLC §2",
+    source: "§2",
     statement: "Searching for the hidden direction takes a number of guesses that grows exponentially with the \
                 dimension. Reading it from the class means starts to work at the predicted sample size.",
     run,

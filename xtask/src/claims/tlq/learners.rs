@@ -19,7 +19,7 @@ use crate::experiment::{Claim, Findings, Settings, larger, runs, smaller};
 pub(super) const CLAIM: Claim = Claim {
     id: "tlq-learners",
     title: "Query learners need only statistical queries",
-    source: "TLQ §1.1, §4.2",
+    source: "§1.1, §4.2",
     statement: "Influence estimation, junta learning, Kushilevitz–Mansour and Blanc–Lange–Qiao–Tan \
                 all succeed through the MQ-SQ oracle alone, and Gopalan–Kalai–Klivans comes within \
                 ε of the best tree when the labels are corrupted.",
@@ -145,7 +145,7 @@ fn run(settings: Settings) -> Result<Findings> {
     );
     findings.figure("The loss that Gopalan–Kalai–Klivans minimises", chart);
     findings.note(format!(
-        "Each case ran {count} time(s), and the worst is shown. There are {DIM} variables, except for \
+        "Runs of each case: {count}. The worst is shown. There are {DIM} variables, except for \
          Gopalan–Kalai–Klivans: 32 with hashed membership queries, and 9 with MQ-SQs alone."
     ));
     findings.note(

@@ -1,11 +1,11 @@
 //! The spectrum of a derivative whose variables are known, by hashing its terms into bins.
 
-use hardcase_cube::{Bits, Polynomial, walsh_hadamard};
+use hardcase_cube::{Bits, Polynomial, sign, walsh_hadamard};
 use hardcase_query::Result;
 use rand::seq::SliceRandom;
 
 use super::derivative::Derivative;
-use super::memo::{Memo, sign};
+use super::memo::Memo;
 
 /// Up to this many variables, hashing cannot beat enumeration.
 const ALWAYS_ENUMERATED: usize = 6;

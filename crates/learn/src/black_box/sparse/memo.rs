@@ -1,6 +1,6 @@
 //! Queries that are paid for once, and the search for an edge.
 
-use hardcase_cube::{Batch, Bits, Polynomial, Seed};
+use hardcase_cube::{Batch, Bits, Polynomial, Seed, sign};
 use hardcase_query::{Error, MembershipOracle, Result};
 use rustc_hash::FxHashMap;
 
@@ -109,10 +109,6 @@ impl<'a> Memo<'a> {
         }
         Ok(points.iter().map(|x| sign(self.answers[x])).collect())
     }
-}
-
-pub(super) fn sign(bit: bool) -> f64 {
-    if bit { -1.0 } else { 1.0 }
 }
 
 /// A point x and a variable i such that `value` differs between x and x ⊕ eᵢ.

@@ -161,7 +161,7 @@ impl Peeling<'_> {
         let points = Batch::uniform(dim, count, &mut self.memo.next_seed().rng());
         let labels = self.memo.unremembered(&points)?;
         let values = labels.iter().zip(self.memo.values(&self.found, &points)?);
-        let residuals: Vec<f64> = values.map(|(bit, h)| memo::sign(bit) - h).collect();
+        let residuals: Vec<f64> = values.map(|(bit, h)| hardcase_cube::sign(bit) - h).collect();
 
         let room = KEPT_PROBES.saturating_sub(self.residuals.len()).max(16);
         let kept = (0..count).filter(|&j| j < room || residuals[j] != 0.0).take(room + 256);
