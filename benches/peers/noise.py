@@ -77,6 +77,7 @@ def corrupt(folder: Path) -> Timed:
 
 
 def read_pandas(folder: Path) -> Timed:
+    pd.set_option("mode.max_threads", 1)  # it reads on every core by default
     seconds, table = best_of(lambda: pd.read_csv(folder / "table.csv"))
     return seconds, [table.to_numpy()[:, :-1].sum()]
 
