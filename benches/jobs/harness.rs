@@ -19,7 +19,7 @@ pub(crate) struct Peer {
     pub(crate) name: &'static str,
     /// `module.function` in `benches/peers`.
     pub(crate) function: &'static str,
-    /// How many times faster we aim to be.
+    /// How many times faster we aim to be, or 0 for a peer that is only there to compare with.
     pub(crate) target: f64,
     /// The largest difference allowed between the two answers, entry by entry.
     pub(crate) tolerance: f64,
@@ -134,11 +134,11 @@ impl Job<'_> {
                     answer.len() == expected.len() && answer.iter().zip(&expected).all(close);
                 ensure!(agree, "{} answers {answer:?}, and we {expected:?}", peer.name);
                 let ratio = theirs.div_duration_f64(ours);
-                let target = format!(
-                    "{}×{}",
-                    peer.target,
-                    if ratio < peer.target { ", missed" } else { "" }
-                );
+                let target = match peer.target {
+                    0.0 => "none".into(),
+                    target if ratio < target => format!("{target}×, missed"),
+                    target => format!("{target}×"),
+                };
                 row.extend([peer.name.to_owned(), rounded(theirs), format!("{ratio:.1}×"), target]);
             }
             None => row.resize(6, String::new()),

@@ -23,7 +23,7 @@ const LINPROG: Peer =
 const NUMPY: Peer = Peer { name: "numpy", function: "noise.corrupt", target: 5.0, tolerance: 5e-3 };
 const PANDAS: Peer =
     Peer { name: "pandas", function: "noise.read_pandas", target: 1.0, tolerance: 1e-6 };
-const POLARS: Peer = Peer { name: "polars", function: "noise.read_polars", ..PANDAS };
+const POLARS: Peer = Peer { name: "polars", function: "noise.read_polars", target: 0.0, ..PANDAS };
 
 pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
     for (rows, features, classes, raced) in

@@ -1,7 +1,7 @@
 //! How long a search will take, from the shape of the table alone.
 //!
 //! The unit is a second of one 3 GHz core with AVX2. The estimate is a formula, never a timing, so
-//! the choices that rest on it are the same on every machine. 
+//! the choices that rest on it are the same on every machine.
 
 use hardcase_cube::{CategoricalSample, Class, Family};
 
