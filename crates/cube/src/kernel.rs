@@ -29,6 +29,7 @@ pub(crate) fn groups(words: &[u64]) -> &[Group] {
 ///
 /// Full adders reduce the eight vectors to one before its bits are counted (Harley and Seal's
 /// method), which is the faster way wherever the count is not a single instruction.
+// Unoptimised builds leave the steps out of line: inlined at every use, they triple the build time.
 #[inline(always)]
 pub(crate) fn count_vectors<S: Simd, T: Copy>(
     simd: S,
@@ -36,13 +37,17 @@ pub(crate) fn count_vectors<S: Simd, T: Copy>(
     vector: impl Fn(T, usize) -> u64x8<S>,
 ) -> u64 {
     /// Adds two vectors into `sum`, bit by bit, and returns the carries.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn add<S: Simd>(sum: &mut u64x8<S>, a: u64x8<S>, b: u64x8<S>) -> u64x8<S> {
         let carries = (a & b) | (*sum & (a ^ b));
         *sum ^= a ^ b;
         carries
     }
-    let [mut ones, mut twos, mut fours, mut eights] = [u64x8::splat(simd, 0); 4];
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn count<S: Simd>(total: &mut u64x8<S>, bits: u64x8<S>, place: u32) {
+        *total += bits.count_ones() << place;
+    }
+    let [mut ones, mut twos, mut fours, mut total] = [u64x8::splat(simd, 0); 4];
     for item in items {
         let a = add(&mut ones, vector(item, 0), vector(item, 1));
         let b = add(&mut ones, vector(item, 2), vector(item, 3));
@@ -50,10 +55,12 @@ pub(crate) fn count_vectors<S: Simd, T: Copy>(
         let a = add(&mut ones, vector(item, 4), vector(item, 5));
         let b = add(&mut ones, vector(item, 6), vector(item, 7));
         let second = add(&mut twos, a, b);
-        eights += add(&mut fours, first, second).count_ones();
+        count(&mut total, add(&mut fours, first, second), 3);
     }
-    ((eights << 3) + (fours.count_ones() << 2) + (twos.count_ones() << 1) + ones.count_ones())
-        .reduce_sum()
+    count(&mut total, fours, 2);
+    count(&mut total, twos, 1);
+    count(&mut total, ones, 0);
+    total.reduce_sum()
 }
 
 /// The number of positions at which `a` and `b` differ.

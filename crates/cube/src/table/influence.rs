@@ -89,21 +89,21 @@ fn block_edges<S: Simd>(simd: S, words: &[u64], start: usize, len: usize, dim: u
 }
 
 /// The XOR of each two bits, in vector `v` of `a` and of `b`, whose positions differ in this `bit`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn within_words<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) -> u64x8<S> {
     let (a, b, shift) = (u64x8::load_array(simd, a[v]), u64x8::load_array(simd, b[v]), 1u32 << bit);
     (a ^ (a >> shift)) & LOW_HALVES[bit] | (b ^ (b << shift)) & !LOW_HALVES[bit]
 }
 
 /// The same for the vectors of a group: `a` has the lower `v` of each pair, and `b` the upper.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn across_vectors<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) -> u64x8<S> {
     let group = if v >> bit & 1 == 0 { a } else { b };
     u64x8::load_array(simd, group[v]) ^ u64x8::load_array(simd, group[v ^ 1 << bit])
 }
 
 /// The same for the lanes of a vector.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn across_lanes<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) -> u64x8<S> {
     let (a, b) = (u64x8::load_array(simd, a[v]), u64x8::load_array(simd, b[v]));
     let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
