@@ -10,7 +10,7 @@ mod uniform;
 
 pub use black_box::{Analysis, Basis, Budget, Estimate, Learned, SparseSpectrum};
 pub use erm::Erm;
-pub use search::{Candidate, Progress, Search, Standing};
+pub use search::{Candidate, Objective, Progress, Search, Standing};
 pub use significance::{Copies, Evidence, Method, Significance, SignificanceTest};
 pub use uniform::{
     BlancLangeQiaoTan, CoefficientFinder, Descent, GopalanKalaiKlivans, HashedFinder, Influences,

@@ -5,6 +5,7 @@ mod cost;
 mod junta;
 mod junta_cell;
 mod leaders;
+mod objective;
 mod parity;
 mod plan;
 mod shallow_tree;
@@ -24,6 +25,7 @@ use hardcase_query::{Error, Result, Shard};
 use context::Context;
 use leaders::Leaders;
 pub use leaders::Standing;
+pub use objective::Objective;
 pub(crate) use tree::{distinct_splits, leaf_errors};
 
 /// An exhaustive search of a concept class.
