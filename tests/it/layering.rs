@@ -7,7 +7,8 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each library, and the others that it may use.
-const LAYERS: [(&str, &[&str]); 7] = [
+const LAYERS: [(&str, &[&str]); 9] = [
+    ("core", &[]),
     ("cube", &[]),
     ("query", &["cube"]),
     ("learn", &["cube", "query"]),
@@ -15,6 +16,7 @@ const LAYERS: [(&str, &[&str]); 7] = [
     ("noise", &[]),
     ("gaussian", &["query", "noise"]),
     ("io", &["cube", "query", "learn", "reduce", "noise", "gaussian"]),
+    ("jobs", &["cube", "query", "learn", "reduce", "noise", "gaussian", "io"]),
 ];
 
 fn root() -> &'static Path {
@@ -50,14 +52,17 @@ fn libraries_use_only_the_layers_below_them() {
         for dependency in dependencies(&metadata, library) {
             let name = dependency["name"].as_str().unwrap();
             let layer = name.strip_prefix("hardcase-");
-            assert!(layer.is_none_or(|layer| allowed.contains(&layer)), "{library} uses {name}");
+            assert!(
+                layer.is_none_or(|layer| layer == "core" || allowed.contains(&layer)),
+                "{library} uses {name}"
+            );
             assert!(
                 !["anyhow", "clap", "indicatif", "tracing-subscriber"].contains(&name),
                 "{library} uses {name}"
             );
             let is_heavy = ["faer", "hardcase-noise", "hardcase-gaussian"].contains(&name);
             let may_be_heavy =
-                ["noise", "gaussian"].contains(&library) || dependency["optional"] == true;
+                ["noise", "gaussian", "jobs"].contains(&library) || dependency["optional"] == true;
             assert!(!is_heavy || may_be_heavy, "users of {library} would build linear algebra");
         }
     }

@@ -5,8 +5,10 @@ mod files;
 mod instance;
 mod matrices;
 mod options;
+mod progress;
 mod report;
 mod searching;
+mod signals;
 mod source;
 
 use std::io::{ErrorKind, Write};
@@ -33,13 +35,14 @@ fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            report::remark(format_args!("error: {error:#}"));
+            report::remark(format_args!("error: {}", report::explain(&error)));
             ExitCode::from(2)
         }
     }
 }
 
 fn run(Cli { command, options }: Cli) -> Result<()> {
+    signals::listen()?;
     if let Some(threads) = options.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }

@@ -78,7 +78,6 @@ impl SourceArgs {
         if let Some(input) = input {
             return Ok(Source::File(Logic::read(input, &self.selection())?.into()));
         }
-        hardcase_io::stop_programs_on_signals()?;
         let inputs = self.inputs.unwrap_or_default() as usize;
         Ok(Source::Program(Program::new(self.command.clone(), inputs, self.timeout), inputs))
     }

@@ -245,8 +245,10 @@ fn select<S: Simd>(_: S, batch: &Batch, keep: &Bits) -> Batch {
 
 #[cfg(test)]
 mod tests {
+    use hardcase_core::instruction_sets;
+
     use super::*;
-    use crate::{Probability, Seed, kernel::levels};
+    use crate::{Probability, Seed};
 
     #[test]
     fn select_keeps_the_marked_points_at_every_level() {
@@ -256,7 +258,7 @@ mod tests {
                 let batch = Batch::uniform(65, len, rng);
                 let keep = Bits::biased(len, Probability::new(p).unwrap(), rng);
                 let naive = Batch::from_points(65, keep.ones().map(|j| batch.point(j)));
-                for level in levels() {
+                for level in instruction_sets() {
                     assert_eq!(dispatch!(level, simd => select(simd, &batch, &keep)), naive);
                 }
             }

@@ -6,6 +6,7 @@ use fearless_simd::{Level, dispatch};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
+use crate::coins::toss;
 use crate::{Batch, Error, Probability, kernel};
 
 /// A vector of bits: a point of the cube, a set of variables, or one label per point of a batch.
@@ -52,7 +53,7 @@ impl Bits {
 
     /// `len` independent coins that show 1 with probability `p`.
     pub fn biased(len: usize, p: Probability, rng: &mut (impl Rng + ?Sized)) -> Self {
-        Self::from_words(len, (0..len.div_ceil(64)).map(|_| p.toss(rng)).collect())
+        Self::from_words(len, (0..len.div_ceil(64)).map(|_| toss(p, rng)).collect())
     }
 
     /// The number of bits.
@@ -222,7 +223,7 @@ impl TryFrom<(usize, Vec<u64>)> for Bits {
 
     fn try_from((len, words): (usize, Vec<u64>)) -> Result<Self, Error> {
         if words.len() != len.div_ceil(64) {
-            return Err(Error::Malformed(format!("{} words cannot be {len} bits", words.len())));
+            return Err(Error::data(format!("{} words cannot be {len} bits", words.len())));
         }
         Ok(Self::from_words(len, words))
     }

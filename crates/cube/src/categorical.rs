@@ -25,7 +25,7 @@ impl CategoricalSample {
             if let Some(value) =
                 values.as_ref().iter().max().filter(|&&v| usize::from(v) >= *levels)
             {
-                return Err(Error::Malformed(format!(
+                return Err(Error::data(format!(
                     "column {c} has {levels} levels but holds {value}"
                 )));
             }
@@ -42,7 +42,7 @@ impl CategoricalSample {
             let values = values.as_ref();
             if values.len() != rows || *levels > 256 {
                 let found = format!("{} rows and {levels} levels", values.len());
-                return Err(Error::Malformed(format!(
+                return Err(Error::data(format!(
                     "column {c} has {found}, but needs {rows} rows and at most 256 levels"
                 )));
             }

@@ -42,7 +42,7 @@ impl Circuit {
         let node = |wire: u32| wire as usize / 2;
         let in_order = |(gate, wires): (usize, &[u32; 2])| wires.iter().all(|&w| node(w) < gate);
         if node(output) >= first_gate + gates.len() || !(first_gate..).zip(gates).all(in_order) {
-            return Err(Error::Malformed("a wire comes from a node that is not there yet".into()));
+            return Err(Error::data("a wire comes from a node that is not there yet"));
         }
         let mut readers = vec![0u32; first_gate + gates.len()];
         // The constant and the output have a reader that never runs, so they keep their registers.
@@ -154,8 +154,10 @@ impl Function for Circuit {
 mod tests {
     use rand::RngExt;
 
+    use hardcase_core::instruction_sets;
+
     use super::*;
-    use crate::{Seed, kernel::levels};
+    use crate::Seed;
 
     #[test]
     fn agrees_with_one_gate_at_a_time_at_every_level() {
@@ -174,7 +176,7 @@ mod tests {
             };
             let expected: Bits = points.points().map(naive).collect();
             let circuit = Circuit::new(7, &gates, output).unwrap();
-            for level in levels() {
+            for level in instruction_sets() {
                 assert_eq!(circuit.eval_at(level, &points), expected);
             }
         }

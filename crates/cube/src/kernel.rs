@@ -5,16 +5,6 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use fearless_simd_macros::simd;
 
-/// Every instruction set that this machine runs, for tests that compare them.
-pub fn levels() -> Vec<Level> {
-    let best = Level::new();
-    #[cfg(target_arch = "x86_64")]
-    let lower = [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
-    #[cfg(not(target_arch = "x86_64"))]
-    let lower = [None];
-    lower.into_iter().flatten().chain([Level::baseline(), best]).collect()
-}
-
 /// Words per group: eight vectors of eight.
 pub(crate) const GROUP: usize = 64;
 pub(crate) type Group = [[u64; 8]; 8];
@@ -163,6 +153,8 @@ impl<W: Word, const STEPS: usize> Compress<W, STEPS> {
 
 #[cfg(test)]
 mod tests {
+    use hardcase_core::instruction_sets;
+
     use super::*;
     use crate::{Bits, Seed};
 
@@ -173,7 +165,7 @@ mod tests {
             let a = Bits::uniform(len, rng);
             for b in [Bits::uniform(len, rng), !a.clone()] {
                 let naive = (0..len).filter(|&i| a.get(i) != b.get(i)).count() as u64;
-                for level in levels() {
+                for level in instruction_sets() {
                     assert_eq!(
                         dispatch!(level, simd => distance(simd, a.words(), b.words())),
                         naive

@@ -2,6 +2,7 @@
 
 use rand::Rng;
 
+use crate::coins::toss;
 use crate::{Batch, Bits, Probability};
 
 /// A distribution D over {0,1}ⁿ.
@@ -69,7 +70,7 @@ impl Marginal for Product {
     }
 
     fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch {
-        Batch::from_planes(self.dim(), count, |i, plane| plane.fill_with(|| self.0[i].toss(rng)))
+        Batch::from_planes(self.dim(), count, |i, plane| plane.fill_with(|| toss(self.0[i], rng)))
     }
 
     fn mass(&self, point: &Bits) -> f64 {

@@ -1,7 +1,7 @@
 //! Numbers for distinct points.
 
 use crate::Batch;
-use crate::seed::mix;
+use hardcase_core::mix;
 
 /// Numbers distinct points 0, 1, 2, … in the order in which they first appear.
 // A chained hash table, built for points that are nearly always new: a bucket's marks show that

@@ -1,8 +1,8 @@
 //! p-biased random functions, which are far too large to draw in full.
 
+use hardcase_core::mix;
 use rand::Rng;
 
-use crate::seed::mix;
 use crate::{Batch, Bits, Function, PointIndex, Probability, Seed};
 
 /// A random function drawn one value at a time from coins that the caller supplies.

@@ -70,8 +70,10 @@ fn swap_quadrants<S: Simd>(block: &mut [S::u64s; 64], level: usize) {
 
 #[cfg(test)]
 mod tests {
+    use hardcase_core::instruction_sets;
+
     use super::*;
-    use crate::{Bits, Seed, kernel::levels};
+    use crate::{Bits, Seed};
 
     #[test]
     fn agrees_with_moving_each_bit() {
@@ -85,7 +87,7 @@ mod tests {
                     matrix.iter().map(|row| row.get(j)).collect::<Bits>().words().to_vec()
                 })
                 .collect();
-            for level in levels() {
+            for level in instruction_sets() {
                 assert_eq!(transpose(level, &words, rows, columns), naive);
             }
         }

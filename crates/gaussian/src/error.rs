@@ -1,5 +1,6 @@
 //! Why parameters are refused.
 
+use hardcase_core::ErrorKind;
 use hardcase_noise::{LiftError, Violation};
 
 use crate::{Combs, Wide};
@@ -44,6 +45,25 @@ pub enum Error {
     Matrix(#[from] Violation),
     #[error(transparent)]
     Lift(#[from] LiftError),
+}
+
+impl From<Error> for hardcase_core::Error {
+    fn from(error: Error) -> Self {
+        let kind = match error {
+            Error::OutOfRange { .. } | Error::ToothWidth { .. } => ErrorKind::Parameter,
+            Error::BaseCount { .. }
+            | Error::ClassCount { .. }
+            | Error::PredictionCount { .. }
+            | Error::NoSuchClass { .. } => ErrorKind::Data,
+            Error::TooManyTeeth { .. }
+            | Error::BelowResolution { .. }
+            | Error::OutOfMemory { .. }
+            | Error::PackingFull { .. }
+            | Error::Lift(_) => ErrorKind::Limit,
+            Error::Matrix(_) => ErrorKind::Precondition,
+        };
+        Self::new(kind, error)
+    }
 }
 
 /// Refuses `value` unless it `holds`. Write the test so that NaN fails it.

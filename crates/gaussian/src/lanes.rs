@@ -101,13 +101,13 @@ mod tests {
     use std::f64::consts::TAU;
 
     use fearless_simd::dispatch;
-    use hardcase_query::cube::kernel::levels;
+    use hardcase_core::instruction_sets;
 
     use super::*;
 
     #[test]
     fn every_level_agrees_with_libm() {
-        for level in levels() {
+        for level in instruction_sets() {
             for step in 0..=4096 {
                 let t = f64::from(step) / 4096.0 - 0.5;
                 let x = libm::pow(0.5 - 0.9999 * t, f64::from(step % 5 + 1));

@@ -42,8 +42,7 @@ impl<B: Bases> ExampleOracle for ExampleStream<'_, B> {
     fn draw(&mut self, count: usize) -> Result<Examples> {
         let _span = tracing::debug_span!("gaussian_examples", count).entered();
         let rows = self.next_row..self.next_row.saturating_add(count as u64);
-        let sample =
-            self.source.sample(self.seed, rows.clone()).map_err(|e| Error::External(e.into()))?;
+        let sample = self.source.sample(self.seed, rows.clone()).map_err(|e| Error::external(e))?;
         self.next_row = rows.end;
         Ok(Examples { points: sample.points, labels: sample.labels })
     }
@@ -91,7 +90,7 @@ impl<B: Integrable> SqOracle<Steps> for Stat<'_, B> {
         let (found, shape) = (query.shape(), (self.dim(), self.source.noise().classes()));
         if found != shape {
             let message = format!("a query needs (coordinates, labels) = {shape:?}, not {found:?}");
-            return Err(Error::Precondition(message));
+            return Err(Error::unsupported(message));
         }
         let exact = self.source.expectation(query);
         let (low, high) = (exact - tolerance.get(), exact + tolerance.get());
@@ -148,7 +147,7 @@ where
                 let value = query.value(point, label);
                 if !(-1.0..=1.0).contains(&value) {
                     let (name, range) = ("a test function's value", "from −1 to 1");
-                    return Err(Error::Parameter { name, range, value });
+                    return Err(Error::out_of_range(name, range, value));
                 }
                 sum += value;
             }

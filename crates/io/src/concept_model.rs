@@ -56,9 +56,9 @@ impl TryFrom<(Concept, Encoding)> for ConceptModel {
 
     fn try_from((concept, encoding): (Concept, Encoding)) -> hardcase_cube::Result<Self> {
         match concept.variables().last() {
-            Some(&last) if last >= encoding.variables() => Err(hardcase_cube::Error::Malformed(
-                format!("variable {last} belongs to no column"),
-            )),
+            Some(&last) if last >= encoding.variables() => {
+                Err(hardcase_cube::Error::data(format!("variable {last} belongs to no column")))
+            }
             _ => Ok(Self { concept, encoding }),
         }
     }

@@ -70,7 +70,7 @@ impl Lent<'_> {
 }
 
 fn external(error: Error) -> hardcase_query::Error {
-    hardcase_query::Error::External(error.into())
+    hardcase_query::Error::external(error)
 }
 
 impl TestableLearner for Lent<'_> {

@@ -35,7 +35,7 @@ pub use model::{Model, ModelFile};
 use npy::is_npy;
 pub use npy::read_npy;
 pub use output::{Output, OutputFolder};
-pub use process::{Process, stop_programs_on_signals};
+pub use process::{Process, kill_all_programs};
 pub use program::Program;
 pub use reading::Reading;
 pub use table::{

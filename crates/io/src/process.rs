@@ -196,7 +196,7 @@ impl Drop for Process {
     }
 }
 
-pub use group::stop_programs_on_signals;
+pub use group::kill_all_programs;
 
 /// Each program leads a process group, so that what it starts can be killed with it.
 #[cfg(unix)]
@@ -206,7 +206,6 @@ mod group {
     use std::sync::{Mutex, MutexGuard, PoisonError};
 
     use rustix::process::{Pid, Signal, kill_process_group};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
     fn running() -> MutexGuard<'static, Vec<Pid>> {
         static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
@@ -233,18 +232,12 @@ mod group {
         }
     }
 
-    /// Makes Ctrl-C and other requests to end also kill every running [`Process`](super::Process).
-    /// It takes over those signals, so it is for a binary to call, once.
-    pub fn stop_programs_on_signals() -> std::io::Result<()> {
-        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-        std::thread::spawn(move || {
-            for signal in &mut signals {
-                let running = running();
-                running.iter().for_each(|&leader| _ = kill_process_group(leader, Signal::KILL));
-                let _ = signal_hook::low_level::emulate_default_handler(signal);
-            }
-        });
-        Ok(())
+    /// Kills every running [`Process`](super::Process) and all that they have started, for a
+    /// caller that is about to die of a signal, when no destructor runs.
+    pub fn kill_all_programs() {
+        for &leader in running().iter() {
+            let _ = kill_process_group(leader, Signal::KILL);
+        }
     }
 }
 
@@ -259,7 +252,5 @@ mod group {
     pub(super) fn kill(_: &Child) {}
 
     /// Does nothing here, where the console passes Ctrl-C to every program itself.
-    pub fn stop_programs_on_signals() -> std::io::Result<()> {
-        Ok(())
-    }
+    pub fn kill_all_programs() {}
 }

@@ -125,9 +125,8 @@ impl MembershipOracle for Program {
             let is_known = matches!(self.habit, Habit::AtOnce(_) | Habit::AtEndOfInput);
             let len = if is_known { CHUNK.div_ceil(self.inputs + 1) } else { 1 };
             let chunk = points.slice(answers.len()..points.len().min(answers.len() + len));
-            answers.append(
-                &self.ask(&chunk).map_err(|error| hardcase_query::Error::External(error.into()))?,
-            );
+            answers
+                .append(&self.ask(&chunk).map_err(|error| hardcase_query::Error::external(error))?);
         }
         Ok(answers)
     }

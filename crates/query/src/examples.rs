@@ -31,7 +31,7 @@ impl BlockStream {
     ) -> Result<Sample> {
         let dim = self.pending.dim();
         if count.saturating_mul(dim + 1) > Self::MAX_BITS {
-            return Err(Error::Precondition(format!(
+            return Err(Error::limit(format!(
                 "{count} examples of {dim} variables pass the limit of 2 GiB in one draw"
             )));
         }

@@ -33,7 +33,7 @@ impl Promise {
     /// Checks that c ≥ 1, and that ε and δ lie strictly between 0 and 1.
     pub fn new(c: f64, epsilon: f64, delta: f64) -> Result<Self> {
         if !(c >= 1.0 && c.is_finite()) {
-            return Err(Error::Parameter { name: "the factor c", range: "at least 1", value: c });
+            return Err(Error::out_of_range("the factor c", "at least 1", c));
         }
         Ok(Self { c, epsilon: Tolerance::new(epsilon)?, delta: Risk::new(delta)? })
     }

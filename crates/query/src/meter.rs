@@ -57,7 +57,7 @@ fn charge(spent: &mut usize, amount: usize, limit: usize, resource: &'static str
     *spent = spent
         .checked_add(amount)
         .filter(|&total| total <= limit)
-        .ok_or(Error::OverBudget { resource, limit })?;
+        .ok_or_else(|| Error::over_budget(resource, limit))?;
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Turns a testable learner into a refuter, and that into a learner that needs no queries.
 
-use hardcase_query::cube::{Parity, Probability, Seed, Uniform, subsets};
+use hardcase_core::counting::subsets;
+use hardcase_query::cube::{Parity, Probability, Seed, Uniform};
 use hardcase_query::{
     Cost, ExampleOracle, NoisyExamples, Outcome, Promise, QueryAccess, Refuter, Result, Risk,
     TestableLearner, bounds,

@@ -31,7 +31,7 @@ impl TestByLearning {
     pub fn new(null_error: f64, alpha: Tolerance) -> Result<Self> {
         if !(alpha.get()..=1.0).contains(&null_error) {
             let (name, range) = ("the error of the best constant", "from α to 1");
-            return Err(Error::Parameter { name, range, value: null_error });
+            return Err(Error::out_of_range(name, range, null_error));
         }
         Ok(Self { null_error, alpha })
     }

@@ -7,11 +7,7 @@ pub(crate) fn check_noise_rate(eta: f64) -> Result<()> {
     if (0.0..0.5).contains(&eta) {
         return Ok(());
     }
-    Err(Error::Parameter {
-        name: "the noise rate η",
-        range: "at least 0 and below 1/2",
-        value: eta,
-    })
+    Err(Error::out_of_range("the noise rate η", "at least 0 and below 1/2", eta))
 }
 
 /// Noise is a coin whose bias lies in [α, 1 − α].
@@ -19,9 +15,5 @@ pub(crate) fn check_alpha(alpha: f64) -> Result<()> {
     if alpha > 0.0 && alpha <= 0.5 {
         return Ok(());
     }
-    Err(Error::Parameter {
-        name: "the least bias α",
-        range: "above 0 and at most 1/2",
-        value: alpha,
-    })
+    Err(Error::out_of_range("the least bias α", "above 0 and at most 1/2", alpha))
 }

@@ -72,7 +72,9 @@ impl Class {
         let Self { family, k } = self;
         let most = if family == Family::Parity { dim } else { dim.min(Self::MAX_RANDOM) };
         if k > most {
-            return Err(Error::ConceptTooLarge { k, most });
+            return Err(Error::limit(format!(
+                "k = {k} is too large: the most that fits here is {most}"
+            )));
         }
         Ok(match family {
             Family::Parity => {
@@ -124,7 +126,7 @@ impl std::str::FromStr for Family {
             .into_iter()
             .find(|family| family.to_string() == name)
             .ok_or_else(|| {
-                Error::Malformed(format!("the classes are parity, junta and tree, not {name:?}"))
+                Error::parameter(format!("the classes are parity, junta and tree, not {name:?}"))
             })
     }
 }

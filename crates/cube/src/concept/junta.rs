@@ -17,7 +17,7 @@ impl Junta {
     pub fn new(variables: Vec<usize>, table: TruthTable) -> Result<Self> {
         if variables.len() != table.dim() {
             let (given, needed) = (variables.len(), table.dim());
-            return Err(Error::Malformed(format!("{given} variables for a table of {needed}")));
+            return Err(Error::data(format!("{given} variables for a table of {needed}")));
         }
         Ok(Self { variables, table })
     }

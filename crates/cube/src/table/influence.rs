@@ -119,8 +119,10 @@ fn across_lanes<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) ->
 
 #[cfg(test)]
 mod tests {
+    use hardcase_core::instruction_sets;
+
     use super::*;
-    use crate::{Bits, Seed, kernel::levels};
+    use crate::{Bits, Seed};
 
     #[test]
     fn agrees_with_visiting_each_edge_at_every_level() {
@@ -131,7 +133,7 @@ mod tests {
                     as u64
             };
             let naive: Vec<u64> = (0..dim).map(cut).collect();
-            for level in levels() {
+            for level in instruction_sets() {
                 assert_eq!(
                     cut_edges(level, &TruthTable::new(f.clone()).unwrap()),
                     naive,

@@ -29,7 +29,10 @@ impl TruthTable {
     /// The table with these 2ⁿ values.
     pub fn new(values: Bits) -> Result<Self> {
         if !values.len().is_power_of_two() {
-            return Err(Error::TableLength(values.len()));
+            return Err(Error::data(format!(
+                "the length of a truth table must be a power of two, not {}",
+                values.len()
+            )));
         }
         Self::len_for(values.len().ilog2() as usize)?;
         Ok(Self { values })
@@ -53,7 +56,13 @@ impl TruthTable {
     }
 
     fn len_for(dim: usize) -> Result<usize> {
-        if dim <= Self::MAX_VARIABLES { Ok(1 << dim) } else { Err(Error::TableTooLarge(dim)) }
+        let most = Self::MAX_VARIABLES;
+        if dim > most {
+            return Err(Error::limit(format!(
+                "a truth table has at most {most} variables, not {dim}"
+            )));
+        }
+        Ok(1 << dim)
     }
 
     /// The number of variables.

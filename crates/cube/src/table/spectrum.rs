@@ -141,8 +141,10 @@ fn transform_narrow<S: Simd>(simd: S, words: &[u64], narrow: &mut [i16]) {
 #[cfg(test)]
 mod tests {
     use super::super::transform::tests::naive;
+    use hardcase_core::instruction_sets;
+
     use super::*;
-    use crate::{Bits, Seed, kernel::levels};
+    use crate::{Bits, Seed};
 
     #[test]
     fn agrees_with_the_recursion_at_every_level() {
@@ -154,7 +156,7 @@ mod tests {
                 let expected =
                     naive(&values.iter().map(|bit| if bit { -1 } else { 1 }).collect::<Vec<_>>());
                 let table = TruthTable::new(values).unwrap();
-                for level in levels() {
+                for level in instruction_sets() {
                     spectrum.compute(level, &table);
                     assert!(spectrum.sums() == expected, "n = {dim}");
                 }

@@ -163,8 +163,10 @@ pub(super) fn butterflies<V: Copy + Add<Output = V> + Sub<Output = V>, const R: 
 pub(super) mod tests {
     use rand::RngExt;
 
+    use hardcase_core::instruction_sets;
+
     use super::*;
-    use crate::{Seed, kernel::levels};
+    use crate::Seed;
 
     /// The textbook recursion.
     pub(in crate::table) fn naive(values: &[i32]) -> Vec<i32> {
@@ -182,7 +184,7 @@ pub(super) mod tests {
             let mut rng = Seed::new(dim).rng();
             let values: Vec<i32> = (0..1 << dim).map(|_| rng.random_range(-9..=9)).collect();
             let expected = naive(&values);
-            for level in levels() {
+            for level in instruction_sets() {
                 let (mut integers, mut reals) =
                     (values.clone(), Vec::from_iter(values.iter().map(|&v| f64::from(v))));
                 transform(level, &mut integers);

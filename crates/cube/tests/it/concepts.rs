@@ -1,6 +1,8 @@
 use std::collections::HashSet;
 
-use hardcase_cube::{Batch, Bits, Class, Concept, Error, Function, Parity, Seed, Tree, TruthTable};
+use hardcase_cube::{
+    Batch, Bits, Class, Concept, ErrorKind, Function, Parity, Seed, Tree, TruthTable,
+};
 
 use crate::EDGES;
 
@@ -71,8 +73,8 @@ fn concepts_read_as_rules() {
 
 #[test]
 fn impossible_sizes_are_errors() {
-    assert_eq!(TruthTable::from_fn(40, |_| true), Err(Error::TableTooLarge(40)));
-    assert_eq!(TruthTable::new(Bits::zeros(6)), Err(Error::TableLength(6)));
+    assert_eq!(TruthTable::from_fn(40, |_| true).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(TruthTable::new(Bits::zeros(6)).unwrap_err().kind(), ErrorKind::Data);
     let too_large = Class::junta(5).random(4, &mut Seed::new(0).rng());
-    assert_eq!(too_large, Err(Error::ConceptTooLarge { k: 5, most: 4 }));
+    assert_eq!(too_large.unwrap_err().kind(), ErrorKind::Limit);
 }

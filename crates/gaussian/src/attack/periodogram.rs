@@ -152,7 +152,7 @@ fn sums<S: Simd>(
 
 #[cfg(test)]
 mod tests {
-    use hardcase_query::cube::kernel::levels;
+    use hardcase_core::instruction_sets;
     use ndarray::Array2;
 
     use super::*;
@@ -170,7 +170,7 @@ mod tests {
             let (cosine, sines) = periodogram.means(&w, true);
             assert!((cosine - mean(&|phase, _| libm::cos(phase))).abs() < 1e-13);
             assert!((sines[1] - mean(&|phase, x| x * libm::sin(phase))).abs() < 1e-13);
-            for level in levels() {
+            for level in instruction_sets() {
                 let at_level = Periodogram { level, ..periodogram.clone() };
                 assert_eq!(at_level.means(&w, true), (cosine, sines.clone()));
             }

@@ -158,7 +158,7 @@ fn fill_block<S: Simd, B: Bases>(simd: S, source: &HiddenDirection<B>, seed: See
 
 #[cfg(test)]
 mod tests {
-    use hardcase_query::cube::kernel::levels;
+    use hardcase_core::instruction_sets;
 
     use super::*;
     use crate::Preset;
@@ -169,7 +169,7 @@ mod tests {
         for dim in [2, 7, 63, 64, 65, BLOCK + 1] {
             let source = HiddenDirection::random(family.clone(), dim, Seed::new(1)).unwrap();
             let expected = source.sample(Seed::new(2), 5..135).unwrap();
-            for level in levels() {
+            for level in instruction_sets() {
                 let mut sample = Sample::zeros(130, dim).unwrap();
                 source.sample_at(level, Seed::new(2), 5, &mut sample);
                 assert_eq!(sample, expected);

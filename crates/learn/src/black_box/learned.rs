@@ -57,7 +57,10 @@ impl Learned {
             Family::Tree => MAX_DEPTH,
         };
         if class.k > most {
-            return Err(hardcase_cube::Error::ConceptTooLarge { k: class.k, most }.into());
+            return Err(hardcase_core::Error::limit(format!(
+                "k = {} is too large: the most that fits here is {most}",
+                class.k
+            )));
         }
         if dim <= FITTED_WHOLE.max(class.k + 2).min(MAX_JUNTA) && budget.enumerates(dim) {
             let table = enumerate(oracle)?;

@@ -69,7 +69,7 @@ impl Budget {
             (_, 0..=Self::MAX_VARIABLES) => return Ok(()),
             _ => format!("the function has {dim} inputs, and the limit is {}", Self::MAX_VARIABLES),
         };
-        Err(hardcase_query::Error::Precondition(cause))
+        Err(hardcase_query::Error::limit(cause))
     }
 }
 

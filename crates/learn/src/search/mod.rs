@@ -109,7 +109,7 @@ impl Search {
 
     /// Roughly how long [`run`](Self::run) takes on one core, or the limit that it would pass.
     pub fn estimate(&self, table: &CategoricalSample) -> Result<Duration> {
-        let refuse = |reason: String| Err(Error::Precondition(reason));
+        let refuse = |reason: String| Err(Error::limit(reason));
         let (class, choices) = (self.class_on(table), self.choices(table));
         if !(1..=Self::MAX_TOP).contains(&self.top) {
             return refuse(format!(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hardcase_cube::kernel::levels;
+use hardcase_core::instruction_sets;
 use hardcase_cube::{Batch, Bits, Function, Marginal, Probability, Product, Seed};
 use rand::RngExt;
 
@@ -42,7 +42,7 @@ fn brute_force(
 /// Runs the search at every level, whole and in shards, and checks each concept's own errors.
 #[track_caller]
 fn assert_finds(class: Class, table: &CategoricalSample, top: usize, expected: &[Standing]) {
-    for level in levels() {
+    for level in instruction_sets() {
         let search = Search { level, ..Search::new(class).top(top) };
         let found = search.run(table, &|_| ()).unwrap();
         assert!(found.iter().all(|c| table.indicators().errors(&c.concept) == c.standing.errors));
@@ -161,7 +161,7 @@ fn trees_match_brute_force() {
         );
         for sample in [skewed_sample(dim, rows, seed), noise] {
             let expected = least_tree_errors(&sample, &Bits::repeat(true, rows), depth);
-            for level in levels() {
+            for level in instruction_sets() {
                 let search = Search { level, ..Search::new(Class::tree(depth)) };
                 let ranked = search.top(4).run(&sample.clone().into(), &|_| ()).unwrap();
                 assert_eq!(ranked[0], search.best(&sample).unwrap());

@@ -2,7 +2,8 @@
 
 use std::f64::consts::LN_2;
 
-use hardcase_cube::{Seed, subset_count};
+use hardcase_core::counting::binomial;
+use hardcase_cube::Seed;
 use hardcase_query::{
     Cost, Error, Outcome, Promise, QueryAccess, Result, Risk, TestableLearner, Tolerance, bounds,
 };
@@ -50,7 +51,7 @@ impl MomentTester {
     }
 
     fn monomials(&self, dim: usize) -> f64 {
-        (0..=self.degree).map(|size| subset_count(dim, size)).sum()
+        (0..=self.degree).map(|size| binomial(dim, size)).sum()
     }
 
     fn fits(&self, dim: usize) -> bool {
@@ -76,7 +77,7 @@ impl TestableLearner for MomentTester {
         let _span = tracing::debug_span!("moment tester", degree = self.degree).entered();
         let dim = access.dim();
         if !self.fits(dim) {
-            return Err(Error::Precondition(format!(
+            return Err(Error::limit(format!(
                 "at ε = {} the moment tester's regression has degree {}, and takes at most {} \
                  variables, not {dim}",
                 self.promise.epsilon().get(),

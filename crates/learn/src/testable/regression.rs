@@ -1,6 +1,7 @@
 //! L1 polynomial regression (Kalai, Klivans, Mansour and Servedio), as a linear program.
 
-use hardcase_cube::{Batch, Function, Parity, Polynomial, Sample, Sign, subsets};
+use hardcase_core::counting::subsets;
+use hardcase_cube::{Batch, Function, Parity, Polynomial, Sample, Sign};
 use hardcase_query::{Error, Result};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
@@ -42,7 +43,7 @@ fn nearest_polynomial(points: &Batch, counts: &[[f64; 2]], degree: usize) -> Res
         dual.add_constraint(row, ComparisonOp::Eq, 0.0);
     }
 
-    let outcome = dual.solve().map_err(|error| Error::External(error.into()))?;
+    let outcome = dual.solve().map_err(|error| Error::external(error))?;
     let solved = outcome.solution().and_then(|found| Some((found.objective(), found.duals()?)));
     let verified = solved.and_then(|(least, coefficients)| {
         let p: Polynomial = sets.into_iter().zip(coefficients.iter().copied()).collect();
@@ -50,7 +51,7 @@ fn nearest_polynomial(points: &Batch, counts: &[[f64; 2]], degree: usize) -> Res
         let loss: f64 = losses.map(|(p, n)| n[0] * (p - 1.0).abs() + n[1] * (p + 1.0).abs()).sum();
         (loss - least <= GAP * counts.iter().flatten().sum::<f64>()).then_some(p)
     });
-    verified.ok_or_else(|| Error::External("L1 regression did not reach its optimum".into()))
+    verified.ok_or_else(|| Error::external("L1 regression did not reach its optimum"))
 }
 
 /// The t for which "−1 where the value is below t" makes the fewest errors.

@@ -1,6 +1,7 @@
 //! A testable learner that asks only MQ-SQ queries, of all five types.
 
-use hardcase_cube::{Conjunction, Parity, Seed, subset_count, subsets};
+use hardcase_core::counting::{binomial, subsets};
+use hardcase_cube::{Conjunction, Parity, Seed};
 use hardcase_query::statistical::{Distribution, MqSq, MqSqLearner, MqSqOracle, Test};
 use hardcase_query::{Outcome, Promise, Result, Risk, Tolerance};
 
@@ -65,7 +66,7 @@ impl MqSqLearner for StatisticalParityLearner {
     }
 
     fn queries(&self, dim: usize) -> usize {
-        let sets: f64 = (0..=self.k.min(dim)).map(|size| subset_count(dim, size)).sum();
+        let sets: f64 = (0..=self.k.min(dim)).map(|size| binomial(dim, size)).sum();
         ((2.0 * sets) as usize).saturating_add(3 * dim + 4)
     }
 

@@ -77,11 +77,7 @@ impl BlancLangeQiaoTan {
     pub fn learn(&self, oracle: &mut dyn MqSqOracle) -> Result<Tree> {
         let _span = tracing::debug_span!("Blanc–Lange–Qiao–Tan", size = self.size).entered();
         if self.size == 0 {
-            return Err(Error::Parameter {
-                name: "a tree's size",
-                range: "at least 1",
-                value: 0.0,
-            });
+            return Err(Error::out_of_range("a tree's size", "at least 1", 0.0));
         }
         let flips = flips(oracle.dim())?;
         let mut run = Run { settings: *self, oracle, flips, solved: FxHashMap::default() };

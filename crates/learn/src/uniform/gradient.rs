@@ -90,7 +90,7 @@ impl<O: MqSqOracle> MqSqOracle for Gradient<'_, O> {
                     let parts = self.inner.answer(&parts, tolerance.split(4))?;
                     Ok(parts[0] + 2.0 * parts[1] + parts[2])
                 }
-                _ => Err(Error::Precondition("the gradient answers uniform queries only".into())),
+                _ => Err(Error::unsupported("the gradient answers uniform queries only")),
             }
         };
         queries.iter().map(answer).collect()

@@ -32,11 +32,7 @@ impl HashedFinder {
         let threshold = threshold.get();
         match (16.0 / (threshold * threshold)).log2().ceil() as u32 {
             bits @ ..=Self::MAX_BITS => Ok(Self { bits, threshold }),
-            _ => Err(Error::Parameter {
-                name: "the threshold",
-                range: "at least 2^-9",
-                value: threshold,
-            }),
+            _ => Err(Error::out_of_range("the threshold", "at least 2^-9", threshold)),
         }
     }
 

@@ -29,7 +29,10 @@ impl JuntaLearner {
     /// The learner of functions of at most `k` variables, up to 20.
     pub fn new(k: usize) -> Result<Self> {
         if k > Self::MAX_K {
-            return Err(hardcase_cube::Error::ConceptTooLarge { k, most: Self::MAX_K }.into());
+            return Err(hardcase_core::Error::limit(format!(
+                "k = {k} is too large: the most that fits here is {}",
+                Self::MAX_K
+            )));
         }
         Ok(Self { k, tolerance: Tolerance::new(0.125)?.split(1 << k) })
     }

@@ -1,8 +1,9 @@
 //! The testable learners on their own. The workspace's tests put them through the audit.
 
+use hardcase_core::counting::subsets;
 use hardcase_cube::{
     Batch, Bits, Class, Conjunction, Function, KeyedFunction, Marginal, Parity, Probability,
-    Product, Sample, Seed, TruthTable, Uniform, subsets,
+    Product, Sample, Seed, TruthTable, Uniform,
 };
 use hardcase_learn::testable::{
     Guess, MomentTester, QueryFirst, StatisticalParityLearner, UnsoundNaive,

@@ -33,7 +33,7 @@ impl Distribution {
     /// The uniform distribution on the points that meet `subcube`, of which there must be some.
     pub fn subcube(dim: usize, subcube: Conjunction) -> Result<Self> {
         if !subcube.variables().chain([dim]).is_sorted_by(|a, b| a < b) {
-            return Err(Error::Precondition(format!(
+            return Err(Error::parameter(format!(
                 "a subcube gives one value each to some of the {dim} variables, unlike {:?}",
                 subcube.literals()
             )));
@@ -89,7 +89,7 @@ impl Distribution {
     pub(super) fn enumerate(&self, values: impl Fn(&Batch) -> Result<Vec<f64>>) -> Result<f64> {
         const BLOCK: usize = 1 << 12;
         if self.dim > Self::MAX_ENUMERATED {
-            return Err(Error::Precondition(format!(
+            return Err(Error::unsupported(format!(
                 "an exact answer on {} variables needs a subcube, a shift, and functions with short \
                  Fourier expansions; otherwise use at most {} variables, or a sampled oracle",
                 self.dim,

@@ -56,7 +56,7 @@ impl<O: MqSqOracle> MqSqOracle for MqSqMeter<O> {
     fn answer(&mut self, queries: &[MqSq], tolerance: Tolerance) -> Result<Vec<f64>> {
         let spent = &mut self.spent;
         if queries.len() > self.limit - spent.queries() {
-            return Err(Error::OverBudget { resource: "MQ-SQ queries", limit: self.limit });
+            return Err(Error::over_budget("MQ-SQ queries", self.limit));
         }
         for query in queries {
             spent.by_type[match query {

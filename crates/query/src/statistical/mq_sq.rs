@@ -21,7 +21,7 @@ impl Permutation {
     /// x ↦ x ⊕ δ, where δ is not zero.
     pub fn shift(delta: Bits) -> Result<Self> {
         if delta.ones().next().is_none() {
-            return Err(Error::Precondition("a shift by zero leaves every point fixed".into()));
+            return Err(Error::parameter("a shift by zero leaves every point fixed"));
         }
         Ok(Self(Kind::Shift(delta)))
     }
@@ -50,7 +50,7 @@ impl Permutation {
                     moved |= &differs;
                 }
                 if moved.count_ones() < points.len() {
-                    return Err(Error::Precondition("the permutation has a fixed point".into()));
+                    return Err(Error::parameter("the permutation has a fixed point"));
                 }
                 Ok(images)
             }

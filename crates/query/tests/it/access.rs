@@ -1,6 +1,6 @@
 use hardcase_query::cube::{Batch, Parity, Probability, Sample, Seed, Uniform};
 use hardcase_query::{
-    Cost, Error, ExampleOracle, MembershipOracle, Metered, NoisyExamples, Rate, Risk, Target,
+    Cost, ErrorKind, ExampleOracle, MembershipOracle, Metered, NoisyExamples, Rate, Risk, Target,
 };
 
 fn noisy_parity() -> NoisyExamples<Uniform, Parity> {
@@ -34,8 +34,8 @@ fn a_refused_batch_costs_nothing() {
     let mut oracle = Metered::with_budget(Target::new(Uniform(3), true, Seed::new(0)), budget);
     oracle.draw(7).unwrap();
     oracle.query(&Batch::zeros(3, 0)).unwrap();
-    assert!(matches!(oracle.draw(4), Err(Error::OverBudget { limit: 10, .. })));
-    assert!(matches!(oracle.query(&Batch::zeros(3, 6)), Err(Error::OverBudget { limit: 5, .. })));
+    assert_eq!(oracle.draw(4).unwrap_err().kind(), ErrorKind::OverBudget);
+    assert_eq!(oracle.query(&Batch::zeros(3, 6)).unwrap_err().kind(), ErrorKind::OverBudget);
     assert_eq!(oracle.spent(), Cost { examples: 7, queries: 0 });
     oracle.draw(3).unwrap();
     oracle.query(&Batch::zeros(3, 5)).unwrap();
@@ -44,5 +44,5 @@ fn a_refused_batch_costs_nothing() {
 
 #[test]
 fn an_enormous_draw_is_refused() {
-    assert!(matches!(noisy_parity().draw(usize::MAX), Err(Error::Precondition(_))));
+    assert_eq!(noisy_parity().draw(usize::MAX).unwrap_err().kind(), ErrorKind::Limit);
 }

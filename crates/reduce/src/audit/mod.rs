@@ -179,7 +179,7 @@ impl Audit {
         let radius = epsilon.min(0.5 - epsilon) / 5.0;
         let scored = bounds::hoeffding_samples(Tolerance::new(radius)?, scoring_risk);
         if scored > Self::MAX_SCORED {
-            return Err(Error::Precondition(format!(
+            return Err(Error::limit(format!(
                 "at ε = {epsilon} scoring one hypothesis takes {scored} examples, and the limit is \
                  2²⁷: keep ε at least 0.002 away from 0 and from 1/2"
             )));
@@ -188,7 +188,7 @@ impl Audit {
         let least = (test_level.get().ln() / (delta + scoring_risk.get()).ln()) as usize + 1;
         let runs = self.runs.unwrap_or(40.max(4 * least));
         if !(least..=Self::MAX_RUNS).contains(&runs) {
-            return Err(Error::Precondition(format!(
+            return Err(Error::parameter(format!(
                 "at δ = {delta} and level {} an audit takes from {least} to {} runs, not {runs}",
                 self.level(),
                 Self::MAX_RUNS
@@ -216,7 +216,7 @@ impl Audit {
         } else {
             return Ok(());
         };
-        Err(Error::Precondition(fault))
+        Err(Error::precondition(fault))
     }
 }
 

@@ -44,7 +44,7 @@ impl<R: Refuter> LearnJunta<R> {
     /// The learner for `k`-juntas, from a refuter that knows coins of any bias in [α, 1 − α].
     pub fn new(refuter: R, k: usize, alpha: f64, delta: Risk) -> Result<Self> {
         if k > Self::MAX_K {
-            return Err(Error::Parameter { name: "k", range: "at most 20", value: k as f64 });
+            return Err(Error::out_of_range("k", "at most 20", k));
         }
         check_alpha(alpha)?;
         // A k-junta that is not constant has a mean at least this far from 0 and 1.
@@ -76,7 +76,7 @@ impl<R: Refuter> LearnJunta<R> {
             return Ok(Tree::Leaf(mean > 0.5));
         }
         if path.literals().len() == self.k {
-            return Err(Error::Precondition(format!(
+            return Err(Error::precondition(format!(
                 "the labels still vary with {0} variables fixed, so they are not those of a \
                  noiseless {0}-junta: Lemma 3.5 needs one",
                 self.k
@@ -116,7 +116,7 @@ impl ExampleOracle for Restricted<'_> {
             let reached = block.select(&self.path.eval(block.points()));
             if reached.is_empty() {
                 let fault = "no example reaches a node: Lemma 3.5 needs the uniform marginal";
-                return Err(Error::Precondition(fault.into()));
+                return Err(Error::precondition(fault));
             }
             Ok(rerandomise(reached, self.path.variables(), seed))
         })

@@ -64,7 +64,7 @@ impl<R: Refuter> LearnNoisyParity<R> {
                 residue.found = Parity::new(variables, false);
             }
         }
-        Err(Error::Precondition(format!(
+        Err(Error::precondition(format!(
             "the labels are not within the noise rate of a parity of at most {} variables",
             self.k
         )))

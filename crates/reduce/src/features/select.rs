@@ -61,7 +61,7 @@ impl<R: Refuter> SelectFeature<R> {
     ) -> Result<Rate> {
         if prefix > examples.dim() {
             let (name, range) = ("the prefix", "at most the number of variables");
-            return Err(Error::Parameter { name, range, value: prefix as f64 });
+            return Err(Error::out_of_range(name, range, prefix));
         }
         Ok(Rate { hits: self.hits(examples, &[prefix], runs, seed)?[0], trials: runs })
     }
@@ -191,9 +191,8 @@ impl<R: Refuter> SelectFeature<R> {
 const BATCH: usize = 16;
 
 fn no_step() -> Error {
-    Error::Precondition(
+    Error::precondition(
         "no variable changes the refuter's verdict: the labels must be close to a concept of its \
-         class, and their mean must lie in its range [α, 1 − α]"
-            .into(),
+         class, and their mean must lie in its range [α, 1 − α]",
     )
 }

@@ -34,7 +34,7 @@ impl LabelledLaw {
     ) -> Result<Self> {
         let dim = marginal.dim();
         if dim > Self::MAX_VARIABLES {
-            return Err(Error::Precondition(format!(
+            return Err(Error::limit(format!(
                 "a distribution can be listed on at most {} variables, not {dim}",
                 Self::MAX_VARIABLES
             )));
@@ -67,9 +67,8 @@ impl LabelledLaw {
             .collect();
         let normaliser: f64 = masses.iter().sum();
         if normaliser <= 0.0 {
-            return Err(Error::Precondition(
-                "the filter keeps no example: both labels must occur, and f must agree with some"
-                    .into(),
+            return Err(Error::precondition(
+                "the filter keeps no example: both labels must occur, and f must agree with some",
             ));
         }
         masses.iter_mut().for_each(|mass| *mass /= normaliser);

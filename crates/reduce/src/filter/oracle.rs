@@ -54,7 +54,7 @@ impl<O: ExampleOracle<Sample = Sample>, F: Function> ExampleOracle for Filtered<
                     return Ok(raw.select(&keep));
                 }
             }
-            Err(Error::Precondition(format!(
+            Err(Error::precondition(format!(
                 "the filter kept none of {} examples: the function must agree with some labels, \
                  and p must be away from 0 and 1",
                 Self::MAX_EMPTY_BLOCKS * BlockStream::BLOCK

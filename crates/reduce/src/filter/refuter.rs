@@ -95,7 +95,7 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
     pub fn run(&self, sample: &Sample, seed: Seed) -> Result<Refutation> {
         let _span = tracing::debug_span!("algorithm 1", examples = sample.len()).entered();
         if sample.dim() != self.dim || sample.len() < self.layout.total() {
-            return Err(Error::Precondition(format!(
+            return Err(Error::data(format!(
                 "this refuter takes {} examples of {} variables, not {} of {}",
                 self.layout.total(),
                 self.dim,

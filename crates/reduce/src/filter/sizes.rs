@@ -36,7 +36,7 @@ impl Calibration {
     pub fn against_fair_coins(structure_error: f64) -> Result<Self> {
         if !(0.0..0.5).contains(&structure_error) {
             let range = "at least 0 and below 1/2";
-            return Err(Error::Parameter { name: "cη", range, value: structure_error });
+            return Err(Error::out_of_range("cη", range, structure_error));
         }
         let test_points = (3.3 / (1.0 - 2.0 * structure_error)).powi(2).ceil() as usize;
         let cut = (structure_error + 0.5) / 2.0;
@@ -72,7 +72,7 @@ impl Calibration {
     pub(super) fn of_theorem(promise: Promise, eta: f64) -> Result<Self> {
         let (c, epsilon, delta) = (promise.c(), promise.epsilon().get(), promise.delta().get());
         if delta > 0.1 {
-            return Err(Error::Precondition(format!(
+            return Err(Error::precondition(format!(
                 "Theorem 3.1 needs a learner with δ ≤ 0.1, and this one promises δ = {delta}"
             )));
         }
@@ -86,7 +86,7 @@ impl Calibration {
                 (false, true) => format!("ε < {most_epsilon:.4}"),
                 (false, false) => format!("ε < 0.125 and η < (1/2 − 4ε)/{c}"),
             };
-            return Err(Error::Precondition(format!(
+            return Err(Error::precondition(format!(
                 "Theorem 3.1 needs cη + 4ε < 1/2, and c = {c}, η = {eta}, ε = {epsilon} give \
                  {alpha:.4}: take {remedy}"
             )));
@@ -104,7 +104,7 @@ impl Calibration {
 
     fn check(&self) -> Result<()> {
         check_alpha(self.alpha)?;
-        let refuse = |name, range, value| Err(Error::Parameter { name, range, value });
+        let refuse = |name, range, value| Err(Error::out_of_range(name, range, value));
         if !(0.0..self.alpha).contains(&self.cut) {
             refuse("the cut", "at least 0 and below α", self.cut)
         } else if self.test_points == 0 {
@@ -134,7 +134,7 @@ impl Layout {
         let layout = Self { calibration, learner, raw };
         // The table of f numbers its points with 32 bits.
         if layout.total() > u32::MAX as usize {
-            return Err(Error::Precondition(format!(
+            return Err(Error::limit(format!(
                 "a learner that takes {} examples and {} queries would need a sample of over 2³² \
                  examples in Algorithm 1: raise ε, or use calibrated sizes",
                 learner.examples, learner.queries
@@ -170,7 +170,7 @@ impl Layout {
         let Some(fault) = self.domain_fault(dim, norm, promise) else { return Ok(()) };
         let enough = |&dim: &usize| self.domain_fault(dim, exp2(-(dim as f64)), promise).is_none();
         let least = (1..1024).find(enough).unwrap_or(1024);
-        Err(Error::Precondition(format!(
+        Err(Error::precondition(format!(
             "the domain is too small for Algorithm 1: with {dim} variables and ‖D‖₂² = {norm:.2e}, \
              {fault}. At these sizes a uniform marginal needs at least {least} variables, and any \
              other needs more"

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use hardcase_query::cube::{Batch, Parity, subset_count, subsets, walsh_hadamard};
+use hardcase_core::counting::{binomial, subsets};
+use hardcase_query::cube::{Batch, Parity, walsh_hadamard};
 use hardcase_query::statistical::{Distribution, Sq};
 use hardcase_query::{Error, Oracle, Result, SqOracle, Tolerance};
 
@@ -31,7 +32,7 @@ impl ParityAdversary {
 
     /// How many parities still fit every answer.
     pub fn remaining(&self) -> f64 {
-        subset_count(self.dim, self.k) - self.ruled_out.len() as f64
+        binomial(self.dim, self.k) - self.ruled_out.len() as f64
     }
 
     /// Those parities, in lexicographic order.
@@ -57,7 +58,7 @@ impl ParityAdversary {
             return Ok(large.map(|(set, _)| set.to_vec()).collect());
         }
         if self.dim > Distribution::MAX_ENUMERATED {
-            return Err(Error::Precondition(format!(
+            return Err(Error::unsupported(format!(
                 "the adversary needs a query's Fourier expansion, or at most {} variables",
                 Distribution::MAX_ENUMERATED
             )));

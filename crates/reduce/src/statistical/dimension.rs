@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use hardcase_core::counting::{binomial, subsets};
 use hardcase_query::cube::{
-    Class, Concept, Family, Function, Junta, Parity, Polynomial, Tree, TruthTable, subset_count,
-    subsets,
+    Class, Concept, Family, Function, Junta, Parity, Polynomial, Tree, TruthTable,
 };
 use hardcase_query::statistical::{Distribution, Test};
 use hardcase_query::{Error, Promise, Result, Tolerance};
@@ -32,7 +32,7 @@ impl SqWitness {
         check_count(concepts.len() as f64)?;
         let dim = marginal.dim();
         if let Some(i) = concepts.iter().flat_map(Concept::variables).find(|&i| i >= dim) {
-            return Err(Error::Precondition(format!("a concept reads variable {i} of {dim}")));
+            return Err(Error::parameter(format!("a concept reads variable {i} of {dim}")));
         }
         let concepts: Arc<[Concept]> = concepts.into();
         // Only the uniform distribution has the least 2-norm, and on it characters are orthonormal.
@@ -56,7 +56,7 @@ impl SqWitness {
         let slack = 0.5 / (concepts.len() as f64).powi(3);
         let check_pair = |i, j| match disagreement(i, j)? {
             rate if (rate - 0.5).abs() <= slack => Ok(()),
-            rate => Err(Error::Precondition(format!(
+            rate => Err(Error::precondition(format!(
                 "concepts {i} and {j} disagree with probability {rate:.6}, not 1/2 ± {slack:.1e}"
             ))),
         };
@@ -70,9 +70,9 @@ impl SqWitness {
     /// The C(n, k) parities of k variables, written as members of `class` and checked on the
     /// uniform cube.
     pub fn of_class(class: Class, dim: usize) -> Result<Self> {
-        check_count(subset_count(dim, class.k))?;
+        check_count(binomial(dim, class.k))?;
         if class.family != Family::Parity && class.k > Self::MAX_K {
-            return Err(Error::Parameter { name: "k", range: "at most 12", value: class.k as f64 });
+            return Err(Error::out_of_range("k", "at most 12", class.k));
         }
         let member = |set: Vec<usize>| {
             Ok(match class.family {
@@ -97,7 +97,7 @@ impl SqWitness {
 fn check_count(count: f64) -> Result<()> {
     if count > SqWitness::MAX_CONCEPTS as f64 {
         let (name, range) = ("the number of concepts in a witness", "at most 65,536");
-        return Err(Error::Parameter { name, range, value: count });
+        return Err(Error::out_of_range(name, range, count));
     }
     Ok(())
 }

@@ -65,7 +65,7 @@ fn label_part(query: &Sq) -> Test {
 /// Refuses a query that is finer than its asker declared.
 fn check_tolerance(asked: Tolerance, declared: Tolerance) -> Result<()> {
     if asked < declared {
-        return Err(hardcase_query::Error::Precondition(format!(
+        return Err(hardcase_query::Error::precondition(format!(
             "a query has tolerance {}, finer than the declared {}",
             asked.get(),
             declared.get()

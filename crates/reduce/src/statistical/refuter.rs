@@ -60,13 +60,13 @@ pub(super) fn check_conditions(
     check_noise_rate(eta)?;
     let (c, tau, delta) = (promise.c(), tau.get(), promise.delta().get());
     if delta + SIMULATION_RISK > 1.0 / 3.0 {
-        return Err(Error::Precondition(format!(
+        return Err(Error::precondition(format!(
             "Proposition 4.3 needs a learner with δ ≤ 0.32, and this one promises δ = {delta}"
         )));
     }
     let least = promise.allowed_error(eta) + (c + 5.5) * tau;
     if alpha <= least {
-        return Err(Error::Precondition(format!(
+        return Err(Error::precondition(format!(
             "Proposition 4.3 needs α > cη + ε + (c + 5.5)τ, which is {least:.4} here, and α is \
              {alpha}: raise α towards 1/2, or lower η, ε and τ by {:.4} in that sum",
             least - alpha
@@ -78,7 +78,7 @@ pub(super) fn check_conditions(
     let p = alpha - tau / 2.0;
     let (norm, most) = (marginal.collision_probability(), most_concentrated * (p - p * p).powi(2));
     if norm > most {
-        return Err(Error::Precondition(format!(
+        return Err(Error::precondition(format!(
             "the domain is too small for Proposition 4.3: it needs ‖D‖₂² ≤ {most:.2e}, not \
              {norm:.2e}. At these sizes a uniform marginal needs at least {} variables",
             -most.log2().floor()
@@ -104,7 +104,7 @@ impl<L: MqSqLearner> SqRefuter for RefuteBySimulating<L> {
         let _span = tracing::debug_span!("MQ-SQ simulation").entered();
         if oracle.dim() != self.dim {
             let fault = format!("this refuter is for {} variables, not {}", self.dim, oracle.dim());
-            return Err(Error::Precondition(fault));
+            return Err(Error::precondition(fault));
         }
         let simulated = SimulatedMqSq::new(&mut *oracle, self.learner.tolerance())?;
         let (fine, rarer) = (self.tolerance(), simulated.bias().min(1.0 - simulated.bias()));

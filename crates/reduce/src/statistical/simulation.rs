@@ -46,7 +46,7 @@ impl<O: SqOracle<Sq>> SimulatedMqSq<O> {
     fn simulate(&mut self, query: MqSq) -> Result<f64> {
         let norm = query.chosen().map_or(0.0, |chosen| chosen.collision_probability());
         if norm > self.most_concentrated {
-            return Err(Error::Precondition(format!(
+            return Err(Error::precondition(format!(
                 "Proposition 4.3 needs ‖D*‖₂² ≤ {:.2e} at this tolerance, and a query has \
                  {norm:.2e}: a subcube needs at least {} free variables",
                 self.most_concentrated,

@@ -87,7 +87,7 @@ impl<R: SqRefuter> WeakLearnByRefuting<R> {
         let fine = refuter.tolerance().split(26).get();
         let (alpha, most) = (refuter.alpha(), 0.5 - 3.0 * fine);
         if alpha > most {
-            return Err(Error::Precondition(format!(
+            return Err(Error::precondition(format!(
                 "Proposition 4.4 needs a refuter with α ≤ 1/2 − 3τ/26 = {most:.5}, not {alpha}"
             )));
         }
@@ -128,10 +128,9 @@ impl<R: SqRefuter> WeakLearnByRefuting<R> {
                 return Ok(h);
             }
         }
-        Err(Error::Precondition(
+        Err(Error::precondition(
             "no rounding of a correlated query beat guessing: the oracle must keep its tolerance, \
-             on the marginal given"
-                .into(),
+             on the marginal given",
         ))
     }
 
@@ -152,8 +151,8 @@ impl<R: SqRefuter> WeakLearnByRefuting<R> {
                 None => verdict?,
             };
         }
-        Err(Error::Precondition(
-            "no query of the refuter correlates with the target, which must be in its class".into(),
+        Err(Error::precondition(
+            "no query of the refuter correlates with the target, which must be in its class",
         ))
     }
 }
@@ -182,7 +181,7 @@ impl<R: SqRefuter> SqOracle<Sq> for Coins<'_, R> {
         let correlation = self.target.expect(&Sq::label(part.clone()), fine)? - self.p * mean;
         if correlation.abs() > tau.get() / 2.0 - 2.0 * fine.get() {
             self.found = Some((part, correlation < 0.0));
-            return Err(Error::Precondition("the simulation has what it needs".into()));
+            return Err(Error::precondition("the simulation has what it needs"));
         }
         Ok(marginal.mean(&query.zero)? + self.p * (2.0 * mean - 1.0))
     }

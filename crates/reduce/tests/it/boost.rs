@@ -42,7 +42,10 @@ fn a_refuter_that_knows_nothing_leaves_the_better_constant() {
     let learner = LearnByRefuting::calibrated(refuter(50, |_, _| false), 0.4).unwrap();
     let mut examples = noisy(8, true, 0.2, 0);
     let h = learner.learn(&mut examples, Seed::new(0)).unwrap();
-    assert_eq!((h.voters(), TruthTable::of(8, &h)), (0, TruthTable::of(8, &true)));
+    assert_eq!(
+        (h.voters(), TruthTable::of(8, &h).unwrap()),
+        (0, TruthTable::of(8, &true).unwrap())
+    );
 }
 
 /// The paper's 1 − 1/c would say nothing at c = 2, and its M²/ε² calls would not even validate.

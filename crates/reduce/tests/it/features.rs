@@ -1,5 +1,6 @@
+use hardcase_core::counting::subsets;
 use hardcase_query::cube::{
-    Bits, Conjunction, Function, Junta, Parity, Probability, Sample, Seed, TruthTable, subsets,
+    Bits, Conjunction, Function, Junta, Parity, Probability, Sample, Seed, TruthTable,
 };
 use hardcase_query::{ExampleOracle, Metered, Rate, Risk};
 use hardcase_reduce::{LearnJunta, LearnNoisyParity, SelectFeature, rerandomise};
@@ -82,7 +83,7 @@ fn a_junta_is_learnt_from_a_refuter_that_checks_its_marginal() {
         let target = Junta::new(vec![1, 4, 6], table).unwrap();
         let tree =
             on_any_threads(|| learner.learn(&mut noisy(7, &target, 0.0, 0), Seed::new(0)).unwrap());
-        assert_eq!(TruthTable::of(7, &tree), TruthTable::of(7, &target));
+        assert_eq!(TruthTable::of(7, &tree).unwrap(), TruthTable::of(7, &target).unwrap());
     }
     assert!(tester.calls() <= learner.most_calls(7));
 }

@@ -6,7 +6,7 @@ use hardcase_query::cube::{
     Sample, Seed, TruthTable, Uniform,
 };
 use hardcase_query::{
-    Cost, Error, ExampleOracle, NoisyExamples, Outcome, Promise, Rate, Refuter, Verdict,
+    Cost, ErrorKind, ExampleOracle, NoisyExamples, Outcome, Promise, Rate, Refuter, Verdict,
 };
 use hardcase_reduce::{
     Calibration, Filtered, LabelledLaw, Reason, Refutation, RefuteByFiltering, concentration_radius,
@@ -189,7 +189,7 @@ fn a_learner_is_held_to_its_stated_cost() {
     let sample = noisy(40, false, 0.5, 0).draw(refuter.examples(40)).unwrap();
     assert!(matches!(
         refuter.run(&sample, Seed::new(0)),
-        Err(Error::OverBudget { limit: 100, .. })
+        Err(error) if error.kind() == ErrorKind::OverBudget
     ));
     assert_refused(refuter.run(&sample.slice(0..10), Seed::new(0)), "not 10 of 40");
 }

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
+use hardcase_core::counting::subsets;
 use hardcase_query::cube::{
     Batch, Bits, Class, Concept, Conjunction, Function, KeyedFunction, Marginal, Parity,
-    Polynomial, Probability, Product, Seed, Sign, Uniform, subsets,
+    Polynomial, Probability, Product, Seed, Sign, Uniform,
 };
 use hardcase_query::statistical::{
     Adversarial, Distribution, ExactMqSq, ExactSq, MqSq, MqSqLearner, MqSqOracle, Permutation,

@@ -1,7 +1,8 @@
 use std::fmt::Debug;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use hardcase_query::cube::{Function, Parity, Probability, Sample, Seed, Uniform, subsets};
+use hardcase_core::counting::subsets;
+use hardcase_query::cube::{Function, Parity, Probability, Sample, Seed, Uniform};
 use hardcase_query::{
     Cost, NoisyExamples, Outcome, Promise, QueryAccess, Refuter, Result, Risk, TestableLearner,
     Verdict,

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use hardcase_cube::{Class, Probability, Product, Seed, Sign, subset_count};
+use hardcase_core::counting::binomial;
+use hardcase_cube::{Class, Probability, Product, Seed, Sign};
 use hardcase_io::Chart;
 use hardcase_query::statistical::{Distribution, MqSqLearner, Sq};
 use hardcase_query::{SqOracle, Tolerance};
@@ -25,7 +26,7 @@ fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(1e-3);
     let dim = settings.size(20, 32);
     for class in [Class::parity(3), Class::junta(3), Class::tree(3)] {
-        let (found, d) = (SqWitness::of_class(class, dim)?.concepts().len(), subset_count(dim, 3));
+        let (found, d) = (SqWitness::of_class(class, dim)?.concepts().len(), binomial(dim, 3));
         let what =
             format!("A witness on {dim} variables, each member a {class}, with every pair checked");
         findings.check(
@@ -49,7 +50,7 @@ fn run(settings: Settings) -> Result<Findings> {
 
     let learner = statistical_learner(3)?;
     let row = |(dim, k)| {
-        let (d, marginal) = (subset_count(dim, k), Distribution::uniform(dim));
+        let (d, marginal) = (binomial(dim, k), Distribution::uniform(dim));
         let bound = mq_sq_lower_bound(d, &marginal, learner.promise(), learner.tolerance())?;
         Ok([dim.to_string(), k.to_string(), format!("{d:.2e}"), format!("{bound:.2e}")])
     };
@@ -69,7 +70,7 @@ fn adversary(settings: Settings, findings: &mut Findings) -> Result<()> {
         sq_refuter(dim, 3)?.refute(&mut adversary, settings.seed)?;
         let forced =
             if adversary.remaining() == 0.0 { adversary.queries_forced() as f64 } else { f64::NAN };
-        Ok((subset_count(dim, 3), forced))
+        Ok((binomial(dim, 3), forced))
     };
     let dims = settings.size([32, 40, 48, 64], [32, 64, 96, 128]);
     let forced: Vec<_> = dims.par_iter().map(against_learner).collect::<Result<_>>()?;
@@ -79,7 +80,7 @@ fn adversary(settings: Settings, findings: &mut Findings) -> Result<()> {
 
     let tau = Tolerance::new(0.05)?;
     let against_sums =
-        |&dim: &usize| Ok((subset_count(dim, 5), sums_of_parities(dim, tau, settings.seed)?));
+        |&dim: &usize| Ok((binomial(dim, 5), sums_of_parities(dim, tau, settings.seed)?));
     let clever: Vec<_> = [14, 15, 16, 17].par_iter().map(against_sums).collect::<Result<_>>()?;
     let bound: Vec<_> = clever.iter().map(|&(d, _)| (d, sq_lower_bound(d, tau))).collect();
     for (&(d, queries), &(_, bound)) in clever.iter().zip(&bound) {

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use hardcase_cube::Seed;
-use hardcase_io::{LearnerProgram, printable, stop_programs_on_signals};
-use hardcase_query::{Cost, Error, Promise, Risk, TestableLearner};
+use hardcase_io::{LearnerProgram, printable};
+use hardcase_query::{Cost, Promise, Risk, TestableLearner};
 use hardcase_reduce::Audit;
 use serde_json::json;
 
@@ -95,9 +95,10 @@ impl Args {
         let (subject, (mut fields, lines)) = match self.learner {
             Some(learner) => (name(learner), work(&*learner.build(concepts, inputs, promise)?)?),
             None => {
-                stop_programs_on_signals()?;
                 let shown = match self.program(kind, promise)?.with(work) {
-                    Err(spent @ Error::OverBudget { .. }) => bail!("{spent}; --budget allows more"),
+                    Err(spent) if spent.kind() == hardcase_core::ErrorKind::OverBudget => {
+                        bail!("{spent}; --budget allows more")
+                    }
                     shown => shown?,
                 };
                 (self.command.join(" ".as_ref()).to_string_lossy().into(), shown)

@@ -63,7 +63,7 @@ impl<'a> Memo<'a> {
     pub(super) fn afford(&self, count: usize) -> Result<()> {
         let too_slow = self.calls > (self.budget / 8).max(1 << 15) || self.work > MAX_WORK;
         if too_slow || count > self.budget - self.spent {
-            return Err(Error::OverBudget { resource: "queries", limit: self.budget });
+            return Err(Error::over_budget("queries", self.budget));
         }
         Ok(())
     }

@@ -116,7 +116,9 @@ impl Peeling<'_> {
             };
             match step {
                 Ok(None) => {}
-                Err(Error::OverBudget { .. }) => return Ok(None),
+                Err(error) if error.kind() == hardcase_core::ErrorKind::OverBudget => {
+                    return Ok(None);
+                }
                 outcome => return outcome,
             }
         }
@@ -199,7 +201,7 @@ impl Peeling<'_> {
             }
         };
         if terms.sparsity() > MAX_TERMS || self.found.sparsity() > MAX_TERMS {
-            return Err(Error::OverBudget { resource: "terms", limit: MAX_TERMS });
+            return Err(Error::over_budget("terms", MAX_TERMS));
         }
         let values = self.memo.values(&terms, &self.probes)?;
         self.residuals.iter_mut().zip(values).for_each(|(r, value)| *r -= value);

@@ -51,9 +51,16 @@ impl std::str::FromStr for Seed {
     }
 }
 
+/// A seed is written as a string of digits, since JSON's numbers do not hold 128 bits.
+impl serde::Serialize for Seed {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 /// One step of SplitMix64: a bijection in which every input bit reaches every output bit.
 #[inline(always)]
-pub(crate) fn mix(x: u64) -> u64 {
+pub fn mix(x: u64) -> u64 {
     let x = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -62,7 +69,8 @@ pub(crate) fn mix(x: u64) -> u64 {
 
 /// Four Feistel rounds of [`mix`], so no two seeds collide.
 fn scramble(x: u128) -> u128 {
-    let (mut high, mut low) = ((x >> 64) as u64, x as u64);
+    let mut high = (x >> 64) as u64;
+    let mut low = x as u64;
     for _ in 0..4 {
         (high, low) = (low, high ^ mix(low));
     }

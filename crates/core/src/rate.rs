@@ -1,11 +1,12 @@
 //! Observed rates, with exact intervals.
 
-use statrs::distribution::{Binomial, DiscreteCDF};
+use serde::Serialize;
 
-use crate::Risk;
+use crate::counting::ln_binomial;
+use crate::{Risk, bisect};
 
 /// How often something happened in independent trials.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Rate {
     /// The trials in which it happened.
     pub hits: usize,
@@ -24,15 +25,26 @@ impl Rate {
         if self.hits >= self.trials {
             return 1.0;
         }
-        // Above the mean the library's distribution function converges for any number of trials.
-        let (mut low, mut high) = (self.mean(), 1.0);
-        for _ in 0..60 {
-            let p = (low + high) / 2.0;
-            let tail =
-                Binomial::new(p, self.trials as u64).map_or(0.0, |law| law.cdf(self.hits as u64));
-            if tail > risk.get() { low = p } else { high = p }
+        bisect(self.mean()..1.0, |p| self.lower_tail(p) > risk.get())
+    }
+
+    /// Pr\[at most this many hits\] at a true rate `p` that is no less than the observed one.
+    fn lower_tail(self, p: f64) -> f64 {
+        let Self { hits, trials } = self;
+        let ln_last = ln_binomial(trials, hits)
+            + hits as f64 * libm::log(p)
+            + (trials - hits) as f64 * libm::log1p(-p);
+        // The terms fall from `hits` downwards, so they are summed relative to that one.
+        let mut term = 1.0;
+        let mut sum = 1.0;
+        for i in (1..=hits).rev() {
+            term *= i as f64 * (1.0 - p) / ((trials - i + 1) as f64 * p);
+            sum += term;
+            if term < 1e-18 * sum {
+                break;
+            }
         }
-        high
+        sum * libm::exp(ln_last)
     }
 
     /// A bound that the true rate falls below with probability at most `risk`.

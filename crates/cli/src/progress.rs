@@ -1,0 +1,50 @@
+//! The `Control` that every job runs under: a progress bar on a terminal, and Ctrl-C.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use hardcase_core::{Control, Forecast, Progress};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+
+use crate::report::remark;
+use crate::signals;
+
+/// How long a job may take before it says anything.
+const PATIENCE: Duration = Duration::from_secs(1);
+const STEPS: u64 = 1000;
+
+/// Runs `job` under a control that shows its progress, and that Ctrl-C cancels.
+///
+/// After Ctrl-C this does not return: the process dies of the signal once the job has cleaned up.
+pub(crate) fn watched<T>(job: impl FnOnce(&Control) -> T) -> T {
+    let start = Instant::now();
+    let bar = Arc::new(OnceLock::new());
+    let shown = Arc::clone(&bar);
+    let control = Control::observed_by(move |progress| match progress {
+        Progress::Forecast(forecast) => announce(forecast),
+        Progress::Done(fraction) if start.elapsed() > PATIENCE => {
+            shown.get_or_init(new_bar).set_position((fraction * STEPS as f64) as u64);
+        }
+        _ => {}
+    });
+    signals::cancelling(&control, || {
+        let result = job(&control);
+        bar.get().inspect(|bar| bar.finish_and_clear());
+        result
+    })
+}
+
+fn new_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left");
+    ProgressBar::new(STEPS).with_style(style.expect("the template is valid"))
+}
+
+fn announce(Forecast { task, time, is_upper_bound }: Forecast) {
+    if time > PATIENCE {
+        let threads = rayon::current_num_threads();
+        let time = HumanDuration((time / threads as u32).max(PATIENCE));
+        let bound = if is_upper_bound { "at most about" } else { "about" };
+        let noun = if threads == 1 { "thread" } else { "threads" };
+        remark(format_args!("{task}: {bound} {time} on {threads} {noun}"));
+    }
+}

@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+
+pub mod bounds;
+mod control;
+pub mod counting;
+mod error;
+mod estimate;
+mod order;
+mod parameter;
+mod rate;
+mod seed;
+mod shard;
+mod simd;
+pub mod text;
+
+pub use control::{Control, Forecast, Progress};
+pub use error::{Error, ErrorKind, Hint, Result};
+pub use estimate::Estimate;
+pub use order::{argmax, bisect, partition_point, try_partition_point};
+pub use parameter::{Probability, Risk, Tolerance};
+pub use rate::Rate;
+pub use seed::{Seed, mix};
+pub use shard::Shard;
+pub use simd::instruction_sets;
