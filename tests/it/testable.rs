@@ -5,7 +5,7 @@ use hardcase_learn::Erm;
 use hardcase_learn::testable::{MomentTester, QueryFirst, StatisticalParityLearner};
 use hardcase_query::statistical::{Distribution, ExactSq};
 use hardcase_query::{
-    Cost, ExampleOracle, NoisyExamples, Outcome, Promise, QueryAccess, Result, Risk,
+    Cost, ExampleOracle, NoisyExamples, Outcome, Predictor, Promise, QueryAccess, Result, Risk,
     TestableLearner, Tolerance, bounds,
 };
 use hardcase_reduce::{
@@ -48,7 +48,7 @@ fn a_semi_agnostic_learner_gives_a_learner_from_examples() {
     let mut examples =
         NoisyExamples::new(Uniform(32), Parity::new([4, 9], true), noise, Seed::new(0));
     let h = chain.learn(&mut examples, Seed::new(1)).unwrap();
-    let error = examples.draw(1000).unwrap().error_rate(&h);
+    let error = h.error_on(&examples.draw(1000).unwrap()).unwrap();
     // The bound is near 0.39, which guessing would miss.
     assert!(
         error + bounds::hoeffding_radius(1000, rare()) <= 0.05 + chain.excess_error(),

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use anyhow::Result;
 use hardcase_cube::Seed;
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_query::{Rate, Risk};
 use rayon::prelude::*;
 use serde::Serialize;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use hardcase_io::{Categorical, Columns, Format, Input, Output, Pla, Table};
 
 /// Which columns of a table are labels and features.
@@ -24,6 +24,10 @@ impl ColumnArgs {
             Format::Pla => self.forbid().and_then(|()| Ok(Pla::read(input)?.sample(output)?)),
             Format::Aiger | Format::TruthTable => Err(input
                 .error("this is a whole function, not examples; `spectrum` and `learn` take those")
+                .into()),
+            Format::OtherNetlist => Err(hardcase_io::Logic::read(input, &Default::default())
+                .err()
+                .context("not a table")?
                 .into()),
             Format::Table => {
                 ensure!(

@@ -11,10 +11,9 @@ mod searching;
 mod signals;
 mod source;
 
-use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Parser;
 use tracing_subscriber::fmt::format::FmtSpan;
 
@@ -55,9 +54,5 @@ fn run(Cli { command, options }: Cli) -> Result<()> {
             .without_time()
             .init();
     }
-    let output = command.run(&options)?.render(options.json);
-    match std::io::stdout().write_all(output.as_bytes()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write to standard output"),
-    }
+    command.run(&options)?.print(options.json)
 }

@@ -1,5 +1,7 @@
 //! The options that every command takes.
 
+use std::time::Duration;
+
 use hardcase_cube::Seed;
 
 #[derive(clap::Args)]
@@ -17,4 +19,10 @@ pub(crate) struct Options {
     /// Trace oracles and reductions on standard error
     #[arg(short, long, global = true)]
     pub(crate) verbose: bool,
+}
+
+/// Parses a time limit.
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
 }

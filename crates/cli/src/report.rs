@@ -1,23 +1,53 @@
 //! What a command has to say, for a person and for a program.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 
+use anyhow::Context;
+use hardcase_core::Hint;
 use hardcase_core::text::{is_obeyed, printable};
+use hardcase_io::Output;
 use serde::Serialize;
 use serde_json::Value;
+
+use crate::options::Options;
 
 /// A command's result. Its text opens with how the input was read.
 pub(crate) struct Report {
     json: Value,
     text: String,
+    /// Whether standard output carries a file, so that the report must go to standard error.
+    diverted: bool,
 }
 
 #[allow(dead_code, reason = "each command uses its own few")]
 impl Report {
     /// The report of a job: its result as text, and the same result serialised for `--json`.
     pub(crate) fn of(result: &(impl Serialize + Display)) -> anyhow::Result<Self> {
-        Ok(Self { json: serde_json::to_value(result)?, text: safe_lines(result) })
+        Ok(Self { json: serde_json::to_value(result)?, text: safe_lines(result), diverted: false })
+    }
+
+    /// The same for a result that may be very large, of which only the form asked for is made.
+    pub(crate) fn in_one_form(
+        result: &(impl Serialize + Display),
+        options: &Options,
+    ) -> anyhow::Result<Self> {
+        Ok(match options.json {
+            true => Self::new(serde_json::to_value(result)?),
+            false => Self { text: safe_lines(result), ..Self::new(Value::Null) },
+        })
+    }
+
+    /// Keeps the report out of `output`, if that is the pipe on standard output.
+    pub(crate) fn beside(self, output: &Output) -> Self {
+        Self { diverted: self.diverted || output.is_standard_output(), ..self }
+    }
+
+    /// Adds a line below the text for each option that a job suggests.
+    pub(crate) fn with_hints(self, hints: impl IntoIterator<Item = Hint>) -> Self {
+        hints
+            .into_iter()
+            .fold(self, |report, hint| report.with_line(format_args!("{}.", worded(&hint))))
     }
 
     /// Says how an input was read: above the text, and under `key` in JSON.
@@ -43,7 +73,7 @@ impl Report {
 
     /// A report with this object for `--json`, and no text yet.
     pub(crate) fn new(json: Value) -> Self {
-        Self { json, text: String::new() }
+        Self { json, text: String::new(), diverted: false }
     }
 
     /// Adds a line of text.
@@ -52,7 +82,18 @@ impl Report {
         self
     }
 
-    pub(crate) fn render(self, json: bool) -> String {
+    pub(crate) fn print(self, json: bool) -> anyhow::Result<()> {
+        let written = match self.diverted {
+            true => std::io::stderr().write_all(self.render(json).as_bytes()),
+            false => std::io::stdout().write_all(self.render(json).as_bytes()),
+        };
+        match written {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            result => result.context("cannot write to standard output"),
+        }
+    }
+
+    fn render(self, json: bool) -> String {
         if !json {
             return self.text;
         }
@@ -72,12 +113,17 @@ fn safe_lines(text: &impl Display) -> String {
 
 /// The message of an error, followed by its hint with the option spelled as a flag.
 pub(crate) fn explain(error: &anyhow::Error) -> String {
-    let message = format!("{error:#}");
-    let Some(hint) = error.downcast_ref().and_then(hardcase_core::Error::hint) else {
-        return message;
-    };
-    let dashes = if hint.option.len() == 1 { "-" } else { "--" };
-    format!("{message}; {dashes}{} {}", hint.option.replace('_', "-"), printable(&hint.effect))
+    let of_job = error.downcast_ref().and_then(hardcase_core::Error::hint);
+    match of_job.or_else(|| error.downcast_ref().and_then(hardcase_io::Error::hint)) {
+        Some(hint) => format!("{error:#}; {}", worded(hint)),
+        None => format!("{error:#}"),
+    }
+}
+
+/// A hint, with its option spelled as a flag.
+fn worded(Hint { option, effect }: &Hint) -> String {
+    let dashes = if option.len() == 1 { "-" } else { "--" };
+    format!("{dashes}{} {}", option.replace('_', "-"), printable(effect))
 }
 
 /// Writes a line to standard error. Unlike `eprintln!`, it survives a closed pipe.

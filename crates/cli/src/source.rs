@@ -5,57 +5,51 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use hardcase_cube::TruthTable;
-use hardcase_io::{Encoding, Form, Input, Logic, Program, Reading, Selection};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hardcase_io::{Input, Lines, Logic, Program, Reading, Selection};
+use hardcase_jobs::{Control, Source};
 use hardcase_learn::Budget;
-use hardcase_query::{BlackBox, MembershipOracle, Risk};
 
-/// The probability that some stated error of a report is exceeded.
-pub(crate) const RISK: f64 = 0.01;
+use crate::options::seconds;
+use crate::progress::watched;
 
 #[derive(clap::Args)]
 pub(crate) struct SourceArgs {
     /// The file to read (gzip too); `-` for standard input
     #[arg(value_name = "SOURCE", required_unless_present = "command", conflicts_with = "command")]
     file: Option<PathBuf>,
-    /// The output of a circuit, PLA or truth table: an index from 0, or a name [default: 0]
+    /// The output of a circuit, PLA or truth table: a name, or an index from 0 [default: the first]
     #[arg(long, value_name = "I", conflicts_with = "command")]
     output: Option<String>,
     /// The value to take where a PLA leaves its output open
-    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(0..=1))]
+    #[arg(long, value_name = "0|1", conflicts_with = "command",
+          value_parser = clap::value_parser!(u8).range(0..=1))]
     dont_cares: Option<u8>,
+    /// The base of a truth table's digits [default: 2 if all are 0 or 1, else 16]
+    #[arg(long, conflicts_with = "command",
+          value_parser = PossibleValuesParser::new(["2", "10", "16"]).try_map(|radix| radix.parse::<u32>()))]
+    radix: Option<u32>,
+    /// What a line of a truth table holds: one output, or the value at one point, as in an S-box
+    #[arg(long, conflicts_with = "command", value_parser = lines())]
+    lines: Option<Lines>,
     /// The most queries [default: 2^20 for a program; a few seconds' work for a file]
     #[arg(long, value_name = "Q")]
-    budget: Option<usize>,
+    pub(crate) budget: Option<usize>,
     /// The number of variables that the program reads
     #[arg(long, value_name = "N", requires = "command", conflicts_with = "file",
           value_parser = clap::value_parser!(u32).range(1..=Budget::MAX_VARIABLES as i64))]
     inputs: Option<u32>,
-    /// How long the program may take over one answer
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
-    timeout: Duration,
+    /// How long the program may take over one answer [default: 10]
+    #[arg(long, value_name = "SECONDS", conflicts_with = "file", value_parser = seconds)]
+    timeout: Option<Duration>,
     /// A program that answers each line of N characters 0 and 1 with a line holding 0 or 1
     #[arg(last = true, requires = "inputs")]
     command: Vec<OsString>,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
-}
-
-/// A function that is ready to be queried.
-pub(crate) enum Source {
-    File(Box<Logic>),
-    Program(Program, usize),
-}
-
-/// What a report needs to know of a source.
-pub(crate) struct Described {
-    /// The input that each variable of the oracle stands for.
-    pub(crate) support: Vec<usize>,
-    pub(crate) encoding: Encoding,
-    pub(crate) reading: Reading,
+fn lines() -> impl TypedValueParser<Value = Lines> {
+    PossibleValuesParser::new(["outputs", "values"])
+        .map(|word| if word == "values" { Lines::Values } else { Lines::Outputs })
 }
 
 impl SourceArgs {
@@ -70,49 +64,36 @@ impl SourceArgs {
     }
 
     pub(crate) fn selection(&self) -> Selection {
-        Selection { output: self.output.clone(), dont_cares: self.dont_cares.map(|bit| bit == 1) }
-    }
-
-    /// The function in `input`, or else the program.
-    pub(crate) fn open(&self, input: Option<Input>) -> Result<Source> {
-        if let Some(input) = input {
-            return Ok(Source::File(Logic::read(input, &self.selection())?.into()));
+        Selection {
+            output: self.output.clone(),
+            dont_cares: self.dont_cares.map(|bit| bit == 1),
+            radix: self.radix,
+            lines: self.lines,
         }
-        let inputs = self.inputs.unwrap_or_default() as usize;
-        Ok(Source::Program(Program::new(self.command.clone(), inputs, self.timeout), inputs))
     }
 
-    pub(crate) fn budget(&self, source: &Source) -> Budget {
-        let Source::File(logic) = source else { return Budget::frugal(self.budget) };
-        let gates = if let Form::Circuit(circuit) = &logic.form { circuit.gates() } else { 0 };
-        Budget::ample(gates + logic.support.len(), self.budget)
-    }
-}
-
-impl Source {
-    /// The function's values, if the file gives them all.
-    pub(crate) fn table(&self) -> Option<&TruthTable> {
-        let Self::File(logic) = self else { return None };
-        if let Form::Table(table) = &logic.form { Some(table) } else { None }
+    /// The function in `input`, unless the source is a program.
+    pub(crate) fn logic(&self, input: Option<Input>) -> Result<Option<Logic>> {
+        Ok(input.map(|input| Logic::read(input, &self.selection())).transpose()?)
     }
 
-    /// Hands `work` the oracle and the risk, and then ends the program if there is one.
-    pub(crate) fn query<T>(
-        self,
-        work: impl FnOnce(&mut dyn MembershipOracle, Risk) -> hardcase_query::Result<T>,
-    ) -> Result<(T, Described)> {
-        let risk = Risk::new(RISK)?;
-        Ok(match self {
-            Self::File(logic) => {
-                let result = work(&mut BlackBox::new(logic.support.len(), &logic), risk)?;
-                let Logic { support, encoding, reading, .. } = *logic;
-                (result, Described { support, encoding, reading })
+    /// Runs `job` on the function from the file, or else on the program, and says how that was read.
+    pub(crate) fn run<T>(
+        &self,
+        logic: Option<Logic>,
+        job: impl FnOnce(Source, &Control) -> hardcase_jobs::Result<T>,
+    ) -> Result<(T, Reading)> {
+        watched(|control| {
+            if let Some(logic) = logic {
+                let reading = logic.reading.clone();
+                return Ok((job(logic.into(), control)?, reading));
             }
-            Self::Program(mut program, inputs) => {
-                let result = work(&mut program, risk)?;
-                let (support, encoding) = ((0..inputs).collect(), Encoding::bits(inputs, None));
-                (result, Described { support, encoding, reading: program.finish()? })
-            }
+            let inputs = self.inputs.unwrap_or_default() as usize;
+            let timeout = self.timeout.unwrap_or(Program::DEFAULT_TIMEOUT);
+            let mut program =
+                Program::new(self.command.clone(), inputs, timeout).with_control(control);
+            let result = job(Source::oracle(&mut program), control)?;
+            Ok((result, program.finish()?))
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Example and STAT oracles over a hidden-direction distribution.
 
+use hardcase_core::Control;
 use hardcase_query::cube::Seed;
 use hardcase_query::{Error, ExampleOracle, Oracle, Result, Risk, SqOracle, Tolerance, bounds};
 use ndarray::Array2;
@@ -126,6 +127,10 @@ impl<O> SampledStat<O> {
 impl<O: Oracle> Oracle for SampledStat<O> {
     fn dim(&self) -> usize {
         self.examples.dim()
+    }
+
+    fn control(&self) -> Control {
+        self.examples.control()
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use hardcase_core::{ErrorKind, Hint};
+
 use crate::printable;
 
 /// The result of reading or writing a file.
@@ -14,12 +16,30 @@ pub struct Error {
     place: Option<(&'static str, usize)>,
     column: Option<String>,
     cause: String,
+    hint: Option<Box<Hint>>,
 }
 
 impl Error {
     /// An error about `file` as a whole.
     pub fn new(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self { file: file.to_string(), place: None, column: None, cause: cause.to_string() }
+        Self {
+            file: file.to_string(),
+            place: None,
+            column: None,
+            cause: cause.to_string(),
+            hint: None,
+        }
+    }
+
+    /// Adds the option that would get past this error.
+    #[must_use]
+    pub(crate) fn with_hint(self, option: &'static str, effect: impl Into<String>) -> Self {
+        Self { hint: Some(Hint { option, effect: effect.into() }.into()), ..self }
+    }
+
+    /// The option that would get past this error. The message does not mention it.
+    pub fn hint(&self) -> Option<&Hint> {
+        self.hint.as_deref()
     }
 
     /// Names the line, counted from 1 as editors do.
@@ -55,3 +75,12 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<Error> for hardcase_core::Error {
+    fn from(error: Error) -> Self {
+        match error.hint().cloned() {
+            Some(hint) => Self::new(ErrorKind::Data, error).with_hint(hint.option, hint.effect),
+            None => Self::new(ErrorKind::Data, error),
+        }
+    }
+}

@@ -1,15 +1,16 @@
 //! Any program as a testable learner.
 
 use std::ffi::OsString;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use hardcase_cube::{Batch, Bits, Function, Sample, Seed};
-use hardcase_query::{Cost, Outcome, Promise, QueryAccess, TestableLearner};
+use hardcase_core::Result;
+use hardcase_core::text::quoted;
+use hardcase_cube::{Batch, Bits, Sample, Seed};
+use hardcase_query::{Cost, Outcome, Predictor, Promise, QueryAccess, TestableLearner};
 
+use crate::Process;
 use crate::program::{answer, as_lines};
-use crate::text::quoted;
-use crate::{Error, Process, Result};
 
 /// The most text in the answer to one request for examples.
 const MAX_TEXT: usize = 1 << 29;
@@ -42,65 +43,30 @@ pub struct LearnerProgram {
     pub timeout: Duration,
 }
 
-impl LearnerProgram {
-    /// Lends the program to `work` as a learner.
-    ///
-    /// A hypothesis has no way to report that its program has died or answered nonsense. So if
-    /// one did, that error replaces the result of `work`, which should not return a hypothesis.
-    pub fn with<T>(
-        &self,
-        work: impl FnOnce(&dyn TestableLearner) -> hardcase_query::Result<T>,
-    ) -> hardcase_query::Result<T> {
-        let lent = Lent { program: self, fault: Arc::default() };
-        let result = work(&lent);
-        lent.check().and(result)
-    }
-}
-
-struct Lent<'a> {
-    program: &'a LearnerProgram,
-    /// The first error of any hypothesis.
-    fault: Arc<OnceLock<Error>>,
-}
-
-impl Lent<'_> {
-    fn check(&self) -> hardcase_query::Result<()> {
-        self.fault.get().cloned().map_or(Ok(()), |fault| Err(external(fault)))
-    }
-}
-
-fn external(error: Error) -> hardcase_query::Error {
-    hardcase_query::Error::external(error)
-}
-
-impl TestableLearner for Lent<'_> {
+impl TestableLearner for LearnerProgram {
     fn promise(&self) -> Promise {
-        self.program.promise
+        self.promise
     }
 
     fn cost(&self, _: usize) -> Cost {
-        self.program.budget
+        self.budget
     }
 
-    fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> hardcase_query::Result<Outcome> {
+    fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
         let _span = tracing::debug_span!("learner program").entered();
-        self.check()?;
-        let LearnerProgram { command, class, k, promise, timeout, .. } = self.program;
-        let (dim, epsilon, delta) = (access.dim(), promise.epsilon().get(), promise.delta().get());
-        let mut process = Process::start(command, *timeout).map_err(external)?;
+        let Self { command, class, k, promise, timeout, .. } = self;
+        let dim = access.dim();
+        let [epsilon, delta, c] = [promise.epsilon().get(), promise.delta().get(), promise.c()];
+        let mut process = Process::start(command, *timeout, &access.control())?;
         // 31 bits suit every language, and are too few to work back to the instance's seed.
         let seed = seed.child(0).value() >> 97;
-        process.send(format!("{dim} {class} {k} {epsilon} {delta} {} {seed}\n", promise.c()));
+        process.send(format!("{dim} {class} {k} {epsilon} {delta} {c} {seed}\n"));
         loop {
-            let request = Request::parse(process.line().map_err(external)?, dim);
-            match request.map_err(|cause| external(process.error(cause)))? {
+            match Request::parse(process.line()?, dim).map_err(|cause| process.error(cause))? {
                 Request::Examples(count) => process.send(labelled_lines(&access.draw(count)?)),
                 Request::Query(points) => process.send(format!("{}\n", access.query(&points)?)),
                 Request::Reject => return Ok(Outcome::Reject),
-                Request::Accept => {
-                    let (process, fault) = (Mutex::new(Some(process)), self.fault.clone());
-                    return Ok(Outcome::Accept(Box::new(Predictor { process, fault })));
-                }
+                Request::Accept => return Ok(Outcome::Accept(Box::new(Accepted(process.into())))),
             }
         }
     }
@@ -159,35 +125,18 @@ fn labelled_lines(sample: &Sample) -> Vec<u8> {
     text
 }
 
-/// A program that has accepted. It no longer has an oracle, and is gone once it has failed.
-struct Predictor {
-    process: Mutex<Option<Process>>,
-    fault: Arc<OnceLock<Error>>,
-}
+/// A program that has accepted. It no longer has an oracle.
+struct Accepted(Mutex<Process>);
 
-impl Function for Predictor {
-    fn eval(&self, points: &Batch) -> Bits {
-        let mut slot = self.process.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(mut process) = slot.take() {
-            process.send(as_lines(points));
-            match (0..points.len()).map(|_| answer(&mut process)).collect() {
-                Ok(labels) => {
-                    *slot = Some(process);
-                    return labels;
-                }
-                Err(fault) => _ = self.fault.set(fault),
-            }
-        }
-        Bits::zeros(points.len())
+impl Predictor for Accepted {
+    fn predict(&self, points: &Batch) -> Result<Bits> {
+        let mut process = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        process.send(as_lines(points));
+        (0..points.len()).map(|_| answer(&mut process)).collect()
     }
-}
 
-/// Surplus answers would have shifted the others, so they are looked for at the end.
-impl Drop for Predictor {
-    fn drop(&mut self) {
-        let process = self.process.get_mut().unwrap_or_else(PoisonError::into_inner).take();
-        if let Some(Err(fault)) = process.map(Process::finish) {
-            _ = self.fault.set(fault);
-        }
+    /// Surplus answers would have shifted the others.
+    fn finish(self: Box<Self>) -> Result<()> {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
     }
 }

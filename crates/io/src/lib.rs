@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod chart;
 mod concept_model;
 #[cfg(feature = "multiclass")]
 pub mod data_set;
@@ -21,14 +20,13 @@ mod reading;
 mod table;
 mod text;
 
-pub use chart::Chart;
 pub use concept_model::ConceptModel;
 pub use error::{Error, Result};
 pub use input::Input;
 pub use learner_program::LearnerProgram;
 #[cfg(feature = "multiclass")]
 pub use linear::LinearModel;
-pub use logic::{Form, Format, Logic, Pla, Selection};
+pub use logic::{Form, Format, InputNames, Lines, Logic, Pla, PlaExamples, Selection};
 #[cfg(feature = "multiclass")]
 pub use matrix::{MatrixFile, PairCounts, TrueClass};
 pub use model::{Model, ModelFile};

@@ -22,7 +22,7 @@ impl Output {
     /// Checks that `path` is none of `inputs`, and that it is free unless `force` is set.
     pub fn new(path: impl Into<PathBuf>, force: bool, inputs: &[&Path]) -> Result<Self> {
         let output = Self { path: path.into(), force };
-        if is_standard_output(&output.path) {
+        if is_redirected_report(&output.path) {
             return Err(output.error("standard output carries the report; name a file"));
         }
         if output.path.is_dir() {
@@ -46,6 +46,18 @@ impl Output {
         &self.path
     }
 
+    /// Whether this is the pipe on standard output, as `/dev/stdout` can be. Nothing else may then
+    /// be written there.
+    pub fn is_standard_output(&self) -> bool {
+        #[cfg(unix)]
+        if let (Ok(ours), Ok(standard)) = (self.path.metadata(), fs::metadata("/dev/stdout")) {
+            use std::os::unix::fs::{FileTypeExt, MetadataExt};
+            let is_same = ours.dev() == standard.dev() && ours.ino() == standard.ino();
+            return is_same && !ours.file_type().is_char_device();
+        }
+        false
+    }
+
     /// Writes what `fill` produces, gzipped if the name ends in `.gz`. Nothing appears unless all
     /// of it reaches the disk.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -64,9 +76,7 @@ impl Output {
             if self.is_device() {
                 return pour(&mut File::options().write(true).open(&self.path)?);
             }
-            // Replace the file that a link points to, and not the link.
-            let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
-            let mut file = AtomicWriteFile::open(target)?;
+            let mut file = AtomicWriteFile::open(behind_links(&self.path)?)?;
             pour(&mut file)?;
             self.check_free()?;
             file.commit()
@@ -97,7 +107,7 @@ impl std::fmt::Display for Output {
 }
 
 /// Whether `path` is `-`, or the file that standard output is redirected to.
-fn is_standard_output(path: &Path) -> bool {
+fn is_redirected_report(path: &Path) -> bool {
     let file = |path: &Path| path.canonicalize().ok().filter(|path| path.is_file());
     path == Path::new("-")
         || file(path).is_some_and(|path| Some(path) == file(Path::new("/dev/stdout")))
@@ -116,7 +126,7 @@ impl OutputFolder {
     /// `replaceable`, relative to it, but no others: those would be lost.
     pub fn new(path: impl Into<PathBuf>, force: bool, replaceable: &[&str]) -> Result<Self> {
         let path = path.into();
-        if is_standard_output(&path) {
+        if is_redirected_report(&path) {
             return Err(Error::new(
                 path.display(),
                 "standard output carries the report; name a folder",
@@ -161,6 +171,20 @@ impl OutputFolder {
             Ok(_) => Err(io::Error::other(EXISTS)),
         }
     }
+}
+
+/// Where `path` leads, whether or not anything is there yet. It is what gets replaced, and a link
+/// to it stays.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        if !path.is_symlink() {
+            return Ok(path);
+        }
+        path = parent(&path).join(path.read_link()?);
+    }
+    Err(io::Error::other("its links go round in a loop"))
 }
 
 fn parent(path: &Path) -> &Path {

@@ -7,12 +7,14 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::text::quoted;
-use crate::{Error, Result};
+use hardcase_core::text::{printable, quoted};
+use hardcase_core::{Control, Error, Result};
 
 const MAX_LINE: usize = 1 << 24;
-/// How often a wait for output checks that the program is still there.
-const PULSE: Duration = Duration::from_millis(100);
+/// How often a wait for output checks that the program is still there, and still wanted.
+const PULSE: Duration = Duration::from_millis(20);
+/// How long a program may take to exit once it has nothing more to do.
+const GRACE: Duration = Duration::from_secs(1);
 
 /// A program started without a shell. Dropping it kills the program and all that it has started.
 ///
@@ -22,6 +24,7 @@ pub struct Process {
     name: String,
     child: Child,
     timeout: Duration,
+    control: Control,
     /// `None` closes the input. The thread behind it lives as long as this sender does.
     input: Sender<Option<Vec<u8>>>,
     output: Receiver<Vec<u8>>,
@@ -31,10 +34,14 @@ pub struct Process {
 }
 
 impl Process {
-    /// Starts `command[0]` with the rest as its arguments. It has `timeout` for each line.
-    pub fn start(command: &[OsString], timeout: Duration) -> Result<Self> {
+    /// Starts `command[0]` with the rest as its arguments. It has `timeout` for each line, and
+    /// any wait for it ends when `control` is cancelled.
+    ///
+    /// # Errors
+    /// If the command is empty, or cannot be started.
+    pub fn start(command: &[OsString], timeout: Duration, control: &Control) -> Result<Self> {
         let Some((program, arguments)) = command.split_first() else {
-            return Err(Error::new("the program", "the command is empty"));
+            return Err(Error::parameter("the program: the command is empty"));
         };
         let name = format!("program {}", quoted(&program.to_string_lossy()));
         let _span = tracing::debug_span!("starting", ?command).entered();
@@ -46,8 +53,8 @@ impl Process {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
 
-        let ((input, to_write), (report, started)) =
-            (mpsc::channel::<Option<Vec<u8>>>(), mpsc::channel());
+        let (input, to_write) = mpsc::channel::<Option<Vec<u8>>>();
+        let (report, started) = mpsc::channel();
         // The writer starts the child, because Linux ties a child's life to the thread that did.
         thread::spawn(move || {
             let mut child = group::spawn(&mut command);
@@ -66,10 +73,11 @@ impl Process {
             } else {
                 ""
             };
-            Error::new(&name, format!("cannot start it: {cause}{hint}"))
+            fault(&name, format_args!("cannot start it: {cause}{hint}"))
         })?;
 
-        let ((chunks, output), mut pipe) = (mpsc::sync_channel(16), child.stdout.take());
+        let (chunks, output) = mpsc::sync_channel(16);
+        let mut pipe = child.stdout.take();
         thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
             while let Some(Ok(len @ 1..)) = pipe.as_mut().map(|pipe| pipe.read(&mut buffer))
@@ -80,6 +88,7 @@ impl Process {
             name,
             child,
             timeout,
+            control: control.clone(),
             input,
             output,
             received: Vec::new(),
@@ -98,16 +107,18 @@ impl Process {
         let _ = self.input.send(None);
     }
 
-    /// The program's next line, trimmed. To end or to fall silent first is an error.
+    /// The program's next line, trimmed.
+    ///
+    /// # Errors
+    /// If it ends or falls silent first, or the line is not text.
     pub fn line(&mut self) -> Result<&str> {
         let Some(len) = self.wait_for_line(self.timeout)? else {
-            return Err(self.error(format!(
-                "no answer came within {:?}; it must flush each line, and --timeout allows longer",
-                self.timeout
-            )));
+            let cause =
+                format!("no answer came within {:?}; it must flush each line", self.timeout);
+            return Err(self.error(cause).with_hint("timeout", "allows longer"));
         };
         if len == 0 {
-            return Err(match self.status_within(5 * PULSE) {
+            return Err(match self.status_within(GRACE)? {
                 Some(status) => self.error(format!("it ended without answering ({status})")),
                 None => self.error("it closed its output without answering"),
             });
@@ -118,14 +129,20 @@ impl Process {
     }
 
     /// Whether a line, or the end of the output, comes within `patience`.
+    ///
+    /// # Errors
+    /// If the line is too long, or the wait is cancelled.
     pub fn speaks_within(&mut self, patience: Duration) -> Result<bool> {
         Ok(self.wait_for_line(patience)?.is_some())
     }
 
-    /// Closes the input and gives the program a second to end. Any further output is an error.
+    /// Closes the input and gives the program a second to end.
+    ///
+    /// # Errors
+    /// If it writes anything more.
     pub fn finish(mut self) -> Result<()> {
         self.close_input();
-        let deadline = Instant::now() + 10 * PULSE;
+        let deadline = Instant::now() + GRACE;
         while let Some(1..) =
             self.wait_for_line(deadline.saturating_duration_since(Instant::now()))?
         {
@@ -135,13 +152,13 @@ impl Process {
                     .error(format!("it wrote more lines than it was asked for, such as {line}")));
             }
         }
-        self.status_within(deadline.saturating_duration_since(Instant::now()));
+        self.status_within(deadline.saturating_duration_since(Instant::now()))?;
         Ok(())
     }
 
     /// An error about this program.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::new(&self.name, cause)
+        fault(&self.name, cause)
     }
 
     /// The length of the next line with its ending: 0 after the last, or `None` if time runs out.
@@ -163,11 +180,12 @@ impl Process {
             else {
                 return Ok(None);
             };
+            self.control.check()?;
             match self.output.recv_timeout(left.min(PULSE)) {
                 Ok(chunk) => self.received.extend(chunk),
                 Err(RecvTimeoutError::Disconnected) => self.ended = true,
                 // Whatever a dead program started could keep its output open.
-                Err(RecvTimeoutError::Timeout) if self.status_within(Duration::ZERO).is_some() => {
+                Err(RecvTimeoutError::Timeout) if self.status_within(Duration::ZERO)?.is_some() => {
                     group::kill(&self.child)
                 }
                 Err(RecvTimeoutError::Timeout) => {}
@@ -175,17 +193,22 @@ impl Process {
         }
     }
 
-    fn status_within(&mut self, patience: Duration) -> Option<ExitStatus> {
+    fn status_within(&mut self, patience: Duration) -> Result<Option<ExitStatus>> {
         let started = Instant::now();
         loop {
+            self.control.check()?;
             match self.child.try_wait() {
                 Ok(None) if started.elapsed() < patience => {
-                    thread::sleep(started.elapsed().max(Duration::from_micros(50)))
+                    thread::sleep(started.elapsed().clamp(Duration::from_micros(50), PULSE))
                 }
-                status => return status.ok().flatten(),
+                status => return Ok(status.ok().flatten()),
             }
         }
     }
+}
+
+fn fault(program: &str, cause: impl std::fmt::Display) -> Error {
+    Error::external(printable(&format!("{program}: {cause}")).into_owned())
 }
 
 impl Drop for Process {

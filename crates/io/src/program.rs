@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
+use hardcase_core::text::{counted, quoted};
+use hardcase_core::{Control, Result};
 use hardcase_cube::{Batch, Bits};
 use hardcase_query::{MembershipOracle, Oracle};
 
-use crate::text::{counted, quoted};
-use crate::{Process, Reading, Result};
+use crate::{Process, Reading};
 
 /// The most text that is queued for the program at once.
 const CHUNK: usize = 1 << 22;
@@ -23,11 +24,12 @@ pub struct Program {
     command: Vec<OsString>,
     inputs: usize,
     timeout: Duration,
-    habit: Habit,
+    control: Control,
+    buffering: Buffering,
 }
 
-/// When the program answers.
-enum Habit {
+/// What is known of when the program answers.
+enum Buffering {
     Unknown,
     /// It answered only after its input was closed, and took this long. It may just be slow to start.
     Late(Duration),
@@ -36,35 +38,48 @@ enum Habit {
 }
 
 impl Program {
+    /// A time for one answer that suits most programs.
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
     /// The oracle of `command`, which starts at the first query and has `timeout` for each answer.
     pub fn new(command: Vec<OsString>, inputs: usize, timeout: Duration) -> Self {
-        Self { command, inputs, timeout, habit: Habit::Unknown }
+        Self { command, inputs, timeout, control: Control::new(), buffering: Buffering::Unknown }
     }
 
-    /// Ends the program, and checks that it gave no surplus answers, which would have shifted the
-    /// others. Call it before trusting them.
+    /// Stops waiting for the program when `control` is cancelled.
+    #[must_use]
+    pub fn with_control(self, control: &Control) -> Self {
+        Self { control: control.clone(), ..self }
+    }
+
+    /// Ends the program, and says how it was used. Call it before trusting the answers.
+    ///
+    /// # Errors
+    /// If it gave surplus answers, which would have shifted the others.
     pub fn finish(self) -> Result<Reading> {
         let name =
             self.command.first().map(|program| program.to_string_lossy()).unwrap_or_default();
         let mut reading =
             Reading::new(name, format!("a program with {}", counted(self.inputs, "input")));
-        match self.habit {
-            Habit::AtOnce(process) => process.finish()?,
-            Habit::AtEndOfInput => reading.note("it answers only once its input ends, so it ran once per batch; flushing each line is faster"),
-            Habit::Unknown | Habit::Late(_) => {}
+        match self.buffering {
+            Buffering::AtOnce(process) => process.finish()?,
+            Buffering::AtEndOfInput => reading.note("it answers only once its input ends, so it ran once per batch; flushing each line is faster"),
+            Buffering::Unknown | Buffering::Late(_) => {}
         }
         Ok(reading)
     }
 
     fn ask(&mut self, points: &Batch) -> Result<Bits> {
         let started = Instant::now();
-        let start = || Process::start(&self.command, self.timeout).map(Box::new);
+        let start = || Process::start(&self.command, self.timeout, &self.control).map(Box::new);
         let (mut process, patience, otherwise) =
-            match std::mem::replace(&mut self.habit, Habit::Unknown) {
-                Habit::AtOnce(process) => (process, None, None),
-                Habit::Unknown => (start()?, Some(PATIENCE), None),
-                Habit::Late(took) => (start()?, Some(2 * took), Some(Habit::AtEndOfInput)),
-                Habit::AtEndOfInput => (start()?, Some(Duration::ZERO), Some(Habit::AtEndOfInput)),
+            match std::mem::replace(&mut self.buffering, Buffering::Unknown) {
+                Buffering::AtOnce(process) => (process, None, None),
+                Buffering::Unknown => (start()?, Some(PATIENCE), None),
+                Buffering::Late(took) => (start()?, Some(2 * took), Some(Buffering::AtEndOfInput)),
+                Buffering::AtEndOfInput => {
+                    (start()?, Some(Duration::ZERO), Some(Buffering::AtEndOfInput))
+                }
             };
         process.send(as_lines(points));
         let at_once = match patience {
@@ -76,11 +91,11 @@ impl Program {
             process.close_input();
         }
         let answers = (0..points.len()).map(|_| answer(&mut process)).collect::<Result<_>>()?;
-        self.habit = if at_once {
-            Habit::AtOnce(process)
+        self.buffering = if at_once {
+            Buffering::AtOnce(process)
         } else {
             process.finish()?;
-            otherwise.unwrap_or(Habit::Late(started.elapsed()))
+            otherwise.unwrap_or(Buffering::Late(started.elapsed()))
         };
         Ok(answers)
     }
@@ -117,16 +132,15 @@ impl Oracle for Program {
 }
 
 impl MembershipOracle for Program {
-    fn query(&mut self, points: &Batch) -> hardcase_query::Result<Bits> {
+    fn query(&mut self, points: &Batch) -> Result<Bits> {
         let _span = tracing::trace_span!("program", queries = points.len()).entered();
         let mut answers = Bits::default();
         while answers.len() < points.len() {
             // A long batch would fill the program's buffer, and hide that it has one.
-            let is_known = matches!(self.habit, Habit::AtOnce(_) | Habit::AtEndOfInput);
+            let is_known = matches!(self.buffering, Buffering::AtOnce(_) | Buffering::AtEndOfInput);
             let len = if is_known { CHUNK.div_ceil(self.inputs + 1) } else { 1 };
             let chunk = points.slice(answers.len()..points.len().min(answers.len() + len));
-            answers
-                .append(&self.ask(&chunk).map_err(|error| hardcase_query::Error::external(error))?);
+            answers.append(&self.ask(&chunk)?);
         }
         Ok(answers)
     }

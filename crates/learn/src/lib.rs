@@ -1,18 +1,17 @@
 #![doc = include_str!("../README.md")]
 
-mod black_box;
 mod cells;
-mod erm;
-mod search;
-mod significance;
-pub mod testable;
-mod uniform;
+pub mod papers;
+pub mod search;
+pub mod significance;
+pub mod spectra;
 
-pub use black_box::{Analysis, Basis, Budget, Estimate, Learned, SparseSpectrum};
-pub use erm::Erm;
+#[doc(no_inline)]
+pub use papers::{
+    BlancLangeQiaoTan, CoefficientFinder, Descent, Erm, GopalanKalaiKlivans, HashedFinder,
+    Influences, JuntaLearner, KushilevitzMansour, testable,
+};
 pub use search::{Candidate, Objective, Progress, Search, Standing};
 pub use significance::{Copies, Evidence, Method, Significance, SignificanceTest};
-pub use uniform::{
-    BlancLangeQiaoTan, CoefficientFinder, Descent, GopalanKalaiKlivans, HashedFinder, Influences,
-    JuntaLearner, KushilevitzMansour,
-};
+#[doc(no_inline)]
+pub use spectra::{Analysis, Basis, Budget, Learned, SparseSpectrum};

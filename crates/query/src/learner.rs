@@ -1,12 +1,9 @@
 //! What the reductions see of learners and refuters. Both are immutable settings, and a run is a
 //! pure function of its input and its seed.
 
-use hardcase_cube::{Function, Sample, Seed};
+use hardcase_cube::{Sample, Seed};
 
-use crate::{Cost, Error, QueryAccess, Result, Risk, Tolerance};
-
-/// Any function that can be evaluated. No reduction needs it to belong to the class.
-pub type Hypothesis = Box<dyn Function>;
+use crate::{Cost, Error, Hypothesis, QueryAccess, Result, Risk, Tolerance};
 
 /// How a testable learner ends.
 #[must_use]

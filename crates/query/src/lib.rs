@@ -5,12 +5,16 @@ mod examples;
 mod learner;
 mod meter;
 mod oracle;
+mod predictor;
 pub mod statistical;
+mod watched;
 
 pub use hardcase_core::{Control, Error, ErrorKind, Rate, Result, Risk, Shard, Tolerance};
 pub use hardcase_cube as cube;
 
 pub use examples::{BlockStream, NoisyExamples, Target};
-pub use learner::{Hypothesis, Outcome, Promise, Refuter, TestableLearner, Verdict};
+pub use learner::{Outcome, Promise, Refuter, TestableLearner, Verdict};
 pub use meter::{Cost, Metered};
 pub use oracle::{BlackBox, ExampleOracle, MembershipOracle, Oracle, QueryAccess, SqOracle};
+pub use predictor::{Hypothesis, Predictor};
+pub use watched::Watched;

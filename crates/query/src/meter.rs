@@ -1,5 +1,6 @@
 //! Meters and budgets.
 
+use hardcase_core::Control;
 use hardcase_cube::{Batch, Bits};
 
 use crate::{
@@ -64,6 +65,10 @@ fn charge(spent: &mut usize, amount: usize, limit: usize, resource: &'static str
 impl<O: Oracle> Oracle for Metered<O> {
     fn dim(&self) -> usize {
         self.inner.dim()
+    }
+
+    fn control(&self) -> Control {
+        self.inner.control()
     }
 }
 

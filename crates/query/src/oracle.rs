@@ -2,12 +2,18 @@
 
 use hardcase_cube::{Batch, Bits, Function, Sample};
 
-use crate::{Result, Tolerance};
+use crate::{Control, Result, Tolerance};
 
 /// Access to something unknown over points with a fixed number of coordinates.
 pub trait Oracle {
     /// The number of coordinates.
     fn dim(&self) -> usize;
+
+    /// The control that a learner should heed while it computes between calls. It is never
+    /// cancelled unless the oracle is, or wraps, a [`Watched`](crate::Watched) one.
+    fn control(&self) -> Control {
+        Control::new()
+    }
 }
 
 /// Independent labelled examples.
@@ -65,6 +71,10 @@ impl<F: Function> MembershipOracle for BlackBox<F> {
 impl<O: Oracle + ?Sized> Oracle for &mut O {
     fn dim(&self) -> usize {
         (**self).dim()
+    }
+
+    fn control(&self) -> Control {
+        (**self).control()
     }
 }
 

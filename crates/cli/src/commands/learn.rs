@@ -10,7 +10,9 @@ use crate::files::{ColumnArgs, OutputArgs};
 use crate::options::Options;
 use crate::report::Report;
 use crate::searching::{ClassArgs, list_rules, with_progress};
-use crate::source::{RISK, Source, SourceArgs};
+use crate::source::SourceArgs;
+
+const RISK: f64 = 0.01;
 
 /// Learn a parity, junta or tree from a table, or by queries from a circuit or program
 #[derive(clap::Args)]
@@ -57,14 +59,9 @@ impl Args {
                 pla if pla.is_sample(&selection) => {
                     from_rows(pla.sample(selection.output.as_deref())?, &class)?
                 }
-                pla => by_queries(
-                    Source::File(pla.logic(&selection)?.into()),
-                    &source,
-                    &class,
-                    options,
-                )?,
+                pla => by_queries(Some(pla.logic(&selection)?), &source, &class, options)?,
             },
-            (input, _) => by_queries(source.open(input)?, &source, &class, options)?,
+            (input, _) => by_queries(source.logic(input)?, &source, &class, options)?,
         };
         outcome.model.save(&output)?;
 
@@ -115,21 +112,27 @@ fn from_rows(
 }
 
 fn by_queries(
-    source: Source,
+    logic: Option<hardcase_io::Logic>,
     args: &SourceArgs,
     class: &ClassArgs,
     options: &Options,
 ) -> Result<Outcome> {
-    let (budget, seed) = (args.budget(&source), options.seed.unwrap_or_default());
-    let (learned, source) = source.query(|oracle, risk| {
-        let class = class.class(oracle.dim());
-        Learned::by_queries(oracle, class, budget, risk, seed)
+    let seed = options.seed.unwrap_or_default();
+    let ((learned, support, encoding), reading) = args.run(logic, |mut source, control| {
+        let budget = source.budget(args.budget);
+        let learned = source.query(budget, control, |oracle| {
+            let class = class.class(oracle.dim());
+            Learned::by_queries(oracle, class, budget, hardcase_core::Risk::constant(RISK), seed)
+        })?;
+        let names = source.is_named().then_some(source.names());
+        let encoding = hardcase_io::Encoding::bits(source.names().len(), names);
+        Ok((learned, source.support().to_vec(), encoding))
     })?;
     let Learned { concept, error, measured, queries } = learned;
-    let (concept, exact) = (concept.renamed(&source.support), error.error == 0.0);
+    let (concept, exact) = (concept.renamed(&support), error.radius == 0.0);
     let mut figures = json!({
         "error_estimate": error.value,
-        "error_margin": error.error,
+        "error_margin": error.radius,
         "confidence": if exact { 1.0 } else { 1.0 - RISK },
         "exact": exact,
         "queries": queries,
@@ -146,15 +149,15 @@ fn by_queries(
             "Its error on uniform inputs is estimated at {:.4} ± {:.4} ({}% confidence),\n\
              from {errors} errors on {points} fresh points. It took {queries} queries in all.",
             error.value,
-            error.error.max(1e-4),
+            error.radius.max(1e-4),
             100.0 * (1.0 - RISK)
         )
     };
     Ok(Outcome {
-        class: class.class(source.encoding.variables()),
+        class: class.class(encoding.variables()),
         columns: concept.variables(),
-        model: (concept, source.encoding).try_into()?,
-        reading: source.reading,
+        model: (concept, encoding).try_into()?,
+        reading,
         figures,
         summary,
     })

@@ -13,7 +13,7 @@ fn numbers<T: serde::de::DeserializeOwned>(value: &Value) -> Vec<T> {
 }
 
 fn logic(file: &str, output: usize) -> Logic {
-    let selection = Selection { output: Some(output.to_string()), dont_cares: None };
+    let selection = Selection { output: Some(output.to_string()), ..Selection::default() };
     Logic::read(Input::open(file).unwrap(), &selection).unwrap()
 }
 
@@ -70,11 +70,11 @@ fn circuits() {
                 assert_eq!(values(&ascii, &moved), values(&binary, &cube));
                 assert!(
                     ascii
-                        .encoding
-                        .names()
+                        .inputs
+                        .names
                         .iter()
                         .zip(&places)
-                        .all(|(name, &i)| *name == binary.encoding.names()[i])
+                        .all(|(name, &i)| *name == binary.inputs.names[i])
                 );
             }
         } else if let Some(exact) = answer["exact"].as_object() {

@@ -3,11 +3,13 @@
 use std::f64::consts::LN_2;
 
 use rand::{Rng, RngExt, seq::index};
+use serde::{Deserialize, Serialize};
 
 use crate::{Bits, Concept, Error, Junta, Parity, Result, Tree, TruthTable};
 
 /// A kind of concept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Family {
     /// XORs of at most k variables, and their negations.
     Parity,
@@ -108,13 +110,23 @@ fn random_tree(unused: &mut [usize], depth: usize, rng: &mut (impl Rng + ?Sized)
     Tree::Split(unused[0], Box::new([zero, one]))
 }
 
-impl std::fmt::Display for Family {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
+impl Family {
+    /// Every family.
+    pub const ALL: [Self; 3] = [Self::Parity, Self::Junta, Self::Tree];
+
+    /// Its name in reports and files.
+    pub const fn name(self) -> &'static str {
+        match self {
             Self::Parity => "parity",
             Self::Junta => "junta",
             Self::Tree => "tree",
-        })
+        }
+    }
+}
+
+impl std::fmt::Display for Family {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.name())
     }
 }
 
@@ -122,12 +134,9 @@ impl std::str::FromStr for Family {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        [Self::Parity, Self::Junta, Self::Tree]
-            .into_iter()
-            .find(|family| family.to_string() == name)
-            .ok_or_else(|| {
-                Error::parameter(format!("the classes are parity, junta and tree, not {name:?}"))
-            })
+        Self::ALL.into_iter().find(|family| family.name() == name).ok_or_else(|| {
+            Error::parameter(format!("the classes are parity, junta and tree, not {name:?}"))
+        })
     }
 }
 

@@ -4,11 +4,12 @@ use std::io::Read;
 
 use flussab_aiger::aig::{Renumber, RenumberConfig, Symbol, SymbolTarget};
 use flussab_aiger::{InnerParseError, ParseError, ascii, binary};
+use hardcase_core::text::counted;
 use hardcase_cube::Circuit;
 
-use super::{Logic, MAX_GATES, MAX_PINS, Pins, Selection, lines};
-use crate::text::counted;
-use crate::{Encoding, Error, Input, Reading, Result};
+use super::pins::{InputNames, MAX_PINS, Outputs};
+use super::{Logic, MAX_GATES, Selection, lines};
+use crate::{Error, Input, Reading, Result};
 
 /// The numbers of a header that have passed the limits.
 struct Header {
@@ -53,13 +54,12 @@ pub(super) fn read(input: Input, selection: &Selection) -> Result<Logic> {
         counted(header.gates, "gate")
     );
     let mut reading = Reading::new(&file, summary);
-    let output = Pins { count: header.outputs, names: &outputs }
+    let output = Outputs { count: header.outputs, names: &outputs }
         .choose(selection.output.as_deref(), &mut reading)
         .map_err(|cause| Error::new(&file, cause))?;
     let circuit = Circuit::new(header.inputs, &netlist.gates, netlist.outputs[output])
         .map_err(|cause| Error::new(&file, cause))?;
-    let encoding = Encoding::bits(header.inputs, (!inputs.is_empty()).then_some(&inputs));
-    Ok(Logic::from_circuit(&circuit, encoding, reading))
+    Ok(Logic::from_circuit(&circuit, InputNames::new(header.inputs, &inputs), reading))
 }
 
 impl Header {

@@ -1,9 +1,10 @@
 //! What a PLA's cubes mean: a function, or labelled rows.
 
+use hardcase_core::text::counted;
 use hardcase_cube::{Batch, Bits, Circuit, Function, PointIndex, Sample, TruthTable};
 
-use super::{Form, Logic, MAX_GATES, Pins, Pla, Selection};
-use crate::text::counted;
+use super::pins::{InputNames, Outputs};
+use super::{Form, Logic, MAX_GATES, Pla, Selection};
 use crate::{Categorical, Encoding, Reading, Result};
 
 /// Up to this many inputs in use, the cubes are written into a truth table.
@@ -13,6 +14,20 @@ const MAX_TABULATING: usize = 1 << 30;
 /// The most rows, and the most bits in all, that dashes may expand to.
 const MAX_ROWS: usize = 1 << 22;
 const MAX_BITS: usize = 1 << 30;
+
+/// The points at which one output of a PLA is known, with its values.
+#[derive(Clone, Debug)]
+pub struct PlaExamples {
+    /// The points and their labels.
+    pub sample: Sample,
+    /// For each row, the number of the cube that it comes from, counted from 0. The rows of one cube
+    /// share one label, so they are one observation. A point that no cube lists has a number of its own.
+    pub cubes: Vec<u32>,
+    /// The names of the inputs.
+    pub inputs: InputNames,
+    /// How the file was read.
+    pub reading: Reading,
+}
 
 /// The cubes that say something about one output.
 struct Cover<'a> {
@@ -24,7 +39,11 @@ struct Cover<'a> {
 }
 
 impl Pla {
-    /// One output as a function. If the PLA leaves it open anywhere, the selection must fill it in.
+    /// One output as a function.
+    ///
+    /// # Errors
+    /// If there is no such output, a point is both on and off, or the output is left open somewhere
+    /// and the selection does not fill it in.
     pub fn logic(&self, selection: &Selection) -> Result<Logic> {
         let (mut cover, _) = self.cover(selection.output.as_deref())?;
         let support = cover.support();
@@ -42,26 +61,30 @@ impl Pla {
             None => {
                 return Err(self.error(format!(
                     "this PLA of type {} {} the output open at some points, so it is not one function; \
-                     `refute` and `learn` take it as examples, and --dont-cares 0 or 1 fills it in",
+                     `refute` and `learn` take it as examples",
                     self.kind.unwrap_or("fd"),
                     if tables.is_some() { "leaves" } else { "may leave" }
-                )));
+                )).with_hint("dont_cares", "0 or 1 fills it in"));
             }
         };
         if !self.lists('r') {
             cover.reading.note("the output is 0 at every point that no cube covers");
         }
         let Some([mut values, known]) = tables else {
-            return Ok(Logic::from_circuit(&cover.circuit(fill)?, self.encoding(), cover.reading));
+            return Ok(Logic::from_circuit(
+                &cover.circuit(fill)?,
+                self.input_names(),
+                cover.reading,
+            ));
         };
         if fill {
             values |= &!known;
         }
         let form = Form::Table(TruthTable::new(values).map_err(|cause| self.error(cause))?);
-        Ok(Logic { form, support, encoding: self.encoding(), reading: cover.reading })
+        Ok(Logic { form, support, inputs: self.input_names(), reading: cover.reading })
     }
 
-    /// Whether this output is better taken as a [`sample`](Self::sample) than as a function:
+    /// Whether this output is better taken as [`examples`](Self::examples) than as a function:
     /// it is a list of examples, or it is left open somewhere and the selection does not fill it in.
     pub fn is_sample(&self, selection: &Selection) -> bool {
         let open = || self.logic(selection).is_err();
@@ -74,9 +97,12 @@ impl Pla {
     ///
     /// If the PLA lists zeros as well as ones, these are its rows, in order and with any repeats; a
     /// dash stands for both values. Otherwise they are the whole cube, less the don't-cares.
-    pub fn sample(&self, output: Option<&str>) -> Result<Categorical> {
+    ///
+    /// # Errors
+    /// If there is no such output, a point is both on and off, or the rows are too many or none.
+    pub fn examples(&self, output: Option<&str>) -> Result<PlaExamples> {
         let (mut cover, output) = self.cover(output)?;
-        let sample = if self.lists_examples() || self.lists('f') && self.lists('r') {
+        let (sample, cubes) = if self.lists_examples() || self.lists('f') && self.lists('r') {
             if self.kind.is_none() {
                 cover
                     .reading
@@ -88,13 +114,34 @@ impl Pla {
             let tables = cover.tabulated(&Vec::from_iter(0..self.inputs))?;
             let [values, known] =
                 tables.ok_or_else(|| self.error("the PLA has too many wide cubes to expand"))?;
-            Sample::new(Batch::counting(self.inputs, 0..values.len()), values).select(&known)
+            let cubes = cover.first_cubes();
+            let whole = Sample::new(Batch::counting(self.inputs, 0..values.len()), values);
+            selected(&whole, &cubes, &known)
         };
         if sample.is_empty() {
             return Err(self.error("the PLA gives this output no value at any point"));
         }
         cover.reading.note(format!("the output is known in {}", counted(sample.len(), "row")));
-        Ok(Categorical::of_bits(sample, self.encoding(), cover.reading))
+        Ok(PlaExamples { sample, cubes, inputs: self.input_names(), reading: cover.reading })
+    }
+
+    /// The [`examples`](Self::examples) as a table.
+    pub fn sample(&self, output: Option<&str>) -> Result<Categorical> {
+        let PlaExamples { sample, inputs, reading, .. } = self.examples(output)?;
+        let encoding = Encoding::bits(self.inputs, inputs.named.then_some(&inputs.names));
+        Ok(Categorical::of_bits(sample, encoding, reading))
+    }
+
+    /// The point that each row names, for a model to label, and how the file was read.
+    ///
+    /// # Errors
+    /// If a row has a dash.
+    pub fn rows(&self) -> Result<(Batch, Reading)> {
+        if self.has_dashes() {
+            return Err(self.error("a cube with a dash is not one point, so it has no one label"));
+        }
+        let point = |(cube, _): (&[u8], _)| cube.iter().map(|&cell| cell == b'1').collect::<Bits>();
+        Ok((Batch::from_points(self.inputs, self.cubes().map(point)), self.reading()))
     }
 
     /// Each row's inputs, in the order of `encoding`, for a model to label. There must be no dashes.
@@ -136,8 +183,9 @@ impl Pla {
         Ok(())
     }
 
-    fn encoding(&self) -> Encoding {
-        Encoding::bits(self.inputs, (!self.input_names.is_empty()).then_some(&self.input_names))
+    /// The names of the inputs.
+    pub fn input_names(&self) -> InputNames {
+        InputNames::new(self.inputs, &self.input_names)
     }
 
     fn reading(&self) -> Reading {
@@ -153,7 +201,7 @@ impl Pla {
 
     fn cover(&self, output: Option<&str>) -> Result<(Cover<'_>, usize)> {
         let mut reading = self.reading();
-        let outputs = Pins { count: self.outputs, names: &self.output_names };
+        let outputs = Outputs { count: self.outputs, names: &self.output_names };
         let output = outputs.choose(output, &mut reading).map_err(|cause| self.error(cause))?;
         let [on, off, open] = [('f', b'1'), ('r', b'0'), ('d', b'-')].map(|(set, mark)| {
             let marked =
@@ -226,32 +274,57 @@ impl Cover<'_> {
         gates.circuit(self.pla, output)
     }
 
-    /// The rows that give `output` a 0 or a 1. Points that cubes with dashes share count once.
-    fn listed_rows(&self, output: usize) -> Result<Sample> {
+    /// For each point of the whole cube, the first listed cube that covers it.
+    /// A point that none covers gets a number of its own.
+    fn first_cubes(&self) -> Vec<u32> {
+        let variables = Vec::from_iter(0..self.pla.inputs);
+        let listed = (self.on.len() + self.off.len()) as u32;
+        let mut numbers = Vec::from_iter((listed..).take(1 << variables.len()));
+        let mut claimed = vec![0; numbers.len().div_ceil(64)];
+        for (cube, number) in self.on.iter().chain(&self.off).zip(0..) {
+            for_each_word(cube, &variables, |at, points| {
+                let mut new = points & !claimed[at];
+                claimed[at] |= points;
+                while new != 0 {
+                    numbers[64 * at + new.trailing_zeros() as usize] = number;
+                    new &= new - 1;
+                }
+            });
+        }
+        numbers
+    }
+
+    /// The rows that give `output` a 0 or a 1, and the number of each one's cube. Points that cubes
+    /// with dashes share count once, for the first of them.
+    fn listed_rows(&self, output: usize) -> Result<(Sample, Vec<u32>)> {
         let pla = self.pla;
         let rows = pla.cubes().filter(|(_, outputs)| matches!(outputs[output], b'0' | b'1'));
         let dashes = |cube: &[u8]| Vec::from_iter((0..cube.len()).filter(|&i| cube[i] == b'-'));
         let sizes = rows.clone().map(|(cube, _)| 2usize.saturating_pow(dashes(cube).len() as u32));
         pla.check_rows(sizes.fold(0, usize::saturating_add))?;
 
-        let (mut words, mut labels) = (Vec::new(), Bits::default());
-        for (cube, outputs) in rows {
+        let mut words = Vec::new();
+        let mut labels = Bits::default();
+        let mut cubes = Vec::new();
+        for ((cube, outputs), number) in rows.zip(0..) {
             let (mut point, dashes) =
                 (Bits::from_iter(cube.iter().map(|&cell| cell == b'1')), dashes(cube));
             for choice in 0..1usize << dashes.len() {
                 dashes.iter().zip(0..).for_each(|(&i, bit)| point.set(i, choice >> bit & 1 == 1));
                 words.extend_from_slice(point.words());
                 labels.push(outputs[output] == b'1');
+                cubes.push(number);
             }
         }
         let mut sample = Sample::new(Batch::from_rows(pla.inputs, labels.len(), &words), labels);
         if !self.open.is_empty() {
             let mut gates = Gates { inputs: pla.inputs, list: Vec::new() };
             let cared = gates.union(&self.open) ^ 1;
-            sample = sample.select(&gates.circuit(pla, cared)?.eval(sample.points()));
+            let cared = gates.circuit(pla, cared)?.eval(sample.points());
+            (sample, cubes) = selected(&sample, &cubes, &cared);
         }
         if !pla.has_dashes() {
-            return Ok(sample);
+            return Ok((sample, cubes));
         }
         let (mut seen, mut first) = (Bits::default(), Bits::default());
         let numbers = PointIndex::new(pla.inputs).number(sample.points());
@@ -263,30 +336,50 @@ impl Cover<'_> {
                 return Err(pla.error(CLASH));
             }
         }
-        Ok(sample.select(&first))
+        Ok(selected(&sample, &cubes, &first))
     }
+}
+
+/// The rows of `sample` at which `keep` is 1, with their cubes.
+fn selected(sample: &Sample, cubes: &[u32], keep: &Bits) -> (Sample, Vec<u32>) {
+    (sample.select(keep), keep.ones().map(|row| cubes[row]).collect())
 }
 
 /// The truth table, over `variables`, of the points in any of the cubes.
 fn union(cubes: &[&[u8]], variables: &[usize]) -> Bits {
-    let (low, high) = variables.split_at(variables.len().min(6));
-    let (word_of, mut words) = (Batch::counting(6, 0..64), vec![0; 1 << high.len()]);
+    let len: usize = 1 << variables.len();
+    let mut words = vec![0; len.div_ceil(64)];
     for cube in cubes {
-        let within = low.iter().zip(0..).fold(!0, |mask, (&i, bit)| match cube[i] {
-            b'0' => mask & !word_of.plane(bit)[0],
-            b'1' => mask & word_of.plane(bit)[0],
-            _ => mask,
-        });
-        let marked =
-            |mark| high.iter().rfold(0, |bits, &i| bits << 1 | usize::from(cube[i] == mark));
-        let (ones, free) = (marked(b'1'), marked(b'-'));
-        for subset in
-            std::iter::successors(Some(free), |&subset| Some(subset.checked_sub(1)? & free))
-        {
-            words[ones | subset] |= within;
-        }
+        for_each_word(cube, variables, |at, points| words[at] |= points);
     }
-    Bits::from_words(1 << variables.len(), words)
+    Bits::from_words(len, words)
+}
+
+/// Visits each word of the truth table over `variables` that `cube` meets, with the cube's points in it.
+///
+/// The first six variables choose a bit within a word, and the others choose the word.
+fn for_each_word(cube: &[u8], variables: &[usize], mut visit: impl FnMut(usize, u64)) {
+    /// The bits of a word at which each of those six is 1.
+    const ONES: [u64; 6] = [
+        0xaaaa_aaaa_aaaa_aaaa,
+        0xcccc_cccc_cccc_cccc,
+        0xf0f0_f0f0_f0f0_f0f0,
+        0xff00_ff00_ff00_ff00,
+        0xffff_0000_ffff_0000,
+        0xffff_ffff_0000_0000,
+    ];
+    let (low, high) = variables.split_at(variables.len().min(6));
+    let whole_word = u64::MAX >> (64 - (1 << low.len()));
+    let points = low.iter().zip(ONES).fold(whole_word, |points, (&i, ones)| match cube[i] {
+        b'0' => points & !ones,
+        b'1' => points & ones,
+        _ => points,
+    });
+    let marked = |mark| high.iter().rfold(0, |bits, &i| bits << 1 | usize::from(cube[i] == mark));
+    let [ones, free] = [b'1', b'-'].map(marked);
+    for subset in std::iter::successors(Some(free), |&subset| Some(subset.checked_sub(1)? & free)) {
+        visit(ones | subset, points);
+    }
 }
 
 /// A circuit under construction. It stops growing once it is past the limit.

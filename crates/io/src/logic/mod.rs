@@ -2,18 +2,19 @@
 
 mod aiger;
 mod cover;
+mod pins;
 mod pla;
 mod truth;
 
 use hardcase_cube::{Batch, Bits, Circuit, Function, TruthTable};
 
+pub use cover::PlaExamples;
+pub use pins::InputNames;
 pub use pla::Pla;
+pub use truth::Lines;
 
-use crate::text::{counted, listed, quoted};
-use crate::{Encoding, Input, Reading, Result};
+use crate::{Input, Reading, Result};
 
-/// The most inputs, and the most outputs, that a file may declare.
-const MAX_PINS: usize = 1 << 20;
 const MAX_GATES: usize = 1 << 24;
 
 /// The kinds of file that hold Boolean data.
@@ -25,7 +26,9 @@ pub enum Format {
     Pla,
     /// One line of binary or hexadecimal digits per output.
     TruthTable,
-    /// Anything else, which is left to [`Table`](crate::Table).
+    /// A netlist that has no reader here, such as BLIF. [`Logic::read`] refuses it by name.
+    OtherNetlist,
+    /// Anything else, which is left to the reader of tables.
     Table,
 }
 
@@ -43,6 +46,8 @@ impl Format {
             Self::Aiger
         } else if lines().take(20).any(|line| starts(line, &[".i", ".o", ".mv"])) {
             Self::Pla
+        } else if other_netlist(input).is_some() {
+            Self::OtherNetlist
         } else if truth::is_named_as_one(input.name()) || truth::starts_one(lines()) {
             Self::TruthTable
         } else {
@@ -54,10 +59,35 @@ impl Format {
 /// Which function to take from a file.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    /// The output, by index or name. The default is output 0.
+    /// The output, by name or else by index. The default is the first.
     pub output: Option<String>,
     /// The value where a PLA leaves the output open. Without one, such a PLA is refused.
     pub dont_cares: Option<bool>,
+    /// The base of a truth table's digits: 2, 16 or, for [`Lines::Values`], 10.
+    pub radix: Option<u32>,
+    /// What each line of a truth table holds. Without this, a file that could be either is refused.
+    pub lines: Option<Lines>,
+}
+
+impl Selection {
+    /// Refuses the options that mean nothing for this file.
+    ///
+    /// # Errors
+    /// If `dont_cares` is set for anything but a PLA, or `radix` or `lines` for anything but a truth table.
+    pub fn check_applies(&self, input: &Input) -> Result<()> {
+        let format = Format::of(input);
+        let options = [
+            ("dont_cares", self.dont_cares.is_some(), Format::Pla, "PLA"),
+            ("radix", self.radix.is_some(), Format::TruthTable, "truth table"),
+            ("lines", self.lines.is_some(), Format::TruthTable, "truth table"),
+        ];
+        match options.into_iter().find(|&(_, given, needs, _)| given && format != needs) {
+            Some((option, .., kind)) => Err(input
+                .error(format!("this is not a {kind}"))
+                .with_hint(option, "does not apply")),
+            None => Ok(()),
+        }
+    }
 }
 
 /// One output of a circuit, a PLA or a truth table.
@@ -70,7 +100,7 @@ pub struct Logic {
     /// The inputs that may matter, in increasing order.
     pub support: Vec<usize>,
     /// The names of all the inputs.
-    pub encoding: Encoding,
+    pub inputs: InputNames,
     /// How the file was read.
     pub reading: Reading,
 }
@@ -86,11 +116,20 @@ pub enum Form {
 
 impl Logic {
     /// Reads a file of any [`Format`] but a table.
+    ///
+    /// # Errors
+    /// If the file is malformed or past a limit, or `selection` does not pick one function from it.
     pub fn read(input: Input, selection: &Selection) -> Result<Self> {
+        selection.check_applies(&input)?;
         match Format::of(&input) {
             Format::Aiger => aiger::read(input, selection),
             Format::Pla => Pla::read(input)?.logic(selection),
             Format::TruthTable => truth::read(input, selection),
+            Format::OtherNetlist => Err(input.error(format!(
+                "this is a {} netlist, which is not read; convert it to AIGER, as with \
+                 `abc -c \"read FILE; strash; write_aiger -s circuit.aig\"`",
+                other_netlist(&input).unwrap_or_default()
+            ))),
             Format::Table if input.peek().is_empty() => Err(input.error("the file is empty")),
             Format::Table => Err(input.error(
                 "this is not an AIGER circuit, a PLA or a truth table (one line of binary or \
@@ -99,9 +138,9 @@ impl Logic {
         }
     }
 
-    fn from_circuit(circuit: &Circuit, encoding: Encoding, reading: Reading) -> Self {
+    fn from_circuit(circuit: &Circuit, inputs: InputNames, reading: Reading) -> Self {
         let (form, support) = (Form::Circuit(circuit.on_support()), circuit.support().to_vec());
-        Self { form, support, encoding, reading }
+        Self { form, support, inputs, reading }
     }
 }
 
@@ -124,42 +163,14 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.trim_end().split('\r')).map(str::trim)
 }
 
-/// The outputs of a file. `names` is empty, or has one entry per output.
-struct Pins<'a> {
-    count: usize,
-    names: &'a [String],
-}
-
-impl Pins<'_> {
-    /// The index of the output asked for, which is noted in `reading`, or the cause of failure.
-    fn choose(&self, asked: Option<&str>, reading: &mut Reading) -> Result<usize, String> {
-        let Self { count, names } = *self;
-        if count == 0 {
-            return Err("the file has no outputs".into());
-        }
-        let name = asked.unwrap_or("0");
-        let named: Vec<usize> = (0..names.len()).filter(|&at| names[at] == name).collect();
-        let index = match (name.parse::<usize>(), &named[..]) {
-            (Ok(index), _) if index < count => index,
-            (_, &[index]) => index,
-            (Err(_), [_, ..]) => {
-                return Err(format!("several outputs are called {}; give an index", quoted(name)));
-            }
-            _ => {
-                let known =
-                    if names.is_empty() { String::new() } else { format!(": {}", listed(names)) };
-                let have = counted(count, "output");
-                return Err(format!(
-                    "there is no output {}; the file has {have}, counted from 0{known}",
-                    quoted(name)
-                ));
-            }
-        };
-        if count > 1 {
-            let name = names.get(index).map_or(String::new(), |name| format!(", {}", quoted(name)));
-            let hint = if asked.is_none() { " (--output chooses another)" } else { "" };
-            reading.note(format!("took output {index}{name}{hint}"));
-        }
-        Ok(index)
+/// The name of the netlist format that `input` is in, if it is one that has no reader here.
+fn other_netlist(input: &Input) -> Option<&'static str> {
+    let text = input.peek_text();
+    let (_, first) = content_lines(&text).find(|(_, line)| !line.starts_with("//"))?;
+    match first.split([' ', '\t', '(']).next()? {
+        ".model" | ".inputs" => Some("BLIF"),
+        "module" if first.contains(['(', ';']) => Some("Verilog"),
+        "INPUT" if first.ends_with(')') => Some("BENCH"),
+        _ => None,
     }
 }

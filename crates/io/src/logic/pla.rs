@@ -1,13 +1,15 @@
 //! The syntax of Espresso's PLA format.
 
-use super::{MAX_PINS, content_lines};
-use crate::text::{counted, quoted};
+use hardcase_core::text::{counted, quoted};
+
+use super::content_lines;
+use super::pins::MAX_PINS;
 use crate::{Error, Input, Result};
 
 const TYPES: [&str; 6] = ["f", "fd", "fr", "fdr", "r", "dr"];
 
 /// A list of cubes, each of which puts its points in the on-set, the off-set or the don't-care set
-/// of some outputs. It can be taken as a [function](Self::logic) or as a [sample](Self::sample).
+/// of some outputs. It can be taken as a [function](Self::logic) or as a [list of examples](Self::examples).
 #[derive(Clone, Debug, Default)]
 pub struct Pla {
     pub(super) file: String,
@@ -23,6 +25,9 @@ pub struct Pla {
 
 impl Pla {
     /// Reads a PLA of binary variables.
+    ///
+    /// # Errors
+    /// If it is malformed or cut short, or has variables that are not binary.
     pub fn read(input: Input) -> Result<Self> {
         let mut pla = Self { file: input.name().to_owned(), ..Self::default() };
         let text = input.into_text()?;

@@ -15,19 +15,19 @@ const PLA: &str = "# half adder\n.i 2\n.o 2\n.ilb x y\n.ob s c\n.p 3\n10 10\n01 
 const TABLE: &str = "0110\n1000\n";
 
 fn read(bytes: impl AsRef<[u8]>, output: &str, dont_cares: Option<bool>) -> Result<Logic> {
-    let selection = Selection { output: Some(output.into()), dont_cares };
+    let selection = Selection { output: Some(output.into()), dont_cares, ..Selection::default() };
     Logic::read(Input::from_bytes("t", bytes.as_ref())?, &selection)
 }
 
 /// The values at the points 0, 1, 2, … of the first `used` inputs, with the others at 0.
 fn values_on(logic: &Logic, used: usize) -> Bits {
-    let cube = Batch::counting(logic.encoding.variables(), 0..1 << used);
+    let cube = Batch::counting(logic.inputs.names.len(), 0..1 << used);
     logic.eval(&Batch::from_columns(cube.len(), logic.support.iter().map(|&i| cube.column(i))))
 }
 
 fn values(bytes: impl AsRef<[u8]>, output: &str) -> String {
     let logic = read(bytes, output, None).unwrap();
-    values_on(&logic, logic.encoding.variables()).to_string()
+    values_on(&logic, logic.inputs.names.len()).to_string()
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn every_format_and_way_of_saving_gives_the_same_half_adder() {
     }
     for file in [HALF_ADDER.as_bytes(), BINARY_HALF_ADDER, PLA.as_bytes()] {
         assert_eq!(values(file, "c"), "0001");
-        assert_eq!(read(file, "s", None).unwrap().encoding.names(), ["x", "y"]);
+        assert_eq!(read(file, "s", None).unwrap().inputs.names, ["x", "y"]);
         assert_refused(read(file, "2", None), "there is no output \"2\"; the file has 2 outputs");
     }
 }
@@ -65,7 +65,7 @@ fn aiger_has_constants_unordered_inputs_partial_symbols_and_bad_states() {
     // Input 0 is the first one listed, whatever its literal.
     let unordered = "aag 9 2 0 1 1\n18\n4\n6\n6 18 5\ni1 second\n";
     assert_eq!(values(unordered, "0"), "0100");
-    assert_eq!(read(unordered, "0", None).unwrap().encoding.names(), ["x0", "second"]);
+    assert_eq!(read(unordered, "0", None).unwrap().inputs.names, ["x0", "second"]);
     assert_eq!(values("aag 1 1 0 1 0 1\n2\n2\n3\nb0 never\n", "1"), "10");
     assert_eq!(values("aig 1 1 0 0 0 1\n3\nb0 never\n", "0"), "10");
 }
@@ -238,6 +238,6 @@ fn a_lost_last_digit_and_a_wide_clash_are_refused() {
 #[test]
 fn pins_can_have_numbers_or_each_other_s_names() {
     let logic = read("aag 3 2 0 2 1\n2\n4\n2\n6\n6 2 4\ni0 x1\no1 22\n", "22", None).unwrap();
-    assert_eq!(logic.encoding.names(), ["x1", "x1_1"]);
+    assert_eq!(logic.inputs.names, ["x1", "x1_1"]);
     assert_eq!(values_on(&logic, 2).to_string(), "0001");
 }

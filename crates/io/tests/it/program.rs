@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hardcase_core::Control;
 use hardcase_cube::{Batch, Seed};
 use hardcase_io::{Process, Program};
 use hardcase_query::MembershipOracle;
@@ -55,7 +56,8 @@ fn each_failure_names_its_cause() {
 #[cfg(target_os = "linux")]
 #[test]
 fn dropping_a_process_kills_what_it_started() {
-    let mut process = Process::start(&script("sleep 60 & echo $!; wait"), MINUTE).unwrap();
+    let mut process =
+        Process::start(&script("sleep 60 & echo $!; wait"), MINUTE, &Control::new()).unwrap();
     let status = format!("/proc/{}/stat", process.line().unwrap());
     let is_running = || std::fs::read_to_string(&status).is_ok_and(|stat| !stat.contains(") Z"));
     assert!(is_running());

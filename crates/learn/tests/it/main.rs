@@ -1,6 +1,6 @@
 //! The learners against brute force and closed forms.
 
-mod black_box;
 mod significance;
+mod spectra;
 mod testable;
 mod uniform;

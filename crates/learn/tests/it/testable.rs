@@ -11,9 +11,7 @@ use hardcase_learn::testable::{
 use hardcase_query::statistical::{
     Adversarial, Distribution, ExactMqSq, MqSqLearner, MqSqMeter, Push,
 };
-use hardcase_query::{
-    Cost, Hypothesis, Metered, Outcome, Promise, Risk, Target, TestableLearner, Tolerance,
-};
+use hardcase_query::{Cost, Metered, Outcome, Promise, Risk, Target, TestableLearner, Tolerance};
 
 fn tolerance(epsilon: f64) -> Tolerance {
     Tolerance::new(epsilon).unwrap()
@@ -45,11 +43,11 @@ fn run(
     learner: &impl TestableLearner,
     marginal: impl Marginal,
     target: impl Function,
-) -> (Option<Hypothesis>, Cost) {
+) -> (Option<Box<dyn Function>>, Cost) {
     let budget = learner.cost(marginal.dim());
     let mut access = Metered::with_budget(Target::new(marginal, target, Seed::new(1)), budget);
     match learner.learn(&mut access, Seed::new(2)).unwrap() {
-        Outcome::Accept(h) => (Some(h), access.spent()),
+        Outcome::Accept(h) => (h.into_function(), access.spent()),
         Outcome::Reject => (None, access.spent()),
     }
 }
@@ -122,7 +120,7 @@ fn the_statistical_learner_keeps_its_promise_against_any_push() {
             let sets = (0..=2).flat_map(|size| subsets(dim, size));
             let errors = sets.map(|set| error(&Parity::new(set, false), target));
             let opt = errors.map(|error| error.min(1.0 - error)).fold(1.0, f64::min);
-            assert!(error(&h, target) <= opt + 0.08);
+            assert!(error(&h.into_function().unwrap(), target) <= opt + 0.08);
             assert!(spent.queries() == queries && !spent.by_type.contains(&0), "{spent:?}");
         }
         assert!(matches!(run(Distribution::any(biased(dim, 0.6)), &random).0, Outcome::Reject));

@@ -1,5 +1,6 @@
 //! Oracles that use up their whole tolerance.
 
+use hardcase_core::Control;
 use hardcase_cube::{Bits, Seed};
 
 use super::{MqSq, MqSqOracle};
@@ -51,6 +52,10 @@ impl<O> Adversarial<O> {
 impl<O: Oracle> Oracle for Adversarial<O> {
     fn dim(&self) -> usize {
         self.exact.dim()
+    }
+
+    fn control(&self) -> Control {
+        self.exact.control()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{MqSq, MqSqOracle};
 use crate::{Error, Oracle, Result, Tolerance};
+use hardcase_core::Control;
 
 /// What a run asked of an MQ-SQ oracle: the three quantities in TLQ Proposition 4.3.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,6 +50,10 @@ impl<O> MqSqMeter<O> {
 impl<O: Oracle> Oracle for MqSqMeter<O> {
     fn dim(&self) -> usize {
         self.inner.dim()
+    }
+
+    fn control(&self) -> Control {
+        self.inner.control()
     }
 }
 

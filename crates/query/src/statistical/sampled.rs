@@ -1,5 +1,6 @@
 //! Oracles that answer from examples and membership queries.
 
+use hardcase_core::Control;
 use hardcase_cube::{Batch, Bits, Sample, Seed, kernel::count_ones};
 
 use super::{MqSq, MqSqOracle, Permutation, Sq, Test};
@@ -34,6 +35,10 @@ impl<O> SampledSq<O> {
 impl<O: Oracle> Oracle for SampledSq<O> {
     fn dim(&self) -> usize {
         self.examples.dim()
+    }
+
+    fn control(&self) -> Control {
+        self.examples.control()
     }
 }
 
@@ -195,6 +200,10 @@ fn images(points: &Batch, windows: &[Window], pairs: usize) -> Result<Batch> {
 impl<O: Oracle> Oracle for SampledMqSq<O> {
     fn dim(&self) -> usize {
         self.access.dim()
+    }
+
+    fn control(&self) -> Control {
+        self.access.control()
     }
 }
 

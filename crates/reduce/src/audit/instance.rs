@@ -9,6 +9,7 @@ use hardcase_query::cube::{
 use hardcase_query::{NoisyExamples, QueryAccess, Result, Target};
 use rand::RngExt;
 use rand::seq::index;
+use serde::{Serialize, Serializer, ser::SerializeStruct};
 
 use crate::Filtered;
 
@@ -28,6 +29,28 @@ impl From<Class> for Concepts {
 }
 
 impl Concepts {
+    /// The words that [`named`](Self::named) takes.
+    pub const NAMES: [&str; 4] = ["parity", "junta", "tree", "conjunction"];
+
+    /// The concepts of the family with this name, up to size `k`.
+    ///
+    /// # Errors
+    /// Unless `name` is one of [`NAMES`](Self::NAMES).
+    pub fn named(name: &str, k: usize) -> Result<Self> {
+        Ok(match name {
+            "conjunction" => Self::Conjunctions(k),
+            family => Self::Class(Class { family: family.parse()?, k }),
+        })
+    }
+
+    /// The name of the family.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Class(class) => class.family.name(),
+            Self::Conjunctions(_) => "conjunction",
+        }
+    }
+
     /// The most variables of a concept, or the greatest depth.
     pub fn k(self) -> usize {
         match self {
@@ -50,6 +73,16 @@ impl Concepts {
     }
 }
 
+/// The name of the family as `class`, and the size as `k`.
+impl Serialize for Concepts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Concepts", 2)?;
+        fields.serialize_field("class", self.name())?;
+        fields.serialize_field("k", &self.k())?;
+        fields.end()
+    }
+}
+
 /// One member, as in "3-junta".
 impl Display for Concepts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -61,7 +94,8 @@ impl Display for Concepts {
 }
 
 /// A kind of instance. Each run draws its own concept, noise and examples.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum AuditInstance {
     /// A random target, on the half of the cube where it equals a concept (TLQ Definition 3.1).
     /// The marginal looks uniform and queries return coins, yet opt = 0.

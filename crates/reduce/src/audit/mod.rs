@@ -3,10 +3,10 @@
 mod instance;
 mod report;
 
-use hardcase_query::cube::{Function, Probability, Seed};
+use hardcase_query::cube::{Probability, Seed};
 use hardcase_query::{
-    Error, Metered, Outcome, Promise, QueryAccess, Rate, Result, Risk, TestableLearner, Tolerance,
-    bounds,
+    Control, Error, Metered, Outcome, Predictor, Promise, QueryAccess, Rate, Result, Risk,
+    TestableLearner, Tolerance, Watched, bounds,
 };
 use rayon::prelude::*;
 
@@ -44,19 +44,22 @@ pub use report::{AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceReport
 ///
 /// # Source
 /// TLQ Definitions 2.5 and 3.1.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Audit {
     concepts: Concepts,
     dim: usize,
-    level: Option<Risk>,
+    level: Risk,
     runs: Option<usize>,
     promise: Option<Promise>,
+    control: Control,
 }
 
 /// Soundness is tested on every instance, and completeness on the three uniform ones.
 const TESTS: usize = AuditInstance::ALL.len() + 3;
 
 impl Audit {
+    /// The probability of failing a learner that keeps its promise, unless another is set.
+    pub const DEFAULT_LEVEL: Risk = Risk::constant(1e-3);
     /// The fewest variables. With fewer, a filtered instance may have no points at all.
     pub const MIN_VARIABLES: usize = 6;
     /// The most variables.
@@ -68,13 +71,20 @@ impl Audit {
 
     /// An audit for these concepts over `dim` variables.
     pub fn new(concepts: impl Into<Concepts>, dim: usize) -> Self {
-        Self { concepts: concepts.into(), dim, level: None, runs: None, promise: None }
+        Self {
+            concepts: concepts.into(),
+            dim,
+            level: Self::DEFAULT_LEVEL,
+            runs: None,
+            promise: None,
+            control: Control::new(),
+        }
     }
 
     /// Sets the probability of failing a learner that keeps its promise.
     #[must_use]
     pub fn with_level(self, level: Risk) -> Self {
-        Self { level: Some(level), ..self }
+        Self { level, ..self }
     }
 
     /// Sets the runs on each instance. The default is 40, or more where δ or the level needs it.
@@ -89,9 +99,15 @@ impl Audit {
         Self { promise: Some(promise), ..self }
     }
 
+    /// Reports each run to `control`, and stops when that is cancelled.
+    #[must_use]
+    pub fn with_control(self, control: &Control) -> Self {
+        Self { control: control.clone(), ..self }
+    }
+
     /// The probability of failing a learner that keeps its promise: 0.001 unless set.
     pub fn level(&self) -> f64 {
-        self.level.map_or(1e-3, Risk::get)
+        self.level.get()
     }
 
     /// The rate of noise in the noisy instances, (1/2 − ε)/2c. At twice that, guessing would do.
@@ -99,12 +115,19 @@ impl Audit {
         (0.5 - promise.epsilon().get()) / (2.0 * promise.c())
     }
 
-    /// Refuses, as a run would, a promise that a constant meets and sizes past the limits.
-    pub fn check(&self, promise: Promise) -> Result<()> {
-        self.plan(promise).map(drop)
+    /// The runs on each instance for a learner that makes this promise.
+    ///
+    /// # Errors
+    /// If a constant meets the promise, or a size passes its limit.
+    pub fn runs(&self, promise: Promise) -> Result<usize> {
+        Ok(self.plan(promise)?.runs)
     }
 
-    /// Runs the audit, on all threads. A learner that passes its stated cost is an error.
+    /// Runs the audit, on all threads.
+    ///
+    /// # Errors
+    /// Those of [`runs`](Self::runs), of the learner and of its hypotheses. A learner that passes its
+    /// stated cost is an error too.
     pub fn run(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditReport> {
         let promise = self.promise.unwrap_or(learner.promise());
         let (plan, delta) = (self.plan(promise)?, promise.delta().get());
@@ -112,13 +135,11 @@ impl Audit {
             AuditReport { verdict: AuditVerdict::Passed, failure: None, instances: Vec::new() };
         for (index, instance) in (0..).zip(AuditInstance::ALL) {
             let _span = tracing::debug_span!("audit", %instance).entered();
-            // A run's seed is short, and its remainder names its instance.
-            let run_seed = |run| {
-                let value = seed.child(index).child(run as u64).value() >> 80;
-                Seed::new(value * AuditInstance::ALL.len() as u128 + u128::from(index))
-            };
-            let runs =
-                (0..plan.runs).into_par_iter().map(|run| self.replay(learner, run_seed(run)));
+            let runs = (0..plan.runs as u64).into_par_iter().map(|run| {
+                let found = self.replay(learner, run_seed(seed, index, run))?;
+                self.control.advance(1.0 / (plan.runs * AuditInstance::ALL.len()) as f64);
+                Ok(found)
+            });
             let runs: Vec<AuditRun> = runs.collect::<Result<_>>()?;
             let rejected: Rate = runs.iter().map(|run| run.score.is_none()).collect();
             let bad_hypotheses: Rate = runs.iter().map(AuditRun::accepted_bad_hypothesis).collect();
@@ -146,6 +167,9 @@ impl Audit {
     }
 
     /// The single run that has this [seed](AuditRun::seed).
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
     pub fn replay(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditRun> {
         let promise = self.promise.unwrap_or(learner.promise());
         let Plan { radius, scored, .. } = self.plan(promise)?;
@@ -154,17 +178,19 @@ impl Audit {
         let concept = self.concepts.plant(self.dim, seed.child(0))?;
         let noise = Probability::new(Self::noise_rate(promise))?;
         let mut oracle = instance.build(self.dim, concept.clone(), noise, seed.child(1))?;
+        let mut oracle = Watched::new(&mut *oracle, &self.control);
 
-        let mut access = Metered::with_budget(&mut *oracle, learner.cost(self.dim));
+        let mut access = Metered::with_budget(&mut oracle, learner.cost(self.dim));
         let outcome = learner.learn(&mut access, seed.child(2))?;
         let spent = access.spent();
         let Outcome::Accept(h) = outcome else {
             return Ok(AuditRun { seed, instance, spent, score: None });
         };
-        let error = error_rate(&h, &mut *oracle, scored)?;
+        let error = error_rate(&*h, &mut oracle, scored)?;
+        h.finish()?;
         let opt_at_most = match instance.is_noiseless() {
             true => 0.0,
-            false => error_rate(&concept, &mut *oracle, 4 * scored)? + radius / 2.0,
+            false => error_rate(&concept, &mut oracle, 4 * scored)? + radius / 2.0,
         };
         let allowed_error = promise.allowed_error(opt_at_most);
         let score = Some(AuditScore { error, radius, opt_at_most, allowed_error });
@@ -174,8 +200,7 @@ impl Audit {
     fn plan(&self, promise: Promise) -> Result<Plan> {
         let (epsilon, delta) = (promise.epsilon().get(), promise.delta().get());
         self.check_problem(epsilon, delta)?;
-        let (scoring_risk, test_level) =
-            (promise.delta().split(10), Risk::new(self.level())?.split(TESTS));
+        let (scoring_risk, test_level) = (promise.delta().split(10), self.level.split(TESTS));
         let radius = epsilon.min(0.5 - epsilon) / 5.0;
         let scored = bounds::hoeffding_samples(Tolerance::new(radius)?, scoring_risk);
         if scored > Self::MAX_SCORED {
@@ -220,6 +245,15 @@ impl Audit {
     }
 }
 
+/// The seed of one run on the instance with this index.
+///
+/// It is cut to 48 bits, so that a person can copy it. The index is stored as its remainder modulo
+/// the number of instances, so that [`Audit::replay`] needs nothing else.
+fn run_seed(audit: Seed, instance: u64, run: u64) -> Seed {
+    let short = audit.child(instance).child(run).value() >> 80;
+    Seed::new(short * AuditInstance::ALL.len() as u128 + u128::from(instance))
+}
+
 /// The sizes of an audit for one promise.
 struct Plan {
     runs: usize,
@@ -232,9 +266,13 @@ struct Plan {
 }
 
 /// The error on `count` fresh examples, a block at a time.
-fn error_rate(h: &dyn Function, oracle: &mut dyn QueryAccess, count: usize) -> Result<f64> {
+fn error_rate(h: &dyn Predictor, oracle: &mut dyn QueryAccess, count: usize) -> Result<f64> {
     const BLOCK: usize = 1 << 16;
     let blocks = (0..count).step_by(BLOCK).map(|start| BLOCK.min(count - start));
-    let errors = blocks.map(|len| Ok(oracle.draw(len)?.errors(h))).sum::<Result<usize>>()?;
+    let mut errors = 0;
+    for len in blocks {
+        let sample = oracle.draw(len)?;
+        errors += h.predict(sample.points())?.distance(sample.labels());
+    }
     Ok(errors as f64 / count as f64)
 }

@@ -4,11 +4,13 @@ use std::fmt::{self, Display};
 
 use hardcase_query::cube::Seed;
 use hardcase_query::{Cost, Rate};
+use serde::Serialize;
 
 use super::AuditInstance;
 
 /// An audit's answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum AuditVerdict {
     /// On some instance the learner accepts a bad hypothesis more often than δ.
     Unsound,

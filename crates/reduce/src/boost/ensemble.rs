@@ -1,7 +1,7 @@
 //! The weighted vote H that boosting builds. As everywhere, bit 0 is +1 and bit 1 is −1.
 
-use hardcase_query::cube::{Batch, Bits, Function, sign};
-use hardcase_query::{Refuter, Result};
+use hardcase_query::cube::{Batch, Bits, sign};
+use hardcase_query::{Predictor, Refuter, Result};
 
 use super::context::Voter;
 
@@ -36,11 +36,6 @@ impl<R: Refuter> Boosted<'_, R> {
         BoostCost { examples: self.examples, calls: self.calls }
     }
 
-    /// The label of each point, or the refuter's error.
-    pub fn predict(&self, points: &Batch) -> Result<Bits> {
-        Ok(self.tally(points)?.signs())
-    }
-
     pub(super) fn tally(&self, points: &Batch) -> Result<Tally> {
         let votes = self.voters.iter().map(|voter| voter.votes(self.refuter, points));
         let mut tally =
@@ -50,10 +45,10 @@ impl<R: Refuter> Boosted<'_, R> {
     }
 }
 
-/// Panics if the refuter fails. Where it can, call [`predict`](Boosted::predict).
-impl<R: Refuter> Function for Boosted<'_, R> {
-    fn eval(&self, points: &Batch) -> Bits {
-        self.predict(points).expect("the refuter behind a hypothesis failed")
+/// It fails if the refuter does.
+impl<R: Refuter> Predictor for Boosted<'_, R> {
+    fn predict(&self, points: &Batch) -> Result<Bits> {
+        Ok(self.tally(points)?.signs())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Sampling the filtered distribution.
 
+use hardcase_core::Control;
 use hardcase_query::cube::{Batch, Bits, Function, Probability, Sample, Seed};
 use hardcase_query::{
     BlockStream, Error, ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result,
@@ -36,6 +37,10 @@ impl<O: ExampleOracle<Sample = Sample>, F: Function> Filtered<O, F> {
 impl<O: Oracle, F> Oracle for Filtered<O, F> {
     fn dim(&self) -> usize {
         self.source.dim()
+    }
+
+    fn control(&self) -> Control {
+        self.source.control()
     }
 }
 

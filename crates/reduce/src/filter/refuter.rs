@@ -127,7 +127,11 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
         let reason = match outcome {
             Outcome::Reject => Reason::Rejected,
             Outcome::Accept(_) if instance.collides(test.clone()) => Reason::Collision,
-            Outcome::Accept(h) => Reason::Tested(instance.kept.slice(test).error_rate(&h)),
+            Outcome::Accept(h) => {
+                let error = h.error_on(&instance.kept.slice(test))?;
+                h.finish()?;
+                Reason::Tested(error)
+            }
         };
         Ok((reason, spent))
     }

@@ -117,6 +117,9 @@ impl<L: MqSqLearner> SqRefuter for RefuteBySimulating<L> {
         let Outcome::Accept(h) = self.learner.learn(&mut metered, seed)? else {
             return Ok(Verdict::Structure);
         };
+        let h = h.into_function().ok_or_else(|| {
+            Error::unsupported("a statistical query cannot score a hypothesis that may fail")
+        })?;
         let error = oracle.expect(&Sq::error_of(h.into()), fine)?;
         Ok(if error >= rarer - 5.0 * fine.get() { Verdict::Noise } else { Verdict::Structure })
     }

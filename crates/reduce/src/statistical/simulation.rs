@@ -1,5 +1,6 @@
 //! Lemmas 4.1 and 4.2: MQ-SQ queries about a random function need no function.
 
+use hardcase_core::Control;
 use hardcase_query::statistical::{MqSq, MqSqOracle, Sq};
 use hardcase_query::{Error, Oracle, Result, Risk, SqOracle, Tolerance};
 
@@ -67,6 +68,10 @@ impl<O: SqOracle<Sq>> SimulatedMqSq<O> {
 impl<O: Oracle> Oracle for SimulatedMqSq<O> {
     fn dim(&self) -> usize {
         self.sq.dim()
+    }
+
+    fn control(&self) -> Control {
+        self.sq.control()
     }
 }
 

@@ -145,11 +145,10 @@ impl<R: SqRefuter> WeakLearnByRefuting<R> {
         let budget = Cost { examples: 0, queries: self.refuter.queries(self.marginal.dim()) };
         for run in 0..self.restarts as u64 {
             let mut metered = Metered::with_budget(&mut coins, budget);
-            let verdict = self.refuter.refute(&mut metered, seed.child(run));
-            match coins.found.take() {
-                Some(found) => return Ok(found),
-                None => verdict?,
-            };
+            self.refuter.refute(&mut metered, seed.child(run))?;
+            if let Some(found) = coins.found.take() {
+                return Ok(found);
+            }
         }
         Err(Error::precondition(
             "no query of the refuter correlates with the target, which must be in its class",
@@ -157,7 +156,8 @@ impl<R: SqRefuter> WeakLearnByRefuting<R> {
     }
 }
 
-/// Answers as if the labels were coins of bias p̂, until that would be outside the tolerance.
+/// Answers as if the labels were coins of bias p̂, and keeps the first query on which the target
+/// differs from them. After that it asks the target nothing.
 struct Coins<'a, R> {
     learner: &'a WeakLearnByRefuting<R>,
     target: &'a mut dyn SqOracle<Sq>,
@@ -178,10 +178,11 @@ impl<R: SqRefuter> SqOracle<Sq> for Coins<'_, R> {
         check_tolerance(tolerance, tau)?;
         let part = label_part(query);
         let mean = marginal.mean(&part)?;
-        let correlation = self.target.expect(&Sq::label(part.clone()), fine)? - self.p * mean;
-        if correlation.abs() > tau.get() / 2.0 - 2.0 * fine.get() {
-            self.found = Some((part, correlation < 0.0));
-            return Err(Error::precondition("the simulation has what it needs"));
+        if self.found.is_none() {
+            let correlation = self.target.expect(&Sq::label(part.clone()), fine)? - self.p * mean;
+            if correlation.abs() > tau.get() / 2.0 - 2.0 * fine.get() {
+                self.found = Some((part, correlation < 0.0));
+            }
         }
         Ok(marginal.mean(&query.zero)? + self.p * (2.0 * mean - 1.0))
     }

@@ -1,5 +1,8 @@
-use hardcase_query::cube::{Junta, Parity, Seed, TruthTable, Uniform};
-use hardcase_query::{ExampleOracle, Metered, Promise, Risk, Tolerance, bounds};
+use hardcase_query::cube::{Batch, Bits, Function, Junta, Parity, Seed, TruthTable, Uniform};
+use hardcase_query::{
+    Control, ErrorKind, ExampleOracle, Metered, Predictor, Promise, Risk, Tolerance, Watched,
+    bounds,
+};
 use hardcase_reduce::LearnByRefuting;
 
 use crate::support::{assert_refused, dictator_learner, noisy, on_any_threads, rare, refuter};
@@ -18,7 +21,8 @@ fn the_proved_sizes_learn_from_a_tiny_refuter() {
     assert!(h.spent().examples <= learner.cost(2).examples);
     assert!(h.spent().calls <= learner.cost(2).calls);
     // The constants and the sign cannot find x₀, and no other function has so few errors.
-    assert_eq!(TruthTable::of(2, &h).unwrap(), TruthTable::of(2, &x0).unwrap());
+    let cube = Batch::counting(2, 0..4);
+    assert_eq!(h.predict(&cube).unwrap(), x0.eval(&cube));
 }
 
 #[test]
@@ -31,7 +35,7 @@ fn boosting_beats_the_best_concept_on_any_number_of_threads() {
         let mut examples = noisy(32, &target, 0.1, 0);
         let h = chain.learn(&mut examples, Seed::new(0)).unwrap();
         assert!(h.spent().calls <= chain.cost(32).calls);
-        examples.draw(2000).unwrap().error_rate(&h)
+        h.error_on(&examples.draw(2000).unwrap()).unwrap()
     });
     // Each single variable has error 0.3.
     assert!(error <= 0.1 + bounds::hoeffding_radius(2000, rare()), "{error}");
@@ -42,10 +46,25 @@ fn a_refuter_that_knows_nothing_leaves_the_better_constant() {
     let learner = LearnByRefuting::calibrated(refuter(50, |_, _| false), 0.4).unwrap();
     let mut examples = noisy(8, true, 0.2, 0);
     let h = learner.learn(&mut examples, Seed::new(0)).unwrap();
-    assert_eq!(
-        (h.voters(), TruthTable::of(8, &h).unwrap()),
-        (0, TruthTable::of(8, &true).unwrap())
-    );
+    assert_eq!(h.voters(), 0);
+    assert_eq!(h.predict(&Batch::counting(8, 0..256)).unwrap(), Bits::repeat(true, 256));
+}
+
+#[test]
+fn a_watched_refuter_reports_its_calls_and_its_error_reaches_the_hypothesis() {
+    let x0 = Parity::new([0], false);
+    let inner = refuter(20, |sample, _| sample.errors(&x0) == 0);
+    let control = Control::new();
+    let watched = Watched::new(&inner, &control).expecting(1 << 30);
+    let learner = LearnByRefuting::calibrated(watched, 0.1).unwrap();
+    let mut examples = noisy(4, &x0, 0.0, 0);
+    let h = learner.learn(&mut examples, Seed::new(0)).unwrap();
+    assert_eq!(control.done() * f64::from(1 << 30), inner.calls() as f64);
+
+    control.cancel();
+    assert_eq!(h.predict(&Batch::zeros(4, 1)).unwrap_err().kind(), ErrorKind::Cancelled);
+    let again = learner.learn(&mut examples, Seed::new(0));
+    assert_eq!(again.err().unwrap().kind(), ErrorKind::Cancelled);
 }
 
 /// The paper's 1 − 1/c would say nothing at c = 2, and its M²/ε² calls would not even validate.

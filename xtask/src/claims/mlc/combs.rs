@@ -2,7 +2,7 @@ use std::f64::consts::PI;
 
 use anyhow::Result;
 use hardcase_gaussian::{Bases, Combs, Integrable, Polynomials, Wide};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 
 use super::shared::{grid, mean, three_classes};
 use crate::experiment::{Claim, Findings, Settings, larger};

@@ -1,6 +1,6 @@
 use anyhow::{Context, Result};
 use hardcase_gaussian::{HiddenDirection, Integrable, Packing, Sample, Steps, Wide};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_query::{Rate, Risk};
 use ndarray::array;
 

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use hardcase_gaussian::{CombLearner, DataSet, Preset, Score, Split, Variant, sampling_tolerance};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_noise::{Loss, Softmax};
 
 use super::shared::{FALSE_ALARMS, mean, queries};

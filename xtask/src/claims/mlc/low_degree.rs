@@ -1,6 +1,6 @@
 use anyhow::{Context, Result};
 use hardcase_gaussian::Preset;
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 
 use super::shared::{FALSE_ALARMS, draw, grid, mean, mean_attack, three_classes};
 use crate::experiment::{Claim, Findings, Settings, runs};

@@ -2,7 +2,7 @@ use std::f64::consts::LN_10;
 
 use anyhow::Result;
 use hardcase_gaussian::{Instance, Wide};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 
 use super::shared::queries;
 use crate::experiment::{Claim, Findings, Settings, smaller};

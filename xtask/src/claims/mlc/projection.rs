@@ -2,7 +2,7 @@ use std::f64::consts::SQRT_2;
 
 use anyhow::Result;
 use hardcase_gaussian::{Family, HiddenDirection, Integrable, Projection, Sample};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_noise::NoiseMatrix;
 
 use super::shared::{FALSE_ALARMS, along, grid, radius, three_classes};

@@ -1,6 +1,6 @@
 use anyhow::{Context, Result};
 use hardcase_gaussian::{HiddenDirection, Periodogram};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_query::Rate;
 
 use super::shared::{draw, grid, mean, mean_attack, three_classes};

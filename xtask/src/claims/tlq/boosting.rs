@@ -1,6 +1,6 @@
 use anyhow::Result;
 use hardcase_cube::{Batch, Bits, Class, Function, Parity, Seed};
-use hardcase_query::{ExampleOracle, Refuter, Risk, bounds};
+use hardcase_query::{ExampleOracle, Predictor, Refuter, Risk, bounds};
 use hardcase_reduce::{Calibration, LearnByRefuting};
 use rand::seq::index;
 
@@ -91,7 +91,7 @@ fn learn(
     let [voters, drawn, calls] =
         [h.voters(), h.spent().examples, h.spent().calls].map(|n| n.to_string());
     costs.push([name.into(), voters, drawn, calls]);
-    Ok(examples.draw(TEST_POINTS)?.error_rate(&h))
+    Ok(h.error_on(&examples.draw(TEST_POINTS)?)?)
 }
 
 struct Majority([Parity; 3]);

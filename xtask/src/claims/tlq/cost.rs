@@ -1,6 +1,6 @@
 use anyhow::Result;
 use hardcase_cube::{Class, Concept, Function, Parity, Uniform};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_learn::testable::QueryFirst;
 use hardcase_query::statistical::{Distribution, ExactMqSq, MqSqLearner, MqSqMeter, MqSqOracle};
 use hardcase_query::{Metered, Outcome, Rate, Risk, Tolerance};
@@ -30,8 +30,12 @@ fn run(settings: Settings) -> Result<Findings> {
         let work = |oracle: &mut dyn MqSqOracle, parity: &Concept| -> Result<f64> {
             let mut meter = MqSqMeter::new(oracle);
             let outcome = learner.learn(&mut meter, settings.seed)?;
-            let right =
-                matches!(outcome, Outcome::Accept(h) if h.polynomial() == parity.polynomial());
+            let right = match outcome {
+                Outcome::Accept(h) => {
+                    h.into_function().and_then(|h| h.polynomial()) == parity.polynomial()
+                }
+                Outcome::Reject => false,
+            };
             Ok(if right { meter.spent().queries() as f64 } else { f64::NAN })
         };
         let both = |&dim: &usize| {

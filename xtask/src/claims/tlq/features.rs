@@ -1,6 +1,6 @@
 use anyhow::Result;
 use hardcase_cube::{Class, Junta, TruthTable};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_query::{Rate, Risk};
 use hardcase_reduce::{Calibration, SelectFeature};
 

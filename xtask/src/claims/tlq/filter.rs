@@ -1,6 +1,6 @@
 use anyhow::Result;
 use hardcase_cube::{Conjunction, KeyedFunction, Marginal, Probability, Product, Uniform};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_query::{ExampleOracle, NoisyExamples, Risk, bounds};
 use hardcase_reduce::{Filtered, LabelledLaw, concentration_radius};
 

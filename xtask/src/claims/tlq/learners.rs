@@ -3,7 +3,7 @@ use hardcase_cube::{
     Batch, Bits, Class, Concept, Conjunction, Function, KeyedFunction, Probability, Sample, Seed,
     Sign, TruthTable, Uniform, Xor,
 };
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_learn::{
     BlancLangeQiaoTan, GopalanKalaiKlivans, HashedFinder, Influences, JuntaLearner,
     KushilevitzMansour,

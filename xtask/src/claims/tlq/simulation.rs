@@ -1,6 +1,6 @@
 use anyhow::Result;
 use hardcase_cube::{Bits, Conjunction, KeyedFunction, Marginal, Probability, Uniform};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_query::statistical::{Distribution, ExactMqSq, MqSq, MqSqOracle, Permutation, Test};
 use hardcase_query::{Risk, Tolerance};
 use hardcase_reduce::{LabelledLaw, SimulatedMqSq, simulation_radius};

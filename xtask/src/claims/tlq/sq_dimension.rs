@@ -3,7 +3,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use hardcase_core::counting::binomial;
 use hardcase_cube::{Class, Probability, Product, Seed, Sign};
-use hardcase_io::Chart;
+use hardcase_jobs::Chart;
 use hardcase_query::statistical::{Distribution, MqSqLearner, Sq};
 use hardcase_query::{SqOracle, Tolerance};
 use hardcase_reduce::{ParityAdversary, SqRefuter, SqWitness, mq_sq_lower_bound, sq_lower_bound};

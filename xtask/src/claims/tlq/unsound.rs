@@ -30,7 +30,7 @@ fn run(settings: Settings) -> Result<Findings> {
             let parity = Arc::new(class.random(dim, &mut seed.rng())?);
             let mut oracle = instance.build(dim, parity, Probability::ZERO, seed.child(0))?;
             Ok(match learner.learn(&mut *oracle, seed.child(1))? {
-                Outcome::Accept(h) => Some(oracle.draw(10_000)?.error_rate(&h)),
+                Outcome::Accept(h) => Some(h.error_on(&oracle.draw(10_000)?)?),
                 Outcome::Reject => None,
             })
         })?;

@@ -3,7 +3,7 @@
 use hardcase_cube::{
     Batch, Bits, Function, Parity, Polynomial, Sample, Seed, Spectrum, TruthTable,
 };
-use hardcase_query::{Error, MembershipOracle, Result, Tolerance};
+use hardcase_query::{Control, Error, MembershipOracle, Result, Tolerance};
 use rayon::prelude::*;
 
 /// Finds large Fourier coefficients from membership queries, in about n/θ² of them.
@@ -55,7 +55,7 @@ impl HashedFinder {
         let sets = self.candidates(oracle, seed.child(0))?;
         let points = Batch::uniform(oracle.dim(), 4 << self.bits, &mut seed.child(1).rng());
         let labels = oracle.query(&points)?;
-        let values = correlations(&sets, &Sample::new(points, labels));
+        let values = correlations(&sets, &Sample::new(points, labels), &oracle.control())?;
         let terms = sets.iter().map(|set| set.variables().to_vec()).zip(values);
         Ok(terms.filter(|term| term.1.abs() >= self.threshold / 2.0).collect())
     }
@@ -102,6 +102,12 @@ pub(crate) fn random_subspace(dim: usize, bits: u32, seed: Seed) -> Batch {
 }
 
 /// The mean of F·χ_S on the sample, for each set.
-pub(crate) fn correlations(sets: &[Parity], sample: &Sample) -> Vec<f64> {
-    sets.par_iter().map(|set| 1.0 - 2.0 * sample.error_rate(set)).collect()
+pub(crate) fn correlations(
+    sets: &[Parity],
+    sample: &Sample,
+    control: &Control,
+) -> Result<Vec<f64>> {
+    sets.par_iter()
+        .map(|set| control.check().map(|()| 1.0 - 2.0 * sample.error_rate(set)))
+        .collect()
 }

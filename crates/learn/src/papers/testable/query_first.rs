@@ -65,7 +65,7 @@ impl TestableLearner for QueryFirst {
         let (dim, guess) = (access.dim(), self.guess.make(access, seed)?);
         let examples = self.cost(dim).examples;
         let first = access.draw(certifying_examples(self.promise).min(examples))?;
-        if first.error_rate(&guess) <= self.promise.epsilon().get() / 2.0 {
+        if guess.error_on(&first)? <= self.promise.epsilon().get() / 2.0 {
             return Ok(Outcome::Accept(guess));
         }
         // A union bound covers both uses, so the search may have the first examples too.

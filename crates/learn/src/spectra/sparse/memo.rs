@@ -1,7 +1,7 @@
 //! Queries that are paid for once, and the search for an edge.
 
 use hardcase_cube::{Batch, Bits, Polynomial, Seed, sign};
-use hardcase_query::{Error, MembershipOracle, Result};
+use hardcase_query::{Control, Error, MembershipOracle};
 use rustc_hash::FxHashMap;
 
 /// The most arithmetic, in terms evaluated at a point of a batch: a few seconds.
@@ -10,9 +10,28 @@ const MAX_WORK: u64 = 1 << 34;
 const UNSLICED: u64 = 64;
 const SETUP: u64 = 256;
 
+/// Why the search ends early.
+pub(super) enum Stop {
+    /// It has used up its own allowance of queries, arithmetic or terms. That is an outcome, and
+    /// never reaches the caller as an error.
+    Exhausted,
+    /// The oracle failed, or the work was cancelled.
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// The result of one step of the search.
+pub(super) type Step<T> = Result<T, Stop>;
+
 /// A membership oracle with a memory, a budget and a source of seeds.
 pub(super) struct Memo<'a> {
     oracle: &'a mut dyn MembershipOracle,
+    control: Control,
     answers: FxHashMap<Bits, bool>,
     spent: usize,
     budget: usize,
@@ -27,6 +46,7 @@ impl<'a> Memo<'a> {
     /// It starts with no budget.
     pub(super) fn new(oracle: &'a mut dyn MembershipOracle, seed: Seed) -> Self {
         Self {
+            control: oracle.control(),
             oracle,
             answers: FxHashMap::default(),
             spent: 0,
@@ -59,17 +79,18 @@ impl<'a> Memo<'a> {
         Bits::uniform(self.oracle.dim(), &mut self.next_seed().rng())
     }
 
-    /// Fails unless `count` more queries fit the budget.
-    pub(super) fn afford(&self, count: usize) -> Result<()> {
+    /// Stops unless `count` more queries fit the budget.
+    pub(super) fn afford(&self, count: usize) -> Step<()> {
+        self.control.check()?;
         let too_slow = self.calls > (self.budget / 8).max(1 << 15) || self.work > MAX_WORK;
         if too_slow || count > self.budget - self.spent {
-            return Err(Error::over_budget("queries", self.budget));
+            return Err(Stop::Exhausted);
         }
         Ok(())
     }
 
     /// The labels of points that are unlikely to come up again.
-    pub(super) fn unremembered(&mut self, points: &Batch) -> Result<Bits> {
+    pub(super) fn unremembered(&mut self, points: &Batch) -> Step<Bits> {
         self.afford(points.len())?;
         let labels = self.oracle.query(points)?;
         self.spent += points.len();
@@ -77,17 +98,13 @@ impl<'a> Memo<'a> {
     }
 
     /// [`Polynomial::values`], which counts as work.
-    pub(super) fn values(&mut self, polynomial: &Polynomial, points: &Batch) -> Result<Vec<f64>> {
+    pub(super) fn values(&mut self, polynomial: &Polynomial, points: &Batch) -> Step<Vec<f64>> {
         self.work += polynomial.sparsity() as u64 * (points.len() as u64 + SETUP);
         self.afford(0).map(|()| polynomial.values(points))
     }
 
     /// The same, without the cost of slicing when there are only a few points.
-    pub(super) fn values_at(
-        &mut self,
-        polynomial: &Polynomial,
-        points: &[Bits],
-    ) -> Result<Vec<f64>> {
+    pub(super) fn values_at(&mut self, polynomial: &Polynomial, points: &[Bits]) -> Step<Vec<f64>> {
         if points.len() >= 16 {
             return self.values(polynomial, &Batch::from_points(self.oracle.dim(), points));
         }
@@ -98,7 +115,7 @@ impl<'a> Memo<'a> {
     }
 
     /// F at each point.
-    pub(super) fn signs(&mut self, points: &[Bits]) -> Result<Vec<f64>> {
+    pub(super) fn signs(&mut self, points: &[Bits]) -> Step<Vec<f64>> {
         self.calls += 1;
         self.afford(0)?;
         let new: Vec<&Bits> = points.iter().filter(|x| !self.answers.contains_key(*x)).collect();
@@ -115,12 +132,12 @@ impl<'a> Memo<'a> {
 ///
 /// `value` is `start` at the first of the `ends`, and something else at the second. The first
 /// question is whether the `likely` variables account for that.
-pub(super) fn bisect(
-    mut value: impl FnMut(&Bits) -> Result<f64>,
+pub(super) fn find_edge(
+    mut value: impl FnMut(&Bits) -> Step<f64>,
     ends: [Bits; 2],
     start: f64,
     likely: &Bits,
-) -> Result<Option<(Bits, usize)>> {
+) -> Step<Option<(Bits, usize)>> {
     let [mut point, mut differing] = ends;
     differing ^= &point;
     let (mut variables, others): (Vec<_>, Vec<_>) = differing.ones().partition(|&i| likely.get(i));

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 
+use hardcase_core::{Control, Result};
 use hardcase_cube::kernel::count_ones;
 use hardcase_cube::{Batch, Bits, Conjunction, Sample, Tree};
 use rustc_hash::FxHashMap;
@@ -21,33 +22,49 @@ struct Cell {
     changes: Batch,
 }
 
-struct Search {
+/// A tree, and its errors on the rows of a cell.
+#[derive(Clone)]
+struct Fitted {
+    errors: usize,
+    tree: Tree,
+}
+
+struct Search<'a> {
+    control: &'a Control,
+    /// How many variables a node tries.
     width: usize,
     work: usize,
-    solved: FxHashMap<Conjunction, (usize, Tree)>,
+    solved: FxHashMap<Conjunction, Fitted>,
 }
 
 /// A tree of at most this depth with few errors on `rows`. Ties go to the earlier variables.
-pub(super) fn fit(depth: usize, rows: Sample, starts: Batch, changes: Batch) -> Tree {
+pub(super) fn fit(
+    depth: usize,
+    rows: Sample,
+    starts: Batch,
+    changes: Batch,
+    control: &Control,
+) -> Result<Tree> {
     let root = Cell { path: Conjunction::default(), rows, starts, changes };
-    let mut search = Search { width: 1, work: 0, solved: FxHashMap::default() };
-    let mut best = search.solve(&root, depth);
-    while best.0 > 0 && search.width < root.rows.dim() && search.work < WORK {
+    let mut search = Search { control, width: 1, work: 0, solved: FxHashMap::default() };
+    let mut best = search.solve(&root, depth)?;
+    while best.errors > 0 && search.width < root.rows.dim() && search.work < WORK {
         search.width += search.width.div_ceil(2);
         search.solved.clear();
-        best = std::cmp::min_by_key(best, search.solve(&root, depth), |found| found.0);
+        best = std::cmp::min_by_key(best, search.solve(&root, depth)?, |found| found.errors);
     }
-    best.1
+    Ok(best.tree)
 }
 
-impl Search {
-    /// The best tree found for a cell, with its errors.
-    fn solve(&mut self, cell: &Cell, depth: usize) -> (usize, Tree) {
+impl Search<'_> {
+    /// The best tree found for a cell.
+    fn solve(&mut self, cell: &Cell, depth: usize) -> Result<Fitted> {
+        self.control.check()?;
         let (points, labels) = (cell.rows.points(), cell.rows.labels());
         let (ones, len) = (labels.count_ones(), labels.len());
         let mut best = leaf(ones, len);
-        if depth == 0 || best.0 == 0 {
-            return best;
+        if depth == 0 || best.errors == 0 {
+            return Ok(best);
         }
         self.work += points.dim() * (8 + (len + 2 * cell.starts.len()) / 64);
         let sizes = (0..points.dim()).map(|i| (i, count_ones(points.plane(i))));
@@ -56,33 +73,39 @@ impl Search {
             for (i, size) in splits {
                 let both = (ones + size - points.column(i).distance(labels)) / 2;
                 let (zero, one) = (leaf(ones - both, len - size), leaf(both, size));
-                if zero.0 + one.0 < best.0 {
-                    best = (zero.0 + one.0, Tree::split(i, zero.1, one.1));
+                if zero.errors + one.errors < best.errors {
+                    best = Fitted {
+                        errors: zero.errors + one.errors,
+                        tree: Tree::split(i, zero.tree, one.tree),
+                    };
                 }
             }
-            return best;
+            return Ok(best);
         }
 
         splits.sort_by_cached_key(|&(i, _)| Reverse(count_ones(cell.changes.plane(i))));
         for (i, _) in splits.into_iter().take(self.width) {
-            let zero = self.side(cell, i, false, depth - 1);
-            if zero.0 < best.0 {
-                let one = self.side(cell, i, true, depth - 1);
-                if zero.0 + one.0 < best.0 {
-                    best = (zero.0 + one.0, Tree::split(i, zero.1, one.1));
+            let zero = self.side(cell, i, false, depth - 1)?;
+            if zero.errors < best.errors {
+                let one = self.side(cell, i, true, depth - 1)?;
+                if zero.errors + one.errors < best.errors {
+                    best = Fitted {
+                        errors: zero.errors + one.errors,
+                        tree: Tree::split(i, zero.tree, one.tree),
+                    };
                 }
             }
-            if best.0 == 0 || self.work > WORK {
+            if best.errors == 0 || self.work > WORK {
                 break;
             }
         }
-        best
+        Ok(best)
     }
 
-    fn side(&mut self, cell: &Cell, variable: usize, value: bool, depth: usize) -> (usize, Tree) {
+    fn side(&mut self, cell: &Cell, variable: usize, value: bool, depth: usize) -> Result<Fitted> {
         let path = cell.path.and(variable, value);
         if let Some(found) = self.solved.get(&path) {
-            return found.clone();
+            return Ok(found.clone());
         }
         let within = |points: &Batch| -> Bits {
             if value { points.column(variable) } else { !points.column(variable) }
@@ -96,12 +119,12 @@ impl Search {
             path,
         };
         self.work += 2 * cell.rows.dim() * (cell.rows.len() + 2 * cell.starts.len()) / 64;
-        let found = self.solve(&side, depth);
+        let found = self.solve(&side, depth)?;
         self.solved.insert(side.path, found.clone());
-        found
+        Ok(found)
     }
 }
 
-fn leaf(ones: usize, len: usize) -> (usize, Tree) {
-    (ones.min(len - ones), Tree::Leaf(2 * ones > len))
+fn leaf(ones: usize, len: usize) -> Fitted {
+    Fitted { errors: ones.min(len - ones), tree: Tree::Leaf(2 * ones > len) }
 }

@@ -1,9 +1,8 @@
 //! Derivatives of the residual, and the search for one with few variables.
 
 use hardcase_cube::{Bits, Polynomial};
-use hardcase_query::Result;
 
-use super::memo::{Memo, bisect};
+use super::memo::{Memo, Step, find_edge};
 
 /// Tries in a row that must show no new variable: from each witness, and then from random points.
 const QUIET_AT_WITNESS: usize = 5;
@@ -36,7 +35,7 @@ impl Derivative {
         h: &Polynomial,
         anchor: Bits,
         direction: usize,
-    ) -> Result<Option<Self>> {
+    ) -> Step<Option<Self>> {
         let without = |set: &[usize]| set.iter().copied().filter(|&i| i != direction).collect();
         let terms = h.terms().filter(|(set, _)| set.contains(&direction));
         let known = terms.map(|(set, value)| (without(set), value)).collect();
@@ -50,7 +49,7 @@ impl Derivative {
         h: &Polynomial,
         (anchor, direction): (Bits, usize),
         relevant: &mut Bits,
-    ) -> Result<Option<(Self, Vec<usize>)>> {
+    ) -> Step<Option<(Self, Vec<usize>)>> {
         let mut suspects = Bits::zeros(anchor.len());
         let mut next = Self::along(memo, h, anchor, direction)?;
         let mut caps = CAPS.into_iter().flat_map(|cap| [cap; 4]);
@@ -74,7 +73,7 @@ impl Derivative {
     }
 
     /// g at each point, for two queries each.
-    pub(super) fn values(&self, memo: &mut Memo, points: &[Bits]) -> Result<Vec<f64>> {
+    pub(super) fn values(&self, memo: &mut Memo, points: &[Bits]) -> Step<Vec<f64>> {
         let edge = |x: &Bits| {
             [false, true].map(|value| {
                 let mut end = x.clone();
@@ -87,7 +86,7 @@ impl Derivative {
         Ok(edges.map(|(ends, known)| (ends[0] - ends[1]) / 2.0 - known).collect())
     }
 
-    fn value(&self, memo: &mut Memo, point: &Bits) -> Result<f64> {
+    fn value(&self, memo: &mut Memo, point: &Bits) -> Step<f64> {
         Ok(self.values(memo, std::slice::from_ref(point))?[0])
     }
 
@@ -98,7 +97,7 @@ impl Derivative {
         suspects: &Bits,
         cap: usize,
         relevant: &mut Bits,
-    ) -> Result<Variables> {
+    ) -> Step<Variables> {
         let (mut found, at_anchor) = (Bits::zeros(suspects.len()), self.value(memo, &self.anchor)?);
         for i in suspects.ones().filter(|&i| i != self.direction) {
             let mut flipped = self.anchor.clone();
@@ -125,7 +124,7 @@ impl Derivative {
             let edge = if values[0] == values[1] {
                 None
             } else {
-                bisect(|x| self.value(memo, x), ends, values[0], relevant)?
+                find_edge(|x| self.value(memo, x), ends, values[0], relevant)?
             };
             let Some((mut point, i)) = edge else {
                 quiet += 1;

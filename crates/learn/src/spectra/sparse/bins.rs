@@ -1,17 +1,16 @@
 //! The spectrum of a derivative whose variables are known, by hashing its terms into bins.
 
 use hardcase_cube::{Bits, Polynomial, sign, walsh_hadamard};
-use hardcase_query::Result;
 use rand::seq::SliceRandom;
 
 use super::derivative::Derivative;
-use super::memo::Memo;
+use super::memo::{Memo, Step};
 
 /// Up to this many variables, hashing cannot beat enumeration.
 const ALWAYS_ENUMERATED: usize = 6;
 
 /// The spectrum of g with every variable but these fixed as at its anchor.
-pub(super) fn spectrum(memo: &mut Memo, g: &Derivative, variables: &[usize]) -> Result<Polynomial> {
+pub(super) fn spectrum(memo: &mut Memo, g: &Derivative, variables: &[usize]) -> Step<Polynomial> {
     let count = variables.len();
     let (mut hashes, mut terms) = (Vec::<Hash>::new(), Vec::new());
     let (mut bits, mut spent) = (2, 0);
@@ -81,7 +80,7 @@ impl Hash {
         2usize.saturating_pow(bits as u32).saturating_mul(variables.saturating_sub(bits) + 1)
     }
 
-    fn new(memo: &mut Memo, g: &Derivative, variables: &[usize], bits: usize) -> Result<Self> {
+    fn new(memo: &mut Memo, g: &Derivative, variables: &[usize], bits: usize) -> Step<Self> {
         memo.afford(Self::cost(variables.len(), bits).saturating_mul(2))?;
         let mut variables = variables.to_vec();
         variables.shuffle(&mut memo.next_seed().rng());

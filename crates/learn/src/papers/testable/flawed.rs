@@ -91,7 +91,7 @@ impl TestableLearner for IncompleteCheck {
 
     fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
         let guess = self.guess.make(access, seed)?;
-        let error = access.draw(certifying_examples(self.promise))?.error_rate(&guess);
+        let error = guess.error_on(&access.draw(certifying_examples(self.promise))?)?;
         let confirmed = error <= self.promise.epsilon().get() / 2.0;
         Ok(if confirmed { Outcome::Accept(guess) } else { Outcome::Reject })
     }

@@ -1,6 +1,6 @@
 //! A testable learner that asks only MQ-SQ queries, of all five types.
 
-use hardcase_core::counting::{binomial, subsets};
+use hardcase_core::counting::{binomial_sum, subsets};
 use hardcase_cube::{Conjunction, Parity, Seed};
 use hardcase_query::statistical::{Distribution, MqSq, MqSqLearner, MqSqOracle, Test};
 use hardcase_query::{Outcome, Promise, Result, Risk, Tolerance};
@@ -39,7 +39,7 @@ impl StatisticalParityLearner {
         let (dim, tau) = (oracle.dim(), self.tolerance.get());
         let (uniform, one) = (Distribution::uniform(dim), Test::Constant(1.0));
         let bits: Vec<_> = (0..dim).map(|i| Test::accepts(Conjunction::new([(i, true)]))).collect();
-        let flips = crate::uniform::flips(dim)?;
+        let flips = crate::papers::uniform::flips(dim)?;
 
         let mut queries: Vec<_> = bits.iter().map(MqSq::Marginal).collect();
         queries.extend(flips.iter().map(|flip| MqSq::Pair(&one, flip)));
@@ -66,7 +66,7 @@ impl MqSqLearner for StatisticalParityLearner {
     }
 
     fn queries(&self, dim: usize) -> usize {
-        let sets: f64 = (0..=self.k.min(dim)).map(|size| binomial(dim, size)).sum();
+        let sets = binomial_sum(dim, self.k);
         ((2.0 * sets) as usize).saturating_add(3 * dim + 4)
     }
 

@@ -43,7 +43,7 @@ fn nearest_polynomial(points: &Batch, counts: &[[f64; 2]], degree: usize) -> Res
         dual.add_constraint(row, ComparisonOp::Eq, 0.0);
     }
 
-    let outcome = dual.solve().map_err(|error| Error::external(error))?;
+    let outcome = dual.solve().map_err(Error::external)?;
     let solved = outcome.solution().and_then(|found| Some((found.objective(), found.duals()?)));
     let verified = solved.and_then(|(least, coefficients)| {
         let p: Polynomial = sets.into_iter().zip(coefficients.iter().copied()).collect();

@@ -2,7 +2,7 @@
 
 use hardcase_cube::*;
 use hardcase_learn::{Analysis, Basis, Budget, Learned, SparseSpectrum};
-use hardcase_query::{BlackBox, Metered, Result, Risk};
+use hardcase_query::{BlackBox, Cost, Metered, Result, Risk};
 use rand::seq::index;
 
 /// A function written as a closure on batches.
@@ -46,6 +46,19 @@ fn depth_five_trees_are_exact_in_few_queries() -> Result<()> {
             assert!(found.verified_on.is_some() && found.queries <= most, "{}", found.queries);
         }
     }
+    Ok(())
+}
+
+#[test]
+fn a_budget_of_the_callers_own_is_reported_when_it_runs_out() -> Result<()> {
+    let tree = Class::tree(5).random(64, &mut Seed::new(0).rng())?;
+    let allowed = Cost { examples: 0, queries: 100 };
+    let oracle = &mut Metered::with_budget(BlackBox::new(64, &tree), allowed);
+    let error = SparseSpectrum::recover(oracle, 1 << 20, 0, Seed::new(0)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::OverBudget);
+    // The search's own budget is no error.
+    let found = SparseSpectrum::recover(&mut BlackBox::new(64, &tree), 100, 0, Seed::new(0))?;
+    assert_eq!(found.verified_on, None);
     Ok(())
 }
 
@@ -114,17 +127,17 @@ fn a_noisy_function_gets_heavy_coefficients_and_errors_that_hold_at_any_budget()
         assert!(found.queries <= budget && found.queries == oracle.spent().queries);
         let terms = found.largest(usize::MAX, 0.0);
         assert!(
-            terms.iter().all(|(set, value)| (value - truth(set)).abs() <= found.coefficient_error)
+            terms.iter().all(|(set, value)| (value - truth(set)).abs() <= found.coefficient_radius)
         );
         assert!(
-            found.influences.iter().zip(&influences).all(|(a, b)| (a.value - b).abs() <= a.error)
+            found.influences.iter().zip(&influences).all(|(a, b)| (a.value - b).abs() <= a.radius)
         );
-        assert!((found.p_one.value - table.values().mean()).abs() <= found.p_one.error);
+        assert!((found.p_one.value - table.values().mean()).abs() <= found.p_one.radius);
         let residual = 1.0 + terms.iter().map(|(set, c)| c * c - 2.0 * c * truth(set)).sum::<f64>();
-        assert!((found.residual.value - residual).abs() <= found.residual.error);
+        assert!((found.residual.value - residual).abs() <= found.residual.radius);
         if budget == 1 << 20 {
             assert_eq!(terms.len(), tree.polynomial().unwrap().sparsity());
-            assert!(found.residual.error < 0.03);
+            assert!(found.residual.radius < 0.03);
         }
     }
     Ok(())
@@ -140,7 +153,7 @@ fn what_random_points_cannot_see_is_within_the_stated_residual() -> Result<()> {
         risk(),
         Seed::new(0),
     )?;
-    assert!(found.basis != Basis::Enumeration && found.residual.error >= 4.0 / 16384.0);
+    assert!(found.basis != Basis::Enumeration && found.residual.radius >= 4.0 / 16384.0);
     Ok(())
 }
 
@@ -165,7 +178,7 @@ fn planted_concepts_are_learned_with_and_without_noise() -> Result<()> {
             // On the small cube, a concept can fit some of the noise.
             let slack = if dim == 12 && noise > 0.0 { 0.02 } else { 0.0 };
             assert!(fresh.error_rate(&learned.concept) <= slack, "{class} on {dim}, noise {noise}");
-            assert!((learned.error.value - noise).abs() <= learned.error.error + slack);
+            assert!((learned.error.value - noise).abs() <= learned.error.radius + slack);
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::f64::consts::LN_2;
 
-use hardcase_core::counting::binomial;
+use hardcase_core::counting::binomial_sum;
 use hardcase_cube::Seed;
 use hardcase_query::{
     Cost, Error, Outcome, Promise, QueryAccess, Result, Risk, TestableLearner, Tolerance, bounds,
@@ -51,7 +51,7 @@ impl MomentTester {
     }
 
     fn monomials(&self, dim: usize) -> f64 {
-        (0..=self.degree).map(|size| binomial(dim, size)).sum()
+        binomial_sum(dim, self.degree)
     }
 
     fn fits(&self, dim: usize) -> bool {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use hardcase_core::text::printable;
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::coord::types::RangedCoordf64;
 use plotters::element::DashedPathElement;
@@ -59,7 +60,7 @@ enum Mark {
 impl Chart {
     /// An empty chart with these axis labels.
     pub fn new(x_label: &str, y_label: &str) -> Self {
-        let axis = |label: &str| Axis { label: label.into(), ..Axis::default() };
+        let axis = |label: &str| Axis { label: xml_text(label), ..Axis::default() };
         Self { x: axis(x_label), y: axis(y_label), series: Vec::new() }
     }
 
@@ -77,7 +78,7 @@ impl Chart {
 
     /// Names the positions 0, 1, 2, … of the x axis.
     pub fn x_names(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.x.names = names.into_iter().map(Into::into).collect();
+        self.x.names = names.into_iter().map(|name| xml_text(&name.into())).collect();
         self
     }
 
@@ -116,7 +117,11 @@ impl Chart {
         mark: Mark,
         points: impl IntoIterator<Item = (f64, f64)>,
     ) -> Self {
-        self.series.push(Series { name: name.into(), mark, points: points.into_iter().collect() });
+        self.series.push(Series {
+            name: xml_text(name),
+            mark,
+            points: points.into_iter().collect(),
+        });
         self
     }
 
@@ -271,6 +276,11 @@ impl Axis {
     }
 }
 
+/// `text` with escapes for the characters that XML forbids. The SVG writer escapes markup itself.
+pub(crate) fn xml_text(text: &str) -> String {
+    printable(text).replace('\u{fffe}', r"\u{fffe}").replace('\u{ffff}', r"\u{ffff}")
+}
+
 /// A tick's value, without the noise in its last digits.
 fn short(value: f64) -> String {
     let value: f64 = format!("{value:.5e}").parse().unwrap_or(value);
@@ -330,5 +340,14 @@ mod tests {
         let svg = chart.dots(hostile, [(0.0, 1.0), (1.0, 0.0), (f64::NAN, 1.0)]).to_svg();
         assert!(!svg.contains("<script") && svg.matches("&lt;script&gt;&amp;").count() == 3);
         assert_eq!(svg.matches("<circle").count(), 2, "one point and its legend entry");
+    }
+
+    #[test]
+    fn characters_that_xml_forbids_never_reach_the_document() {
+        let forbidden = ['\0', '\x08', '\x1b', '\u{fffe}', '\u{ffff}'];
+        let name = String::from_iter(forbidden);
+        let svg = Chart::new(&name, &name).x_names([&name]).dots(&name, [(0.0, 1.0)]).to_svg();
+        assert!(!svg.contains(forbidden));
+        assert_eq!(svg.matches(r"\u{fffe}").count(), 4);
     }
 }

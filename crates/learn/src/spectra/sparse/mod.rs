@@ -5,11 +5,12 @@ mod derivative;
 mod memo;
 
 use hardcase_cube::{Batch, Bits, Polynomial, Seed, TruthTable};
-use hardcase_query::{Error, MembershipOracle, Rate, Result, Risk};
+use hardcase_query::{MembershipOracle, Rate, Result, Risk};
 
-use crate::uniform::random_subspace;
+use super::sampling::BATCH_BITS;
+use crate::papers::uniform::random_subspace;
 use derivative::Derivative;
-use memo::{Memo, bisect};
+use memo::{Memo, Step, Stop, find_edge};
 
 /// A function that resists a quarter of the budget, within this range, is tested for being dense.
 const PATIENCE: [usize; 2] = [1 << 13, 1 << 15];
@@ -53,6 +54,9 @@ impl SparseSpectrum {
     ///
     /// It gives up early on a function with over 2¹⁵ terms, such as any noisy one, and after a few
     /// seconds of arithmetic on its own terms.
+    ///
+    /// # Errors
+    /// Those of the oracle, including a budget of its own that runs out.
     pub fn recover(
         oracle: &mut dyn MembershipOracle,
         budget: usize,
@@ -76,9 +80,12 @@ impl SparseSpectrum {
             _ if checks >= DENSITY_BINS => 0,
             patience => patience,
         };
-        let mut verified_on = search.run(patience)?;
-        if verified_on.is_none() && patience < budget && !search.is_hopeless(budget)? {
-            verified_on = search.run(budget)?;
+        let mut verified_on = unless_exhausted(search.run(patience))?;
+        if verified_on.is_none()
+            && patience < budget
+            && unless_exhausted(search.is_hopeless(budget))? == Some(false)
+        {
+            verified_on = unless_exhausted(search.run(budget))?;
         }
         let Peeling { found, memo, tested, .. } = search;
         Ok(Self { polynomial: found, verified_on, queries: memo.spent(), tested })
@@ -89,6 +96,14 @@ impl SparseSpectrum {
     pub fn disagreement(&self, risk: Risk) -> f64 {
         let risk = risk.split(self.tested).split(self.tested + 1);
         Rate { hits: 0, trials: self.verified_on.unwrap_or(0) }.upper_bound(risk)
+    }
+}
+
+fn unless_exhausted<T>(step: Step<T>) -> Result<Option<T>> {
+    match step {
+        Ok(value) => Ok(Some(value)),
+        Err(Stop::Exhausted) => Ok(None),
+        Err(Stop::Failed(error)) => Err(error),
     }
 }
 
@@ -107,47 +122,38 @@ struct Peeling<'a> {
 
 impl Peeling<'_> {
     /// Goes on until h is verified on the returned number of points, or `budget` is spent in all.
-    fn run(&mut self, budget: usize) -> Result<Option<usize>> {
+    fn run(&mut self, budget: usize) -> Step<usize> {
         self.memo.allow(budget);
         loop {
-            let step = match self.residuals.iter().position(|&residual| residual != 0.0) {
-                Some(witness) => self.peel(witness).map(|()| None),
-                None => self.verify(),
-            };
-            match step {
-                Ok(None) => {}
-                Err(error) if error.kind() == hardcase_core::ErrorKind::OverBudget => {
-                    return Ok(None);
-                }
-                outcome => return outcome,
+            if let Some(witness) = self.residuals.iter().position(|&residual| residual != 0.0) {
+                self.peel(witness)?;
+            } else if let Some(checks) = self.verify()? {
+                return Ok(checks);
             }
         }
     }
 
     /// Whether the function has too many variables to enumerate, and too many terms to hash.
-    fn is_hopeless(&mut self, budget: usize) -> Result<bool> {
+    fn is_hopeless(&mut self, budget: usize) -> Step<bool> {
         if self.memo.spent() > 0 && self.relevant.count_ones() + 3 <= budget.ilog2() as usize {
             return Ok(false);
         }
         self.memo.allow(budget);
         let bits = DENSITY_BINS.min(budget / 8).ilog2();
-        if self.memo.afford(1 << bits).is_err() {
-            return Ok(true);
-        }
+        self.memo.afford(1 << bits)?;
         let points = random_subspace(self.relevant.len(), bits, self.memo.next_seed());
         let bins = TruthTable::new(self.memo.unremembered(&points)?)?.spectrum();
         Ok(10 * bins.terms().count() > 9 * points.len())
     }
 
     /// Tries h on fresh points, in growing batches so that a wrong one costs little.
-    fn verify(&mut self) -> Result<Option<usize>> {
+    fn verify(&mut self) -> Step<Option<usize>> {
         self.tested += 1;
         let spare = USUAL_COST.min(self.memo.budget() / 2).saturating_sub(self.memo.spent());
         let (needed, mut passed) = (self.checks.max(spare).max(4 * self.found.sparsity() + 256), 0);
         while passed < needed {
-            let count = passed
-                .clamp(16, super::BATCH_BITS / self.relevant.len().max(1))
-                .min(needed - passed);
+            let count =
+                passed.clamp(16, BATCH_BITS / self.relevant.len().max(1)).min(needed - passed);
             if !self.probe(count)? {
                 return Ok(None);
             }
@@ -157,7 +163,7 @@ impl Peeling<'_> {
     }
 
     /// Draws `count` random points, and says whether h is right at all of them.
-    fn probe(&mut self, count: usize) -> Result<bool> {
+    fn probe(&mut self, count: usize) -> Step<bool> {
         let dim = self.relevant.len();
         self.memo.afford(count)?;
         let points = Batch::uniform(dim, count, &mut self.memo.next_seed().rng());
@@ -174,7 +180,7 @@ impl Peeling<'_> {
     }
 
     /// Adds terms to h, starting from a probe at which it is wrong.
-    fn peel(&mut self, witness: usize) -> Result<()> {
+    fn peel(&mut self, witness: usize) -> Step<()> {
         let residual = self.residuals[witness];
         let other = |residuals: &[f64]| residuals.iter().position(|&r| r != residual);
         if other(&self.residuals).is_none() {
@@ -189,7 +195,7 @@ impl Peeling<'_> {
                     Ok(memo.signs(x)?[0] - memo.values_at(found, x)?[0])
                 };
                 let ends = [witness, other].map(|j| probes.point(j));
-                let edge = bisect(residual_at, ends, residual, relevant)?;
+                let edge = find_edge(residual_at, ends, residual, relevant)?;
                 let isolated = edge.map(|edge| Derivative::isolate(memo, found, edge, relevant));
                 let Some((derivative, variables)) = isolated.transpose()?.flatten() else {
                     // A noisy function need not repeat what it said at the probes.
@@ -201,7 +207,7 @@ impl Peeling<'_> {
             }
         };
         if terms.sparsity() > MAX_TERMS || self.found.sparsity() > MAX_TERMS {
-            return Err(Error::over_budget("terms", MAX_TERMS));
+            return Err(Stop::Exhausted);
         }
         let values = self.memo.values(&terms, &self.probes)?;
         self.residuals.iter_mut().zip(values).for_each(|(r, value)| *r -= value);

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
+use hardcase_core::{Control, Error, Estimate};
 use hardcase_cube::{Batch, Class, Concept, Family, Junta, Parity, Sample, Seed, TruthTable};
 use hardcase_query::{BlackBox, Cost, MembershipOracle, Metered, Rate, Result, Risk};
 
-use super::{
-    Analysis, Basis, Budget, Estimate, enumerate, guided_tree, sensitivities, uniform_sample,
-};
+use super::sampling::{enumerate, sensitivities, uniform_sample};
+use super::{Analysis, Basis, Budget, guided_tree};
 use crate::Search;
 
 /// Up to this many variables, juntas and trees are fitted to the whole cube.
@@ -41,6 +41,9 @@ impl Learned {
     /// # Guarantee
     /// The error is as stated, except with probability `risk`. That no concept of the class does
     /// better is promised only for a parity after enumeration.
+    ///
+    /// # Errors
+    /// Those of [`Analysis::of`], and a k above 20 for a junta or 32 for a tree.
     pub fn by_queries(
         oracle: &mut dyn MembershipOracle,
         class: Class,
@@ -50,6 +53,7 @@ impl Learned {
     ) -> Result<Self> {
         let _span = tracing::debug_span!("learning by queries", %class).entered();
         let dim = oracle.dim();
+        let control = oracle.control();
         let class = Class { k: class.k.min(dim), ..class };
         let most = match class.family {
             Family::Parity => return Self::parity(oracle, class.k, budget, risk, seed),
@@ -57,7 +61,7 @@ impl Learned {
             Family::Tree => MAX_DEPTH,
         };
         if class.k > most {
-            return Err(hardcase_core::Error::limit(format!(
+            return Err(Error::limit(format!(
                 "k = {} is too large: the most that fits here is {most}",
                 class.k
             )));
@@ -66,7 +70,7 @@ impl Learned {
             let table = enumerate(oracle)?;
             let cube = Sample::new(Batch::counting(dim, 0..1 << dim), table.values().clone());
             let changes = sensitivities(&mut BlackBox::new(dim, table), &cube)?;
-            let concept = fit(class, &cube, cube.points(), &changes)?;
+            let concept = fit(class, &cube, cube.points(), &changes, &control)?;
             return Ok(Self::on_whole_cube(
                 Rate { hits: cube.errors(&concept), trials: cube.len() },
                 concept,
@@ -82,7 +86,7 @@ impl Learned {
                 uniform_sample(oracle, (queries / 2 / (dim + 1)).min(1 << 14), seed.child(0))?;
             let changes = sensitivities(oracle, &starts)?;
             let rows = uniform_sample(oracle, (queries / 4).min(enough_rows), seed.child(1))?;
-            let concept = fit(class, &rows, starts.points(), &changes)?;
+            let concept = fit(class, &rows, starts.points(), &changes, &control)?;
             Self::held_out(oracle, concept, queries / 4, risk.split(3), seed.child(2))
         };
         for (share, index) in [(64, 0), (8, 1)] {
@@ -116,7 +120,7 @@ impl Learned {
         };
         let analysis =
             Analysis::of(oracle, Budget { queries: rest, ..budget }, None, risk, seed.child(0))?;
-        let (set, value) = analysis.largest_up_to(k, 1, 0.0).pop().unwrap_or_default();
+        let (set, value) = analysis.terms.largest(k, 1, 0.0).pop().unwrap_or_default();
         let concept = Concept::Parity(Parity::new(set, value < 0.0));
         if analysis.basis == Basis::Enumeration {
             let hits = ((1.0 - value.abs()) / 2.0 * analysis.queries as f64) as usize;
@@ -155,7 +159,13 @@ impl Learned {
 }
 
 /// A junta or tree for `rows`, guided by which flips `changes` the label at the points `starts`.
-fn fit(class: Class, rows: &Sample, starts: &Batch, changes: &Batch) -> Result<Concept> {
+fn fit(
+    class: Class,
+    rows: &Sample,
+    starts: &Batch,
+    changes: &Batch,
+    control: &Control,
+) -> Result<Concept> {
     let influence: Vec<usize> = (0..rows.dim()).map(|i| changes.column(i).count_ones()).collect();
     // With too few starts to tell, every variable stays a candidate.
     let mut ranked: Vec<usize> =
@@ -167,7 +177,7 @@ fn fit(class: Class, rows: &Sample, starts: &Batch, changes: &Batch) -> Result<C
     }
     let [starts, changes] = [starts, changes].map(|batch| columns(batch, &ranked));
     let rows = Sample::new(columns(rows.points(), &ranked), rows.labels().clone());
-    Ok(Concept::Tree(guided_tree::fit(class.k, rows, starts, changes)).renamed(&ranked))
+    Ok(Concept::Tree(guided_tree::fit(class.k, rows, starts, changes, control)?).renamed(&ranked))
 }
 
 /// The best junta on as many of the `ranked` variables as can be searched in a moment.

@@ -1,0 +1,123 @@
+//! The learners that an audit can run by name.
+
+use std::time::Duration;
+
+use hardcase_core::{Control, Error, Forecast, Result, Seed, Tolerance};
+use hardcase_cube::{Batch, Class, Sample};
+use hardcase_learn::testable::{Guess, IncompleteCheck, MomentTester, QueryFirst, UnsoundNaive};
+use hardcase_learn::{Erm, Search};
+use hardcase_query::{Promise, TestableLearner};
+use hardcase_reduce::Concepts;
+
+/// The longest search, on one core, that an audit repeats in each of its hundreds of runs.
+const MAX_SEARCH: Duration = Duration::from_secs(30);
+
+/// A learner of `hardcase-learn`: three that keep their promise, and three that do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuiltIn {
+    /// Searches the whole class.
+    Erm,
+    /// Guesses by queries, checks on examples, and searches if the check fails.
+    QueryFirst,
+    /// Tests low moments, then learns a conjunction by L1 regression.
+    MomentTester,
+    /// Unsound: tests uniformity, then trusts influences.
+    NaiveInfluence,
+    /// Unsound: tests uniformity, then trusts Kushilevitz–Mansour.
+    NaiveFourier,
+    /// Incomplete: guesses by queries, checks on examples, and rejects if the check fails.
+    CheckOrReject,
+}
+
+impl BuiltIn {
+    /// Every built-in learner.
+    pub const ALL: [Self; 6] = [
+        Self::Erm,
+        Self::QueryFirst,
+        Self::MomentTester,
+        Self::NaiveInfluence,
+        Self::NaiveFourier,
+        Self::CheckOrReject,
+    ];
+
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Erm => "erm",
+            Self::QueryFirst => "query-first",
+            Self::MomentTester => "moment-tester",
+            Self::NaiveInfluence => "naive-influence",
+            Self::NaiveFourier => "naive-fourier",
+            Self::CheckOrReject => "check-or-reject",
+        }
+    }
+
+    /// What it does, in a line.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Erm => "Searches the whole class",
+            Self::QueryFirst => {
+                "Guesses by queries, checks on examples, and searches if the check fails"
+            }
+            Self::MomentTester => "Tests low moments, then learns a conjunction by L1 regression",
+            Self::NaiveInfluence => "Unsound: tests uniformity, then trusts influences",
+            Self::NaiveFourier => "Unsound: tests uniformity, then trusts Kushilevitz–Mansour",
+            Self::CheckOrReject => {
+                "Incomplete: guesses by queries, checks on examples, and rejects if the check fails"
+            }
+        }
+    }
+
+    /// The learner for these concepts. If it searches, `control` hears how long `runs` searches take.
+    pub(super) fn build(
+        self,
+        concepts: Concepts,
+        inputs: usize,
+        promise: Promise,
+        runs: usize,
+        control: &Control,
+    ) -> Result<Box<dyn TestableLearner>> {
+        let class = match concepts {
+            Concepts::Class(class) => class,
+            Concepts::Conjunctions(width) => Class::junta(width),
+        };
+        let erm = Erm::new(class, promise.epsilon(), promise.delta());
+        if matches!(self, Self::Erm | Self::QueryFirst) {
+            let time = search_time(class, inputs, erm.cost(inputs).examples)? * runs as u32;
+            control.announce(Forecast { task: "Auditing", time, is_upper_bound: true });
+        }
+        Ok(match self {
+            Self::Erm => Box::new(erm),
+            Self::QueryFirst => {
+                Box::new(QueryFirst::new(class, promise.epsilon(), promise.delta())?)
+            }
+            Self::MomentTester => Box::new(MomentTester::new(promise.epsilon(), promise.delta())?),
+            Self::NaiveInfluence => {
+                Box::new(UnsoundNaive::new(Guess::influences(class.k)?, promise))
+            }
+            Self::NaiveFourier => {
+                Box::new(UnsoundNaive::new(Guess::fourier(Tolerance::constant(0.25))?, promise))
+            }
+            Self::CheckOrReject => {
+                Box::new(IncompleteCheck::new(Guess::for_class(class)?, promise))
+            }
+        })
+    }
+}
+
+/// The estimated time of one search on this many examples, unless that passes [`MAX_SEARCH`].
+fn search_time(class: Class, inputs: usize, examples: usize) -> Result<Duration> {
+    // The time is in proportion to the rows, so a smaller sample is enough to estimate it.
+    let points = Batch::uniform(inputs, examples.min(1 << 14), &mut Seed::default().rng());
+    let scale = examples as f64 / points.len() as f64;
+    let sample = Sample::labelled_by(points, &false);
+    let seconds = Search::new(class).estimate(&sample.into())?.as_secs_f64() * scale;
+    if seconds > MAX_SEARCH.as_secs_f64() {
+        return Err(Error::limit(format!(
+            "one search for the best {class} would take about {seconds:.0} s, and an audit's limit is \
+             {} s: take a smaller k, fewer inputs or a larger ε",
+            MAX_SEARCH.as_secs()
+        )));
+    }
+    Ok(Duration::from_secs_f64(seconds))
+}

@@ -1,0 +1,125 @@
+//! What an audit returns.
+
+use hardcase_core::Seed;
+use hardcase_reduce::{AuditInstance, AuditRun, AuditVerdict, Concepts, InstanceReport};
+use serde::Serialize;
+
+/// An audit's verdict, and the evidence for it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Findings {
+    /// The answer.
+    pub verdict: AuditVerdict,
+    /// The probability of failing a learner that keeps its promise.
+    pub level: f64,
+    /// The rate of noise in the noisy instances.
+    pub noise_rate: f64,
+    /// The instances tried. An audit stops at the first on which the learner is unsound.
+    pub instances: Vec<Instance>,
+    /// Unless the learner passed, a run in which it broke its promise.
+    pub failure: Option<Run>,
+    /// What was audited.
+    pub input: Setting,
+}
+
+/// One run, repeated by itself.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Replay {
+    /// The run.
+    #[serde(flatten)]
+    pub run: Run,
+    /// What was audited.
+    pub input: Setting,
+}
+
+/// A learner, and the promise that it was held to.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Setting {
+    /// Its name or command.
+    pub learner: String,
+    /// The concepts that it competes with.
+    #[serde(flatten)]
+    pub class: Concepts,
+    /// The number of variables.
+    pub inputs: usize,
+    /// The additive error.
+    pub epsilon: f64,
+    /// The probability of failure.
+    pub delta: f64,
+    /// The factor on opt.
+    pub c: f64,
+}
+
+/// The runs on one kind of instance.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Instance {
+    /// The kind.
+    pub instance: AuditInstance,
+    /// The number of runs.
+    pub runs: usize,
+    /// How many of them rejected.
+    pub rejected: usize,
+    /// The fraction that rejected.
+    pub rejection_rate: f64,
+    /// Whether the points are uniform, so that to reject is to be incomplete.
+    pub must_accept: bool,
+    /// How many accepted a hypothesis whose error was shown to be too high.
+    pub bad_hypotheses: usize,
+    /// The largest estimated error among the hypotheses accepted.
+    pub worst_error: Option<f64>,
+}
+
+/// One run of the learner. The figures of its hypothesis are absent if it rejected.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Run {
+    /// What [`Audit::replay`](super::Audit::replay) takes to repeat it.
+    pub seed: Seed,
+    /// The kind of instance.
+    pub instance: AuditInstance,
+    /// The examples that the learner drew.
+    pub examples: usize,
+    /// The queries that it asked.
+    pub queries: usize,
+    /// Whether it rejected.
+    pub rejected: bool,
+    /// The error of its hypothesis on fresh examples.
+    pub error: Option<f64>,
+    /// How far that may be from the truth.
+    pub error_radius: Option<f64>,
+    /// An upper bound on opt, from the error of the planted concept.
+    pub opt_at_most: Option<f64>,
+    /// c·opt + ε, at that bound.
+    pub allowed_error: Option<f64>,
+    /// Whether this run broke the promise.
+    pub failed: bool,
+}
+
+impl From<InstanceReport> for Instance {
+    fn from(report: InstanceReport) -> Self {
+        Self {
+            instance: report.instance,
+            runs: report.rejected.trials,
+            rejected: report.rejected.hits,
+            rejection_rate: report.rejected.mean(),
+            must_accept: report.instance.must_be_accepted(),
+            bad_hypotheses: report.bad_hypotheses.hits,
+            worst_error: report.worst_error,
+        }
+    }
+}
+
+impl From<AuditRun> for Run {
+    fn from(run: AuditRun) -> Self {
+        Self {
+            seed: run.seed,
+            instance: run.instance,
+            examples: run.spent.examples,
+            queries: run.spent.queries,
+            rejected: run.score.is_none(),
+            error: run.score.map(|score| score.error),
+            error_radius: run.score.map(|score| score.radius),
+            opt_at_most: run.score.map(|score| score.opt_at_most),
+            allowed_error: run.score.map(|score| score.allowed_error),
+            failed: run.accepted_bad_hypothesis() || run.rejected_wrongly(),
+        }
+    }
+}

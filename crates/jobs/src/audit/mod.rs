@@ -1,0 +1,202 @@
+//! Looking for an instance on which a testable learner breaks its promise.
+
+mod built_in;
+mod findings;
+mod text;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use hardcase_core::{Control, ErrorKind, Result, Risk, Seed};
+use hardcase_cube::Class;
+use hardcase_io::LearnerProgram;
+use hardcase_query::{Cost, Promise, TestableLearner};
+use hardcase_reduce::AuditInstance;
+
+pub use built_in::BuiltIn;
+pub use findings::{Findings, Instance, Replay, Run, Setting};
+pub use hardcase_reduce::{AuditVerdict as Verdict, Concepts};
+
+/// The learner to audit.
+#[derive(Clone)]
+pub enum Learner<'a> {
+    /// One of hardcase's own.
+    BuiltIn(BuiltIn),
+    /// A program that speaks the protocol of [`LearnerProgram`].
+    Program(Program),
+    /// One written in Rust.
+    Custom(&'a dyn TestableLearner),
+}
+
+/// A learner in any language, and what it is allowed.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The program and its arguments. No shell is used.
+    pub command: Vec<OsString>,
+    /// The most examples, and the most queries, that it may ask for in a run.
+    pub budget: usize,
+    /// How long it may take over one line.
+    pub timeout: Duration,
+}
+
+impl Program {
+    /// The program with a budget of ten million, and a minute for each line.
+    pub fn new(command: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        let command = command.into_iter().map(Into::into).collect();
+        Self { command, budget: 10_000_000, timeout: Duration::from_secs(60) }
+    }
+}
+
+/// Tests whether a learner is sound and complete (TLQ Definition 2.5).
+///
+/// The promise has two halves, each allowed to fail with probability δ. On any marginal, a hypothesis
+/// that the learner accepts has error at most c·opt + ε. On the uniform marginal, it accepts.
+#[derive(Clone)]
+pub struct Audit<'a> {
+    /// The learner.
+    pub learner: Learner<'a>,
+    /// The concepts that it claims to compete with.
+    pub class: Concepts,
+    /// The number of variables.
+    pub inputs: usize,
+    /// The additive error promised, ε.
+    pub epsilon: f64,
+    /// The probability of failure promised, δ.
+    pub delta: f64,
+    /// The factor on opt promised.
+    pub c: f64,
+    /// The probability of failing a learner that keeps its promise.
+    pub level: f64,
+    /// The runs on each instance. The default is 40, or more if δ is large.
+    pub runs: Option<usize>,
+    /// The seed of all instances and runs.
+    pub seed: Seed,
+}
+
+impl<'a> Audit<'a> {
+    /// The audit on 3-parities of 40 variables, with c = 1 and ε = δ = 0.1.
+    ///
+    /// A built-in learner that is made for another class gets that one, and a custom learner is
+    /// held to its own promise.
+    pub fn new(learner: Learner<'a>) -> Self {
+        let usual = Self {
+            learner,
+            class: Class::parity(3).into(),
+            inputs: 40,
+            epsilon: 0.1,
+            delta: 0.1,
+            c: 1.0,
+            level: hardcase_reduce::Audit::DEFAULT_LEVEL.get(),
+            runs: None,
+            seed: Seed::default(),
+        };
+        match usual.learner {
+            Learner::BuiltIn(BuiltIn::MomentTester) => {
+                Self { class: Concepts::Conjunctions(3), inputs: 8, epsilon: 0.15, ..usual }
+            }
+            Learner::BuiltIn(BuiltIn::NaiveInfluence) => {
+                Self { class: Class::junta(3).into(), ..usual }
+            }
+            Learner::Custom(learner) => {
+                let promise = learner.promise();
+                Self {
+                    epsilon: promise.epsilon().get(),
+                    delta: promise.delta().get(),
+                    c: promise.c(),
+                    ..usual
+                }
+            }
+            _ => usual,
+        }
+    }
+
+    /// Runs the learner on every instance, or until it is shown to be unsound.
+    ///
+    /// # Errors
+    /// A promise that a constant meets, a size past its limit, a learner that fails or passes its
+    /// budget, or cancellation.
+    pub fn run(&self, control: &Control) -> Result<Findings> {
+        let promise = self.promise()?;
+        let audit = self.reduction(control)?;
+        let runs = audit.runs(promise)? * AuditInstance::ALL.len();
+        let report = self.with_learner(runs, control, |learner| audit.run(learner, self.seed))?;
+        control.advance(1.0);
+        Ok(Findings {
+            verdict: report.verdict,
+            level: self.level,
+            noise_rate: hardcase_reduce::Audit::noise_rate(promise),
+            instances: report.instances.into_iter().map(Instance::from).collect(),
+            failure: report.failure.map(Run::from),
+            input: self.setting(),
+        })
+    }
+
+    /// Repeats the one run that has this [seed](Run::seed).
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn replay(&self, seed: Seed, control: &Control) -> Result<Replay> {
+        let audit = self.reduction(control)?;
+        audit.runs(self.promise()?)?;
+        let run = self.with_learner(1, control, |learner| audit.replay(learner, seed))?;
+        control.advance(1.0);
+        Ok(Replay { run: run.into(), input: self.setting() })
+    }
+
+    fn promise(&self) -> Result<Promise> {
+        Promise::new(self.c, self.epsilon, self.delta)
+    }
+
+    fn reduction(&self, control: &Control) -> Result<hardcase_reduce::Audit> {
+        let audit = hardcase_reduce::Audit::new(self.class, self.inputs)
+            .with_promise(self.promise()?)
+            .with_level(Risk::new(self.level)?)
+            .with_control(control);
+        Ok(match self.runs {
+            Some(runs) => audit.with_runs(runs),
+            None => audit,
+        })
+    }
+
+    /// Lends the learner to `work`, which runs it at most `runs` times.
+    fn with_learner<T>(
+        &self,
+        runs: usize,
+        control: &Control,
+        work: impl FnOnce(&dyn TestableLearner) -> Result<T>,
+    ) -> Result<T> {
+        let promise = self.promise()?;
+        match &self.learner {
+            Learner::Custom(learner) => work(*learner),
+            Learner::BuiltIn(learner) => {
+                work(&learner.build(self.class, self.inputs, promise, runs, control)?)
+            }
+            Learner::Program(Program { command, budget, timeout }) => {
+                let program = LearnerProgram {
+                    command: command.clone(),
+                    class: self.class.name().into(),
+                    k: self.class.k(),
+                    promise,
+                    budget: Cost { examples: *budget, queries: *budget },
+                    timeout: *timeout,
+                };
+                work(&program).map_err(|error| match error.kind() {
+                    ErrorKind::OverBudget => error.with_hint("budget", "allows more"),
+                    _ => error,
+                })
+            }
+        }
+    }
+
+    fn setting(&self) -> Setting {
+        let learner = match &self.learner {
+            Learner::BuiltIn(learner) => learner.name().into(),
+            Learner::Program(program) => {
+                program.command.join(" ".as_ref()).to_string_lossy().into()
+            }
+            Learner::Custom(_) => "custom".into(),
+        };
+        let Self { class, inputs, epsilon, delta, c, .. } = *self;
+        Setting { learner, class, inputs, epsilon, delta, c }
+    }
+}

@@ -1,0 +1,202 @@
+//! The bias, influences and largest Fourier coefficients of a Boolean function.
+
+mod figure;
+mod text;
+
+use hardcase_core::{Control, Error, Estimate, Result, Seed, Tolerance};
+use hardcase_learn::{Analysis, Basis};
+use serde::Serialize;
+
+use crate::source::{RISK, Source};
+
+/// Finds the spectrum of a function: exactly if its cube fits the budget, and otherwise by queries.
+#[derive(Clone, Debug, Default)]
+pub struct Spectrum {
+    /// Look for, and list, the coefficients of at least this size.
+    pub threshold: Option<f64>,
+    /// How many coefficients to list. The default is 20, or all that reach the threshold.
+    pub top: Option<usize>,
+    /// The most queries. The default is 2²⁰ for an oracle, and otherwise a few seconds' work.
+    pub budget: Option<usize>,
+    /// Check a recovered spectrum on at least this many fresh points.
+    pub checks: Option<usize>,
+    /// The seed of the queries.
+    pub seed: Seed,
+}
+
+/// What is known of a function f. Bit 0 counts as +1, and bit 1 as −1.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    /// Whether every point was evaluated, so that nothing is estimated.
+    pub exact: bool,
+    /// How the rest was found.
+    pub method: Method,
+    /// The queries asked.
+    pub queries: usize,
+    /// The fresh points on which a recovered spectrum was right.
+    pub checks: Option<usize>,
+    /// The size of coefficient that a search for heavy ones was built to find.
+    pub search_threshold: Option<f64>,
+    /// The probability that every radius holds.
+    pub confidence: f64,
+    /// Pr\[f = 1\].
+    pub p_one: f64,
+    /// How far that may be from the truth.
+    #[serde(rename = "p_one_error")]
+    pub p_one_radius: f64,
+    /// The name of each input.
+    pub names: Vec<String>,
+    /// The inputs that the function reads, as far as its form shows.
+    pub support: Vec<usize>,
+    /// For each input, the probability that flipping it changes f.
+    pub influences: Vec<f64>,
+    /// How far each of those may be from the truth.
+    #[serde(rename = "influence_errors")]
+    pub influence_radii: Vec<f64>,
+    /// The sum of the influences.
+    pub total_influence: f64,
+    /// The number of terms found, listed or not.
+    pub terms: usize,
+    /// Their largest degree, if there are any.
+    pub degree: Option<usize>,
+    /// The sum of their squares at each degree.
+    pub weight_by_degree: Vec<f64>,
+    /// How far each coefficient may be from the truth.
+    #[serde(rename = "coefficient_error")]
+    pub coefficient_radius: f64,
+    /// E\[(f − P)²\], for the polynomial P of all the terms found.
+    pub residual: f64,
+    /// An upper bound on that.
+    pub residual_bound: f64,
+    /// The terms listed, largest first.
+    pub coefficients: Vec<Coefficient>,
+    /// Whether the search stopped short of the threshold that was asked for.
+    #[serde(skip)]
+    fell_short: bool,
+}
+
+/// How a spectrum was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// From every point of the cube.
+    Enumeration,
+    /// As a sparse polynomial that fits every fresh point.
+    SparseRecovery,
+    /// By sampling, which finds only the large coefficients.
+    HeavyCoefficients,
+}
+
+/// One Fourier coefficient, E\[f·χ_S\].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Coefficient {
+    /// The inputs in S.
+    pub variables: Vec<usize>,
+    /// The coefficient.
+    pub value: f64,
+}
+
+impl Spectrum {
+    /// How many coefficients are listed unless the options say otherwise.
+    const DEFAULT_TOP: usize = 20;
+    /// The most coefficients in one list.
+    pub const MAX_LISTED: usize = 1 << 19;
+
+    /// Analyses `source`.
+    ///
+    /// # Errors
+    /// A threshold outside [0, 1], a budget too small to estimate from, a list longer than
+    /// [`MAX_LISTED`](Self::MAX_LISTED), a failure of the source's oracle, or cancellation.
+    pub fn run<'a>(&self, source: impl Into<Source<'a>>, control: &Control) -> Result<Summary> {
+        let threshold = self.threshold.unwrap_or(0.0);
+        if !(0.0..=1.0).contains(&threshold) {
+            return Err(Error::out_of_range("the threshold", "between 0 and 1", threshold));
+        }
+        let mut source = source.into();
+        let analysis = self.analyse(&mut source, control)?;
+        control.check()?;
+        let coefficients = self.list(&analysis, source.support())?;
+        control.check()?;
+        let weight_by_degree = analysis.weight_by_degree();
+        control.check()?;
+
+        let mut influences = vec![Estimate::exact(0.0); source.names().len()];
+        for (&input, &influence) in source.support().iter().zip(&analysis.influences) {
+            influences[input] = influence;
+        }
+        let (method, checks, search_threshold) = match analysis.basis {
+            Basis::Enumeration => (Method::Enumeration, None, None),
+            Basis::Recovery { checks } => (Method::SparseRecovery, Some(checks), None),
+            Basis::Search { threshold } => (Method::HeavyCoefficients, None, Some(threshold)),
+        };
+        let exact = method == Method::Enumeration;
+        control.advance(1.0);
+        Ok(Summary {
+            exact,
+            method,
+            queries: analysis.queries,
+            checks,
+            search_threshold,
+            confidence: if exact { 1.0 } else { 1.0 - RISK.get() },
+            p_one: analysis.p_one.value,
+            p_one_radius: analysis.p_one.radius,
+            names: source.names().to_vec(),
+            support: source.support().to_vec(),
+            influences: influences.iter().map(|influence| influence.value).collect(),
+            influence_radii: influences.iter().map(|influence| influence.radius).collect(),
+            total_influence: analysis.total_influence().value,
+            terms: analysis.count(0.0),
+            degree: weight_by_degree.len().checked_sub(1),
+            weight_by_degree,
+            coefficient_radius: analysis.coefficient_radius,
+            residual: analysis.residual.value,
+            residual_bound: analysis.residual.value + analysis.residual.radius,
+            coefficients,
+            fell_short: self
+                .threshold
+                .zip(search_threshold)
+                .is_some_and(|(asked, got)| asked < got),
+        })
+    }
+
+    fn analyse(&self, source: &mut Source, control: &Control) -> Result<Analysis> {
+        control.check()?;
+        let budget = source.budget(self.budget);
+        let budget = self.checks.map_or(budget, |checks| budget.with_checks(checks));
+        // A table needs no queries to be enumerated.
+        if let Some(table) = source.table().filter(|table| budget.enumerates(table.dim())) {
+            return Ok(Analysis::of_table(table));
+        }
+        // A threshold of 0 or 1 puts no limit on the search.
+        let threshold = self.threshold.and_then(|threshold| Tolerance::new(threshold).ok());
+        source.query(budget, control, |oracle| {
+            Analysis::of(oracle, budget, threshold, RISK, self.seed)
+        })
+    }
+
+    fn list(&self, analysis: &Analysis, support: &[usize]) -> Result<Vec<Coefficient>> {
+        let threshold = self.threshold.unwrap_or(0.0);
+        let default = if self.threshold.is_some() { usize::MAX } else { Self::DEFAULT_TOP };
+        let top = self.top.unwrap_or(default);
+        let most = Self::MAX_LISTED;
+        if top > most
+            && let count = analysis.count(threshold)
+            && count > most
+        {
+            let cause = format!("{count} coefficients pass the limit of {most} in one list");
+            return Err(Error::limit(cause).with_hint("top", "lists fewer"));
+        }
+        let coefficient = |(set, value): (Vec<usize>, f64)| Coefficient {
+            variables: set.into_iter().map(|variable| support[variable]).collect(),
+            value,
+        };
+        Ok(analysis.largest(top, threshold).into_iter().map(coefficient).collect())
+    }
+}
+
+impl Summary {
+    /// The influence of one input, with its radius.
+    fn influence(&self, input: usize) -> Estimate {
+        Estimate { value: self.influences[input], radius: self.influence_radii[input] }
+    }
+}

@@ -1,0 +1,78 @@
+//! How many queries a black box may be asked, and how they are shared out.
+
+use hardcase_core::{Error, Result};
+
+/// How many queries a black box may be asked, and how freely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub(super) queries: usize,
+    /// The most points of a cube that is enumerated.
+    pub(super) enumerated: usize,
+    /// The fewest fresh points on which a recovered spectrum is checked.
+    pub(super) checks: usize,
+}
+
+impl Budget {
+    /// The most variables that are enumerated. Their spectrum takes 256 MiB.
+    pub const MAX_ENUMERATED: usize = 26;
+    /// The most variables that are analysed by queries.
+    pub const MAX_VARIABLES: usize = 1 << 16;
+
+    /// For a black box whose every query counts, such as a program. The default `limit` is 2²⁰.
+    pub fn frugal(limit: Option<usize>) -> Self {
+        let queries = limit.unwrap_or(1 << 20);
+        Self { queries, enumerated: queries, checks: 0 }
+    }
+
+    /// For a circuit of about `size` gates and inputs, whose results can be checked at length.
+    ///
+    /// The default `limit` is a few seconds' work: up to 2²⁴ queries, or 2²⁶ to enumerate.
+    pub fn ample(size: usize, limit: Option<usize>) -> Self {
+        let affordable =
+            |work: u64, most| (work / size.max(1) as u64).clamp(1 << 18, most) as usize;
+        let queries = limit.unwrap_or(affordable(1 << 37, 1 << 24));
+        let enumerated = limit.unwrap_or(affordable(1 << 39, 1 << Self::MAX_ENUMERATED));
+        Self { queries, enumerated, checks: (queries / 64).min(1 << 18) }
+    }
+
+    /// Checks a recovered spectrum on at least this many fresh points, as far as the budget allows.
+    #[must_use]
+    pub fn with_checks(self, checks: usize) -> Self {
+        Self { checks, ..self }
+    }
+
+    /// Whether the whole cube of `dim` variables is within the budget.
+    pub fn enumerates(self, dim: usize) -> bool {
+        dim <= Self::MAX_ENUMERATED && 1 << dim <= self.enumerated
+    }
+
+    /// The most queries that an analysis of `dim` variables asks.
+    pub fn most_queries(self, dim: usize) -> usize {
+        if self.enumerates(dim) { 1 << dim } else { self.queries }
+    }
+
+    /// The queries that sparse recovery may spend. The rest are kept for estimates in case it fails.
+    pub(super) fn for_recovery(self, dim: usize) -> usize {
+        // Recovery is all or nothing, so it gets nearly all of a small budget.
+        let reserve = self.queries / if self.queries < 1 << 16 { 16 } else { 3 };
+        // It remembers every point.
+        (self.queries - reserve).min((1 << 30) / dim.max(512))
+    }
+
+    /// Checks that estimates are possible.
+    pub(super) fn check(self, dim: usize) -> Result<()> {
+        if self.queries < 256 {
+            let queries = self.queries;
+            return Err(Error::parameter(format!(
+                "a budget of {queries} queries is too small: give at least 256"
+            )));
+        }
+        if dim > Self::MAX_VARIABLES {
+            let most = Self::MAX_VARIABLES;
+            return Err(Error::limit(format!(
+                "the function has {dim} inputs, and the limit is {most}"
+            )));
+        }
+        Ok(())
+    }
+}
