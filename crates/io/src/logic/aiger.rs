@@ -15,7 +15,9 @@ use crate::{Error, Input, Reading, Result};
 struct Header {
     variables: usize,
     inputs: usize,
+    /// The outputs, and after them the bad-state properties, which have the same form.
     outputs: usize,
+    bad_states: usize,
     gates: usize,
 }
 
@@ -41,6 +43,9 @@ pub(super) fn read(input: Input, selection: &Selection) -> Result<Logic> {
         let (names, count, letter, at) = match target {
             SymbolTarget::Input(at) => (&mut inputs, header.inputs, 'x', at),
             SymbolTarget::Output(at) => (&mut outputs, header.outputs, 'y', at),
+            SymbolTarget::BadStateProperty(at) => {
+                (&mut outputs, header.outputs, 'y', header.plain_outputs() + at)
+            }
             _ => continue,
         };
         names.extend((names.len()..count).map(|at| format!("{letter}{at}")));
@@ -59,6 +64,7 @@ pub(super) fn read(input: Input, selection: &Selection) -> Result<Logic> {
         .map_err(|cause| Error::new(&file, cause))?;
     let circuit = Circuit::new(header.inputs, &netlist.gates, netlist.outputs[output])
         .map_err(|cause| Error::new(&file, cause))?;
+
     Ok(Logic::from_circuit(&circuit, InputNames::new(header.inputs, &inputs), reading))
 }
 
@@ -80,8 +86,8 @@ impl Header {
         if more.iter().skip(1).any(|&count| count > 0) {
             return Err("constraints, justice and fairness properties are not supported".into());
         }
-        // Bad-state properties follow the outputs and have the same form, so they count as outputs.
-        let outputs = outputs.saturating_add(more.first().copied().unwrap_or(0));
+        let bad_states = more.first().copied().unwrap_or(0);
+        let outputs = outputs.saturating_add(bad_states);
         for (count, what, limit) in [
             (gates, "gates", MAX_GATES),
             (inputs, "inputs", MAX_PINS),
@@ -94,11 +100,16 @@ impl Header {
         if 2 * (gates + outputs) > file_size {
             return Err("the file is cut short: it cannot hold the gates and outputs that its header claims".into());
         }
-        Ok(Self { variables, inputs, outputs, gates })
+        Ok(Self { variables, inputs, outputs, bad_states, gates })
+    }
+
+    fn plain_outputs(&self) -> usize {
+        self.outputs - self.bad_states
     }
 
     fn line(&self, format: &str) -> String {
-        format!("{format} {} {} 0 {} {}\n", self.variables, self.inputs, self.outputs, self.gates)
+        let Self { variables, inputs, bad_states, gates, .. } = self;
+        format!("{format} {variables} {inputs} 0 {} {gates} {bad_states}\n", self.plain_outputs())
     }
 }
 
@@ -107,7 +118,7 @@ fn read_ascii(file: &str, text: &str) -> Result<(Header, Netlist)> {
     let kept = || {
         let before_comments =
             (1..).zip(lines(text)).take_while(|(_, line)| *line != "c" && !line.starts_with("c "));
-        before_comments.filter(|(_, line)| !line.is_empty() && !line.starts_with(['b', '#']))
+        before_comments.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
     };
     let (number, first) = kept().next().unwrap_or_default();
     if !first.starts_with("aag") {
@@ -149,7 +160,8 @@ fn read_ascii(file: &str, text: &str) -> Result<(Header, Netlist)> {
     let (aig, _) = Renumber::renumber_aig(RenumberConfig::default(), &aig)
         .map_err(|cause| Error::new(file, cause))?;
     let gates = aig.and_gates.iter().map(|gate| gate.inputs).collect();
-    Ok((header, Netlist { gates, outputs: aig.outputs, symbols: aig.symbols }))
+    let outputs = [aig.outputs, aig.bad_state_properties].concat();
+    Ok((header, Netlist { gates, outputs, symbols: aig.symbols }))
 }
 
 fn read_binary(file: &str, bytes: &[u8]) -> Result<(Header, Netlist)> {
@@ -171,8 +183,11 @@ fn read_binary(file: &str, bytes: &[u8]) -> Result<(Header, Netlist)> {
         while let Some(output) = outputs.next_output()? {
             netlist.outputs.push(output);
         }
-        let properties =
-            outputs.bad_state_properties()?.invariant_constraints()?.justice_properties()?;
+        let mut bad_states = outputs.bad_state_properties()?;
+        while let Some(output) = bad_states.next_bad_state_property()? {
+            netlist.outputs.push(output);
+        }
+        let properties = bad_states.invariant_constraints()?.justice_properties()?;
         let mut gates = properties
             .justice_property_local_fairness_constraints()?
             .fairness_constraints()?
