@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use hardcase_gaussian::{HiddenDirection, Preset, Sample, Seed, sampling_tolerance};
+use hardcase_gaussian::{HiddenDirection, LabelledPoints, Preset, Seed, sampling_tolerance};
 use hardcase_noise::Veronese;
 use ndarray::{ArrayView1, s};
 
@@ -25,7 +25,7 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
             // coordinates and makes no labels, while we draw both on the clock.
             let source = HiddenDirection::random(family.clone(), dim, Seed::new(0))?;
             let v = ArrayView1::from(source.direction().context("no direction")?);
-            let sample: Mutex<Sample> = source.sample(Seed::new(1), 0..rows)?.into();
+            let sample: Mutex<LabelledPoints> = source.sample(Seed::new(1), 0..rows)?.into();
             job.share("direction", &v)?;
             job.share("hidden", &sample.lock().unwrap().points.dot(&v))?;
             job.time(

@@ -12,5 +12,11 @@ pub(crate) fn run_all() -> Result<()> {
     for check in ["ruff check", "ruff format --check", "mypy"] {
         run(command(&python).arg("-m").args(check.split(' ')))?;
     }
-    run(&mut cargo("test --workspace"))
+    // The only tests that are ignored are those that need the public data.
+    if std::env::var_os("HARDCASE_PUBLIC_DATA").is_some() {
+        run(&mut cargo("test --workspace -- --include-ignored"))
+    } else {
+        eprintln!("HARDCASE_PUBLIC_DATA is not set, so the tests on public data are left out");
+        run(&mut cargo("test --workspace"))
+    }
 }

@@ -59,6 +59,18 @@ impl Report {
         self.with_field(key, reading)
     }
 
+    /// The same for an input that may be absent, when `key` is null.
+    pub(crate) fn with_optional_input(
+        self,
+        key: &str,
+        reading: Option<&(impl Serialize + Display)>,
+    ) -> Self {
+        match reading {
+            Some(reading) => self.with_input(key, reading),
+            None => self.with_field(key, Value::Null),
+        }
+    }
+
     /// Adds to the JSON what only the command line knows, such as the path of a file it wrote.
     pub(crate) fn with_field(mut self, key: &str, value: impl Serialize) -> Self {
         self.json[key] = serde_json::json!(value);

@@ -7,7 +7,7 @@ use hardcase_noise::{HardCondition, NoiseMatrix};
 use hardcase_query::cube::Seed;
 use serde::{Deserialize, Serialize};
 
-use crate::{HiddenDirection, Instance, Result, Sample};
+use crate::{HiddenDirection, Instance, LabelledPoints, Result};
 
 /// How a data set is labelled. With one seed, all but the null share their points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,7 +73,7 @@ impl DataSet {
     }
 
     /// Some rows of a split.
-    pub fn rows(&self, split: Split, rows: Range<u64>) -> Result<Sample> {
+    pub fn rows(&self, split: Split, rows: Range<u64>) -> Result<LabelledPoints> {
         self.distribution.sample(self.seed(split), rows)
     }
 

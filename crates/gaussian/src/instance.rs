@@ -158,13 +158,18 @@ impl Preset {
     /// Every preset.
     pub const ALL: [Self; 3] = [Self::Linear, Self::Hard3, Self::Hard4];
 
-    /// Its name on the command line.
+    /// Its name in reports.
     pub fn name(self) -> &'static str {
         match self {
             Self::Linear => "linear",
             Self::Hard3 => "hard3",
             Self::Hard4 => "hard4",
         }
+    }
+
+    /// The preset with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|preset| preset.name() == name)
     }
 
     /// Its parameters.

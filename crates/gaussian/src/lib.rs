@@ -41,7 +41,7 @@ pub use instance::{Instance, Preset};
 pub use oracle::{Answers, ExampleStream, Examples, SampledStat, Stat};
 pub use polynomials::{LiftedClassifier, Polynomials};
 pub use rule::IntervalRule;
-pub use sampler::Sample;
+pub use sampler::LabelledPoints;
 pub use score::Score;
 pub use steps::{Steps, TestFunction};
 pub use summary::{Caution, Summary, sampling_tolerance};

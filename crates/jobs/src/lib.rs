@@ -1,12 +1,18 @@
 #![doc = include_str!("../README.md")]
 
 pub mod audit;
+pub mod certify;
 mod chart;
+pub mod generate;
+pub mod score;
 mod source;
 pub mod spectrum;
 
 pub use audit::Audit;
+pub use certify::Certify;
 pub use chart::Chart;
+pub use generate::Generate;
+pub use score::Score;
 pub use source::Source;
 pub use spectrum::Spectrum;
 

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use hardcase_gaussian::{Preset, Summary};
-use serde_json::json;
+use hardcase_jobs::Control;
+use hardcase_jobs::certify::Preset;
 
-use crate::instance::{InstanceArgs, bound, preset_named};
+use crate::instance::InstanceArgs;
 use crate::options::Options;
 use crate::report::Report;
 
@@ -25,52 +25,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, _: &Options) -> Result<Report> {
-        let chosen = self.instance.choose(self.preset.as_deref().and_then(preset_named), None)?;
-        let summary = chosen.instance.certify(chosen.tolerance);
-        let mut json = json!(summary);
-        json["input"] = json!(chosen.reading);
-        json["class_names"] = json!(chosen.class_names);
-
-        let mut report = Report::new(json);
-        chosen.introduce(&summary, &mut report);
-        let Summary { mixed_class, separation, pr_in, opt, constant_error, alpha, degree, .. } =
-            summary;
-        let size = |samples: Option<f64>| {
-            samples.map_or("over 1e308".into(), |samples| format!("about {samples:.1e}"))
-        };
-        report
-            .line("")
-            .line(format!("Mixed class       {mixed_class} = {}", mixture(&summary.weights)))
-            .line(format!("Separation        {separation:.4}"))
-            .line(format!("Pr(I_in)          {pr_in:.6}, the mass of the other classes"))
-            .line(format!("Optimal error     {opt:.6}"))
-            .line(format!("Constant's error  {constant_error:.6}"))
-            .line(format!("α                 {alpha:.6}, half of the gap between them"))
-            .line(format!("Lift              degree {degree}, 10^{:.1} features", summary.log10_lifted_dim))
-            .line("")
-            .line(bound(&summary))
-            .line(format!(
-                "The shift of the class means can be detected from {} samples, and reveals the hidden \
-                 direction from {}.",
-                size(summary.detection_samples),
-                size(summary.recovery_samples)
-            ))
-            .line(format!(
-                "Lattice reduction, which no SQ bound covers, is estimated to reach N ≈ {:.0}.",
-                summary.lattice_reach
-            ));
-        Ok(report)
+        let (job, reading) = self.instance.load(self.preset.as_deref())?;
+        let certified = job.run(&Control::new())?;
+        Ok(Report::of(&certified)?.with_optional_input("input", reading.as_ref()))
     }
-}
-
-/// The first few terms of a mixture of rows.
-fn mixture(weights: &[f64]) -> String {
-    const SHOWN: usize = 6;
-    let terms = weights.iter().enumerate().filter(|&(_, &weight)| weight > 0.0);
-    let mut terms: Vec<_> =
-        terms.map(|(class, weight)| format!("{weight:.3} × row {class}")).collect();
-    if terms.len() > SHOWN {
-        terms.splice(SHOWN - 1.., ["…".into()]);
-    }
-    terms.join(" + ")
 }

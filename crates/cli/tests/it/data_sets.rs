@@ -8,7 +8,7 @@ use hardcase_io::{Input, read_npy};
 use ndarray::{Array2, Axis, concatenate, s};
 use serde_json::Value;
 
-use crate::run::{Scratch, assert_refused, json, text};
+use crate::run::{Scratch, assert_refused, hardcase, json, text};
 
 impl Scratch {
     /// Runs `generate` with these space-separated arguments, and gives its JSON.
@@ -224,7 +224,7 @@ fn refusals_name_their_cause_and_write_nothing() {
         ("hard3 --delta -1", "δ must be"),
         ("hard3 --matrix symmetric:3:0.2", "no row is a mixture"),
         ("hard3 --matrix pair:3:0.6", "largest in its row"),
-        ("hard3 --shard 0/2", "needs --seed"),
+        ("hard3 --shard 0/2", "--seed is needed"),
         ("hard3 --seed 1 --shard 2/2", "count from 0"),
         ("hard3 --rows 99999999999", "limit is 1 TB"),
         ("hard3 --noise 0.2", "are for parity"),
@@ -248,4 +248,22 @@ fn nothing_is_replaced_but_a_data_set_and_only_with_force() {
     assert!(scratch.files("set") == before);
     scratch.file("set/notes.txt", "mine");
     assert_refused(&["generate", "linear", "-o", &out, "--force"], "notes.txt would be lost");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_current_folder_can_take_a_data_set() {
+    use std::os::unix::fs::MetadataExt;
+
+    let scratch = Scratch::new();
+    let identity =
+        || fs::metadata(scratch.path("")).map(|found| (found.ino(), found.mode())).unwrap();
+    let before = identity();
+    for kind in ["linear", "parity"] {
+        let mut command = hardcase(&["generate", kind, "--rows", "9", "-o", ".", "--force"]);
+        assert!(command.current_dir(scratch.path("")).output().unwrap().status.success());
+        assert_eq!(identity(), before);
+    }
+    // Nothing of the first set is left: only the manifest, the key and two tables.
+    assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 4);
 }

@@ -10,5 +10,7 @@ mod noise_public;
 mod refute;
 mod refute_public;
 mod run;
+#[cfg(target_os = "linux")]
+mod signals;
 mod spectrum;
 mod spectrum_public;

@@ -4,6 +4,8 @@ use std::fs;
 
 use crate::run::{ROOT, Scratch, hardcase, text};
 
+const COMMANDS: &str = "refute,learn,spectrum,audit,noise check,noise estimate,noise apply,fit,predict,certify,generate,score";
+
 /// A scratch folder with a copy of `data/`, since examples write files.
 fn with_data() -> Scratch {
     let scratch = Scratch::new();
@@ -38,12 +40,24 @@ fn the_readme_shows_lines_that_its_commands_print() {
     }
 }
 
-/// Examples that need another program, a shell or the reader's own files are left out.
+/// Examples that need another program, a shell or the reader's own table are left out.
 fn is_self_contained(line: &&str) -> bool {
-    line.starts_with("hardcase ")
-        && line.contains(" data/")
-        && !line.contains(['>', '|'])
-        && !line.contains(" -- ")
+    let Some(rest) = line.strip_prefix("hardcase ") else { return false };
+    let needs_no_file =
+        ["audit", "certify", "generate", "score"].iter().any(|command| rest.starts_with(command));
+    (needs_no_file || rest.contains(" data/"))
+        && !rest.contains(['>', '|', '$'])
+        && !rest.contains(" -- ")
+}
+
+/// Runs an example with few rows, after making the reader's own predictions if it needs them.
+#[track_caller]
+fn run_example(scratch: &Scratch, line: &str) {
+    if let ["hardcase", "score", set, predictions] = Vec::from_iter(line.split(' '))[..] {
+        fs::copy(scratch.path(&format!("{set}/test/y.npy")), scratch.path(predictions)).unwrap();
+    }
+    let is_large = line.starts_with("hardcase generate") && !line.contains("--rows");
+    run(scratch, &if is_large { format!("{line} --rows 100") } else { line.into() });
 }
 
 #[test]
@@ -51,22 +65,24 @@ fn the_manual_s_examples_run() {
     let (scratch, manual) =
         (with_data(), fs::read_to_string(format!("{ROOT}/docs/commands.md")).unwrap());
     let examples: Vec<&str> = manual.lines().filter(is_self_contained).collect();
-    assert!(examples.len() >= 10);
+    for command in COMMANDS.split(',') {
+        let prefix = format!("hardcase {command} ");
+        assert!(examples.iter().any(|line| line.starts_with(&prefix)), "{command}");
+    }
     for line in examples {
-        run(&scratch, line);
+        run_example(&scratch, line);
     }
 }
 
 #[test]
 fn every_command_s_help_has_examples_that_run() {
-    let commands = "refute,learn,spectrum,audit,noise check,noise estimate,noise apply,fit,predict,certify,generate,score";
     let scratch = with_data();
-    for command in commands.split(',') {
+    for command in COMMANDS.split(',') {
         let help = text(&Vec::from_iter(command.split(' ').chain(["--help"])));
         assert!(help.contains("Examples:"), "{command}");
         for line in help.lines().map(str::trim).filter(is_self_contained) {
             // Examples are alternatives, so several may write one file.
-            run(&scratch, &line.replace(" -o ", " --force -o "));
+            run_example(&scratch, &line.replace(" -o ", " --force -o "));
         }
     }
 }

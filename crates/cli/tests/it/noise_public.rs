@@ -7,8 +7,9 @@ use serde_json::Value;
 use crate::run::{assert_refused, json, public, text};
 
 #[test]
+#[ignore = "needs HARDCASE_PUBLIC_DATA"]
 fn every_public_matrix_has_its_reference_values() {
-    let Some((folder, answers)) = public("noise") else { return };
+    let (folder, answers) = public("noise");
     for (name, answer) in answers["matrices"].as_object().unwrap() {
         let path = format!("{folder}/matrices/{name}");
         let mut args = vec!["noise", "check", &path];
@@ -49,8 +50,9 @@ fn every_public_matrix_has_its_reference_values() {
 
 /// Two rows in three are corrupted and trained on, and the third is tested against its clean label.
 #[test]
+#[ignore = "needs HARDCASE_PUBLIC_DATA"]
 fn forward_correction_recovers_the_public_classes() {
-    let Some((folder, _)) = public("noise") else { return };
+    let (folder, _) = public("noise");
     for (name, noise) in
         [("digits", "symmetric:10:0.4"), ("digits", "pair:10:0.45"), ("wine", "pair:3:0.4")]
     {

@@ -6,7 +6,7 @@ use crate::run::{json, public};
 
 /// Calls `check(path, answers)` on each file of one collection, if the public data is at hand.
 fn for_each_file(collection: &str, suffix: &str, check: impl Fn(&str, &Value)) {
-    let Some((folder, answers)) = public("boolean") else { return };
+    let (folder, answers) = public("boolean");
     for (name, answers) in answers[collection].as_object().unwrap() {
         check(&format!("{folder}/{collection}/{name}{suffix}"), answers);
     }
@@ -46,6 +46,7 @@ fn check_parities_and_juntas(path: &str, answers: &Value) {
 }
 
 #[test]
+#[ignore = "needs HARDCASE_PUBLIC_DATA"]
 fn pmlb() {
     for_each_file("pmlb", "", |path, answers| {
         check_parities_and_juntas(path, answers);
@@ -65,11 +66,13 @@ fn pmlb() {
 }
 
 #[test]
+#[ignore = "needs HARDCASE_PUBLIC_DATA"]
 fn iwls2020() {
     for_each_file("iwls2020", ".train.pla", check_parities_and_juntas);
 }
 
 #[test]
+#[ignore = "needs HARDCASE_PUBLIC_DATA"]
 fn cp4im() {
     for_each_file("cp4im", "", |path, answers| {
         for (depth, errors) in by_size(&answers["optimal_tree_errors"]) {

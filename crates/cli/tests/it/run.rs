@@ -36,11 +36,12 @@ pub(crate) fn assert_refused(args: &[&str], cause: &str) {
     assert!(message.contains(cause), "{args:?} does not mention {cause:?}: {message}");
 }
 
-/// The public data of one `kind`, `boolean` or `noise`, and its answers, if `HARDCASE_PUBLIC_DATA` is set.
-pub(crate) fn public(kind: &str) -> Option<(String, Value)> {
-    let folder = format!("{}/{kind}", std::env::var("HARDCASE_PUBLIC_DATA").ok()?);
+/// The public data of one `kind`, `boolean` or `noise`, and its answers. Tests that use it are `#[ignore]`d.
+pub(crate) fn public(kind: &str) -> (String, Value) {
+    let root = std::env::var("HARDCASE_PUBLIC_DATA").expect("HARDCASE_PUBLIC_DATA names the data");
+    let folder = format!("{root}/{kind}");
     let answers = std::fs::read(format!("{folder}/answers.json")).unwrap();
-    Some((folder, serde_json::from_slice(&answers).unwrap()))
+    (folder, serde_json::from_slice(&answers).unwrap())
 }
 
 /// A scratch folder.

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use hardcase_cube::{Class, Concept, Function, Polynomial, Seed, Tree};
+use hardcase_cube::{Class, Concept, Function, Polynomial, Seed, Tree, TruthTable};
 use serde_json::{Value, json};
 
-use crate::run::{assert_refused, hardcase, json, text};
+use crate::run::{Scratch, assert_refused, json, text};
 
 pub(crate) fn polynomial(report: &Value) -> Polynomial {
     let terms = report["coefficients"].as_array().unwrap().iter();
@@ -152,34 +152,105 @@ fn a_program_gives_up_a_tree_in_few_queries_on_any_number_of_threads() {
     );
 }
 
+#[test]
+fn bad_state_properties_have_names_and_do_not_hide_the_others() {
+    let scratch = Scratch::new();
+    let symbols = "b0 alarm\ni0 door\ni1 key\no0 both\n";
+    let ascii = scratch.file("c.aag", format!("aag 3 2 0 1 1 1\n2\n4\n6\n7\n6 2 4\n{symbols}"));
+    let binary = scratch.file("c.aig", format!("aig 3 2 0 1 1 1\n6\n7\n\x02\x02{symbols}"));
+    for file in [ascii, binary] {
+        for (output, p_one) in [("both", 0.25), ("alarm", 0.75), ("1", 0.75)] {
+            let report = json(&["spectrum", &file, "--output", output]);
+            assert_eq!(
+                (&report["p_one"], &report["names"]),
+                (&json!(p_one), &json!(["door", "key"]))
+            );
+        }
+    }
+}
+
+#[test]
+fn an_output_s_name_wins_over_an_index() {
+    let scratch = Scratch::new();
+    let file = scratch.file("c.aag", "aag 3 2 0 2 1\n2\n4\n6\n7\n6 2 4\no0 1\no1 0\n");
+    assert_eq!(json(&["spectrum", &file, "--output", "1"])["p_one"], 0.25);
+    assert_eq!(json(&["spectrum", &file, "--output", "0"])["p_one"], 0.75);
+    assert_eq!(json(&["spectrum", &file])["p_one"], 0.25);
+}
+
+#[test]
+fn the_radix_of_a_truth_table_can_be_given() {
+    let scratch = Scratch::new();
+    let file = scratch.file("nor4.truth", "0001");
+    assert_eq!(json(&["spectrum", &file, "--radix", "16"])["p_one"], 1.0 / 16.0);
+    assert_eq!(json(&["spectrum", &file])["p_one"], 0.25);
+    assert!(text(&["spectrum", &file]).contains("with a radix of 16 there would be 4 inputs"));
+    assert_refused(
+        &["spectrum", &scratch.file("e8.truth", "e8"), "--radix", "2"],
+        "not a binary digit",
+    );
+}
+
+#[test]
+fn a_lookup_table_is_not_taken_for_a_list_of_outputs() {
+    let scratch = Scratch::new();
+    let sbox = [3, 10, 6, 8, 1, 14, 0, 7, 4, 13, 15, 2, 12, 5, 9, 11];
+    let column =
+        |name, line: fn(u32) -> String| scratch.file(name, String::from_iter(sbox.map(line)));
+    let hex = column("hex.txt", |value| format!("{value:#x}\n"));
+    let binary = column("binary.txt", |value| format!("{value:04b}\n"));
+    let decimal = column("decimal.txt", |value| format!("{value}\n"));
+    for file in [&hex, &binary, &decimal] {
+        assert_refused(&["spectrum", file], "--lines values or outputs");
+    }
+    assert_refused(&["spectrum", &decimal, "--lines", "values"], "--radix 10 or 16");
+    assert!(text(&["spectrum", &hex, "--lines", "outputs"]).contains("2 inputs and 16 outputs"));
+
+    for bit in 0..4 {
+        let table = TruthTable::from_fn(4, |x| sbox[x] >> bit & 1 == 1).unwrap();
+        let expected = Polynomial::from_spectrum(&table.spectrum(), &[0, 1, 2, 3]);
+        for file in [&[&*hex][..], &[&binary], &[&decimal, "--radix", "10"]] {
+            let args = ["spectrum", "--lines", "values", "--output", &bit.to_string()];
+            assert_eq!(polynomial(&json(&[&args, file].concat())), expected);
+        }
+    }
+}
+
+#[test]
+fn other_netlists_are_refused_by_name() {
+    let scratch = Scratch::new();
+    for (name, content) in [
+        ("BLIF", "# by ABC\n.model and\n.inputs a b\n.outputs y\n.names a b y\n11 1\n.end\n"),
+        ("Verilog", "// by ABC\nmodule top(a, b, y);\n  assign y = a & b;\nendmodule\n"),
+        ("BENCH", "INPUT(a)\nINPUT(b)\nOUTPUT(y)\ny = AND(a, b)\n"),
+    ] {
+        let file = scratch.file("circuit", content);
+        assert_refused(&["spectrum", &file], name);
+        assert_refused(&["refute", &file, "--class", "parity"], name);
+        assert_refused(&["learn", &file, "--class", "parity", "-o", &scratch.path("model")], name);
+    }
+}
+
+#[test]
+fn an_option_that_does_not_apply_is_refused() {
+    for (option, cause) in [
+        (&["--timeout", "3"][..], "cannot be used with"),
+        (&["--dont-cares", "0"], "--dont-cares does not apply"),
+        (&["--radix", "16"], "--radix does not apply"),
+        (&["--lines", "values"], "--lines does not apply"),
+        (&["--force"], "--svg"),
+    ] {
+        assert_refused(&[&["spectrum", "data/adder.aag"], option].concat(), cause);
+    }
+    assert_refused(
+        &["spectrum", "--dont-cares", "0", "--inputs", "1", "--", "cat"],
+        "cannot be used with",
+    );
+}
+
 #[cfg(target_os = "linux")]
 #[test]
-fn a_program_is_not_left_running_however_we_end() {
-    use std::io::{BufRead, BufReader, Read};
-    use std::process::{Command, Stdio};
-
-    let with_child = "sleep 600 & echo started >&2; wait";
-    for (signal, timeout, script) in [
-        (None, "0.2", with_child),
-        (Some("-INT"), "600", with_child),
-        (Some("-TERM"), "600", with_child),
-        (Some("-KILL"), "600", "echo started >&2; exec sleep 600"),
-    ] {
-        let args = ["spectrum", "--timeout", timeout, "--inputs", "30", "--", "sh", "-c", script];
-        let mut run = hardcase(&args).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut stderr, mut said) = (BufReader::new(run.stderr.take().unwrap()), String::new());
-        stderr.read_line(&mut said).unwrap();
-        if let Some(signal) = signal {
-            Command::new("sh")
-                .args(["-c", &format!("kill {signal} {}", run.id())])
-                .status()
-                .unwrap();
-        }
-        // The pipe closes once every process that shares it is gone.
-        let (closed, wait) = std::sync::mpsc::channel();
-        std::thread::spawn(move || closed.send(stderr.read_to_string(&mut said).map(|_| said)));
-        let said = wait.recv_timeout(std::time::Duration::from_secs(60)).unwrap().unwrap();
-        assert_eq!(said.contains("no answer came within"), signal.is_none());
-        assert_eq!(run.wait().unwrap().code(), signal.is_none().then_some(2));
-    }
+fn a_figure_that_goes_down_the_pipe_is_all_that_does() {
+    let piped = text(&["spectrum", "data/adder.aag", "--svg", "/dev/stdout"]);
+    assert!(piped.starts_with("<svg") && piped.ends_with("</svg>\n"));
 }

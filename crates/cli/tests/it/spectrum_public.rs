@@ -1,5 +1,4 @@
 //! Circuits, truth tables and PLAs that others wrote, against their known answers.
-//! These tests run only when `HARDCASE_PUBLIC_DATA` names the folder that holds `boolean/`.
 
 use hardcase_cube::{Batch, Function, TruthTable};
 use hardcase_io::{Input, Logic, Pla, Selection};
@@ -54,8 +53,9 @@ fn check_output(file: &str, output: &str, inputs: &Value, answer: &Value) {
 }
 
 #[test]
+#[ignore = "needs HARDCASE_PUBLIC_DATA"]
 fn circuits() {
-    let Some((folder, answers)) = public("boolean") else { return };
+    let (folder, answers) = public("boolean");
     for (name, answer) in answers["circuits"].as_object().unwrap() {
         let file = format!("{folder}/{name}");
         if let Some(original) = answer["same_function_as"].as_str() {
@@ -93,8 +93,9 @@ fn circuits() {
 }
 
 #[test]
+#[ignore = "needs HARDCASE_PUBLIC_DATA"]
 fn truth_tables_and_their_circuits() {
-    let Some((folder, answers)) = public("boolean") else { return };
+    let (folder, answers) = public("boolean");
     for (name, answer) in answers["iwls2022"].as_object().unwrap() {
         let table = format!("{folder}/iwls2022/{name}");
         for (output, known) in answer["outputs"].as_array().unwrap().iter().enumerate() {
@@ -118,8 +119,9 @@ fn truth_tables_and_their_circuits() {
 
 /// The stated errors hold with 99% confidence, so a correct implementation fails on under 2% of seeds.
 #[test]
+#[ignore = "needs HARDCASE_PUBLIC_DATA"]
 fn wide_circuits_get_errors_that_hold() {
-    let Some((folder, answers)) = public("boolean") else { return };
+    let (folder, answers) = public("boolean");
     let number = |value: &Value| value.as_f64().unwrap();
     let within = |report: &Value, truth: &dyn Fn(usize) -> f64| {
         let found = numbers::<f64>(&report["influences"])
@@ -150,8 +152,9 @@ fn wide_circuits_get_errors_that_hold() {
 }
 
 #[test]
+#[ignore = "needs HARDCASE_PUBLIC_DATA"]
 fn contest_samples() {
-    let Some((folder, answers)) = public("boolean") else { return };
+    let (folder, answers) = public("boolean");
     for (name, answer) in answers["iwls2020"].as_object().unwrap() {
         let file = |part| format!("{folder}/iwls2020/{name}.{part}");
         let test = Pla::read(Input::open(file("test.pla")).unwrap()).unwrap().sample(None).unwrap();

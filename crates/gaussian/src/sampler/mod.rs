@@ -25,7 +25,7 @@ const BLOCK: usize = 4096;
 
 /// Labelled points, with the answer that a learner is not shown.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sample {
+pub struct LabelledPoints {
     /// One point per row, row-major.
     pub points: Array2<f64>,
     /// The observed labels y.
@@ -34,7 +34,7 @@ pub struct Sample {
     pub truth: Vec<usize>,
 }
 
-impl Sample {
+impl LabelledPoints {
     /// A buffer for [`HiddenDirection::sample_into`].
     pub fn zeros(rows: u64, dim: usize) -> Result<Self> {
         let points = usize::try_from(rows).ok().and_then(|rows| large_zeros(rows, dim));
@@ -63,8 +63,8 @@ impl<B: Bases> HiddenDirection<B> {
     ///
     /// # Source
     /// MLC Definitions 5.1 and 5.2: x = g + (z − g·v)v, with g Gaussian and z from a base distribution.
-    pub fn sample(&self, seed: Seed, rows: Range<u64>) -> Result<Sample> {
-        let mut sample = Sample::zeros(rows.end.saturating_sub(rows.start), self.dim())?;
+    pub fn sample(&self, seed: Seed, rows: Range<u64>) -> Result<LabelledPoints> {
+        let mut sample = LabelledPoints::zeros(rows.end.saturating_sub(rows.start), self.dim())?;
         self.sample_into(seed, rows.start, &mut sample);
         Ok(sample)
     }
@@ -74,12 +74,12 @@ impl<B: Bases> HiddenDirection<B> {
     /// # Panics
     /// If the buffer is not row-major, or its parts do not have matching shapes.
     #[track_caller]
-    pub fn sample_into(&self, seed: Seed, first_row: u64, sample: &mut Sample) {
+    pub fn sample_into(&self, seed: Seed, first_row: u64, sample: &mut LabelledPoints) {
         self.sample_at(Level::new(), seed, first_row, sample);
     }
 
     #[track_caller]
-    fn sample_at(&self, level: Level, seed: Seed, first_row: u64, sample: &mut Sample) {
+    fn sample_at(&self, level: Level, seed: Seed, first_row: u64, sample: &mut LabelledPoints) {
         let (dim, count) = (self.dim(), sample.labels.len());
         assert_eq!(
             (sample.points.dim(), sample.truth.len()),
@@ -170,7 +170,7 @@ mod tests {
             let source = HiddenDirection::random(family.clone(), dim, Seed::new(1)).unwrap();
             let expected = source.sample(Seed::new(2), 5..135).unwrap();
             for level in instruction_sets() {
-                let mut sample = Sample::zeros(130, dim).unwrap();
+                let mut sample = LabelledPoints::zeros(130, dim).unwrap();
                 source.sample_at(level, Seed::new(2), 5, &mut sample);
                 assert_eq!(sample, expected);
             }

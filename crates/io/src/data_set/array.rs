@@ -42,10 +42,7 @@ impl<T: WritableElement> ArrayFile<T> {
 
 impl ArrayFile<i64> {
     /// Labels are `int64`, which NumPy, scikit-learn and PyTorch all take as they are.
-    pub(super) fn append_labels(
-        &mut self,
-        labels: impl IntoIterator<Item = usize>,
-    ) -> io::Result<()> {
-        self.append(&labels.into_iter().map(|label| label as i64).collect::<Vec<_>>())
+    pub(super) fn append_labels(&mut self, labels: &[usize]) -> io::Result<()> {
+        self.append(&labels.iter().map(|&label| label as i64).collect::<Vec<_>>())
     }
 }

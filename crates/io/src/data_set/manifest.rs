@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::path::Path;
 
+use hardcase_cube::Family;
 use hardcase_gaussian::{Split, Summary, Variant};
 use hardcase_noise::NoiseMatrix;
 use hardcase_query::Shard;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Precision;
 use crate::{Error, Input, Result};
 
 const FORMAT: &str = "hardcase data set";
@@ -28,7 +28,7 @@ pub struct Manifest {
     pub opt: f64,
     /// What generated it.
     #[serde(flatten)]
-    pub source: Source,
+    pub origin: Origin,
 }
 
 /// The rows of a data set.
@@ -47,7 +47,7 @@ pub struct Rows {
 /// The kind of a data set, with its parameters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Source {
+pub enum Origin {
     /// The hidden-direction construction.
     Gaussian {
         /// How it is labelled.
@@ -65,11 +65,22 @@ pub enum Source {
     },
     /// A Boolean table with a planted concept.
     Planted {
-        /// `parity`, `junta` or `tree`.
-        class: String,
+        /// The kind of concept.
+        class: Family,
         /// Its size or depth.
         k: usize,
     },
+}
+
+/// The type in which features are stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    /// `float64`.
+    #[default]
+    F64,
+    /// `float32`.
+    F32,
 }
 
 impl Rows {
@@ -95,6 +106,9 @@ impl Rows {
 
 impl Manifest {
     /// Reads the manifest of the data set in `folder`.
+    ///
+    /// # Errors
+    /// If there is none, or it is damaged or of a newer version.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join("manifest.json");
         if !path.is_file() {

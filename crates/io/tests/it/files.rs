@@ -1,8 +1,8 @@
-//! Inputs, outputs and the model envelope.
+//! Inputs and the model envelope.
 
-use std::{fs, io};
+use std::fs;
 
-use hardcase_io::{Input, Model, ModelFile, Output, OutputFolder};
+use hardcase_io::{Input, Model, ModelFile, Output};
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -39,55 +39,6 @@ fn gzip_is_unpacked_unless_it_is_a_bomb_or_cut_short() {
     assert_refused(Input::from_bytes("t", &gzip("abcdef")[..14]), "cannot unpack");
     let ten_gigabytes = gzip(vec![b'0'; 1 << 20]).repeat(10_000);
     assert_refused(Input::from_bytes("t", ten_gigabytes), "past the limit");
-}
-
-#[test]
-fn an_output_replaces_nothing_by_accident() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("out");
-    let early = Output::new(&path, false, &[]).unwrap();
-    fs::write(&path, "old").unwrap();
-    assert_refused(early.write(|file| file.write_all(b"new")), "--force");
-    assert_refused(Output::new(&path, false, &[]), "--force");
-    assert_refused(Output::new(folder.path().join("./out"), true, &[&path]), "also an input");
-
-    let forced = Output::new(&path, true, &[]).unwrap();
-    let disk_fills = |file: &mut dyn io::Write| {
-        file.write_all(&[0; 1 << 20]).and(Err(io::ErrorKind::StorageFull.into()))
-    };
-    assert_refused(forced.write(disk_fills), "not written");
-    assert_eq!(fs::read(&path).unwrap(), b"old");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-    forced.write(|file| file.write_all(b"new")).unwrap();
-    assert_eq!(fs::read(&path).unwrap(), b"new");
-}
-
-#[test]
-fn an_output_named_gz_is_gzipped() {
-    let folder = tempfile::tempdir().unwrap();
-    let output = Output::new(folder.path().join("out.gz"), false, &[]).unwrap();
-    output.write(|file| file.write_all(b"text")).unwrap();
-    let read = Input::open(output.path()).unwrap();
-    assert!(read.gzipped() && read.peek() == b"text");
-}
-
-#[test]
-fn a_folder_is_replaced_only_if_nothing_else_is_in_it() {
-    let root = tempfile::tempdir().unwrap();
-    let path = root.path().join("set");
-    let open = |force| OutputFolder::new(&path, force, &["a"]);
-    let failing = |folder: &std::path::Path| {
-        fs::write(folder.join("a"), "0").and(Err(io::Error::other("no")))
-    };
-    assert_refused(open(false).unwrap().write(failing), "not written");
-    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 0);
-
-    open(false).unwrap().write(|folder| fs::write(folder.join("a"), "1")).unwrap();
-    assert_refused(open(false), "--force");
-    open(true).unwrap().write(|folder| fs::write(folder.join("a"), "2")).unwrap();
-    assert_eq!(fs::read(path.join("a")).unwrap(), b"2");
-    fs::write(path.join("notes"), "mine").unwrap();
-    assert_refused(open(true), "notes would be lost");
 }
 
 #[test]

@@ -1,13 +1,12 @@
 //! Files as people save them, and files that are broken.
 
-#[cfg(feature = "multiclass")]
-mod data_set;
 mod files;
 mod logic;
 #[cfg(feature = "multiclass")]
 mod matrix;
 mod npy;
 mod numeric;
+mod output;
 #[cfg(unix)]
 mod program;
 mod support;

@@ -1,5 +1,5 @@
 use anyhow::{Context, Result};
-use hardcase_gaussian::{HiddenDirection, Integrable, Packing, Sample, Steps, Wide};
+use hardcase_gaussian::{HiddenDirection, Integrable, LabelledPoints, Packing, Steps, Wide};
 use hardcase_jobs::Chart;
 use hardcase_query::{Rate, Risk};
 use ndarray::array;
@@ -34,7 +34,7 @@ fn against_samples(settings: Settings, findings: &mut Findings) -> Result<()> {
     let (family, rows) = (three_classes(1.0, 0.1, 1)?, settings.size(1_000_000, 10_000_000));
     let (correlation, ratio, slack) =
         (family.correlation(), family.likelihood_ratio(), RANGE * radius(rows));
-    let estimate = |sample: &Sample, rho: f64| {
+    let estimate = |sample: &LabelledPoints, rho: f64| {
         let projected = along(sample, &[rho, (1.0 - rho * rho).sqrt()]);
         mean(projected.iter().zip(&sample.labels).map(|(&z, &label)| ratio(z, label))) - 1.0
     };

@@ -1,7 +1,7 @@
 use std::f64::consts::SQRT_2;
 
 use anyhow::Result;
-use hardcase_gaussian::{Family, HiddenDirection, Integrable, Projection, Sample};
+use hardcase_gaussian::{Family, HiddenDirection, Integrable, LabelledPoints, Projection};
 use hardcase_jobs::Chart;
 use hardcase_noise::NoiseMatrix;
 
@@ -81,7 +81,7 @@ fn run(settings: Settings) -> Result<Findings> {
 }
 
 /// u·x of the points with one label, in increasing order.
-fn sorted(sample: &Sample, direction: &[f64], label: usize) -> Vec<f64> {
+fn sorted(sample: &LabelledPoints, direction: &[f64], label: usize) -> Vec<f64> {
     let labelled = along(sample, direction).into_iter().zip(&sample.labels);
     let mut values: Vec<f64> = labelled.filter(|&(_, &y)| y == label).map(|(z, _)| z).collect();
     values.sort_unstable_by(f64::total_cmp);

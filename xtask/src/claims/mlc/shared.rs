@@ -1,7 +1,7 @@
 //! What several of the multiclass experiments use.
 
 use anyhow::{Context, Result};
-use hardcase_gaussian::{Family, FirstMoment, HiddenDirection, Instance, Sample, Seed};
+use hardcase_gaussian::{Family, FirstMoment, HiddenDirection, Instance, LabelledPoints, Seed};
 use hardcase_noise::HardCondition;
 use hardcase_query::{Risk, bounds};
 use ndarray::{Array1, ArrayView1};
@@ -26,14 +26,14 @@ pub(super) fn draw(
     dim: usize,
     rows: u64,
     seed: Seed,
-) -> Result<(HiddenDirection, Sample)> {
+) -> Result<(HiddenDirection, LabelledPoints)> {
     let source = HiddenDirection::random(family.clone(), dim, seed.child(0))?;
     let sample = source.sample(seed.child(1), 0..rows)?;
     Ok((source, sample))
 }
 
 /// u·x for each point.
-pub(super) fn along(sample: &Sample, direction: &[f64]) -> Array1<f64> {
+pub(super) fn along(sample: &LabelledPoints, direction: &[f64]) -> Array1<f64> {
     sample.points.dot(&ArrayView1::from(direction))
 }
 
@@ -54,7 +54,10 @@ pub(super) fn grid(low: f64, high: f64, count: u32) -> impl Iterator<Item = f64>
 }
 
 /// The first-moment attack's direction on a sample, and its squared cosine with the hidden one.
-pub(super) fn mean_attack(source: &HiddenDirection, sample: &Sample) -> Result<(Vec<f64>, f64)> {
+pub(super) fn mean_attack(
+    source: &HiddenDirection,
+    sample: &LabelledPoints,
+) -> Result<(Vec<f64>, f64)> {
     let found = FirstMoment::new(source.family()).direction(sample.points.view(), &sample.labels);
     let (found, hidden) = found.zip(source.direction()).context("no direction")?;
     let cosine: f64 = found.iter().zip(hidden).map(|(u, v)| u * v).sum();

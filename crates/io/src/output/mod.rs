@@ -1,5 +1,7 @@
 //! Outputs that appear whole or not at all, and never destroy what was not asked for.
 
+mod folder;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -7,9 +9,9 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use flate2::{Compression, write::GzEncoder};
 
-use crate::{Error, Result};
+pub use folder::OutputFolder;
 
-const EXISTS: &str = "this already exists; choose another name, or pass --force to replace it";
+use crate::{Error, Result};
 
 /// A place that may be written to. Make it before the work, so that a refusal costs nothing.
 #[derive(Clone, Debug)]
@@ -19,7 +21,10 @@ pub struct Output {
 }
 
 impl Output {
-    /// Checks that `path` is none of `inputs`, and that it is free unless `force` is set.
+    /// Checks the place.
+    ///
+    /// # Errors
+    /// If `path` is one of `inputs`, cannot be a file, or is taken and `force` is not set.
     pub fn new(path: impl Into<PathBuf>, force: bool, inputs: &[&Path]) -> Result<Self> {
         let output = Self { path: path.into(), force };
         if is_redirected_report(&output.path) {
@@ -37,7 +42,7 @@ impl Output {
                 return Err(output.error("this is also an input; choose another name"));
             }
         }
-        output.check_free().map_err(|cause| output.error(cause))?;
+        output.check_free()?;
         Ok(output)
     }
 
@@ -60,6 +65,9 @@ impl Output {
 
     /// Writes what `fill` produces, gzipped if the name ends in `.gz`. Nothing appears unless all
     /// of it reaches the disk.
+    ///
+    /// # Errors
+    /// Those of `fill` and of the disk, or if the place has been taken meanwhile.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let pour = |file: &mut dyn Write| {
             let mut file = BufWriter::with_capacity(1 << 16, file);
@@ -72,16 +80,18 @@ impl Output {
             }
             file.flush()
         };
-        let attempt = || {
-            if self.is_device() {
-                return pour(&mut File::options().write(true).open(&self.path)?);
-            }
-            let mut file = AtomicWriteFile::open(behind_links(&self.path)?)?;
-            pour(&mut file)?;
-            self.check_free()?;
-            file.commit()
-        };
-        attempt().map_err(|cause| self.error(format!("not written: {cause}")))
+        let failed = |cause| not_written(&self.path, cause);
+        if self.is_device() {
+            return File::options()
+                .write(true)
+                .open(&self.path)
+                .and_then(|mut file| pour(&mut file))
+                .map_err(failed);
+        }
+        let mut file = behind_links(&self.path).and_then(AtomicWriteFile::open).map_err(failed)?;
+        pour(&mut file).map_err(failed)?;
+        self.check_free()?;
+        file.commit().map_err(failed)
     }
 
     /// A device or a pipe, such as `/dev/null`, is written to and never replaced.
@@ -89,9 +99,9 @@ impl Output {
         self.path.metadata().is_ok_and(|found| !found.is_file())
     }
 
-    fn check_free(&self) -> io::Result<()> {
+    fn check_free(&self) -> Result<()> {
         let taken = self.path.symlink_metadata().is_ok() && !self.is_device();
-        if taken && !self.force { Err(io::Error::other(EXISTS)) } else { Ok(()) }
+        if taken && !self.force { Err(already_exists(&self.path)) } else { Ok(()) }
     }
 
     fn error(&self, cause: impl std::fmt::Display) -> Error {
@@ -113,64 +123,12 @@ fn is_redirected_report(path: &Path) -> bool {
         || file(path).is_some_and(|path| Some(path) == file(Path::new("/dev/stdout")))
 }
 
-/// A folder that may be written, whole or not at all.
-#[derive(Clone, Debug)]
-pub struct OutputFolder {
-    path: PathBuf,
-    force: bool,
-    replaceable: Vec<PathBuf>,
+fn already_exists(path: &Path) -> Error {
+    Error::new(path.display(), "this already exists").with_hint("force", "replaces it")
 }
 
-impl OutputFolder {
-    /// Checks that `path` is absent or empty. With `force` it may also hold the files named in
-    /// `replaceable`, relative to it, but no others: those would be lost.
-    pub fn new(path: impl Into<PathBuf>, force: bool, replaceable: &[&str]) -> Result<Self> {
-        let path = path.into();
-        if is_redirected_report(&path) {
-            return Err(Error::new(
-                path.display(),
-                "standard output carries the report; name a folder",
-            ));
-        }
-        let path = path.canonicalize().unwrap_or(path);
-        let replaceable = replaceable.iter().map(|file| path.join(file)).collect();
-        let folder = Self { path, force, replaceable };
-        folder
-            .check_free(&folder.path)
-            .map_err(|cause| Error::new(folder.path.display(), cause))?;
-        Ok(folder)
-    }
-
-    /// Lets `fill` write into a hidden folder nearby, which then takes the final name.
-    pub fn write(&self, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
-        let attempt = || {
-            fs::create_dir_all(parent(&self.path))?;
-            let scratch = tempfile::TempDir::with_prefix_in(".partial-", parent(&self.path))?;
-            let (new, old) = (scratch.path().join("new"), scratch.path().join("old"));
-            fs::create_dir(&new)?;
-            fill(&new)?;
-            self.check_free(&self.path)?;
-            if self.path.exists() {
-                fs::rename(&self.path, &old)?;
-            }
-            fs::rename(&new, &self.path).inspect_err(|_| _ = fs::rename(&old, &self.path))
-        };
-        attempt().map_err(|cause| Error::new(self.path.display(), format!("not written: {cause}")))
-    }
-
-    fn check_free(&self, path: &Path) -> io::Result<()> {
-        match path.symlink_metadata() {
-            Err(_) => Ok(()),
-            Ok(found) if found.is_dir() => {
-                fs::read_dir(path)?.try_for_each(|entry| self.check_free(&entry?.path()))
-            }
-            Ok(_) if !self.replaceable.iter().any(|file| file == path) => Err(io::Error::other(
-                format!("{} would be lost; choose a new or empty folder", path.display()),
-            )),
-            Ok(_) if self.force => Ok(()),
-            Ok(_) => Err(io::Error::other(EXISTS)),
-        }
-    }
+fn not_written(path: &Path, cause: io::Error) -> Error {
+    Error::new(path.display(), format!("not written: {cause}"))
 }
 
 /// Where `path` leads, whether or not anything is there yet. It is what gets replaced, and a link

@@ -1,0 +1,80 @@
+//! What Ctrl-C and its kin leave behind.
+
+use std::ffi::c_int;
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use libc::{SIG_DFL, SIG_IGN, SIGHUP, SIGINT, SIGKILL, SIGTERM, sighandler_t};
+
+use crate::run::{Scratch, hardcase};
+
+/// Starts hardcase with `signal` set to `action`, whatever the tests themselves have inherited.
+#[allow(unsafe_code, reason = "no safe call sets a child's signal disposition")]
+fn start(args: &[&str], signal: c_int, action: sighandler_t) -> Child {
+    let mut command = hardcase(args);
+    // SAFETY: between fork and exec the closure makes one system call, and allocates nothing.
+    unsafe {
+        command.pre_exec(move || {
+            libc::signal(signal, action);
+            Ok(())
+        });
+    }
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn send(signal: c_int, to: &Child) {
+    let kill = format!("kill -{signal} {}", to.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+#[test]
+fn a_program_is_not_left_running_however_we_end() {
+    let with_child = "sleep 600 & echo started >&2; wait";
+    for (signal, timeout, script) in [
+        (None, "0.2", with_child),
+        (Some(SIGINT), "600", with_child),
+        (Some(SIGTERM), "600", with_child),
+        (Some(SIGKILL), "600", "echo started >&2; exec sleep 600"),
+    ] {
+        for command in ["spectrum", "audit"] {
+            let args = [command, "--timeout", timeout, "--inputs", "30", "--", "sh", "-c", script];
+            let mut run = start(&args, signal.unwrap_or(SIGINT), SIG_DFL);
+            let mut stderr = BufReader::new(run.stderr.take().unwrap());
+            let mut said = String::new();
+            stderr.read_line(&mut said).unwrap();
+            signal.inspect(|&signal| send(signal, &run));
+            // The pipe closes once every process that shares it is gone.
+            let (closed, wait) = std::sync::mpsc::channel();
+            std::thread::spawn(move || closed.send(stderr.read_to_string(&mut said).map(|_| said)));
+            let said = wait.recv_timeout(Duration::from_secs(60)).unwrap().unwrap();
+            assert_eq!(said.contains("no answer came within"), signal.is_none());
+            assert_eq!(run.wait().unwrap().signal(), signal);
+        }
+    }
+}
+
+#[test]
+fn a_signal_that_the_caller_ignores_stays_ignored() {
+    // The program hangs up on its parent before it answers anything.
+    let args = ["spectrum", "--inputs", "1", "--", "sh", "-c", "kill -HUP $PPID; sleep 0.2; cat"];
+    assert!(start(&args, SIGHUP, SIG_IGN).wait().unwrap().success());
+    assert_eq!(start(&args, SIGHUP, SIG_DFL).wait().unwrap().signal(), Some(SIGHUP));
+}
+
+#[test]
+fn an_interrupted_generate_leaves_nothing() {
+    let scratch = Scratch::new();
+    let entries = || std::fs::read_dir(scratch.path("")).unwrap().count();
+    let args =
+        ["generate", "parity", "--dim", "4", "--rows", "100000000", "-o", &scratch.path("set")];
+    let mut run = start(&args, SIGINT, SIG_DFL);
+    while entries() == 0 {
+        assert!(run.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    send(SIGINT, &run);
+    assert_eq!(run.wait().unwrap().signal(), Some(SIGINT));
+    assert_eq!(entries(), 0);
+}

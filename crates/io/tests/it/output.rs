@@ -1,0 +1,106 @@
+//! Files and folders that appear whole or not at all.
+
+use std::path::Path;
+use std::{fs, io};
+
+use hardcase_io::{Input, Output, OutputFolder, Result};
+
+use crate::support::assert_refused;
+
+#[test]
+fn an_output_replaces_nothing_by_accident() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    let early = Output::new(&path, false, &[]).unwrap();
+    fs::write(&path, "old").unwrap();
+    assert_refused(early.write(|file| file.write_all(b"new")), "already exists");
+    assert_refused(Output::new(&path, false, &[]), "already exists");
+    assert_refused(Output::new(folder.path().join("./out"), true, &[&path]), "also an input");
+
+    let forced = Output::new(&path, true, &[]).unwrap();
+    let disk_fills = |file: &mut dyn io::Write| {
+        file.write_all(&[0; 1 << 20]).and(Err(io::ErrorKind::StorageFull.into()))
+    };
+    assert_refused(forced.write(disk_fills), "not written");
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    forced.write(|file| file.write_all(b"new")).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), b"new");
+}
+
+#[test]
+fn an_output_named_gz_is_gzipped() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = Output::new(folder.path().join("out.gz"), false, &[]).unwrap();
+    output.write(|file| file.write_all(b"text")).unwrap();
+    let read = Input::open(output.path()).unwrap();
+    assert!(read.gzipped() && read.peek() == b"text");
+}
+
+/// Writes a folder that holds the one file `a`.
+fn write_folder(path: &Path, force: bool, content: &str) -> Result<()> {
+    let folder = OutputFolder::create(path, force, &["a"])?;
+    fs::write(folder.draft().join("a"), content).unwrap();
+    folder.commit()
+}
+
+#[test]
+fn a_folder_is_replaced_only_if_nothing_else_is_in_it() {
+    let root = tempfile::tempdir().unwrap();
+    let path = root.path().join("deep/set");
+    drop(OutputFolder::create(&path, false, &["a"]).unwrap());
+    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 0);
+
+    write_folder(&path, false, "1").unwrap();
+    assert_refused(write_folder(&path, false, "2"), "already exists");
+    write_folder(&path, true, "2").unwrap();
+    assert_eq!(fs::read(path.join("a")).unwrap(), b"2");
+    fs::write(path.join("notes"), "mine").unwrap();
+    assert_refused(write_folder(&path, true, "3"), "notes would be lost");
+    assert_refused(write_folder(&path.join("notes"), true, "3"), "notes would be lost");
+    assert_eq!(fs::read_dir(&path).unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn a_folder_that_exists_keeps_its_identity_and_its_mode() {
+        let root = tempfile::tempdir().unwrap();
+        fs::set_permissions(root.path(), fs::Permissions::from_mode(0o710)).unwrap();
+        let identity = || root.path().metadata().map(|found| (found.ino(), found.mode())).unwrap();
+        let before = identity();
+        for content in ["1", "2"] {
+            write_folder(root.path(), true, content).unwrap();
+            assert_eq!(identity(), before);
+            assert_eq!(fs::read_to_string(root.path().join("a")).unwrap(), content);
+        }
+    }
+
+    #[test]
+    fn a_dangling_link_is_written_through_with_ordinary_permissions() {
+        let root = tempfile::tempdir().unwrap();
+        let path = |name| root.path().join(name);
+        let write = |name| Output::new(path(name), true, &[])?.write(|file| file.write_all(b"new"));
+        symlink("middle", path("link")).unwrap();
+        symlink("target", path("middle")).unwrap();
+        write("link").unwrap();
+        write("plain").unwrap();
+        assert!(path("link").is_symlink());
+        assert_eq!(fs::read(path("target")).unwrap(), b"new");
+        assert_eq!(
+            path("target").metadata().unwrap().mode(),
+            path("plain").metadata().unwrap().mode()
+        );
+
+        symlink("folder", path("to-folder")).unwrap();
+        write_folder(&path("to-folder/"), false, "1").unwrap();
+        assert!(path("to-folder").is_symlink() && path("folder/a").is_file());
+
+        symlink("loop", path("loop")).unwrap();
+        assert_refused(write("loop"), "loop");
+    }
+}

@@ -1,0 +1,71 @@
+//! Every long job reports its progress, and stops when it is cancelled.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use hardcase_jobs::audit::{BuiltIn, Learner};
+use hardcase_jobs::cube::{Family, KeyedFunction, Probability};
+use hardcase_jobs::generate::{Planted, Preset};
+use hardcase_jobs::{
+    Audit, Control, ErrorKind, Generate, Progress, Result, Seed, Source, Spectrum,
+};
+use tempfile::TempDir;
+
+/// Runs `job` to its end, and then again with a cancellation at its first report.
+#[track_caller]
+fn check<T>(job: impl Fn(&Control) -> Result<T>) {
+    let reports = Arc::new(Mutex::new(Vec::new()));
+    let log = Arc::clone(&reports);
+    let followed = Control::observed_by(move |progress| {
+        if let Progress::Done(fraction) = progress {
+            log.lock().unwrap().push(fraction);
+        }
+    });
+    job(&followed).unwrap();
+    assert!(followed.done() > 0.999, "it ended at {}", followed.done());
+    assert!(reports.lock().unwrap().iter().filter(|&&done| done < 0.9).count() >= 4);
+
+    let itself: Arc<OnceLock<Control>> = Arc::default();
+    let handle = Arc::downgrade(&itself);
+    let cancelled = Control::observed_by(move |progress| {
+        if let Progress::Done(_) = progress {
+            handle.upgrade().unwrap().get().unwrap().cancel();
+        }
+    });
+    itself.set(cancelled.clone()).unwrap();
+    assert_eq!(job(&cancelled).err().map(|error| error.kind()), Some(ErrorKind::Cancelled));
+    assert!(cancelled.done() < 0.5, "it went on to {}", cancelled.done());
+}
+
+#[test]
+fn spectrum_by_enumeration_and_by_queries() {
+    let coins = KeyedFunction::new(Probability::HALF, Seed::new(1));
+    let job = Spectrum { budget: Some(1 << 20), ..Spectrum::default() };
+    for inputs in [20, 100] {
+        check(|control| job.run(Source::function(inputs, coins), control));
+    }
+}
+
+#[test]
+fn audit() {
+    let job = Audit { inputs: 10, runs: Some(40), ..Audit::new(Learner::BuiltIn(BuiltIn::Erm)) };
+    check(|control| job.run(control));
+}
+
+#[test]
+fn generate_in_memory() {
+    check(|control| Generate::new(Preset::Hard3).run(control));
+    check(|control| {
+        Generate { rows: Some(50_000), ..Generate::new(Planted::new(Family::Junta)) }.run(control)
+    });
+}
+
+#[test]
+fn generate_leaves_nothing_when_it_is_cancelled() {
+    let job = Generate { rows: Some(10_000), ..Generate::new(Preset::Hard3) };
+    check(|control| {
+        let root = TempDir::new().unwrap();
+        let result = job.write(&root.path().join("new/set"), false, control);
+        assert_eq!(root.path().read_dir().unwrap().count(), usize::from(result.is_ok()));
+        result
+    });
+}

@@ -1,0 +1,4 @@
+//! Jobs on data in memory, as a Rust program calls them.
+
+mod control;
+mod data_sets;
