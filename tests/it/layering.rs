@@ -19,7 +19,7 @@ const LAYERS: [(&str, &[&str]); 9] = [
     ("jobs", &["cube", "query", "learn", "reduce", "noise", "gaussian", "io"]),
 ];
 
-fn root() -> &'static Path {
+pub(crate) fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
@@ -37,10 +37,18 @@ fn dependencies(metadata: &Value, library: &str) -> Vec<Value> {
         .collect()
 }
 
-fn rust_files(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn rust_files(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let expand = |path: PathBuf| if path.is_dir() { rust_files(&path) } else { vec![path] };
     entries.flat_map(expand).filter(|path| path.extension().is_some_and(|e| e == "rs")).collect()
+}
+
+/// A file without its comments and its unit tests.
+pub(crate) fn code_of(file: &Path) -> String {
+    let text = std::fs::read_to_string(file).unwrap();
+    let before_tests = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    Vec::from_iter(before_tests.lines().filter(|line| !line.trim_start().starts_with("//")))
+        .join("\n")
 }
 
 #[test]
@@ -80,8 +88,7 @@ fn libraries_do_not_print_and_only_io_touches_files() {
                 text.starts_with("//!") || text.starts_with("#![doc"),
                 "{file:?} does not say what it is for"
             );
-            let code: String =
-                text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+            let code = code_of(&file);
             assert!(!code.contains("println!") && !code.contains("print!"), "{file:?} prints");
             assert!(
                 library == "io" || !code.contains("std::fs") && !code.contains("std::process"),
@@ -89,6 +96,23 @@ fn libraries_do_not_print_and_only_io_touches_files() {
             );
         }
     }
+}
+
+/// A library gives a `Hint`, and each front end spells the option in its own way.
+#[test]
+fn no_library_names_a_flag() {
+    let mut found = Vec::new();
+    for (library, _) in LAYERS {
+        for file in rust_files(&root().join("crates").join(library).join("src")) {
+            let code = code_of(&file);
+            let is_flag = |word: &&str| {
+                word.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
+            };
+            let words = code.split([' ', '"', '(', '`']);
+            found.extend(words.filter(is_flag).map(|flag| format!("{flag} in {}", file.display())));
+        }
+    }
+    assert!(found.is_empty(), "{found:#?}");
 }
 
 #[test]

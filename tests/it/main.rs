@@ -1,4 +1,5 @@
 //! Tests that cross crates.
 
+mod imports;
 mod layering;
 mod testable;

@@ -243,6 +243,14 @@ fn select<S: Simd>(_: S, batch: &Batch, keep: &Bits) -> Batch {
     selected
 }
 
+impl Bits {
+    /// The bits at which `keep` is 1, in order.
+    #[track_caller]
+    pub fn select(&self, keep: &Self) -> Self {
+        Batch::from_columns(self.len(), [self]).select(keep).column(0)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use hardcase_core::instruction_sets;

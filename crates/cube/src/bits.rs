@@ -7,7 +7,7 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::coins::toss;
-use crate::{Batch, Error, Probability, kernel};
+use crate::{Error, Probability, kernel};
 
 /// A vector of bits: a point of the cube, a set of variables, or one label per point of a batch.
 ///
@@ -119,12 +119,6 @@ impl Bits {
         let mut words = vec![0; range.len().div_ceil(64)];
         read_at(&self.words, range.start, &mut words);
         Self::from_words(range.len(), words)
-    }
-
-    /// The bits at which `keep` is 1, in order.
-    #[track_caller]
-    pub fn select(&self, keep: &Self) -> Self {
-        Batch::from_columns(self.len, [self]).select(keep).column(0)
     }
 
     /// Every bit, in order.

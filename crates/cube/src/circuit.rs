@@ -37,6 +37,9 @@ impl Circuit {
     /// The function on wire `output`. Each gate is the AND of two wires of earlier nodes.
     ///
     /// Gates that do not reach the output are dropped.
+    ///
+    /// # Errors
+    /// If a wire comes from a node that is not there yet.
     pub fn new(inputs: usize, gates: &[[u32; 2]], output: u32) -> Result<Self> {
         let first_gate = inputs + 1;
         let node = |wire: u32| wire as usize / 2;

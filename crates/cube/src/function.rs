@@ -39,6 +39,16 @@ impl<F: Function, G: Function> Function for Xor<F, G> {
     }
 }
 
+/// The Boolean function sign(P): it is 1, which stands for −1, where P is negative.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sign(pub Polynomial);
+
+impl Function for Sign {
+    fn eval(&self, points: &Batch) -> Bits {
+        self.0.values(points).into_iter().map(|value| value < 0.0).collect()
+    }
+}
+
 macro_rules! through {
     ($($pointer:ty),*) => {$(
         impl<F: Function + ?Sized> Function for $pointer {

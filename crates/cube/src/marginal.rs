@@ -13,7 +13,7 @@ pub trait Marginal: Send + Sync {
     /// `count` independent points.
     fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch;
 
-    /// D(point).
+    /// The probability of one point.
     fn mass(&self, point: &Bits) -> f64;
 
     /// ‖D‖₂² = Σ D(x)², the probability that two independent points are equal.

@@ -2,12 +2,12 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use crate::{Batch, Bits, Conjunction, Function, Spectrum};
+use crate::{Batch, Bits, Spectrum};
 
 /// Σ c_S·χ_S over a few sets S, in any dimension. The default is 0.
 ///
 /// A set is its variables in increasing order, and χ_S(x) is −1 where an odd number of them are 1.
-/// Build one by collecting (set, coefficient) pairs, or with [`Function::polynomial`].
+/// Build one by collecting (set, coefficient) pairs, or with [`Function::polynomial`](crate::Function::polynomial).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Polynomial {
     /// Sorted by set, with no repeated set and no zero coefficient.
@@ -23,7 +23,7 @@ impl Polynomial {
         Self::from_iter([(Vec::new(), value)])
     }
 
-    /// χ_S.
+    /// The character χ_S: the parity of these variables, as ±1.
     pub fn character(set: impl IntoIterator<Item = usize>) -> Self {
         Self::from_iter([(set.into_iter().collect(), 1.0)])
     }
@@ -56,7 +56,7 @@ impl Polynomial {
         self.coefficient(&[])
     }
 
-    /// Σ |c_S|.
+    /// The sum of the sizes of the coefficients.
     pub fn l1_norm(&self) -> f64 {
         self.terms().map(|(_, value)| value.abs()).sum()
     }
@@ -87,24 +87,6 @@ impl Polynomial {
             }
         }
         shifted
-    }
-
-    /// The polynomial that is left when the variables of `subcube` are given their values.
-    #[must_use]
-    pub fn restricted(&self, subcube: &Conjunction) -> Self {
-        let literals = subcube.literals();
-        let restrict = |(set, mut value): (&[usize], f64)| {
-            let mut free = Vec::with_capacity(set.len());
-            for &i in set {
-                match literals.binary_search_by_key(&i, |literal| literal.0) {
-                    Ok(at) if literals[at].1 => value = -value,
-                    Ok(_) => {}
-                    Err(_) => free.push(i),
-                }
-            }
-            (free, value)
-        };
-        self.terms().map(restrict).collect()
     }
 
     /// The value at each point.
@@ -186,15 +168,5 @@ impl Mul for &Polynomial {
         self.terms()
             .flat_map(|(s, a)| other.terms().map(move |(t, b)| ([s, t].concat(), a * b)))
             .collect()
-    }
-}
-
-/// The Boolean function sign(P): it is 1, which stands for −1, where P is negative.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sign(pub Polynomial);
-
-impl Function for Sign {
-    fn eval(&self, points: &Batch) -> Bits {
-        self.0.values(points).into_iter().map(|value| value < 0.0).collect()
     }
 }

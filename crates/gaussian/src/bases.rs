@@ -10,7 +10,7 @@ use crate::Wide;
 /// A point on the hidden axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Draw {
-    /// z = v·x.
+    /// The coordinate z = v·x along the hidden direction.
     pub position: f64,
     /// Whether z lies in I_in. The sampler trusts this, and never compares a rounded z with an edge.
     pub inner: bool,
@@ -24,7 +24,7 @@ pub struct Draw {
 /// # Source
 /// MLC Definition 5.2.
 pub trait Bases: Sync {
-    /// k − 1.
+    /// The number of base distributions: one less than the classes.
     fn count(&self) -> usize;
 
     /// Jᵢ, as disjoint intervals in increasing order.
@@ -44,7 +44,7 @@ pub trait Bases: Sync {
         Wide::ONE - self.inner_mass()
     }
 
-    /// One draw from Aᵢ.
+    /// One draw from the base distribution Aᵢ.
     fn draw(&self, base: usize, rng: &mut impl Rng) -> Draw;
 }
 

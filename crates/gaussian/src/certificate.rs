@@ -1,5 +1,7 @@
 //! Statistical-query lower bounds with no hidden constants.
 
+use hardcase_core::partition_point;
+
 use crate::sphere::Cap;
 use crate::{Correlation, Wide};
 
@@ -92,10 +94,5 @@ impl Correlation {
 
 /// The last step of the grid at which `holds` does, by bisection.
 fn last_step(holds: impl Fn(usize) -> bool) -> Option<usize> {
-    let (mut low, mut high) = (0, GRID);
-    while low < high {
-        let middle = (low + high) / 2;
-        if holds(middle) { low = middle + 1 } else { high = middle }
-    }
-    low.checked_sub(1)
+    partition_point(0..GRID, holds).checked_sub(1)
 }

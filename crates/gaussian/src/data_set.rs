@@ -42,7 +42,10 @@ pub struct DataSet {
 }
 
 impl DataSet {
-    /// Everything follows from `seed`, so whoever can guess it has the answer.
+    /// Draws the direction. Everything follows from `seed`, so whoever can guess it has the answer.
+    ///
+    /// # Errors
+    /// If the instance cannot be sampled: see [`HiddenDirection::new`].
     pub fn new(instance: &Instance, variant: Variant, seed: Seed) -> Result<Self> {
         let (family, dim) = (instance.family().clone(), instance.dim());
         // Two sets that shared their Gaussians but not their hidden coordinates would differ by a multiple
@@ -73,6 +76,9 @@ impl DataSet {
     }
 
     /// Some rows of a split.
+    ///
+    /// # Errors
+    /// If they do not fit in memory.
     pub fn rows(&self, split: Split, rows: Range<u64>) -> Result<LabelledPoints> {
         self.distribution.sample(self.seed(split), rows)
     }

@@ -43,6 +43,9 @@ impl Packing {
     ///
     /// # Cost
     /// O(N·size²) while there is room, that is while `size` is below about 1/Pr\[|u·v| > overlap\].
+    ///
+    /// # Errors
+    /// If `dim` is 0, or it runs out of room before there are `size` directions.
     pub fn greedy(dim: usize, size: usize, overlap: f64, seed: Seed) -> Result<Self> {
         require(dim >= 1, "the dimension", "at least 1", dim as f64)?;
         let (mut rng, mut packing) = (seed.rng(), Self { directions: Vec::new(), overlap: 0.0 });

@@ -41,7 +41,10 @@ const LEAST_MARGIN: f64 = 1e-12;
 const MAX_DIM: usize = 1_000_000;
 
 impl<B: Bases> HiddenDirection<B> {
-    /// D_v, where v is `direction` scaled to length 1. Refuses margins that `f64` cannot resolve.
+    /// D_v, where v is `direction` scaled to length 1.
+    ///
+    /// # Errors
+    /// If `direction` is not a usable vector, or `f64` cannot resolve the margins between the classes.
     pub fn new(family: Family<B>, direction: &[f64]) -> Result<Self> {
         let margin = family.bases().margin();
         if margin < LEAST_MARGIN.into() {
@@ -52,12 +55,18 @@ impl<B: Bases> HiddenDirection<B> {
     }
 
     /// D_v for a uniformly random v.
+    ///
+    /// # Errors
+    /// Those of [`new`](Self::new).
     pub fn random(family: Family<B>, dim: usize, seed: Seed) -> Result<Self> {
         check_dim(dim)?;
         Self::new(family, &random_direction(dim, &mut seed.rng()))
     }
 
-    /// D₀.
+    /// The null distribution D₀: Gaussian points, with labels that ignore them.
+    ///
+    /// # Errors
+    /// If the dimension is out of range.
     pub fn null(family: Family<B>, dim: usize) -> Result<Self> {
         check_dim(dim)?;
         let weights = (0..family.bases().count()).map(|base| family.weight(base));
@@ -68,6 +77,9 @@ impl<B: Bases> HiddenDirection<B> {
     }
 
     /// A control: the same points and true classes, labelled through another matrix.
+    ///
+    /// # Errors
+    /// If it has another number of classes.
     pub fn with_noise(self, noise: NoiseMatrix) -> Result<Self> {
         let (expected, found) = (self.noise.classes(), noise.classes());
         if found != expected {
@@ -96,7 +108,7 @@ impl<B: Bases> HiddenDirection<B> {
         &self.noise
     }
 
-    /// f*.
+    /// The true classifier f*.
     pub fn truth(&self) -> IntervalRule {
         match self.direction() {
             Some(v) => IntervalRule::along(&self.family, v).expect("v is a unit vector"),

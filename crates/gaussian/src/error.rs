@@ -3,7 +3,7 @@
 use hardcase_core::ErrorKind;
 use hardcase_noise::{LiftError, Violation};
 
-use crate::{Combs, Wide};
+use crate::Wide;
 
 /// A result whose error is this crate's.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -19,11 +19,8 @@ pub enum Error {
          so ξ must be positive and below {limit:.4e}, but it is {xi}"
     )]
     ToothWidth { xi: Wide, limit: f64 },
-    #[error(
-        "(m + 1)δ is {reach}, so the mixed class would never occur: the limit is {}",
-        Combs::MAX_REACH
-    )]
-    TooManyTeeth { reach: f64 },
+    #[error("(m + 1)δ is {reach}, so the mixed class would never occur: the limit is {limit}")]
+    TooManyTeeth { reach: f64, limit: f64 },
     #[error("a matrix of {classes} classes needs {} base distributions, not {bases}", classes - 1)]
     BaseCount { classes: usize, bases: usize },
     #[error("the labels need a matrix of {expected} classes, not {found}")]

@@ -30,7 +30,10 @@ pub struct Projection {
 }
 
 impl<B: Bases> Family<B> {
-    /// Needs one base distribution for each class but the mixed one.
+    /// Pairs a hard matrix with the distributions of its classes along the hidden direction.
+    ///
+    /// # Errors
+    /// Unless there is one base distribution for each class but the mixed one.
     pub fn new(condition: HardCondition, bases: B) -> Result<Self> {
         let classes = condition.matrix().classes();
         if bases.count() + 1 != classes {
@@ -44,7 +47,7 @@ impl<B: Bases> Family<B> {
         &self.condition
     }
 
-    /// H.
+    /// The noise matrix H.
     pub fn matrix(&self) -> &NoiseMatrix {
         self.condition.matrix()
     }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_10;
 
+use hardcase_core::try_partition_point;
 use hardcase_noise::{HardCondition, Veronese};
 
 use crate::error::require;
@@ -19,6 +20,9 @@ impl Instance {
     pub const MAX_DIM: usize = 100_000_000;
 
     /// Combs of spacing δ and half-width ξ with inner teeth −m, …, m, in N = `dim` dimensions.
+    ///
+    /// # Errors
+    /// Those of [`Combs::new`], or a dimension outside 2 to [`MAX_DIM`](Self::MAX_DIM).
     pub fn new(
         condition: HardCondition,
         delta: f64,
@@ -38,6 +42,9 @@ impl Instance {
     ///
     /// # Source
     /// MLC Theorem 6.1 and Appendix D.1, where m is not rounded.
+    ///
+    /// # Errors
+    /// Unless 0 < ε < 1, and those of [`new`](Self::new).
     pub fn theorem_6_1(epsilon: f64, dim: usize) -> Result<Self> {
         require(epsilon > 0.0 && epsilon < 1.0, "ε", "above 0 and below 1", epsilon)?;
         check_dim(dim)?;
@@ -53,26 +60,30 @@ impl Instance {
     ///
     /// # Differences
     /// The paper's m has an unspecified constant. Here m is the least for which 1 − P ≤ 1/k³.
+    ///
+    /// # Errors
+    /// Those of [`HardCondition::theorem_6_2`] and of [`new`](Self::new).
     pub fn theorem_6_2(classes: usize, zeta: f64, dim: usize) -> Result<Self> {
         let condition = HardCondition::theorem_6_2(classes, zeta)?;
         check_dim(dim)?;
         let (k, delta) = (classes as f64, (dim as f64).sqrt().recip());
         let xi = Wide::exp(-libm::pow(dim as f64, 0.99) * libm::log(k));
         // The Gaussian tail beyond √(6 ln k) is below 1/k³.
-        let (mut low, mut high) = (0, ((6.0 * libm::log(k)).sqrt() / delta).ceil() as usize);
-        while low < high {
-            let m = (low + high) / 2;
-            let enough =
-                Combs::new(classes - 1, delta, xi, m)?.outer_mass() * (k * k * k) <= Wide::ONE;
-            if enough { high = m } else { low = m + 1 }
-        }
-        Self::new(condition, delta, xi, low, dim)
+        let most = ((6.0 * libm::log(k)).sqrt() / delta).ceil() as usize;
+        let m = try_partition_point(0..most, |m| {
+            Combs::new(classes - 1, delta, xi, m)
+                .map(|combs| combs.outer_mass() * (k * k * k) > Wide::ONE)
+        })?;
+        Self::new(condition, delta, xi, m, dim)
     }
 
     /// The instance on which even error C·opt beats every constant: k = ⌈3C⌉ and ζ = 1/100k.
     ///
     /// # Source
     /// MLC Corollary 6.3.
+    ///
+    /// # Errors
+    /// Unless 1 < C ≤ 333, and those of [`new`](Self::new).
     pub fn corollary_6_3(factor: f64, dim: usize) -> Result<Self> {
         require(factor > 1.0 && factor <= 333.0, "C", "above 1 and at most 333", factor)?;
         let k = (3.0 * factor).ceil();
@@ -88,6 +99,9 @@ impl Instance {
     /// # Differences
     /// The paper takes `edge` = 1/poly(d). That is far below what a matrix of `f64` can hold, so the edge
     /// is a parameter, as Remark D.5 allows.
+    ///
+    /// # Errors
+    /// If `edge` is below 10⁻¹², and those of [`theorem_6_2`](Self::theorem_6_2).
     pub fn corollary_6_4(classes: usize, edge: f64, dim: usize) -> Result<Self> {
         require(edge >= 1e-12, "the edge over a random guess", "at least 1e-12", edge)?;
         Self::theorem_6_2(classes, edge / 2.0, dim)

@@ -38,7 +38,7 @@ pub use distribution::HiddenDirection;
 pub use error::{Error, Result};
 pub use family::{Family, Projection};
 pub use instance::{Instance, Preset};
-pub use oracle::{Answers, ExampleStream, Examples, SampledStat, Stat};
+pub use oracle::{ExampleStream, Examples, SampledStat, Stat};
 pub use polynomials::{LiftedClassifier, Polynomials};
 pub use rule::IntervalRule;
 pub use sampler::LabelledPoints;

@@ -49,19 +49,6 @@ impl<B: Bases> ExampleOracle for ExampleStream<'_, B> {
     }
 }
 
-/// Which of the answers within tolerance a [`Stat`] oracle gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answers {
-    /// The expectation itself.
-    Exact,
-    /// The lowest.
-    Low,
-    /// The highest.
-    High,
-    /// The one nearest to the null's expectation. This is the adversary behind the lower bound.
-    NearestNull,
-}
-
 /// STAT(τ) with exact expectations, so that any tolerance costs the same.
 ///
 /// # Source
@@ -69,13 +56,20 @@ pub enum Answers {
 #[derive(Clone, Debug)]
 pub struct Stat<'a, B = Combs> {
     source: &'a HiddenDirection<B>,
-    answers: Answers,
+    toward_null: bool,
 }
 
 impl<'a, B> Stat<'a, B> {
-    /// An oracle for `source`.
-    pub fn new(source: &'a HiddenDirection<B>, answers: Answers) -> Self {
-        Self { source, answers }
+    /// The oracle that answers exactly. [`Adversarial`](hardcase_query::statistical::Adversarial)
+    /// makes it as wrong as it may be.
+    pub fn exact(source: &'a HiddenDirection<B>) -> Self {
+        Self { source, toward_null: false }
+    }
+
+    /// The oracle that answers as nearly like the null as the tolerance allows. This is the
+    /// adversary behind the lower bound.
+    pub fn nearest_null(source: &'a HiddenDirection<B>) -> Self {
+        Self { source, toward_null: true }
     }
 }
 
@@ -94,13 +88,11 @@ impl<B: Integrable> SqOracle<Steps> for Stat<'_, B> {
             return Err(Error::unsupported(message));
         }
         let exact = self.source.expectation(query);
-        let (low, high) = (exact - tolerance.get(), exact + tolerance.get());
-        Ok(match self.answers {
-            Answers::Exact => exact,
-            Answers::Low => low,
-            Answers::High => high,
-            Answers::NearestNull => self.source.null_expectation(query).clamp(low, high),
-        })
+        if !self.toward_null {
+            return Ok(exact);
+        }
+        let tau = tolerance.get();
+        Ok(self.source.null_expectation(query).clamp(exact - tau, exact + tau))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The true classifier as an argmax of polynomials, and as a linear classifier on lifted features.
 
+use hardcase_core::argmax;
 use hardcase_noise::Veronese;
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
@@ -47,22 +48,25 @@ impl Polynomials {
         self.roots.iter().map(Vec::len).max().unwrap_or(0)
     }
 
-    /// pᵢ(z), from its factors.
+    /// The value pᵢ(z) of the polynomial of one class, from its factors.
     pub fn value(&self, class: usize, z: f64) -> Wide {
         let sign = if class == self.mixed_class { Wide::ONE } else { -Wide::ONE };
         self.roots[class].iter().fold(sign, |product, root| product * (z - root))
     }
 
-    /// argmaxᵢ pᵢ(z).
+    /// The class whose polynomial is largest at z.
     pub fn class_at(&self, z: f64) -> usize {
         argmax((0..self.roots.len()).map(|class| self.value(class, z)))
     }
 
-    /// The weights of each monomial in x, for the direction v. Refuses a lift too large for memory.
+    /// The weights of each monomial in x, for the direction v.
     ///
     /// # Differences
     /// The first inner class's polynomial is subtracted from all of them. The argmax is the same, and
     /// the margin grows from about ξ² to about ξ, relative to the weights.
+    ///
+    /// # Errors
+    /// If `direction` has no length, or the lift is too large for memory.
     pub fn lift(&self, direction: &[f64]) -> Result<LiftedClassifier> {
         let map = Veronese::new(direction.len(), self.degree())?;
         map.check_rows(self.roots.len() as u64)?;
@@ -104,12 +108,12 @@ impl Polynomials {
 }
 
 impl LiftedClassifier {
-    /// V.
+    /// The Veronese map V.
     pub fn map(&self) -> &Veronese {
         &self.map
     }
 
-    /// wᵢ in row i.
+    /// The weights, with those of class i in row i.
     pub fn weights(&self) -> ArrayView2<'_, f64> {
         self.weights.view()
     }
@@ -133,12 +137,4 @@ fn orderings(monomial: &[usize]) -> f64 {
     repeats
         .zip(1u32..)
         .fold(1.0, |count, (repeat, placed)| count * f64::from(placed) / repeat as f64)
-}
-
-/// Ties go to the smallest index, as in the paper.
-pub(crate) fn argmax<T: PartialOrd>(scores: impl Iterator<Item = T>) -> usize {
-    scores
-        .enumerate()
-        .reduce(|best, next| if next.1 > best.1 { next } else { best })
-        .map_or(0, |(i, _)| i)
 }

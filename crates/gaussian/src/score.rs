@@ -26,6 +26,9 @@ pub struct Score {
 
 impl Score {
     /// Scores one prediction for each true class in `truth`.
+    ///
+    /// # Errors
+    /// If there are no rows, the two lengths differ, or a class is not one of the matrix.
     pub fn new(noise: &NoiseMatrix, truth: &[usize], predictions: &[usize]) -> Result<Self> {
         let (rows, classes) = (truth.len(), noise.classes());
         if predictions.len() != rows {

@@ -6,11 +6,11 @@ use ndarray::{Array2, ArrayView1};
 
 use crate::direction::{inner, unit};
 use crate::error::require;
-use crate::{HiddenDirection, Integrable, IntervalRule, Result};
+use crate::{HiddenDirection, Integrable, Result};
 
 /// A statistical query q(x, y), with values in \[−1, 1\] (MLC Definition 3.1). Closures qualify.
 pub trait TestFunction {
-    /// q(x, y).
+    /// The value q(x, y) at a point and a label.
     fn value(&self, point: ArrayView1<f64>, label: usize) -> f64;
 }
 
@@ -31,6 +31,10 @@ pub struct Steps {
 impl Steps {
     /// q(x, y) = `values[[c, y]]`, where c counts the sorted `cuts` at or below u·x.
     /// u is `direction` scaled to length 1.
+    ///
+    /// # Errors
+    /// Unless the cuts are finite and sorted, there is one more row of values than cuts, every value
+    /// lies in [−1, 1], and `direction` can be scaled to length 1.
     pub fn new(direction: &[f64], cuts: Vec<f64>, values: Array2<f64>) -> Result<Self> {
         let rows = values.nrows();
         require(
@@ -115,15 +119,6 @@ impl<B: Integrable> HiddenDirection<B> {
             family.weight(base) * family.bases().mean(base, &breaks, at)
         };
         (0..family.bases().count()).map(under).sum()
-    }
-
-    /// The exact error of a rule against the observed labels.
-    ///
-    /// # Panics
-    /// If the rule has another dimension.
-    #[track_caller]
-    pub fn error(&self, rule: &IntervalRule) -> f64 {
-        (self.expectation(&rule.mistakes(self.noise().classes())) + 1.0) / 2.0
     }
 
     pub(crate) fn null_expectation(&self, query: &Steps) -> f64 {

@@ -12,27 +12,27 @@ use crate::{Bases, Instance, Wide};
 /// What is known about an [`Instance`]. Nothing in it depends on a direction or a seed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
-    /// H, with the true class in rows.
+    /// The noise matrix H, with the true class in rows.
     pub matrix: NoiseMatrix,
     /// The class whose row is a mixture of the others.
     pub mixed_class: usize,
-    /// That mixture.
+    /// The weight of each class in that mixture.
     pub weights: Vec<f64>,
-    /// σ.
+    /// The separation σ: the least amount by which a class keeps its label more often than it takes another.
     pub separation: f64,
-    /// δ.
+    /// The distance δ between the teeth of a comb.
     pub delta: f64,
-    /// ξ, or 0 if it is below the range of `f64`.
+    /// Half the width of a tooth, ξ, or 0 if that is below the range of `f64`.
     pub xi: f64,
-    /// m.
+    /// The inner teeth, which carry the classes, are numbered −m to m.
     pub m: usize,
-    /// N.
+    /// The number of coordinates N, before any lift.
     pub dim: usize,
-    /// 4m + 2.
+    /// The degree of the true classifier's polynomials, 4m + 2.
     pub degree: usize,
-    /// log₁₀ d.
+    /// log₁₀ of the number of features d after the lift.
     pub log10_lifted_dim: f64,
-    /// P = Pr(I_in).
+    /// The mass P of the inner teeth, which is that of all classes but the mixed one.
     pub pr_in: f64,
     /// The probability of each true class.
     pub class_masses: Vec<f64>,
@@ -40,9 +40,9 @@ pub struct Summary {
     pub opt: f64,
     /// The error of the best constant.
     pub constant_error: f64,
-    /// Half the distance between the two.
+    /// Half of the gap between the best constant's error and the least possible one.
     pub alpha: f64,
-    /// τ.
+    /// The tolerance τ of a statistical query.
     pub tolerance: f64,
     /// log₁₀ of the queries of tolerance τ that it takes to tell the data from the null, if that is
     /// more than one query. See [`Certificate`](crate::Certificate).

@@ -27,7 +27,7 @@ pub struct Wide {
 impl Wide {
     /// 0. Its exponent is below every other, so sums need no special case.
     pub const ZERO: Self = Self { mantissa: 0.0, exponent: i64::MIN / 4 };
-    /// 1.
+    /// The number 1.
     pub const ONE: Self = Self { mantissa: 0.5, exponent: 1 };
 
     fn scaled(value: f64, exponent: i64) -> Self {

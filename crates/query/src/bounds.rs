@@ -20,6 +20,9 @@ impl RiskSchedule {
     }
 
     /// The points that bring the next `queries` answers within `tolerance`.
+    ///
+    /// # Errors
+    /// If that is more than 2³⁶ points.
     pub fn points(&mut self, queries: usize, tolerance: Tolerance) -> Result<usize> {
         self.batches += 1;
         let risk = self.risk.split(self.batches).split(self.batches + 1).split(queries);

@@ -24,6 +24,9 @@ impl BlockStream {
     }
 
     /// The next `count` examples. `make_block` gets a new seed each time and may return any number.
+    ///
+    /// # Errors
+    /// Those of `make_block`, or if the examples would take over 2 GiB.
     pub fn draw(
         &mut self,
         count: usize,

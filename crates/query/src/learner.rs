@@ -27,7 +27,10 @@ pub struct Promise {
 }
 
 impl Promise {
-    /// Checks that c ≥ 1, and that ε and δ lie strictly between 0 and 1.
+    /// The promise of an error of at most c·opt + ε, which fails with probability at most δ.
+    ///
+    /// # Errors
+    /// Unless c ≥ 1, and ε and δ lie strictly between 0 and 1.
     pub fn new(c: f64, epsilon: f64, delta: f64) -> Result<Self> {
         if !(c >= 1.0 && c.is_finite()) {
             return Err(Error::out_of_range("the factor c", "at least 1", c));
@@ -55,7 +58,7 @@ impl Promise {
         self.delta
     }
 
-    /// c·opt + ε.
+    /// The error that the promise allows, c·opt + ε.
     pub fn allowed_error(self, opt: f64) -> f64 {
         self.c * opt + self.epsilon.get()
     }
@@ -70,6 +73,9 @@ pub trait TestableLearner: Sync {
     fn cost(&self, dim: usize) -> Cost;
 
     /// Learns, or rejects the marginal.
+    ///
+    /// # Errors
+    /// Those of `access`, or a size that the learner cannot take. To reject is no error.
     fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome>;
 }
 
@@ -88,6 +94,9 @@ pub trait Refuter: Sync {
     fn examples(&self, dim: usize) -> usize;
 
     /// The verdict on a sample of that size.
+    ///
+    /// # Errors
+    /// If the sample has the wrong shape, or whatever stands behind the refuter fails.
     fn refute(&self, sample: &Sample, seed: Seed) -> Result<Verdict>;
 }
 

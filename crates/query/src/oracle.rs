@@ -22,12 +22,18 @@ pub trait ExampleOracle: Oracle {
     type Sample;
 
     /// The next `count` examples. Their values do not depend on how they are split into batches.
+    ///
+    /// # Errors
+    /// A spent budget, a draw too large for memory, cancellation, or a failure of the source.
     fn draw(&mut self, count: usize) -> Result<Self::Sample>;
 }
 
 /// The labels of points that the learner chooses.
 pub trait MembershipOracle: Oracle {
     /// The label of each point.
+    ///
+    /// # Errors
+    /// A spent budget, cancellation, or a failure of whatever computes the labels.
     fn query(&mut self, points: &Batch) -> Result<Bits>;
 }
 
@@ -39,6 +45,9 @@ pub trait QueryAccess: ExampleOracle<Sample = Sample> + MembershipOracle {}
 /// Expectations of test functions of type `Q` (TLQ Definition 4.2, MLC Definition 3.1).
 pub trait SqOracle<Q: ?Sized>: Oracle {
     /// Any number within `tolerance` of the expectation of `query` on a labelled example.
+    ///
+    /// # Errors
+    /// A spent budget, cancellation, or a query or tolerance that this oracle cannot serve.
     fn expect(&mut self, query: &Q, tolerance: Tolerance) -> Result<f64>;
 }
 

@@ -28,6 +28,9 @@ pub struct TestByLearning {
 
 impl TestByLearning {
     /// `null_error` is 1 − H_kk, the error of the best constant.
+    ///
+    /// # Errors
+    /// If `null_error` is out of range for this α.
     pub fn new(null_error: f64, alpha: Tolerance) -> Result<Self> {
         if !(alpha.get()..=1.0).contains(&null_error) {
             let (name, range) = ("the error of the best constant", "from α to 1");
@@ -42,6 +45,9 @@ impl TestByLearning {
     }
 
     /// Runs `learner`, which returns its hypothesis h as the test function 2·1\[h(x) ≠ y\] − 1.
+    ///
+    /// # Errors
+    /// Those of the learner and of the oracle.
     pub fn test<Q, O: SqOracle<Q> + ?Sized>(
         &self,
         oracle: &mut O,

@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_2;
 
+use hardcase_core::counting::ln_binomial;
 use rand::{Rng, RngExt, seq::index};
 use serde::{Deserialize, Serialize};
 
@@ -50,15 +51,10 @@ impl Class {
     /// An upper bound on ln |C| over `dim` variables, exact for parities.
     pub fn ln_size(self, dim: usize) -> f64 {
         let k = self.k.min(dim);
-        let ln_choose = (0..k).scan(0.0, |ln, j| {
-            *ln += ((dim - j) as f64 / (j + 1) as f64).ln();
-            Some(*ln)
-        });
+        let ln_sum = |a: f64, b: f64| a.max(b) + (-(a - b).abs()).exp().ln_1p();
         match self.family {
-            Family::Parity => {
-                LN_2 + ln_choose.fold(0.0, |a: f64, b| a.max(b) + (-(a - b).abs()).exp().ln_1p())
-            }
-            Family::Junta => ln_choose.last().unwrap_or(0.0) + (k as f64).exp2() * LN_2,
+            Family::Parity => LN_2 + (1..=k).map(|size| ln_binomial(dim, size)).fold(0.0, ln_sum),
+            Family::Junta => ln_binomial(dim, k) + (k as f64).exp2() * LN_2,
             // Every tree extends to a complete one that repeats no variable on a path.
             Family::Tree => {
                 (0..k).rfold(LN_2, |subtree, depth| ((dim - depth) as f64).ln() + 2.0 * subtree)
@@ -70,6 +66,9 @@ impl Class {
     ///
     /// A junta depends on all of its variables. A tree is complete, repeats no variable on a path,
     /// and has different values at sibling leaves.
+    ///
+    /// # Errors
+    /// If k is above `dim`, or above 20 for a junta or a tree.
     pub fn random(self, dim: usize, rng: &mut (impl Rng + ?Sized)) -> Result<Concept> {
         let Self { family, k } = self;
         let most = if family == Family::Parity { dim } else { dim.min(Self::MAX_RANDOM) };

@@ -58,6 +58,26 @@ impl Function for Conjunction {
     }
 }
 
+impl Polynomial {
+    /// The polynomial that is left when the variables of `subcube` are given their values.
+    #[must_use]
+    pub fn restricted(&self, subcube: &Conjunction) -> Self {
+        let literals = subcube.literals();
+        let restrict = |(set, mut value): (&[usize], f64)| {
+            let mut free = Vec::with_capacity(set.len());
+            for &i in set {
+                match literals.binary_search_by_key(&i, |literal| literal.0) {
+                    Ok(at) if literals[at].1 => value = -value,
+                    Ok(_) => {}
+                    Err(_) => free.push(i),
+                }
+            }
+            (free, value)
+        };
+        self.terms().map(restrict).collect()
+    }
+}
+
 /// A default value with exceptions: a DNF formula, or its negation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rules {

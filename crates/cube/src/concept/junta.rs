@@ -14,6 +14,9 @@ pub struct Junta {
 
 impl Junta {
     /// The function that feeds `variables[i]` to variable i of `table`.
+    ///
+    /// # Errors
+    /// Unless there is one variable for each of the table's.
     pub fn new(variables: Vec<usize>, table: TruthTable) -> Result<Self> {
         if variables.len() != table.dim() {
             let (given, needed) = (variables.len(), table.dim());

@@ -27,6 +27,9 @@ impl TruthTable {
     pub const MAX_VARIABLES: usize = 30;
 
     /// The table with these 2ⁿ values.
+    ///
+    /// # Errors
+    /// Unless their number is a power of two, up to 2^[`MAX_VARIABLES`](Self::MAX_VARIABLES).
     pub fn new(values: Bits) -> Result<Self> {
         if !values.len().is_power_of_two() {
             return Err(Error::data(format!(
@@ -39,11 +42,17 @@ impl TruthTable {
     }
 
     /// The table whose value at index x is `value(x)`.
+    ///
+    /// # Errors
+    /// If `dim` is above [`MAX_VARIABLES`](Self::MAX_VARIABLES).
     pub fn from_fn(dim: usize, value: impl FnMut(usize) -> bool) -> Result<Self> {
         Ok(Self { values: (0..Self::len_for(dim)?).map(value).collect() })
     }
 
     /// The table of a function of `dim` variables, evaluated on all threads.
+    ///
+    /// # Errors
+    /// If `dim` is above [`MAX_VARIABLES`](Self::MAX_VARIABLES).
     pub fn of(dim: usize, function: &(impl Function + ?Sized)) -> Result<Self> {
         const BLOCK: usize = 1 << 14;
         let len = Self::len_for(dim)?;

@@ -3,12 +3,12 @@
 use faer::linalg::matmul::matmul;
 use faer::linalg::solvers::Solve;
 use faer::{Accum, Col, Mat, MatRef, Par, Scale, Side};
+use hardcase_core::argmax;
 use ndarray::{Array1, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::Periodogram;
 use crate::direction::{inner, unit};
-use crate::polynomials::argmax;
 use crate::{Family, IntervalRule};
 
 /// Each label's rows are summed in this many parts, whatever the number of threads.

@@ -53,6 +53,9 @@ impl<'a, B: Integrable> FirstMoment<'a, B> {
     }
 
     /// A tolerance at which the oracle can turn [`learn`](Self::learn)'s direction by at most about `angle`.
+    ///
+    /// # Errors
+    /// If that is not between 0 and 1, as when the class means do not shift.
     pub fn tolerance(&self, dim: usize, angle: f64) -> hardcase_query::Result<Tolerance> {
         Tolerance::new(angle * self.signal / (RANGE * (dim as f64).sqrt()))
     }
@@ -61,6 +64,9 @@ impl<'a, B: Integrable> FirstMoment<'a, B> {
     ///
     /// # Cost
     /// N queries, one for each coordinate.
+    ///
+    /// # Errors
+    /// Those of the oracle.
     pub fn learn<O>(
         &self,
         oracle: &mut O,

@@ -76,13 +76,16 @@ impl Combs {
     pub const MAX_REACH: f64 = 40.0;
 
     /// `count` = k − 1 combs with spacing δ, half-width ξ and inner teeth −m, …, m.
+    ///
+    /// # Errors
+    /// If there are no combs, δ is too small, the teeth would overlap, or they reach too far out.
     pub fn new(count: usize, delta: f64, xi: impl Into<Wide>, m: usize) -> Result<Self> {
         let xi = xi.into();
         require(count >= 1, "the number of combs", "at least 1", count as f64)?;
         require(delta >= Self::MIN_SPACING, "δ", "at least 0.0001", delta)?;
         let reach = (m as f64 + 1.0) * delta;
         if reach > Self::MAX_REACH {
-            return Err(Error::TooManyTeeth { reach });
+            return Err(Error::TooManyTeeth { reach, limit: Self::MAX_REACH });
         }
         let limit = delta.min(1.0) / (4.0 * count as f64);
         if !(xi > Wide::ZERO && xi < limit.into()) {

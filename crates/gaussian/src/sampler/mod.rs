@@ -36,6 +36,9 @@ pub struct LabelledPoints {
 
 impl LabelledPoints {
     /// A buffer for [`HiddenDirection::sample_into`].
+    ///
+    /// # Errors
+    /// If it does not fit in memory.
     pub fn zeros(rows: u64, dim: usize) -> Result<Self> {
         let points = usize::try_from(rows).ok().and_then(|rows| large_zeros(rows, dim));
         let points = points.ok_or(Error::OutOfMemory { rows, dim })?;
@@ -63,6 +66,9 @@ impl<B: Bases> HiddenDirection<B> {
     ///
     /// # Source
     /// MLC Definitions 5.1 and 5.2: x = g + (z − g·v)v, with g Gaussian and z from a base distribution.
+    ///
+    /// # Errors
+    /// If the rows do not fit in memory.
     pub fn sample(&self, seed: Seed, rows: Range<u64>) -> Result<LabelledPoints> {
         let mut sample = LabelledPoints::zeros(rows.end.saturating_sub(rows.start), self.dim())?;
         self.sample_into(seed, rows.start, &mut sample);

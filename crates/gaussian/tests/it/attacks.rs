@@ -1,8 +1,8 @@
 use hardcase_gaussian::noise::HardCondition;
 use hardcase_gaussian::query::Metered;
 use hardcase_gaussian::{
-    Answers, CombLearner, DataSet, FirstMoment, HiddenDirection, Instance, Periodogram, Seed,
-    Split, Stat, Variant,
+    CombLearner, DataSet, FirstMoment, HiddenDirection, Instance, Periodogram, Seed, Split, Stat,
+    Variant,
 };
 use ndarray::Array2;
 
@@ -59,7 +59,7 @@ fn the_first_moment_learner_needs_a_fine_tolerance() {
     let source = HiddenDirection::random(family.clone(), 30, Seed::new(4)).unwrap();
     let attack = FirstMoment::new(&family);
     let error = |angle| {
-        let mut oracle = Metered::new(Stat::new(&source, Answers::NearestNull));
+        let mut oracle = Metered::new(Stat::nearest_null(&source));
         let rule = attack.learn(&mut oracle, attack.tolerance(30, angle).unwrap()).unwrap();
         assert_eq!(oracle.spent().queries, 30);
         source.error(&rule)

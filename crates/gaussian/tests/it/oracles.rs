@@ -1,6 +1,7 @@
+use hardcase_gaussian::query::statistical::{Adversarial, Push};
 use hardcase_gaussian::query::{ExampleOracle, Metered, Risk, SqOracle, Tolerance};
 use hardcase_gaussian::{
-    Answers, ExampleStream, HiddenDirection, IntervalRule, SampledStat, Seed, Stat, Steps,
+    ExampleStream, HiddenDirection, IntervalRule, SampledStat, Seed, Stat, Steps,
 };
 use ndarray::{ArrayView1, array};
 
@@ -35,17 +36,16 @@ fn exact_errors_agree_with_sampled_ones() {
 fn the_adversary_stays_within_tolerance() {
     let source = planted();
     let query = source.truth().mistakes(3);
-    let answer = |answers, tau| {
-        Stat::new(&source, answers).expect(&query, Tolerance::new(tau).unwrap()).unwrap()
+    let answer = |oracle: &mut dyn SqOracle<Steps>, tau| {
+        oracle.expect(&query, Tolerance::new(tau).unwrap()).unwrap()
     };
-    let exact = answer(Answers::Exact, 0.01);
-    assert_eq!(
-        [answer(Answers::Low, 0.01), answer(Answers::High, 0.01)],
-        [exact - 0.01, exact + 0.01]
-    );
-    assert_eq!(answer(Answers::NearestNull, 0.01), exact + 0.01);
+    let exact = answer(&mut Stat::exact(&source), 0.01);
+    for (push, expected) in [(Push::Down, exact - 0.01), (Push::Up, exact + 0.01)] {
+        assert_eq!(answer(&mut Adversarial::new(Stat::exact(&source), push), 0.01), expected);
+    }
+    assert_eq!(answer(&mut Stat::nearest_null(&source), 0.01), exact + 0.01);
     let null = HiddenDirection::null(source.family().clone(), 2).unwrap();
-    assert_eq!(answer(Answers::NearestNull, 0.9), null.expectation(&query));
+    assert_eq!(answer(&mut Stat::nearest_null(&source), 0.9), null.expectation(&query));
 }
 
 #[test]
@@ -79,9 +79,5 @@ fn malformed_queries_are_refused() {
     assert!(Steps::new(&[1.0], vec![1.0, 0.0], array![[0.0], [1.0], [0.0]]).is_err());
     assert!(Steps::new(&[1.0], vec![], array![[0.0], [1.0]]).is_err());
     let wrong_dim = IntervalRule::constant(0, 5).mistakes(3);
-    assert!(
-        Stat::new(&planted(), Answers::Exact)
-            .expect(&wrong_dim, Tolerance::new(0.1).unwrap())
-            .is_err()
-    );
+    assert!(Stat::exact(&planted()).expect(&wrong_dim, Tolerance::new(0.1).unwrap()).is_err());
 }

@@ -31,6 +31,9 @@ impl Distribution {
     }
 
     /// The uniform distribution on the points that meet `subcube`, of which there must be some.
+    ///
+    /// # Errors
+    /// If it names a variable past `dim`, or gives one both values.
     pub fn subcube(dim: usize, subcube: Conjunction) -> Result<Self> {
         if !subcube.variables().chain([dim]).is_sorted_by(|a, b| a < b) {
             return Err(Error::parameter(format!(
@@ -51,7 +54,7 @@ impl Distribution {
         self.dim
     }
 
-    /// ‖D‖₂².
+    /// The probability that two independent points are equal, ‖D‖₂².
     pub fn collision_probability(&self) -> f64 {
         match &self.kind {
             Kind::Subcube(subcube) => (subcube.literals().len() as f64 - self.dim as f64).exp2(),
@@ -60,6 +63,9 @@ impl Distribution {
     }
 
     /// E\[φ(x)\], exactly.
+    ///
+    /// # Errors
+    /// If the test has no short Fourier expansion, and the cube is too large to enumerate.
     pub fn mean(&self, test: &Test) -> Result<f64> {
         match (test, self.as_subcube(), test.polynomial()) {
             (Test::Constant(value), ..) => Ok(*value),

@@ -19,6 +19,9 @@ enum Kind {
 
 impl Permutation {
     /// x ↦ x ⊕ δ, where δ is not zero.
+    ///
+    /// # Errors
+    /// If δ is zero.
     pub fn shift(delta: Bits) -> Result<Self> {
         if delta.ones().next().is_none() {
             return Err(Error::parameter("a shift by zero leaves every point fixed"));
@@ -34,6 +37,9 @@ impl Permutation {
     }
 
     /// π(x) for each point x.
+    ///
+    /// # Errors
+    /// If one of the points is its own image.
     pub fn apply(&self, points: &Batch) -> Result<Batch> {
         match &self.0 {
             Kind::Shift(delta) => {
@@ -90,7 +96,7 @@ impl<'a> MqSq<'a> {
         }
     }
 
-    /// φ.
+    /// The test function φ.
     pub fn test(self) -> &'a Test {
         match self {
             Self::ChosenLabel(_, test) | Self::ChosenPair(_, test, _) => test,
@@ -117,6 +123,9 @@ pub trait MqSqOracle: Oracle {
     /// For each query, any number within `tolerance` of its expectation.
     ///
     /// Neighbouring queries that borrow the same distribution share their work.
+    ///
+    /// # Errors
+    /// A spent budget, cancellation, or a query or tolerance that this oracle cannot serve.
     fn answer(&mut self, queries: &[MqSq], tolerance: Tolerance) -> Result<Vec<f64>>;
 }
 
@@ -138,6 +147,9 @@ pub trait MqSqLearner: Sync {
     fn queries(&self, dim: usize) -> usize;
 
     /// Learns, or rejects the marginal.
+    ///
+    /// # Errors
+    /// Those of the oracle. To reject is no error.
     fn learn(&self, oracle: &mut dyn MqSqOracle, seed: Seed) -> Result<Outcome>;
 }
 

@@ -60,24 +60,24 @@ impl Test {
 /// A statistical query φ(x, y) on labelled examples, for an [`SqOracle`](crate::SqOracle).
 #[derive(Clone)]
 pub struct Sq {
-    /// φ(x, 0).
+    /// The value on an example with label 0, φ(x, 0).
     pub zero: Test,
-    /// φ(x, 1).
+    /// The value on an example with label 1, φ(x, 1).
     pub one: Test,
 }
 
 impl Sq {
-    /// E\[φ(x)\].
+    /// The query that ignores the label: E\[φ(x)\].
     pub fn marginal(test: Test) -> Self {
         Self { zero: test.clone(), one: test }
     }
 
-    /// E\[φ(x)·y\].
+    /// The query that counts only label 1: E\[φ(x)·y\].
     pub fn label(test: Test) -> Self {
         Self { zero: Test::Constant(0.0), one: test }
     }
 
-    /// Pr\[h(x) ≠ y\].
+    /// The error of a hypothesis: Pr\[h(x) ≠ y\].
     pub fn error_of(hypothesis: Arc<dyn Function>) -> Self {
         Self { zero: Test::Accepts(hypothesis.clone()), one: Test::Rejects(hypothesis) }
     }

@@ -140,18 +140,18 @@ impl AuditInstance {
         concept: Arc<dyn Function>,
         noise: Probability,
         seed: Seed,
-    ) -> Result<Box<dyn QueryAccess>> {
+    ) -> Box<dyn QueryAccess> {
         let noise = if self.is_noiseless() { Probability::ZERO } else { noise };
         let random = KeyedFunction::new(Probability::HALF, seed.child(0));
         let noisy = Xor(concept.clone(), KeyedFunction::new(noise, seed.child(0)));
         let stream = seed.child(1);
-        Ok(match self {
+        match self {
             Self::Filtered | Self::FilteredNoisy => {
                 let source = NoisyExamples::new(Uniform(dim), concept, noise, seed.child(2));
                 Box::new(Filtered::new(source, random, Probability::HALF, stream))
             }
             Self::Skewed => {
-                let biases = [Probability::new(0.1)?, Probability::HALF, Probability::new(0.9)?];
+                let biases = [0.1, 0.5, 0.9].map(|p| Probability::new(p).expect("it is in range"));
                 let mut rng = seed.rng();
                 let marginal = Product((0..dim).map(|_| biases[rng.random_range(0..3)]).collect());
                 Box::new(Target::new(marginal, noisy, stream))
@@ -159,7 +159,7 @@ impl AuditInstance {
             Self::Planted => Box::new(Target::new(Uniform(dim), concept, stream)),
             Self::PlantedNoisy => Box::new(Target::new(Uniform(dim), noisy, stream)),
             Self::RandomLabels => Box::new(Target::new(Uniform(dim), random, stream)),
-        })
+        }
     }
 }
 

@@ -177,7 +177,7 @@ impl Audit {
             AuditInstance::ALL[(seed.value() % AuditInstance::ALL.len() as u128) as usize];
         let concept = self.concepts.plant(self.dim, seed.child(0))?;
         let noise = Probability::new(Self::noise_rate(promise))?;
-        let mut oracle = instance.build(self.dim, concept.clone(), noise, seed.child(1))?;
+        let mut oracle = instance.build(self.dim, concept.clone(), noise, seed.child(1));
         let mut oracle = Watched::new(&mut *oracle, &self.control);
 
         let mut access = Metered::with_budget(&mut oracle, learner.cost(self.dim));

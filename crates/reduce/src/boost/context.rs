@@ -1,5 +1,6 @@
 //! The hybrid argument: a refuter with all examples but one fixed predicts that one's label.
 
+use hardcase_core::try_partition_point;
 use hardcase_query::cube::{Batch, Bits, Sample, Seed};
 use hardcase_query::{Refuter, Result, Verdict};
 use rayon::prelude::*;
@@ -27,18 +28,21 @@ impl Hybrids {
     /// A position whose true label turns `Noise` into `Structure`, if the two ends differ that way,
     /// and the calls that the bisection took.
     pub(super) fn pivot(&self, refuter: &impl Refuter) -> Result<(Option<usize>, usize)> {
-        let structure =
-            |i| refuter.refute(&self.hybrid(i), self.refuter_seed).map(|v| v == Verdict::Structure);
-        let (mut low, mut high, mut calls) = (0, self.data.len(), 2);
-        if (structure(low)?, structure(high)?) != (false, true) {
+        let mut calls = 0;
+        let mut is_noise = |i| {
+            calls += 1;
+            refuter
+                .refute(&self.hybrid(i), self.refuter_seed)
+                .map(|verdict| verdict == Verdict::Noise)
+        };
+        let ends = [is_noise(0)?, is_noise(self.data.len())?];
+        if ends != [true, false] {
             return Ok((None, calls));
         }
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            *(if structure(middle)? { &mut high } else { &mut low }) = middle;
-            calls += 1;
-        }
-        Ok((Some(low), calls))
+        // Replace more and more of the last labels by coins, until the verdict turns.
+        let len = self.data.len();
+        let coins = try_partition_point(1..len, |coins| is_noise(len - coins).map(|noise| !noise))?;
+        Ok((Some(len - coins), calls))
     }
 
     /// The voter that puts its point at `position`, with this label.

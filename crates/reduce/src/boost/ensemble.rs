@@ -83,7 +83,7 @@ impl Tally {
     }
 }
 
-/// E[w·y·g].
+/// The weighted correlation E[w·y·g] of some values g with the labels.
 pub(super) fn edge(weights: &[f64], labels: &Bits, values: &Bits) -> f64 {
     let agreements = labels.iter().zip(values.iter()).map(|(y, g)| sign(y != g));
     weights.iter().zip(agreements).map(|(w, yg)| w * yg).sum::<f64>() / weights.len() as f64

@@ -67,6 +67,9 @@ impl Effort {
 
 impl<R: Refuter> LearnByRefuting<R> {
     /// The learner at sizes that prove the guarantee, from an `eta`-refuter on `dim` variables.
+    ///
+    /// # Errors
+    /// Unless η is at least 0 and below 1/2.
     pub fn new(refuter: R, dim: usize, eta: f64, epsilon: Tolerance, delta: Risk) -> Result<Self> {
         check_noise_rate(eta)?;
         // A random context has mean edge γ, so with probability γ/2 it has an edge of γ/2.
@@ -90,6 +93,9 @@ impl<R: Refuter> LearnByRefuting<R> {
 
     /// The learner at sizes that work in practice and carry no guarantee. With ρ = 1 − 2η it
     /// admits voters with edge ρ/2 on one set of 60/ρ² examples, and gives up after 16 attempts.
+    ///
+    /// # Errors
+    /// Unless η is at least 0 and below 1/2.
     pub fn calibrated(refuter: R, eta: f64) -> Result<Self> {
         check_noise_rate(eta)?;
         let rho = 1.0 - 2.0 * eta;
@@ -123,6 +129,9 @@ impl<R: Refuter> LearnByRefuting<R> {
     }
 
     /// Learns from `examples`, whose marginal must be one that the refuter works on.
+    ///
+    /// # Errors
+    /// Those of the examples and the refuter.
     pub fn learn(&self, examples: ExampleSource, seed: Seed) -> Result<Boosted<'_, R>> {
         let _span = tracing::debug_span!("boosting", effort = ?self.effort).entered();
         run::boost(&self.refuter, self.effort, examples, seed)
@@ -133,6 +142,9 @@ impl<R: Refuter> LearnByRefuting<R> {
 impl<L: TestableLearner> LearnByRefuting<RefuteByFiltering<L>> {
     /// The chain at the theorems' sizes, with η = (1/2 − 5ε)/c. Its excess error is
     /// 1/2 − 1/2c + (5/c + 1)ε, where the paper has 1 − 1/c + O(ε).
+    ///
+    /// # Errors
+    /// Those of [`RefuteByFiltering::new`].
     pub fn from_testable(learner: L, marginal: &impl Marginal, delta: Risk) -> Result<Self> {
         let (c, epsilon) = (learner.promise().c(), learner.promise().epsilon());
         let eta = ((0.5 - 5.0 * epsilon.get()) / c).max(0.0);
@@ -147,6 +159,9 @@ impl<L: TestableLearner> LearnByRefuting<RefuteByFiltering<L>> {
 
     /// The chain at calibrated sizes, for a noise rate below 1/2c. The learner should take about
     /// [`Calibration::training_examples`].
+    ///
+    /// # Errors
+    /// Unless cη < 1/2, and those of [`RefuteByFiltering::calibrated`].
     pub fn from_testable_calibrated(
         learner: L,
         marginal: &impl Marginal,

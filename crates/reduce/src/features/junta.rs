@@ -42,6 +42,9 @@ impl<R: Refuter> LearnJunta<R> {
     pub const MAX_K: usize = 20;
 
     /// The learner for `k`-juntas, from a refuter that knows coins of any bias in [α, 1 − α].
+    ///
+    /// # Errors
+    /// If `k` is above [`MAX_K`](Self::MAX_K), or α is not in (0, 1/2].
     pub fn new(refuter: R, k: usize, alpha: f64, delta: Risk) -> Result<Self> {
         if k > Self::MAX_K {
             return Err(Error::out_of_range("k", "at most 20", k));
@@ -62,7 +65,10 @@ impl<R: Refuter> LearnJunta<R> {
         ((1 << self.k) - 1) * self.selector.most_calls(dim)
     }
 
-    /// The tree. Labels that are not a k-junta's are refused where that shows.
+    /// Learns the tree.
+    ///
+    /// # Errors
+    /// Those of [`SelectFeature::find`], or if the labels show that they are not a k-junta's.
     pub fn learn(&self, examples: ExampleSource, seed: Seed) -> Result<Tree> {
         self.grow(examples, &Conjunction::default(), seed)
     }

@@ -35,6 +35,9 @@ pub struct LearnNoisyParity<R> {
 
 impl<R: Refuter> LearnNoisyParity<R> {
     /// The learner for parities of at most `k` variables, from an `eta`-refuter.
+    ///
+    /// # Errors
+    /// Unless η is at least 0 and below 1/2.
     pub fn new(refuter: R, k: usize, eta: f64, delta: Risk) -> Result<Self> {
         check_noise_rate(eta)?;
         let margin = Tolerance::new((0.5 - eta) / 2.0)?;
@@ -48,6 +51,9 @@ impl<R: Refuter> LearnNoisyParity<R> {
     }
 
     /// The parity.
+    ///
+    /// # Errors
+    /// Those of [`SelectFeature::find`], or if the labels are not close to such a parity.
     pub fn learn(&self, examples: ExampleSource, seed: Seed) -> Result<Parity> {
         let _span = tracing::debug_span!("noisy parity", k = self.k).entered();
         let mut residue = Residue { source: examples, found: Parity::new([], false) };

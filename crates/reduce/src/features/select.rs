@@ -52,6 +52,9 @@ impl<R: Refuter> SelectFeature<R> {
     }
 
     /// An estimate of a(`prefix`) from this many independent runs.
+    ///
+    /// # Errors
+    /// Those of the examples and the refuter, or a prefix past the dimension.
     pub fn acceptance(
         &self,
         examples: ExampleSource,
@@ -70,6 +73,9 @@ impl<R: Refuter> SelectFeature<R> {
     ///
     /// It takes ⌈72k²·ln(2(n + 1)/δ)⌉ runs at each prefix, and needs a refuter that meets its
     /// definition: then the answer is relevant with probability 1 − δ.
+    ///
+    /// # Errors
+    /// Those of the examples and the refuter, or if no variable changes the verdict.
     pub fn find_by_estimates(
         &self,
         examples: ExampleSource,
@@ -88,6 +94,9 @@ impl<R: Refuter> SelectFeature<R> {
     }
 
     /// A relevant variable.
+    ///
+    /// # Errors
+    /// Those of the examples and the refuter, or if no variable changes the verdict.
     pub fn find(&self, examples: ExampleSource, delta: Risk, seed: Seed) -> Result<usize> {
         let _span = tracing::debug_span!("feature selection").entered();
         for attempt in 0..ATTEMPTS {

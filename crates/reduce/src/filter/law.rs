@@ -27,6 +27,9 @@ impl LabelledLaw {
     pub const MAX_VARIABLES: usize = 24;
 
     /// The law that [`NoisyExamples`](hardcase_query::NoisyExamples) samples from.
+    ///
+    /// # Errors
+    /// If the cube is too large to list.
     pub fn new(
         marginal: &impl Marginal,
         concept: &impl Function,
@@ -51,7 +54,7 @@ impl LabelledLaw {
         self.error_of(&false)
     }
 
-    /// Pr[g(x) ≠ y].
+    /// The error of a function g, Pr[g(x) ≠ y].
     pub fn error_of(&self, g: &impl Function) -> f64 {
         let values = g.eval(&self.cube);
         let points = self.masses.iter().zip(&self.label_means).zip(values.iter());
@@ -59,6 +62,9 @@ impl LabelledLaw {
     }
 
     /// Definition 3.1: D(x) = Dₓ(x)·(p(1 − y(x))(1 − f(x)) + (1 − p)·y(x)·f(x)) / Z.
+    ///
+    /// # Errors
+    /// If the filter would keep no example.
     pub fn filter(&self, f: &impl Function) -> Result<FilteredLaw> {
         let (p, values) = (self.bias(), f.eval(&self.cube));
         let points = self.masses.iter().zip(&self.label_means).zip(values.iter());

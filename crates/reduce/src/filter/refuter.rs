@@ -70,7 +70,8 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
     /// The refuter for noise rate `eta` at the theorem's sizes. The learner must be complete on
     /// `marginal`, of which only the dimension and the 2-norm are read.
     ///
-    /// Fails, and says what would do, unless δ ≤ 1/10, cη + 4ε < 1/2 and ‖D‖₂ is small enough.
+    /// # Errors
+    /// Unless δ ≤ 1/10, cη + 4ε < 1/2 and ‖D‖₂ is small enough. The message says what would do.
     pub fn new(learner: L, marginal: &impl Marginal, eta: f64) -> Result<Self> {
         let (dim, promise) = (marginal.dim(), learner.promise());
         let layout = Layout::new(Calibration::of_theorem(promise, eta)?, learner.cost(dim))?;
@@ -79,6 +80,9 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
     }
 
     /// The refuter at sizes of your choice, outside the theorem's guarantee.
+    ///
+    /// # Errors
+    /// If a size is out of range, the sample would be too large, or the domain is too small.
     pub fn calibrated(learner: L, marginal: &impl Marginal, sizes: Calibration) -> Result<Self> {
         let dim = marginal.dim();
         let layout = Layout::new(sizes, learner.cost(dim))?;
@@ -91,7 +95,10 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
         self.layout.calibration
     }
 
-    /// The verdict on `sample`, with its reason. A learner that passes its stated cost is an error.
+    /// The verdict on `sample`, with its reason.
+    ///
+    /// # Errors
+    /// If the sample has the wrong shape, or the learner fails or passes its stated cost.
     pub fn run(&self, sample: &Sample, seed: Seed) -> Result<Refutation> {
         let _span = tracing::debug_span!("algorithm 1", examples = sample.len()).entered();
         if sample.dim() != self.dim || sample.len() < self.layout.total() {

@@ -33,6 +33,9 @@ pub struct Calibration {
 impl Calibration {
     /// Tells fair coins from labels on which the learner errs at the rate `structure_error`, which
     /// is cη for a learner with factor c. With ρ = 1 − 2cη it takes T = (3.3/ρ)² and cuts halfway.
+    ///
+    /// # Errors
+    /// Unless `structure_error` is at least 0 and below 1/2.
     pub fn against_fair_coins(structure_error: f64) -> Result<Self> {
         if !(0.0..0.5).contains(&structure_error) {
             let range = "at least 0 and below 1/2";
@@ -44,6 +47,9 @@ impl Calibration {
     }
 
     /// Tells coins of any bias in [α, 1 − α] from noiseless labels: T = 20/α, and the cut is α/2.
+    ///
+    /// # Errors
+    /// Unless α is in (0, 1/2].
     pub fn noiseless(alpha: f64) -> Result<Self> {
         let calibration = Self {
             alpha,
@@ -143,7 +149,7 @@ impl Layout {
         Ok(layout)
     }
 
-    /// m + T.
+    /// The examples that the filter must keep: the learner's m, and T to test on.
     pub(super) fn survivors(&self) -> usize {
         self.learner.examples + self.calibration.test_points
     }

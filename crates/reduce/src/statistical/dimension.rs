@@ -28,6 +28,9 @@ impl SqWitness {
     const MAX_K: usize = 12;
 
     /// Checks every pair exactly, and names the first that is correlated.
+    ///
+    /// # Errors
+    /// If two concepts are correlated, one reads a variable past the dimension, or they are too many.
     pub fn new(concepts: Vec<Concept>, marginal: &Distribution) -> Result<Self> {
         check_count(concepts.len() as f64)?;
         let dim = marginal.dim();
@@ -69,6 +72,9 @@ impl SqWitness {
 
     /// The C(n, k) parities of k variables, written as members of `class` and checked on the
     /// uniform cube.
+    ///
+    /// # Errors
+    /// If k is above 12, or the parities are too many to check.
     pub fn of_class(class: Class, dim: usize) -> Result<Self> {
         check_count(binomial(dim, class.k))?;
         if class.family != Family::Parity && class.k > Self::MAX_K {
@@ -132,6 +138,9 @@ pub fn sq_lower_bound(d: f64, tolerance: Tolerance) -> f64 {
 /// # Differences
 /// The paper goes on through weak learning, and leaves its polynomial in d open. Applying
 /// [`sq_lower_bound`] to the refuter is shorter, and linear in d.
+///
+/// # Errors
+/// If the promise, the tolerance or the marginal fails the conditions of Proposition 4.3.
 pub fn mq_sq_lower_bound(
     d: f64,
     marginal: &Distribution,

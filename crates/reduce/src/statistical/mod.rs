@@ -28,7 +28,10 @@ pub trait SqRefuter: Sync {
     /// The most queries that a run on `dim` variables asks.
     fn queries(&self, dim: usize) -> usize;
 
-    /// The verdict. An error of the oracle must be passed on.
+    /// The verdict.
+    ///
+    /// # Errors
+    /// Those of the oracle, which must be passed on.
     fn refute(&self, oracle: &mut dyn SqOracle<Sq>, seed: Seed) -> Result<Verdict>;
 }
 

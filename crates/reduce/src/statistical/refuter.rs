@@ -38,7 +38,8 @@ impl<L: MqSqLearner> RefuteBySimulating<L> {
     /// The (`alpha`, `eta`)-refuter. The learner must be complete on `marginal`, of which only the
     /// dimension and the 2-norm are read.
     ///
-    /// Fails, and says what would do, unless α > cη + ε + (c + 5.5)τ and ‖D‖₂ is small enough.
+    /// # Errors
+    /// Unless α > cη + ε + (c + 5.5)τ and ‖D‖₂ is small enough. The message says what would do.
     pub fn new(learner: L, marginal: &Distribution, alpha: f64, eta: f64) -> Result<Self> {
         let (dim, promise, tau) = (marginal.dim(), learner.promise(), learner.tolerance());
         let most_concentrated =

@@ -29,6 +29,9 @@ pub struct SimulatedMqSq<O> {
 
 impl<O: SqOracle<Sq>> SimulatedMqSq<O> {
     /// Estimates p, to serve queries of tolerance τ or coarser.
+    ///
+    /// # Errors
+    /// Those of the oracle.
     pub fn new(mut sq: O, tolerance: Tolerance) -> Result<Self> {
         let p = mean_label(&mut sq, tolerance.split(4))?;
         Ok(Self { sq, tolerance, p, most_concentrated: 1.0 })
@@ -39,7 +42,7 @@ impl<O: SqOracle<Sq>> SimulatedMqSq<O> {
         Self { most_concentrated: limit, ..self }
     }
 
-    /// p̂.
+    /// The estimate p̂ of the mean label.
     pub(super) fn bias(&self) -> f64 {
         self.p
     }

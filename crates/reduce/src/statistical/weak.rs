@@ -15,7 +15,7 @@ use super::{SqRefuter, check_tolerance, label_part, mean_label};
 /// a coin per point, which has the same expected error but no finite description.
 #[derive(Clone)]
 pub struct Rounded {
-    /// φ.
+    /// The test function φ.
     pub test: Test,
     /// The function is 1 where φ(x) is above this.
     pub threshold: f64,
@@ -82,7 +82,10 @@ pub struct WeakLearnByRefuting<R> {
 }
 
 impl<R: SqRefuter> WeakLearnByRefuting<R> {
-    /// The learner over the known `marginal`. Fails unless α ≤ 1/2 − 3τ/26.
+    /// The learner over the known `marginal`.
+    ///
+    /// # Errors
+    /// Unless the refuter has α ≤ 1/2 − 3τ/26.
     pub fn new(refuter: R, marginal: Distribution, delta: Risk) -> Result<Self> {
         let fine = refuter.tolerance().split(26).get();
         let (alpha, most) = (refuter.alpha(), 0.5 - 3.0 * fine);
@@ -110,6 +113,9 @@ impl<R: SqRefuter> WeakLearnByRefuting<R> {
     }
 
     /// A hypothesis. Every query has the form E\[φ(x)·f(x)\] of Definition 4.3.
+    ///
+    /// # Errors
+    /// Those of the oracle and the refuter, or if the target turns out not to be in the refuter's class.
     pub fn learn(&self, oracle: &mut dyn SqOracle<Sq>, seed: Seed) -> Result<Rounded> {
         let _span = tracing::debug_span!("weak learning").entered();
         let fine = self.tolerance();

@@ -1,6 +1,7 @@
 use anyhow::Result;
-use hardcase_gaussian::{Answers, FirstMoment, HiddenDirection, IntervalRule, Stat};
-use hardcase_query::{Metered, Rate, Tolerance, Verdict};
+use hardcase_gaussian::{FirstMoment, HiddenDirection, IntervalRule, Stat, Steps};
+use hardcase_query::statistical::{Adversarial, Push};
+use hardcase_query::{Metered, Rate, SqOracle, Tolerance, Verdict};
 use hardcase_reduce::TestByLearning;
 
 use super::shared::{FALSE_ALARMS, three_classes};
@@ -16,7 +17,8 @@ pub(super) const CLAIM: Claim = Claim {
 };
 
 const DIM: usize = 30;
-const ADVERSARIES: [Answers; 3] = [Answers::Low, Answers::High, Answers::NearestNull];
+/// Where the oracle moves its answers. `None` is towards the null.
+const ADVERSARIES: [Option<Push>; 3] = [Some(Push::Down), Some(Push::Up), None];
 
 /// One run of the tester.
 struct Trial {
@@ -34,25 +36,31 @@ fn run(settings: Settings) -> Result<Findings> {
         (attack.tolerance(DIM, 0.002)?, attack.tolerance(DIM, 2.0 * (DIM as f64).sqrt())?);
 
     // With no tolerance, the learner asks nothing and answers with a constant.
-    let trial =
-        |source: &HiddenDirection, answers, tolerance: Option<Tolerance>| -> Result<Trial> {
-            let (mut oracle, mut rule) =
-                (Metered::new(Stat::new(source, answers)), IntervalRule::constant(2, DIM));
-            let verdict = tester.test(&mut oracle, |oracle| {
-                if let Some(tolerance) = tolerance {
-                    rule = attack.learn(oracle, tolerance)?;
-                }
-                Ok(rule.mistakes(3))
-            })?;
-            let (error, queries) = (source.error(&rule), oracle.spent().queries);
-            Ok(Trial { structure: verdict == Verdict::Structure, error, queries })
+    let trial = |source: &HiddenDirection,
+                 push: Option<Push>,
+                 tolerance: Option<Tolerance>|
+     -> Result<Trial> {
+        let adversary: &mut dyn SqOracle<Steps> = match push {
+            Some(push) => &mut Adversarial::new(Stat::exact(source), push),
+            None => &mut Stat::nearest_null(source),
         };
-    let planted = |adversaries: &[Answers], tolerance| -> Result<Vec<Trial>> {
+        let mut oracle = Metered::new(adversary);
+        let mut rule = IntervalRule::constant(2, DIM);
+        let verdict = tester.test(&mut oracle, |oracle| {
+            if let Some(tolerance) = tolerance {
+                rule = attack.learn(oracle, tolerance)?;
+            }
+            Ok(rule.mistakes(3))
+        })?;
+        let (error, queries) = (source.error(&rule), oracle.spent().queries);
+        Ok(Trial { structure: verdict == Verdict::Structure, error, queries })
+    };
+    let planted = |adversaries: &[Option<Push>], tolerance| -> Result<Vec<Trial>> {
         let trials = runs(settings.size(10, 100), settings.seed, |seed| {
             let source = HiddenDirection::random(family.clone(), DIM, seed)?;
             adversaries
                 .iter()
-                .map(|&answers| trial(&source, answers, tolerance))
+                .map(|&push| trial(&source, push, tolerance))
                 .collect::<Result<Vec<_>>>()
         })?;
         Ok(trials.into_iter().flatten().collect())
@@ -82,7 +90,7 @@ fn run(settings: Settings) -> Result<Findings> {
     let null = HiddenDirection::null(family.clone(), DIM)?;
     let trials: Vec<_> = ADVERSARIES
         .into_iter()
-        .map(|answers| trial(&null, answers, Some(fine)))
+        .map(|push| trial(&null, push, Some(fine)))
         .collect::<Result<_>>()?;
     let alarms = found(&trials).hits;
     findings.check("Adversaries that make it mistake the null for one", 0, alarms, alarms == 0);
@@ -94,7 +102,7 @@ fn run(settings: Settings) -> Result<Findings> {
         with_interval(rate),
         rate.hits == 0,
     );
-    let rate = found(&planted(&[Answers::NearestNull], Some(coarse))?);
+    let rate = found(&planted(&[None], Some(coarse))?);
     let what = format!(
         "Hard distributions recognised with the same attack at tolerance {:.3}",
         coarse.get()

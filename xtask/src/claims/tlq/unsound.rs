@@ -28,7 +28,7 @@ fn run(settings: Settings) -> Result<Findings> {
     let errors = |learner: &dyn TestableLearner, instance: AuditInstance| -> Result<_> {
         let errors = runs(count, settings.seed, |seed| {
             let parity = Arc::new(class.random(dim, &mut seed.rng())?);
-            let mut oracle = instance.build(dim, parity, Probability::ZERO, seed.child(0))?;
+            let mut oracle = instance.build(dim, parity, Probability::ZERO, seed.child(0));
             Ok(match learner.learn(&mut *oracle, seed.child(1))? {
                 Outcome::Accept(h) => Some(h.error_on(&oracle.draw(10_000)?)?),
                 Outcome::Reject => None,

@@ -27,6 +27,9 @@ impl Guess {
     pub const FLIPS: Self = Self(Method::Flips);
 
     /// The junta on the `k` most influential variables. It misses a k-junta once in a thousand.
+    ///
+    /// # Errors
+    /// If `k` is above 20.
     pub fn influences(k: usize) -> Result<Self> {
         let learner = JuntaLearner::new(k)?;
         // A relevant variable turns 1 into 0 at a 2⁻ᵏ fraction of points, and half of that must
@@ -37,12 +40,18 @@ impl Guess {
 
     /// The sign of the Fourier coefficients of size at least θ = `threshold`, which
     /// Kushilevitz–Mansour looks for with 8/θ⁴ shifts per variable.
+    ///
+    /// # Errors
+    /// Those of [`KushilevitzMansour::calibrated`].
     pub fn fourier(threshold: Tolerance) -> Result<Self> {
         let shifts = (8.0 / threshold.get().powi(4)).ceil() as usize;
         Ok(Self(Method::Fourier(KushilevitzMansour::calibrated(threshold, shifts)?)))
     }
 
     /// Flips for parities, influences for juntas, and coefficients down to 1/4 for trees.
+    ///
+    /// # Errors
+    /// For juntas of over 20 variables.
     pub fn for_class(class: Class) -> Result<Self> {
         match class.family {
             Family::Parity => Ok(Self::FLIPS),

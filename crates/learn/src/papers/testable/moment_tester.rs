@@ -31,7 +31,7 @@ use super::regression::{GAP, regress};
 pub struct MomentTester {
     promise: Promise,
     degree: usize,
-    /// Δ.
+    /// The largest moment Δ that the tester accepts.
     moment_bound: f64,
     /// What is left of ε for the gap between the sample and the distribution.
     sampling_error: Tolerance,
@@ -42,6 +42,9 @@ impl MomentTester {
     pub const MAX_ENTRIES: usize = 1 << 19;
 
     /// The learner with c = 1.
+    ///
+    /// # Errors
+    /// If ε is so small that the linear program's own accuracy uses it up.
     pub fn new(epsilon: Tolerance, delta: Risk) -> Result<Self> {
         let degree = (-libm::log2(epsilon.get())).ceil() as usize;
         let slack = epsilon.get() - libm::exp2(-(degree as f64) - 1.0) - GAP;

@@ -29,6 +29,9 @@ pub struct QueryFirst {
 
 impl QueryFirst {
     /// The learner for `class`, guessing by [`Guess::for_class`].
+    ///
+    /// # Errors
+    /// Those of [`Guess::for_class`].
     pub fn new(class: Class, epsilon: Tolerance, delta: Risk) -> Result<Self> {
         let (promise, guess) = (Promise::agnostic(epsilon, delta), Guess::for_class(class)?);
         Ok(Self { class, promise, guess, fallback: Erm::new(class, epsilon, delta.split(2)) })

@@ -74,6 +74,9 @@ impl BlancLangeQiaoTan {
     }
 
     /// The tree.
+    ///
+    /// # Errors
+    /// Those of the oracle, or a size of 0.
     pub fn learn(&self, oracle: &mut dyn MqSqOracle) -> Result<Tree> {
         let _span = tracing::debug_span!("Blanc–Lange–Qiao–Tan", size = self.size).entered();
         if self.size == 0 {

@@ -12,6 +12,9 @@ use super::{HashedFinder, KushilevitzMansour};
 /// A way to find large Fourier coefficients through an oracle of type `O`.
 pub trait CoefficientFinder<O> {
     /// The large coefficients of sign(F − P), where F = (−1)^f is the oracle's target.
+    ///
+    /// # Errors
+    /// Those of the oracle.
     fn gradient(&self, oracle: &mut O, p: &Polynomial, seed: Seed) -> Result<Polynomial>;
 }
 
@@ -73,6 +76,9 @@ impl GopalanKalaiKlivans {
     }
 
     /// Descends from P = 0.
+    ///
+    /// # Errors
+    /// Those of the oracle.
     pub fn learn<O: MqSqOracle>(
         &self,
         oracle: &mut O,
@@ -95,7 +101,7 @@ impl GopalanKalaiKlivans {
         Ok(Descent { hypothesis: self.rounded(oracle, &best.1)?, losses })
     }
 
-    /// E|P − F|.
+    /// The L1 loss of a polynomial, E|P − F|.
     fn loss(&self, oracle: &mut dyn MqSqOracle, p: &Polynomial) -> Result<f64> {
         let range = self.size + 1;
         let distance_to = |label: f64| {

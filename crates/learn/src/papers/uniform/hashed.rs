@@ -28,6 +28,9 @@ impl HashedFinder {
     pub(crate) const MAX_BITS: u32 = 22;
 
     /// The search for coefficients of size at least θ = `threshold`, which is 2⁻⁹ or more.
+    ///
+    /// # Errors
+    /// If θ is below 2⁻⁹.
     pub fn new(threshold: Tolerance) -> Result<Self> {
         let threshold = threshold.get();
         match (16.0 / (threshold * threshold)).log2().ceil() as u32 {
@@ -41,12 +44,15 @@ impl HashedFinder {
         Self { bits, threshold: 4.0 / f64::from(1 << bits).sqrt() }
     }
 
-    /// θ.
+    /// The size θ of the coefficients that it looks for.
     pub fn threshold(&self) -> f64 {
         self.threshold
     }
 
     /// The coefficients that measure θ/2 or more.
+    ///
+    /// # Errors
+    /// Those of the oracle.
     pub fn coefficients(
         &self,
         oracle: &mut dyn MembershipOracle,

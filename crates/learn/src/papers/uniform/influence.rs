@@ -7,7 +7,7 @@ use hardcase_query::{Result, Tolerance};
 /// The mean and the influences of a target on a subcube.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Influences {
-    /// E\[f\].
+    /// The mean label, E\[f\].
     pub mean: f64,
     /// Pr\[f(x) ≠ f(x ⊕ eᵢ)\] for each variable i, or 0 if the subcube fixes it.
     pub values: Vec<f64>,
@@ -24,6 +24,9 @@ impl Influences {
     ///
     /// # Source
     /// TLQ §4.2.
+    ///
+    /// # Errors
+    /// Those of the oracle.
     pub fn estimate(
         oracle: &mut dyn MqSqOracle,
         subcube: &Conjunction,

@@ -27,6 +27,9 @@ impl JuntaLearner {
     const MAX_K: usize = 20;
 
     /// The learner of functions of at most `k` variables, up to 20.
+    ///
+    /// # Errors
+    /// If `k` is above 20.
     pub fn new(k: usize) -> Result<Self> {
         if k > Self::MAX_K {
             return Err(hardcase_core::Error::limit(format!(
@@ -48,6 +51,9 @@ impl JuntaLearner {
     }
 
     /// The junta on the k most influential variables.
+    ///
+    /// # Errors
+    /// Those of the oracle.
     pub fn learn(&self, oracle: &mut dyn MqSqOracle) -> Result<Junta> {
         let _span = tracing::debug_span!("junta learner", k = self.k).entered();
         let influences = Influences::estimate(oracle, &Conjunction::default(), self.tolerance)?;

@@ -46,11 +46,17 @@ enum Shifts {
 
 impl KushilevitzMansour {
     /// The search for coefficients of size at least θ = `threshold`.
+    ///
+    /// # Errors
+    /// If θ is so small that the tolerance of its queries rounds to 0.
     pub fn new(threshold: Tolerance, risk: Risk) -> Result<Self> {
         Self::with(threshold.get(), Shifts::Guaranteed(risk))
     }
 
     /// The search that draws this many shifts per variable, with no guarantee. 50/θ⁴ is ample.
+    ///
+    /// # Errors
+    /// If θ is so small that the tolerance of its queries rounds to 0.
     pub fn calibrated(threshold: Tolerance, shifts: usize) -> Result<Self> {
         Self::with(threshold.get(), Shifts::Calibrated(shifts.max(1)))
     }
@@ -72,6 +78,9 @@ impl KushilevitzMansour {
     }
 
     /// The large coefficients. [`Sign`](hardcase_cube::Sign) makes them a hypothesis.
+    ///
+    /// # Errors
+    /// Those of the oracle.
     pub fn coefficients(&self, oracle: &mut dyn MqSqOracle, seed: Seed) -> Result<Polynomial> {
         let _span = tracing::debug_span!("Kushilevitz–Mansour", theta = self.threshold).entered();
         let mut buckets = vec![Parity::new([], false)];

@@ -14,7 +14,7 @@ const CAPS: [usize; 3] = [4, 6, 9];
 ///
 /// Its terms are those of ρ that contain i, with i taken out.
 pub(super) struct Derivative {
-    /// i.
+    /// The variable i along which the derivative is taken.
     pub(super) direction: usize,
     /// A point at which g is not 0.
     pub(super) anchor: Bits,

@@ -114,7 +114,7 @@ impl<'a> Memo<'a> {
         Ok(points.iter().map(value).collect())
     }
 
-    /// F at each point.
+    /// The value ±1 of the function at each point, from memory where it can be.
     pub(super) fn signs(&mut self, points: &[Bits]) -> Step<Vec<f64>> {
         self.calls += 1;
         self.afford(0)?;

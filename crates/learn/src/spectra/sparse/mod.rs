@@ -109,7 +109,7 @@ fn unless_exhausted<T>(step: Step<T>) -> Result<Option<T>> {
 
 struct Peeling<'a> {
     memo: Memo<'a>,
-    /// h.
+    /// The polynomial h of the terms found so far.
     found: Polynomial,
     /// Random points, and F − h at each.
     probes: Batch,
