@@ -58,7 +58,8 @@ fn a_semi_agnostic_learner_gives_a_learner_from_examples() {
 
 #[test]
 fn a_query_learner_gives_a_junta_learner_at_the_theorems_sizes() {
-    let (class, marginal) = (Class::junta(2), Uniform(40));
+    let class = Class::junta(2);
+    let marginal = Uniform(40);
     let learner = QueryFirst::new(class, tolerance(0.06), Risk::new(0.1).unwrap()).unwrap();
     let refuter = RefuteByFiltering::new(learner, &marginal, 0.0).unwrap();
     let Calibration { alpha, .. } = refuter.calibration();
@@ -73,7 +74,8 @@ fn a_query_learner_gives_a_junta_learner_at_the_theorems_sizes() {
 
 #[test]
 fn an_mq_sq_learner_gives_a_weak_learner() {
-    let (marginal, target) = (Distribution::uniform(70), Parity::new([8, 66], true));
+    let marginal = Distribution::uniform(70);
+    let target = Parity::new([8, 66], true);
     let learner = StatisticalParityLearner::new(2, tolerance(0.08), rare());
     let refuter = RefuteBySimulating::new(learner, &marginal, 0.2, 0.0).unwrap();
     let mut oracle = ExactSq::new(marginal.clone(), target.clone(), Probability::ZERO);

@@ -116,8 +116,9 @@ impl Findings {
         measured: impl Display,
         holds: bool,
     ) {
-        let (what, predicted, measured) =
-            (what.to_string(), predicted.to_string(), measured.to_string());
+        let what = what.to_string();
+        let predicted = predicted.to_string();
+        let measured = measured.to_string();
         self.checks.push(Check { what, predicted, measured, holds, control: false });
     }
 
@@ -140,8 +141,8 @@ impl Findings {
         header: [&str; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) {
-        let (header, rows) =
-            (header.map(String::from).into(), rows.into_iter().map(Vec::from).collect());
+        let header = header.map(String::from).into();
+        let rows = rows.into_iter().map(Vec::from).collect();
         self.tables.push(Table { caption: caption.to_string(), header, rows });
     }
 

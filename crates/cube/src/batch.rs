@@ -136,7 +136,9 @@ impl Batch {
 
     /// Every point, in order.
     pub fn points(&self) -> impl ExactSizeIterator<Item = Bits> + use<> {
-        let (dim, width, rows) = (self.dim, self.dim.div_ceil(64), self.to_rows());
+        let dim = self.dim;
+        let width = self.dim.div_ceil(64);
+        let rows = self.to_rows();
         (0..self.len).map(move |j| Bits::from_words(dim, rows[j * width..][..width].to_vec()))
     }
 
@@ -199,7 +201,8 @@ impl Batch {
     /// The points with these indices, in the order given.
     #[track_caller]
     pub fn gather(&self, indices: &[usize]) -> Self {
-        let (width, rows) = (self.dim.div_ceil(64), self.to_rows());
+        let width = self.dim.div_ceil(64);
+        let rows = self.to_rows();
         let chosen: Vec<u64> =
             indices.iter().flat_map(|j| &rows[j * width..][..width]).copied().collect();
         Self::from_rows(self.dim, indices.len(), &chosen)
@@ -212,7 +215,8 @@ fn concatenate(
     len: usize,
     vectors: impl IntoIterator<Item = impl Borrow<Bits>>,
 ) -> (usize, Vec<u64>) {
-    let (mut count, mut words) = (0, Vec::new());
+    let mut count = 0;
+    let mut words = Vec::new();
     for vector in vectors {
         assert_eq!(vector.borrow().len(), len, "bit vectors of different lengths");
         words.extend_from_slice(vector.borrow().words());
@@ -230,7 +234,8 @@ fn select<S: Simd>(_: S, batch: &Batch, keep: &Bits) -> Batch {
     let mut selected = Batch::zeros(batch.dim, keep.count_ones());
     let mut packed = vec![0; keep.words().len() + 1];
     for i in 0..batch.dim {
-        let (mut at, mut open) = (0, 0);
+        let mut at = 0;
+        let mut open = 0;
         for ((plan, count), &word) in plans.iter().zip(batch.plane(i)) {
             let joined = u128::from(plan.apply(word)) << (at % 64) | u128::from(open);
             packed[at / 64] = joined as u64;

@@ -186,7 +186,9 @@ impl Not for Bits {
 
 impl FromIterator<bool> for Bits {
     fn from_iter<I: IntoIterator<Item = bool>>(values: I) -> Self {
-        let (mut len, mut words, mut word) = (0usize, Vec::new(), 0);
+        let mut len = 0usize;
+        let mut words = Vec::new();
+        let mut word = 0;
         values.into_iter().for_each(|value| {
             word |= u64::from(value) << (len % 64);
             len += 1;
@@ -251,7 +253,8 @@ pub(crate) fn clear_padding(words: &mut [u64], len: usize) {
 
 /// Fills `target` with the bits of `source` from position `start` on.
 pub(crate) fn read_at(source: &[u64], start: usize, target: &mut [u64]) {
-    let (source, shift) = (&source[start / 64..], start % 64);
+    let source = &source[start / 64..];
+    let shift = start % 64;
     target.iter_mut().zip(source).for_each(|(word, low)| *word = low >> shift);
     if shift != 0 {
         target.iter_mut().zip(&source[1..]).for_each(|(word, high)| *word |= high << (64 - shift));
@@ -260,7 +263,8 @@ pub(crate) fn read_at(source: &[u64], start: usize, target: &mut [u64]) {
 
 /// Copies `source` into `target` from position `start` on, where it must be zero.
 pub(crate) fn write_at(target: &mut [u64], start: usize, source: &[u64]) {
-    let (target, shift) = (&mut target[start / 64..], start % 64);
+    let target = &mut target[start / 64..];
+    let shift = start % 64;
     target.iter_mut().zip(source).for_each(|(word, low)| *word |= low << shift);
     if shift != 0 {
         target[1..].iter_mut().zip(source).for_each(|(word, high)| *word |= high >> (64 - shift));

@@ -60,7 +60,9 @@ impl Circuit {
         let support: Vec<usize> = (0..inputs).filter(|i| readers[i + 1] > 0).collect();
         let mut register = vec![0u32; readers.len()];
         support.iter().zip(1..).for_each(|(i, r)| register[i + 1] = r);
-        let (mut steps, mut free, mut registers) = (Vec::new(), Vec::new(), support.len() + 1);
+        let mut steps = Vec::new();
+        let mut free = Vec::new();
+        let mut registers = support.len() + 1;
         for (gate, wires) in (first_gate..).zip(gates) {
             if readers[gate] == 0 {
                 continue;
@@ -132,7 +134,8 @@ fn run<S: Simd, const W: usize>(
             register.0[..outputs.len()].copy_from_slice(inputs);
         }
         for &Step { operands: [a, b], result } in &circuit.steps {
-            let (mut x, y) = (read(&registers, a), read(&registers, b));
+            let mut x = read(&registers, a);
+            let y = read(&registers, b);
             x.iter_mut().zip(y).for_each(|(x, y)| *x &= y);
             registers[result as usize] = Register(x);
         }

@@ -116,7 +116,9 @@ impl<W: Word, const STEPS: usize> Compress<W, STEPS> {
     /// The plan for a `mask` of 2^STEPS bits, or one plan per lane.
     #[inline(always)]
     pub fn new(mask: W) -> Self {
-        let (mut placed, mut gaps, mut moves) = (mask, !mask << 1, [mask; STEPS]);
+        let mut placed = mask;
+        let mut gaps = !mask << 1;
+        let mut moves = [mask; STEPS];
         for (step, moving) in moves.iter_mut().enumerate() {
             let mut odd_gaps = gaps;
             for s in 0..STEPS {

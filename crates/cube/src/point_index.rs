@@ -63,7 +63,8 @@ impl PointIndex {
     /// Makes room for `count` more points.
     #[track_caller]
     pub(crate) fn reserve(&mut self, count: usize) {
-        let (width, total) = (self.dim.div_ceil(64), self.len().saturating_add(count));
+        let width = self.dim.div_ceil(64);
+        let total = self.len().saturating_add(count);
         assert!(u32::try_from(total).is_ok(), "over 2^32 distinct points");
         self.rows.reserve(count * width);
         self.previous.reserve(count);

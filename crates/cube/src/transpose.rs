@@ -19,7 +19,8 @@ fn transpose_into<S: Simd>(
     columns: usize,
     result: &mut [u64],
 ) {
-    let (across, down) = (columns.div_ceil(64), rows.div_ceil(64));
+    let across = columns.div_ceil(64);
+    let down = rows.div_ceil(64);
     let corner = |block| {
         if across > down { (block % down, block / down) } else { (block / across, block % across) }
     };

@@ -5,7 +5,8 @@ use hardcase_gaussian::{
 };
 
 fn main() -> Result<(), Error> {
-    let (instance, rows) = (Preset::Hard3.instance(), Preset::Hard3.rows());
+    let instance = Preset::Hard3.instance();
+    let rows = Preset::Hard3.rows();
     let summary = instance.certify(sampling_tolerance(rows));
     if let Some(log10) = summary.log10_queries {
         println!(
@@ -18,7 +19,9 @@ fn main() -> Result<(), Error> {
         let train = data.rows(Split::Train, 0..rows)?;
         let rule = CombLearner::new(instance.family()).fit(train.points.view(), &train.labels);
         let truth = data.distribution();
-        let (error, opt, constant) = (truth.error(&rule), truth.opt(), truth.constant_error());
+        let error = truth.error(&rule);
+        let opt = truth.opt();
+        let constant = truth.constant_error();
         println!("{variant:?} labels: error {error:.3}, opt {opt:.3}, constant {constant:.3}");
     }
     Ok(())

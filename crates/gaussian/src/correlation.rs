@@ -37,7 +37,8 @@ impl<B: Integrable> Family<B> {
     /// What is left out limits a certificate with cutoff c to tolerances above about c^(`terms`/2). So
     /// the paper's exponentially small tolerances need a number of terms in proportion to N.
     pub fn correlation_up_to(&self, terms: usize) -> Correlation {
-        let (projections, bases) = (self.projections(), self.bases());
+        let projections = self.projections();
+        let bases = self.bases();
         let hermite = bases.hermite(terms.max(2));
         let coefficient = |column: ArrayView1<Wide>| {
             let scale = column.iter().fold(Wide::ZERO, |largest, value| largest.max(value.abs()));
@@ -123,7 +124,8 @@ impl Correlation {
         let times = |p: &[Wide], q: &[Wide]| -> Vec<Wide> {
             (0..=degree).map(|d| (0..=d).map(|i| p[i] * q[d - i]).sum()).collect()
         };
-        let (mut base, mut power) = (self.series[..=degree].to_vec(), vec![Wide::ZERO; degree + 1]);
+        let mut base = self.series[..=degree].to_vec();
+        let mut power = vec![Wide::ZERO; degree + 1];
         (base[0], power[0]) = (Wide::ONE, Wide::ONE);
         for bit in (0..u64::BITS - samples.leading_zeros()).rev() {
             power = times(&power, &power);

@@ -47,10 +47,12 @@ impl DataSet {
     /// # Errors
     /// If the instance cannot be sampled: see [`HiddenDirection::new`].
     pub fn new(instance: &Instance, variant: Variant, seed: Seed) -> Result<Self> {
-        let (family, dim) = (instance.family().clone(), instance.dim());
+        let family = instance.family().clone();
+        let dim = instance.dim();
         // Two sets that shared their Gaussians but not their hidden coordinates would differ by a multiple
         // of v. So whatever shapes the points goes into the seed.
-        let (combs, condition) = (family.bases(), family.condition());
+        let combs = family.bases();
+        let condition = family.condition();
         let sizes =
             [usize::from(variant == Variant::Null), dim, combs.m(), condition.mixed_class()];
         let reals =

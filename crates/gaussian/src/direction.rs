@@ -48,7 +48,8 @@ impl Packing {
     /// If `dim` is 0, or it runs out of room before there are `size` directions.
     pub fn greedy(dim: usize, size: usize, overlap: f64, seed: Seed) -> Result<Self> {
         require(dim >= 1, "the dimension", "at least 1", dim as f64)?;
-        let (mut rng, mut packing) = (seed.rng(), Self { directions: Vec::new(), overlap: 0.0 });
+        let mut rng = seed.rng();
+        let mut packing = Self { directions: Vec::new(), overlap: 0.0 };
         while packing.directions.len() < size {
             let fit = |_| {
                 let v = random_direction(dim, &mut rng);

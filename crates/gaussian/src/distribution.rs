@@ -81,7 +81,8 @@ impl<B: Bases> HiddenDirection<B> {
     /// # Errors
     /// If it has another number of classes.
     pub fn with_noise(self, noise: NoiseMatrix) -> Result<Self> {
-        let (expected, found) = (self.noise.classes(), noise.classes());
+        let expected = self.noise.classes();
+        let found = noise.classes();
         if found != expected {
             return Err(Error::ClassCount { expected, found });
         }
@@ -123,7 +124,8 @@ impl<B: Bases> HiddenDirection<B> {
 
     /// The error of the best constant.
     pub fn constant_error(&self) -> f64 {
-        let (masses, h) = (self.class_masses(), self.noise.entries());
+        let masses = self.class_masses();
+        let h = self.noise.entries();
         let share =
             |label: ArrayView1<f64>| label.iter().zip(&masses).map(|(h, mass)| h * mass).sum();
         1.0 - h.columns().into_iter().map(share).fold(0.0, f64::max)

@@ -134,7 +134,8 @@ impl<B: Integrable> Family<B> {
 
     /// μ_y for each label, where E\[x | y\] = μ_y·v. This is what the first-moment attack reads.
     pub fn label_means(&self) -> Vec<f64> {
-        let (hermite, mut means) = (self.bases.hermite(1), vec![0.0; self.matrix().classes()]);
+        let hermite = self.bases.hermite(1);
+        let mut means = vec![0.0; self.matrix().classes()];
         for Projection { label, mixture, .. } in self.projections() {
             means[label] = mixture.iter().map(|&(i, share)| hermite[[i, 1]].to_f64() * share).sum();
         }

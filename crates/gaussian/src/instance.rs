@@ -48,7 +48,8 @@ impl Instance {
     pub fn theorem_6_1(epsilon: f64, dim: usize) -> Result<Self> {
         require(epsilon > 0.0 && epsilon < 1.0, "ε", "above 0 and below 1", epsilon)?;
         check_dim(dim)?;
-        let (root, xi) = ((dim as f64).sqrt(), Wide::exp(-2.0 * libm::pow(dim as f64, 0.99)));
+        let root = (dim as f64).sqrt();
+        let xi = Wide::exp(-2.0 * libm::pow(dim as f64, 0.99));
         Self::new(HardCondition::equation_1(), root.recip(), xi, (epsilon * root) as usize, dim)
     }
 
@@ -66,7 +67,8 @@ impl Instance {
     pub fn theorem_6_2(classes: usize, zeta: f64, dim: usize) -> Result<Self> {
         let condition = HardCondition::theorem_6_2(classes, zeta)?;
         check_dim(dim)?;
-        let (k, delta) = (classes as f64, (dim as f64).sqrt().recip());
+        let k = classes as f64;
+        let delta = (dim as f64).sqrt().recip();
         let xi = Wide::exp(-libm::pow(dim as f64, 0.99) * libm::log(k));
         // The Gaussian tail beyond √(6 ln k) is below 1/k³.
         let most = ((6.0 * libm::log(k)).sqrt() / delta).ceil() as usize;

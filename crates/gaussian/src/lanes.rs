@@ -37,9 +37,11 @@ const fn artanh_series<const TERMS: usize>() -> [f64; TERMS] {
 /// The even and the odd terms go through Horner's rule side by side, which halves the latency.
 #[inline(always)]
 fn polynomial<S: Simd, const TERMS: usize>(series: [f64; TERMS], x: f64x8<S>) -> f64x8<S> {
-    let (square, mut sums) = (x * x, [x; 2]);
+    let square = x * x;
+    let mut sums = [x; 2];
     for term in (0..TERMS).rev() {
-        let (sum, coefficient) = (&mut sums[term % 2], f64x8::splat(x.simd, series[term]));
+        let sum = &mut sums[term % 2];
+        let coefficient = f64x8::splat(x.simd, series[term]);
         *sum =
             if term + 2 < TERMS { sum.mul_add_precise(square, coefficient) } else { coefficient };
     }
@@ -88,7 +90,8 @@ pub(crate) fn total<S: Simd>(x: f64x8<S>) -> f64 {
 /// a·b.
 #[inline(always)]
 pub(crate) fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let (a_lanes, a_rest) = a.as_chunks::<LANES>();
+    let (b_lanes, b_rest) = b.as_chunks::<LANES>();
     let mut sums = f64x8::splat(simd, 0.0);
     for (a, b) in a_lanes.iter().zip(b_lanes) {
         sums = f64x8::from_slice(simd, a).mul_add_precise(f64x8::from_slice(simd, b), sums);

@@ -82,7 +82,8 @@ impl<B: Bases> Oracle for Stat<'_, B> {
 impl<B: Integrable> SqOracle<Steps> for Stat<'_, B> {
     fn expect(&mut self, query: &Steps, tolerance: Tolerance) -> Result<f64> {
         let _span = tracing::debug_span!("stat", tolerance = tolerance.get()).entered();
-        let (found, shape) = (query.shape(), (self.dim(), self.source.noise().classes()));
+        let found = query.shape();
+        let shape = (self.dim(), self.source.noise().classes());
         if found != shape {
             let message = format!("a query needs (coordinates, labels) = {shape:?}, not {found:?}");
             return Err(Error::unsupported(message));
@@ -137,13 +138,15 @@ where
         let count = self.schedule.points(1, tolerance.split(2))?;
         let _span =
             tracing::debug_span!("sampled_stat", tolerance = tolerance.get(), count).entered();
-        let (batch, mut sum) = (VALUES_PER_BATCH.div_ceil(self.dim()), 0.0);
+        let batch = VALUES_PER_BATCH.div_ceil(self.dim());
+        let mut sum = 0.0;
         for done in (0..count).step_by(batch) {
             let Examples { points, labels } = self.examples.draw(batch.min(count - done))?;
             for (point, label) in points.rows().into_iter().zip(labels) {
                 let value = query.value(point, label);
                 if !(-1.0..=1.0).contains(&value) {
-                    let (name, range) = ("a test function's value", "from −1 to 1");
+                    let name = "a test function's value";
+                    let range = "from −1 to 1";
                     return Err(Error::out_of_range(name, range, value));
                 }
                 sum += value;

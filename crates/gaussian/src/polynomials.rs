@@ -32,7 +32,8 @@ pub struct LiftedClassifier {
 impl Polynomials {
     /// The polynomials of a family.
     pub fn new(family: &Family<impl Bases>) -> Self {
-        let (bases, mixed_class) = (family.bases(), family.condition().mixed_class());
+        let bases = family.bases();
+        let mixed_class = family.condition().mixed_class();
         let margin = bases.margin().to_f64();
         let ends = |base| {
             bases.intervals(base).into_iter().flat_map(|j| [j.start() - margin, j.end() + margin])

@@ -26,6 +26,7 @@ pub(crate) fn composite_rule(panels: usize) -> impl Iterator<Item = (f64, f64)> 
 
 /// ∫ f from `low` to `high`, exact for polynomials of degree 23.
 pub(crate) fn integrate(low: f64, high: f64, f: impl Fn(f64) -> f64) -> f64 {
-    let (centre, radius) = ((low + high) / 2.0, (high - low) / 2.0);
+    let centre = (low + high) / 2.0;
+    let radius = (high - low) / 2.0;
     radius * rule().map(|(node, weight)| weight * f(centre + radius * node)).sum::<f64>()
 }

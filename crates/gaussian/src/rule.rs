@@ -28,7 +28,8 @@ impl IntervalRule {
 
         let gaps =
             intervals.windows(2).map(|pair| f64::midpoint(*pair[0].0.end(), *pair[1].0.start()));
-        let ((low, high), mixed) = (bases.window().into_inner(), family.condition().mixed_class());
+        let (low, high) = bases.window().into_inner();
+        let mixed = family.condition().mixed_class();
         let inner_classes = intervals.iter().map(|&(_, class)| class);
         Ok(Self {
             direction: unit(direction)?,

@@ -30,7 +30,8 @@ impl Score {
     /// # Errors
     /// If there are no rows, the two lengths differ, or a class is not one of the matrix.
     pub fn new(noise: &NoiseMatrix, truth: &[usize], predictions: &[usize]) -> Result<Self> {
-        let (rows, classes) = (truth.len(), noise.classes());
+        let rows = truth.len();
+        let classes = noise.classes();
         if predictions.len() != rows {
             return Err(Error::PredictionCount { predictions: predictions.len(), rows });
         }

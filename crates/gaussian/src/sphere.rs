@@ -21,8 +21,10 @@ impl Cap {
         debug_assert!(dim >= Self::MIN_DIM && (0.0..1.0).contains(&cutoff));
         // With ρ = sin θ the integrand is cosᴺ⁻²θ, which is smooth and falls from the edge of the cap.
         // Library routines for the incomplete beta function underflow here, or stop early for large N.
-        let (dim, edge) = (dim as f64, libm::asin(cutoff));
-        let (slope, end) = (libm::tan(edge), FRAC_PI_2 - edge);
+        let dim = dim as f64;
+        let edge = libm::asin(cutoff);
+        let slope = libm::tan(edge);
+        let end = FRAC_PI_2 - edge;
         let relative = |u: f64| {
             let half_sine = libm::sin(u / 2.0);
             let fall = 2.0 * half_sine * half_sine + slope * libm::sin(u);
@@ -44,7 +46,8 @@ impl Cap {
 
     /// An upper bound on E\[Σ bₜ|ρ|ᵗ given |ρ| > c\], where every bₜ beyond `series` is at most `bound`.
     pub(crate) fn mean_of_series(&self, series: &[Wide], bound: f64) -> Wide {
-        let (n, c) = (self.dim, self.cutoff);
+        let n = self.dim;
+        let c = self.cutoff;
         // By parts, Jₜ₊₂ = ((t + 1)Jₜ + cᵗ⁺¹w)/(t + N). Every term is positive.
         let (mut before, mut now) = (Wide::from(self.area), Wide::from(1.0 / (n - 1.0)));
         let (mut sum, mut edge) = (series[0] * before + series[1] * now, Wide::from(c));

@@ -110,7 +110,8 @@ impl<B: Integrable> HiddenDirection<B> {
             query.cuts.iter().flat_map(around).filter(|z| z.is_finite()).collect();
         breaks.sort_by(f64::total_cmp);
 
-        let (family, window) = (self.family(), self.family().bases().window());
+        let family = self.family();
+        let window = self.family().bases().window();
         let given = |class| query.smoothed(self.noise().row(class), spread);
         let outside = given(family.condition().mixed_class());
         let under = |base| {

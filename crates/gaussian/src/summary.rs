@@ -94,7 +94,8 @@ impl Summary {
     pub fn cautions(&self, rows: u64) -> Vec<Caution> {
         let passed =
             |threshold: Option<f64>| threshold.filter(|&threshold| rows as f64 >= threshold);
-        let (dim, reach) = (self.dim, self.lattice_reach);
+        let dim = self.dim;
+        let reach = self.lattice_reach;
         let cautions = [
             passed(self.detection_samples).map(|threshold| Caution::Detectable { rows, threshold }),
             passed(self.recovery_samples).map(|threshold| Caution::Recoverable { rows, threshold }),
@@ -113,9 +114,12 @@ pub fn sampling_tolerance(samples: u64) -> Tolerance {
 impl Instance {
     /// Works out its properties, and its certificate at `tolerance`.
     pub fn certify(&self, tolerance: Tolerance) -> Summary {
-        let (family, dim, tolerance) = (self.family(), self.dim(), tolerance.get());
-        let (condition, combs, correlation) =
-            (family.condition(), family.bases(), family.correlation());
+        let family = self.family();
+        let dim = self.dim();
+        let tolerance = tolerance.get();
+        let condition = family.condition();
+        let combs = family.bases();
+        let correlation = family.correlation();
         let certificate = correlation.certificate(dim, tolerance);
         let finite =
             |samples: Option<Wide>| samples.map(Wide::to_f64).filter(|size| size.is_finite());

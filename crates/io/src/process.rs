@@ -163,7 +163,8 @@ impl Process {
 
     /// The length of the next line with its ending: 0 after the last, or `None` if time runs out.
     fn wait_for_line(&mut self, patience: Duration) -> Result<Option<usize>> {
-        let (mut searched, mut started) = (0, None);
+        let mut searched = 0;
+        let mut started = None;
         loop {
             let pending = &self.received[self.consumed..];
             match memchr::memchr(b'\n', &pending[searched..]) {

@@ -112,7 +112,8 @@ pub(crate) fn answer(process: &mut Process) -> Result<bool> {
 }
 
 pub(crate) fn as_lines(points: &Batch) -> Vec<u8> {
-    let (dim, rows) = (points.dim(), points.to_rows());
+    let dim = points.dim();
+    let rows = points.to_rows();
     let mut text = vec![b'\n'; points.len() * (dim + 1)];
     for (line, row) in text.chunks_mut(dim + 1).zip(rows.chunks(dim.div_ceil(64).max(1))) {
         for (digits, word) in line[..dim].chunks_mut(64).zip(row) {

@@ -134,7 +134,8 @@ impl Chart {
 
     /// One SVG document with the charts one above another.
     pub fn stack(charts: &[Self]) -> String {
-        let (mut top, mut body) = (0, String::new());
+        let mut top = 0;
+        let mut body = String::new();
         for chart in charts {
             body += &format!("<g transform=\"translate(0 {top})\">\n{}</g>\n", chart.to_svg());
             top += chart.height();
@@ -203,7 +204,8 @@ impl Chart {
 
         let mut row = 0;
         for (name, colour) in names.into_iter().zip(COLOURS.iter().cycle()) {
-            let (stroke, fill) = (colour.stroke_width(2), colour.mix(0.7).filled());
+            let stroke = colour.stroke_width(2);
+            let fill = colour.mix(0.7).filled();
             let middle = (LEGEND_LINE * row + 8) as i32;
             for series in self.series.iter().filter(|series| series.name == name) {
                 let points = self.placed(series);

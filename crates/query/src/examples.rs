@@ -39,7 +39,8 @@ impl BlockStream {
             )));
         }
         // Each block is copied into place while it is still in cache.
-        let (mut points, mut labels) = (Batch::zeros(dim, count), Bits::default());
+        let mut points = Batch::zeros(dim, count);
+        let mut labels = Bits::default();
         let mut take = |part: &Sample| {
             points.paste(labels.len(), part.points());
             labels.append(part.labels());

@@ -33,7 +33,8 @@ impl TestByLearning {
     /// If `null_error` is out of range for this α.
     pub fn new(null_error: f64, alpha: Tolerance) -> Result<Self> {
         if !(alpha.get()..=1.0).contains(&null_error) {
-            let (name, range) = ("the error of the best constant", "from α to 1");
+            let name = "the error of the best constant";
+            let range = "from α to 1";
             return Err(Error::out_of_range(name, range, null_error));
         }
         Ok(Self { null_error, alpha })

@@ -93,8 +93,8 @@ impl Rules {
         literal: &dyn Fn(usize, bool) -> String,
         labels: [&str; 2],
     ) -> Vec<String> {
-        let (default, other) =
-            (labels[usize::from(self.default)], labels[usize::from(!self.default)]);
+        let default = labels[usize::from(self.default)];
+        let other = labels[usize::from(!self.default)];
         if self.exceptions.is_empty() {
             return vec![format!("always {default}")];
         }

@@ -19,7 +19,8 @@ impl Junta {
     /// Unless there is one variable for each of the table's.
     pub fn new(variables: Vec<usize>, table: TruthTable) -> Result<Self> {
         if variables.len() != table.dim() {
-            let (given, needed) = (variables.len(), table.dim());
+            let given = variables.len();
+            let needed = table.dim();
             return Err(Error::data(format!("{given} variables for a table of {needed}")));
         }
         Ok(Self { variables, table })

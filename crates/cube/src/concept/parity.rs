@@ -36,7 +36,8 @@ impl Parity {
         literal: &dyn Fn(usize, bool) -> String,
         labels: [&str; 2],
     ) -> Vec<String> {
-        let (even, odd) = (labels[usize::from(self.negated)], labels[usize::from(!self.negated)]);
+        let even = labels[usize::from(self.negated)];
+        let odd = labels[usize::from(!self.negated)];
         let literals: Vec<String> = self.variables.iter().map(|&i| literal(i, true)).collect();
         match &literals[..] {
             [] => vec![format!("always {even}")],

@@ -15,7 +15,8 @@ const MIN_WORDS: usize = 2 * GROUP;
 
 /// For each variable i, the number of edges {x, x ⊕ eᵢ} whose ends differ.
 pub(super) fn cut_edges(level: Level, table: &TruthTable) -> Vec<u64> {
-    let (dim, mut words) = (table.dim(), table.values().words());
+    let dim = table.dim();
+    let mut words = table.values().words();
     // Zeros added to a small table differ from it only along variables that it does not have.
     let mut padded = [0; MIN_WORDS];
     if words.len() < MIN_WORDS {
@@ -69,7 +70,8 @@ fn block_edges<S: Simd>(simd: S, words: &[u64], start: usize, len: usize, dim: u
             10 => within_groups!(across_vectors, 1),
             11 => within_groups!(across_vectors, 2),
             _ if 1 << (i - 6) < len => {
-                let (groups, stride) = (groups(block), 1usize << (i - 12));
+                let groups = groups(block);
+                let stride = 1usize << (i - 12);
                 let lower_ends = (0..first.len()).map(|j| j + (j & stride.wrapping_neg()));
                 let pairs = lower_ends.map(|j| (&groups[j], &groups[j + stride]));
                 count_vectors(
@@ -91,7 +93,9 @@ fn block_edges<S: Simd>(simd: S, words: &[u64], start: usize, len: usize, dim: u
 /// The XOR of each two bits, in vector `v` of `a` and of `b`, whose positions differ in this `bit`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn within_words<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) -> u64x8<S> {
-    let (a, b, shift) = (u64x8::load_array(simd, a[v]), u64x8::load_array(simd, b[v]), 1u32 << bit);
+    let a = u64x8::load_array(simd, a[v]);
+    let b = u64x8::load_array(simd, b[v]);
+    let shift = 1u32 << bit;
     (a ^ (a >> shift)) & LOW_HALVES[bit] | (b ^ (b << shift)) & !LOW_HALVES[bit]
 }
 
@@ -105,8 +109,10 @@ fn across_vectors<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) 
 /// The same for the lanes of a vector.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn across_lanes<S: Simd>(simd: S, a: &Group, b: &Group, v: usize, bit: usize) -> u64x8<S> {
-    let (a, b) = (u64x8::load_array(simd, a[v]), u64x8::load_array(simd, b[v]));
-    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    let a = u64x8::load_array(simd, a[v]);
+    let b = u64x8::load_array(simd, b[v]);
+    let (a_low, a_high) = a.split();
+    let (b_low, b_high) = b.split();
     let quarters = |v: u64x4<S>| v.split().0 ^ v.split().1;
     match bit {
         0 => a.unzip_low(b) ^ a.unzip_high(b),

@@ -77,7 +77,10 @@ static BYTE_TRANSFORMS: Aligned<[[[i16; 16]; 256]; 2]> = {
     let mut tables = [[[0; 16]; 256]; 2];
     let mut entry = 0usize;
     while entry < 2 * 256 * 16 * 8 {
-        let (half, byte, set, bit) = (entry >> 15, entry >> 7 & 255, entry >> 3 & 15, entry & 7);
+        let half = entry >> 15;
+        let byte = entry >> 7 & 255;
+        let set = entry >> 3 & 15;
+        let bit = entry & 7;
         let flips = (byte >> bit) + ((8 * half + bit) & set).count_ones() as usize;
         tables[half][byte][set] += 1 - 2 * (flips & 1) as i16;
         entry += 1;
@@ -103,7 +106,8 @@ fn transform_bits<S: Simd>(simd: S, words: &[u64], sums: &mut [i32]) {
 /// Going upwards, the wide values never overtake the narrow ones that are still to be read.
 #[inline(always)]
 fn widen<S: Simd, const R: usize>(simd: S, sums: &mut [i32]) {
-    let (lanes, len) = (S::i32s::LEN, sums.len() / R);
+    let lanes = S::i32s::LEN;
+    let len = sums.len() / R;
     for at in (0..len / lanes / 2).map(|k| k * lanes) {
         let [mut low, mut high] = [[S::i32s::splat(simd, 0); R]; 2];
         for r in 0..R {

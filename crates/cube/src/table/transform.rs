@@ -129,7 +129,8 @@ fn join<S: Simd, T: Lane>(simd: S, rows: &mut [&mut [T]]) {
 /// Transforms each column of `R` rows.
 #[inline(always)]
 fn join_rows<S: Simd, T: Lane, const R: usize>(simd: S, rows: &mut [&mut [T]; R]) {
-    let (lanes, len) = (T::Vector::<S>::LEN, rows[0].len());
+    let lanes = T::Vector::<S>::LEN;
+    let len = rows[0].len();
     assert!(rows.iter().all(|row| row.len() == len));
     for k in 0..len / lanes {
         let at = k * lanes..(k + 1) * lanes;
@@ -185,8 +186,8 @@ pub(super) mod tests {
             let values: Vec<i32> = (0..1 << dim).map(|_| rng.random_range(-9..=9)).collect();
             let expected = naive(&values);
             for level in instruction_sets() {
-                let (mut integers, mut reals) =
-                    (values.clone(), Vec::from_iter(values.iter().map(|&v| f64::from(v))));
+                let mut integers = values.clone();
+                let mut reals = Vec::from_iter(values.iter().map(|&v| f64::from(v)));
                 transform(level, &mut integers);
                 transform(level, &mut reals);
                 assert!(integers == expected, "n = {dim}");

@@ -6,7 +6,8 @@ use crate::EDGES;
 fn bit_vectors_behave_like_vectors_of_bool() {
     let rng = &mut Seed::new(0).rng();
     for (m, n) in EDGES.into_iter().flat_map(|m| EDGES.map(|n| (m, n))) {
-        let (a, b) = (Bits::uniform(m, rng), Bits::uniform(n, rng));
+        let a = Bits::uniform(m, rng);
+        let b = Bits::uniform(n, rng);
         let mut joined = a.clone();
         joined.append(&b);
         assert_eq!(joined, a.iter().chain(b.iter()).collect());

@@ -24,7 +24,8 @@ fn a_concept_equals_its_expansion() {
     for len in crate::EDGES {
         let points = Batch::uniform(200, len, &mut Seed::new(1).rng());
         for f in functions(200) {
-            let (bits, polynomial) = (f.eval(&points), f.polynomial().unwrap());
+            let bits = f.eval(&points);
+            let polynomial = f.polynomial().unwrap();
             let signs: Vec<f64> = bits.iter().map(|bit| if bit { -1.0 } else { 1.0 }).collect();
             assert_eq!(polynomial.values(&points), signs);
             assert_eq!(Sign(polynomial).eval(&points), bits);
@@ -48,7 +49,8 @@ fn algebra_agrees_with_values_on_the_whole_cube() {
         let mut moved = cube.clone();
         [1, 7].into_iter().for_each(|i| moved.flip(i));
         assert_eq!(p.shifted(&Bits::from_ones(8, [1, 7])).values(&cube), p.values(&moved));
-        let (mut fixed, subcube) = (cube.clone(), Conjunction::new([(0, true), (5, false)]));
+        let mut fixed = cube.clone();
+        let subcube = Conjunction::new([(0, true), (5, false)]);
         subcube.literals().iter().for_each(|&(i, value)| fixed.fix(i, value));
         assert_eq!(p.restricted(&subcube).values(&cube), p.values(&fixed));
     }

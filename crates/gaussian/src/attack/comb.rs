@@ -84,9 +84,12 @@ impl<'a> CombLearner<'a> {
         gram: MatRef<f64>,
         direction: &[f64],
     ) -> Option<Vec<f64>> {
-        let (dim, combs) = (points.ncols(), self.family.bases());
-        let (mut targets, mut inner_sum) = (Array1::zeros(dim), Array1::zeros(dim));
-        let (mut inner_target, mut inner_count) = (0.0, 0.0);
+        let dim = points.ncols();
+        let combs = self.family.bases();
+        let mut targets = Array1::zeros(dim);
+        let mut inner_sum = Array1::zeros(dim);
+        let mut inner_target = 0.0;
+        let mut inner_count = 0.0;
         for x in points.rows() {
             let tooth = (inner(x, direction) / combs.delta()).round();
             targets.scaled_add(tooth * combs.delta(), &x);

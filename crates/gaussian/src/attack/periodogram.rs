@@ -80,7 +80,8 @@ impl Periodogram {
         for _ in 0..CLIMB_STEPS {
             // Near a peak the mean is exp(−|w − peak|²/2), so the gradient of its logarithm leads there.
             let (height, descent) = self.means(&w, true);
-            let (height, slope) = (height.max(1e-3), inner(&descent, &descent).sqrt());
+            let height = height.max(1e-3);
+            let slope = inner(&descent, &descent).sqrt();
             let rate = height.recip().min(LONGEST_STEP / slope);
             w.iter_mut().zip(descent).for_each(|(w, descent)| *w -= rate * descent);
             if rate * slope < 1e-6 {
@@ -120,7 +121,8 @@ impl Periodogram {
         let turns: Vec<f64> = frequency.iter().map(|w| w / TAU).collect();
         let task = |tiles| dispatch!(self.level, simd => sums(simd, tiles, &turns, with_sines));
         let parts: Vec<_> = self.tiles.par_chunks(TILES_PER_TASK * self.dim).map(task).collect();
-        let (rows, padding) = (self.rows as f64, self.rows.next_multiple_of(LANES) - self.rows);
+        let rows = self.rows as f64;
+        let padding = self.rows.next_multiple_of(LANES) - self.rows;
         let cosines: f64 = parts.iter().map(|(cosines, _)| cosines).sum();
         let sines = |i: usize| parts.iter().map(|(_, sines)| sines[i]).sum::<f64>() / rows;
         ((cosines - padding as f64) / rows, (0..parts[0].1.len()).map(sines).collect())
@@ -135,7 +137,8 @@ fn sums<S: Simd>(
     with_sines: bool,
 ) -> (f64, Vec<f64>) {
     let zero = f64x8::splat(simd, 0.0);
-    let (mut cosines, mut sines) = (zero, vec![zero; if with_sines { turns.len() } else { 0 }]);
+    let mut cosines = zero;
+    let mut sines = vec![zero; if with_sines { turns.len() } else { 0 }];
     for tile in tiles.chunks_exact(turns.len()) {
         let mut phase = zero;
         for (x, &turn) in tile.iter().zip(turns) {

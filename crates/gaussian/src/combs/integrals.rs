@@ -18,7 +18,8 @@ impl Combs {
     /// # Source
     /// MLC Proposition 5.6(4) bounds these. Here they are exact.
     pub fn moment_gaps(&self, base: usize, order: usize) -> Vec<Wide> {
-        let (inner, step) = (self.inner_moments(order), -self.shift(base));
+        let inner = self.inner_moments(order);
+        let step = -self.shift(base);
         let mut gaps = self.unshifted_gaps(order);
         for (t, gap) in gaps.iter_mut().enumerate() {
             // (z − s)ᵗ − zᵗ = Σ_{j ≥ 1} C(t, j)(−s)ʲ zᵗ⁻ʲ
@@ -65,7 +66,8 @@ impl Combs {
 
     /// What moving the inner teeth left by `shift` adds to each E hₜ.
     fn hermite_changes(&self, shift: Wide, inner: &[Wide]) -> Vec<Wide> {
-        let (s, degree) = (shift.to_f64(), inner.len() - 1);
+        let s = shift.to_f64();
+        let degree = inner.len() - 1;
         let beyond_series = |t: usize| s * (t as f64).sqrt() > SERIES_REACH;
         let moved =
             beyond_series(degree).then(|| hermite_integrals(&self.inner_nodes(degree), s, degree));
@@ -80,7 +82,8 @@ impl Combs {
 /// hₜ(z − s) − hₜ(z) = Σ_{j ≥ 1} (−s)ʲ √(t!/(t − j)!)/j! · hₜ₋ⱼ(z), integrated. `inner` ends at t.
 fn shift_series(shift: Wide, inner: &[Wide]) -> Wide {
     let t = inner.len() - 1;
-    let (mut factor, mut sum) = (Wide::ONE, Wide::ZERO);
+    let mut factor = Wide::ONE;
+    let mut sum = Wide::ZERO;
     for j in 1..=t {
         factor = factor * -shift * (((t + 1 - j) as f64).sqrt() / j as f64);
         sum = sum + factor * inner[t - j];
@@ -104,9 +107,11 @@ fn hermite_integrals(nodes: &Nodes, shift: f64, degree: usize) -> Vec<Wide> {
 /// Σ weight·hₜ(z − shift). The recurrence starts from the weights, so it cannot overflow.
 fn hermite_sums(points: &[f64], weights: &[f64], shift: f64, degree: usize) -> Vec<f64> {
     let points = Array1::from_iter(points.iter().map(|z| z - shift));
-    let (mut before, mut now) = (Array1::zeros(points.len()), Array1::from(weights.to_vec()));
+    let mut before = Array1::zeros(points.len());
+    let mut now = Array1::from(weights.to_vec());
     let sum = |t: usize| {
-        let (root, next_scale) = ((t as f64).sqrt(), ((t + 1) as f64).sqrt().recip());
+        let root = (t as f64).sqrt();
+        let next_scale = ((t + 1) as f64).sqrt().recip();
         Zip::from(&mut before).and(&now).and(&points).for_each(|before: &mut f64, now, z| {
             *before = (z * now - root * *before) * next_scale;
         });
@@ -129,7 +134,8 @@ impl Integrable for Combs {
 
     /// K(1 − P) − 1, plus K∫ A₁(z)·exp(sᵢ²/2 − sᵢz) over the inner teeth if i = j.
     fn chi(&self) -> Array2<Wide> {
-        let (nodes, shared) = (self.inner_nodes(0), self.height() * self.outer_mass - 1.0);
+        let nodes = self.inner_nodes(0);
+        let shared = self.height() * self.outer_mass - 1.0;
         let mut chi = Array2::from_elem((self.count, self.count), shared);
         for (base, own) in chi.diag_mut().iter_mut().enumerate() {
             let s = self.shift(base).to_f64();
@@ -139,13 +145,15 @@ impl Integrable for Combs {
     }
 
     fn envelope(&self, base: usize) -> f64 {
-        let (s, growth) = (self.shift(base).to_f64(), |z: f64| libm::exp(z * z / 4.0));
+        let s = self.shift(base).to_f64();
+        let growth = |z: f64| libm::exp(z * z / 4.0);
         (self.inner_nodes(0).integrate(|z| growth(z - s)) + self.outer_nodes(0).integrate(growth))
             .to_f64()
     }
 
     fn mean(&self, base: usize, breaks: &[f64], f: impl Fn(f64) -> f64) -> f64 {
-        let (xi, last) = (self.proposal.xi, self.proposal.last_tooth);
+        let xi = self.proposal.xi;
+        let last = self.proposal.last_tooth;
         let on_tooth = |j: i64| {
             let moved = self.inner_teeth().contains(&j);
             let shift = if moved { self.shift(base).to_f64() } else { 0.0 };

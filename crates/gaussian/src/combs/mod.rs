@@ -252,7 +252,8 @@ impl Bases for Combs {
             let centre = tooth as f64 * self.delta;
             let z = centre + xi * (2.0 * rng.random::<f64>() - 1.0);
             let peak = nearest_point(centre, *xi);
-            let (fall, coin) = ((z * z - peak * peak) / 2.0, rng.random::<f64>());
+            let fall = (z * z - peak * peak) / 2.0;
+            let coin = rng.random::<f64>();
             // 1 − t ≤ e⁻ᵗ nearly always decides without the exponential.
             if coin < 1.0 - fall || coin < libm::exp(-fall) {
                 let inner = tooth.unsigned_abs() <= self.m as u64;

@@ -43,7 +43,9 @@ impl Combs {
     pub(super) fn unshifted_gaps(&self, order: usize) -> Vec<Wide> {
         let mut gaps = vec![Wide::ZERO; order + 1];
         for (omega, weight) in self.modes(order) {
-            let (mut before, mut hermite, mut gamma) = (Wide::ZERO, Wide::ONE, Wide::ONE);
+            let mut before = Wide::ZERO;
+            let mut hermite = Wide::ONE;
+            let mut gamma = Wide::ONE;
             for (t, gap) in gaps.iter_mut().enumerate() {
                 if t % 2 == 0 {
                     let signed = if t % 4 == 0 { hermite } else { -hermite };

@@ -86,7 +86,8 @@ impl<B: Bases> HiddenDirection<B> {
 
     #[track_caller]
     fn sample_at(&self, level: Level, seed: Seed, first_row: u64, sample: &mut LabelledPoints) {
-        let (dim, count) = (self.dim(), sample.labels.len());
+        let dim = self.dim();
+        let count = sample.labels.len();
         assert_eq!(
             (sample.points.dim(), sample.truth.len()),
             ((count, dim), count),
@@ -120,13 +121,15 @@ impl<B: Bases> HiddenDirection<B> {
 
     /// Fills rows that lie within one block. Part of a block is cut from the whole of it.
     fn fill_part(&self, level: Level, seed: Seed, first_row: u64, out: Rows) {
-        let (dim, size) = (self.dim(), self.block_rows());
+        let dim = self.dim();
+        let size = self.block_rows();
         let seed = seed.child(first_row / size as u64);
         if out.labels.len() == size {
             return dispatch!(level, simd => fill_block(simd, self, seed, out));
         }
-        let (mut points, mut labels, mut truth) =
-            (vec![0.0; size * dim], vec![0; size], vec![0; size]);
+        let mut points = vec![0.0; size * dim];
+        let mut labels = vec![0; size];
+        let mut truth = vec![0; size];
         let whole = Rows { points: &mut points, labels: &mut labels, truth: &mut truth };
         dispatch!(level, simd => fill_block(simd, self, seed, whole));
         let start = (first_row % size as u64) as usize;
@@ -140,8 +143,8 @@ impl<B: Bases> HiddenDirection<B> {
 #[simd]
 fn fill_block<S: Simd, B: Bases>(simd: S, source: &HiddenDirection<B>, seed: Seed, out: Rows<'_>) {
     let mut root = seed.rng();
-    let (mut axis_rng, mut noise_rng) =
-        (Pcg64Mcg::new(root.random()), Pcg64Mcg::new(root.random()));
+    let mut axis_rng = Pcg64Mcg::new(root.random());
+    let mut noise_rng = Pcg64Mcg::new(root.random());
     fill_normals(simd, &mut root, out.points);
 
     let family = source.family();

@@ -25,7 +25,8 @@ fn only_the_hard_noise_stops_the_comb_learner() {
                 CombLearner::new(instance.family()).fit(train.points.view(), &train.labels)
             })
         };
-        let (rule, source) = (fit(1), data.distribution());
+        let rule = fit(1);
+        let source = data.distribution();
         assert_eq!(rule, fit(3));
         let solvable = matches!(variant, Variant::Clean | Variant::Invertible);
         assert_eq!(rule.direction().is_some(), solvable);

@@ -14,8 +14,8 @@ fn rule_polynomials_and_linear_classifier_give_the_sampled_classes() {
     ];
     for (family, dim) in cases {
         let source = HiddenDirection::random(family.clone(), dim, Seed::new(1)).unwrap();
-        let (v, sample) =
-            (source.direction().unwrap(), source.sample(Seed::new(2), 0..3000).unwrap());
+        let v = source.direction().unwrap();
+        let sample = source.sample(Seed::new(2), 0..3000).unwrap();
         assert_eq!(source.truth().predict(sample.points.view()), sample.truth);
 
         let polynomials = Polynomials::new(&family);

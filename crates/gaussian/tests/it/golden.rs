@@ -32,7 +32,8 @@ fn list(value: &Value) -> &[Value] {
 /// Relative 10⁻⁹, so zeros must be exact.
 #[track_caller]
 fn assert_close(found: impl Into<Wide>, expected: &Value) {
-    let (found, expected) = (found.into(), number(expected));
+    let found = found.into();
+    let expected = number(expected);
     assert!((found - expected).abs() <= expected.abs() * 1e-9, "{found:.12} is not {expected:.12}");
 }
 
@@ -83,7 +84,8 @@ fn masses_and_errors() {
 fn moments_and_hermite_coefficients() {
     for case in cases() {
         let instance = instance(&case, 2);
-        let (family, combs) = (instance.family(), instance.family().bases());
+        let family = instance.family();
+        let combs = instance.family().bases();
         let (hermite, chi, coupling) = (combs.hermite(24), combs.chi(), family.coupling());
         for (base, expected) in list(&case["base"]).iter().enumerate() {
             assert_all_close(combs.moment_gaps(base, 24), &expected["moment_gaps"]);

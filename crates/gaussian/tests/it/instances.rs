@@ -25,7 +25,8 @@ fn the_hard_presets_stay_clear_of_every_known_attack() {
 fn theorem_6_2_takes_the_least_m_that_makes_the_mixed_class_rare() {
     for (k, dim) in [(3, 10), (10, 400), (4, 10_000)] {
         let instance = Instance::theorem_6_2(k, 0.01, dim).unwrap();
-        let (combs, rare) = (instance.family().bases(), Wide::from((k as f64).powi(-3)));
+        let combs = instance.family().bases();
+        let rare = Wide::from((k as f64).powi(-3));
         let fewer = Combs::new(k - 1, combs.delta(), combs.xi(), combs.m() - 1).unwrap();
         assert!(combs.outer_mass() <= rare && fewer.outer_mass() > rare);
     }
@@ -76,8 +77,9 @@ fn a_packing_knows_its_largest_overlap() {
 #[test]
 fn the_packing_bound_is_the_best_of_lemma_a_4() {
     let family = three_classes(1.0, 1e-3, 0);
-    let (correlation, beta, tolerance) =
-        (family.correlation(), family.chi_squared(), Wide::from(1e-2));
+    let correlation = family.correlation();
+    let beta = family.chi_squared();
+    let tolerance = Wide::from(1e-2);
     let at = |step| {
         let cap = correlation.certificate_at(100, f64::from(step) / 256.0).unwrap();
         correlation.pairwise_bound(beta, Wide::ONE / cap.exposed, cap.cutoff, tolerance)

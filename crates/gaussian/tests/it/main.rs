@@ -36,7 +36,7 @@ fn mixed_class_first(delta: f64, xi: f64, m: usize) -> Family {
 fn assert_mean(values: impl IntoIterator<Item = impl Into<f64>>, expected: f64) {
     let (count, sum) =
         values.into_iter().fold((0, 0.0), |(count, sum), x| (count + 1, sum + x.into()));
-    let (mean, slack) =
-        (sum / count as f64, bounds::hoeffding_radius(count, Risk::new(1e-9).unwrap()));
+    let mean = sum / count as f64;
+    let slack = bounds::hoeffding_radius(count, Risk::new(1e-9).unwrap());
     assert!((mean - expected).abs() <= slack, "{mean} is not {expected} ± {slack}");
 }

@@ -50,7 +50,8 @@ fn the_adversary_stays_within_tolerance() {
 
 #[test]
 fn the_sampled_oracle_takes_any_bounded_function() {
-    let (source, tolerance) = (planted(), Tolerance::new(0.02).unwrap());
+    let source = planted();
+    let tolerance = Tolerance::new(0.02).unwrap();
     let mut examples = Metered::new(ExampleStream::new(&source, Seed::new(2)));
     let mut oracle = SampledStat::new(&mut examples, Risk::new(1e-9).unwrap());
     let closure = |x: ArrayView1<f64>, y: usize| f64::from(x[0] >= -0.1 && y == 0);

@@ -17,7 +17,8 @@ pub(super) struct ArrayFile<T> {
 impl<T: WritableElement> ArrayFile<T> {
     pub(super) fn create(path: &Path, shape: &[usize]) -> io::Result<Self> {
         let mut file = File::create(path)?;
-        let (type_descriptor, layout) = (T::type_descriptor(), Layout::Standard);
+        let type_descriptor = T::type_descriptor();
+        let layout = Layout::Standard;
         Header { type_descriptor, layout, shape: shape.into() }
             .write(&mut file)
             .map_err(io::Error::other)?;

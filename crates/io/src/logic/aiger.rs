@@ -38,7 +38,8 @@ pub(super) fn read(input: Input, selection: &Selection) -> Result<Logic> {
         read_ascii(&file, &input.into_text()?)?
     };
 
-    let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+    let mut inputs = Vec::new();
+    let mut outputs = Vec::new();
     for Symbol { target, name } in netlist.symbols {
         let (names, count, letter, at) = match target {
             SymbolTarget::Input(at) => (&mut inputs, header.inputs, 'x', at),

@@ -269,7 +269,8 @@ impl Cover<'_> {
         let by_on_set = self.pla.lists('f') && !(fill && self.pla.lists('r'));
         let listed = if by_on_set { &self.on } else { &self.off };
         let mut gates = Gates { inputs: self.pla.inputs, list: Vec::new() };
-        let (value, open) = (gates.union(listed) ^ u32::from(!by_on_set), gates.union(&self.open));
+        let value = gates.union(listed) ^ u32::from(!by_on_set);
+        let open = gates.union(&self.open);
         let output = gates.and(value ^ u32::from(fill), open ^ 1) ^ u32::from(fill);
         gates.circuit(self.pla, output)
     }
@@ -307,8 +308,8 @@ impl Cover<'_> {
         let mut labels = Bits::default();
         let mut cubes = Vec::new();
         for ((cube, outputs), number) in rows.zip(0..) {
-            let (mut point, dashes) =
-                (Bits::from_iter(cube.iter().map(|&cell| cell == b'1')), dashes(cube));
+            let mut point = Bits::from_iter(cube.iter().map(|&cell| cell == b'1'));
+            let dashes = dashes(cube);
             for choice in 0..1usize << dashes.len() {
                 dashes.iter().zip(0..).for_each(|(&i, bit)| point.set(i, choice >> bit & 1 == 1));
                 words.extend_from_slice(point.words());
@@ -326,7 +327,8 @@ impl Cover<'_> {
         if !pla.has_dashes() {
             return Ok((sample, cubes));
         }
-        let (mut seen, mut first) = (Bits::default(), Bits::default());
+        let mut seen = Bits::default();
+        let mut first = Bits::default();
         let numbers = PointIndex::new(pla.inputs).number(sample.points());
         for (number, label) in numbers.into_iter().zip(sample.labels().iter()) {
             first.push(number as usize == seen.len());

@@ -139,7 +139,8 @@ impl Logic {
     }
 
     fn from_circuit(circuit: &Circuit, inputs: InputNames, reading: Reading) -> Self {
-        let (form, support) = (Form::Circuit(circuit.on_support()), circuit.support().to_vec());
+        let form = Form::Circuit(circuit.on_support());
+        let support = circuit.support().to_vec();
         Self { form, support, inputs, reading }
     }
 }

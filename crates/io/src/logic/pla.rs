@@ -31,7 +31,9 @@ impl Pla {
     pub fn read(input: Input) -> Result<Self> {
         let mut pla = Self { file: input.name().to_owned(), ..Self::default() };
         let text = input.into_text()?;
-        let (mut lines, mut promised, mut ended) = (content_lines(&text), None, false);
+        let mut lines = content_lines(&text);
+        let mut promised = None;
+        let mut ended = false;
         while let Some((number, line)) = lines.next() {
             let mut words = line.split_whitespace();
             let outcome = match words.next().unwrap_or_default() {
@@ -85,7 +87,9 @@ impl Pla {
         if self.inputs == 0 || self.outputs == 0 {
             return Err("a cube comes before .i and .o".into());
         }
-        let (start, width, mut lengths) = (self.cells.len(), self.inputs + self.outputs, None);
+        let start = self.cells.len();
+        let width = self.inputs + self.outputs;
+        let mut lengths = None;
         loop {
             for c in
                 line.chars().take_while(|&c| c != '#').filter(|&c| !c.is_whitespace() && c != '|')

@@ -114,7 +114,8 @@ impl Analysis {
     /// F and h both have norm 1, and agree outside a set of measure q. So each has squared norm q on
     /// that set, which bounds every difference between them.
     fn recovered(dim: usize, checks: usize, sparse: SparseSpectrum, risk: Risk) -> Self {
-        let (q, h) = (sparse.disagreement(risk), sparse.polynomial);
+        let q = sparse.disagreement(risk);
+        let h = sparse.polynomial;
         let mut influences = vec![Estimate { value: 0.0, radius: 2.0 * q }; dim];
         for (set, value) in h.terms() {
             set.iter().for_each(|&i| influences[i].value += value * value);

@@ -60,8 +60,10 @@ impl Search<'_> {
     /// The best tree found for a cell.
     fn solve(&mut self, cell: &Cell, depth: usize) -> Result<Fitted> {
         self.control.check()?;
-        let (points, labels) = (cell.rows.points(), cell.rows.labels());
-        let (ones, len) = (labels.count_ones(), labels.len());
+        let points = cell.rows.points();
+        let labels = cell.rows.labels();
+        let ones = labels.count_ones();
+        let len = labels.len();
         let mut best = leaf(ones, len);
         if depth == 0 || best.errors == 0 {
             return Ok(best);
@@ -72,7 +74,8 @@ impl Search<'_> {
         if depth == 1 {
             for (i, size) in splits {
                 let both = (ones + size - points.column(i).distance(labels)) / 2;
-                let (zero, one) = (leaf(ones - both, len - size), leaf(both, size));
+                let zero = leaf(ones - both, len - size);
+                let one = leaf(both, size);
                 if zero.errors + one.errors < best.errors {
                     best = Fitted {
                         errors: zero.errors + one.errors,

@@ -36,7 +36,8 @@ pub(super) fn analyse(
     seed: Seed,
 ) -> Result<Measured> {
     let _span = tracing::debug_span!("heavy coefficients", queries).entered();
-    let (dim, risk) = (oracle.dim(), risk.split(4));
+    let dim = oracle.dim();
+    let risk = risk.split(4);
     let oracle = &mut Metered::with_budget(oracle, Cost { examples: 0, queries });
 
     let mut sets: Vec<Vec<usize>> = (0..dim).map(|i| vec![i]).chain([Vec::new()]).collect();
@@ -96,7 +97,8 @@ fn influences(
     seed: Seed,
 ) -> Result<Vec<Estimate>> {
     let sample = uniform_sample(oracle, pairs.min(1 << 20), seed)?;
-    let (changed, risk) = (sensitivities(oracle, &sample)?, risk.split(sample.dim()));
+    let changed = sensitivities(oracle, &sample)?;
+    let risk = risk.split(sample.dim());
     let mut intervals = FxHashMap::default();
     let estimate = |i| {
         let hits = changed.column(i).count_ones();
@@ -115,7 +117,8 @@ fn residual(p: &Polynomial, sample: &Sample, risk: Risk, control: &Control) -> R
         p.terms().map(|(set, _)| Parity::new(set.to_vec(), false)).collect();
     let agreement: f64 =
         p.terms().zip(correlations(&parities, sample, control)?).map(|(term, c)| term.1 * c).sum();
-    let (norm, rate) = (p.dot(p), libm::log(2.0 / risk.get()) / sample.len() as f64);
+    let norm = p.dot(p);
+    let rate = libm::log(2.0 / risk.get()) / sample.len() as f64;
     let radius = (2.0 * norm * rate).sqrt() + 4.0 / 3.0 * p.l1_norm() * rate;
     Ok(Estimate { value: (1.0 + norm - 2.0 * agreement).max(0.0), radius: 2.0 * radius })
 }

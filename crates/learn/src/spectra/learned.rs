@@ -199,7 +199,8 @@ fn junta(k: usize, rows: &Sample, ranked: &[usize]) -> Result<Concept> {
         return Ok(search.best(&sample)?.concept.renamed(&variables));
     }
     let (sample, variables) = leading(k.min(ranked.len()));
-    let (cells, mut votes) = (sample.points().to_rows(), vec![0i32; 1 << variables.len()]);
+    let cells = sample.points().to_rows();
+    let mut votes = vec![0i32; 1 << variables.len()];
     for (j, label) in sample.labels().iter().enumerate() {
         votes[cells.get(j).map_or(0, |&cell| cell as usize)] += if label { 1 } else { -1 };
     }

@@ -9,7 +9,8 @@ pub(super) const BATCH_BITS: usize = 1 << 28;
 /// Every value of the oracle's function.
 pub(super) fn enumerate(oracle: &mut dyn MembershipOracle) -> Result<TruthTable> {
     const BLOCK: usize = 1 << 17;
-    let (len, mut values) = (1 << oracle.dim(), Bits::default());
+    let len = 1 << oracle.dim();
+    let mut values = Bits::default();
     for start in (0..len).step_by(BLOCK) {
         values
             .append(&oracle.query(&Batch::counting(oracle.dim(), start..len.min(start + BLOCK)))?);

@@ -103,7 +103,8 @@ fn the_moment_tester_learns_narrow_and_wide_conjunctions_and_rejects_a_bias() {
 
 #[test]
 fn the_statistical_learner_keeps_its_promise_against_any_push() {
-    let (dim, parity) = (8, Parity::new([1, 6], true));
+    let dim = 8;
+    let parity = Parity::new([1, 6], true);
     let learner = StatisticalParityLearner::new(2, tolerance(0.08), rare());
     let random = TruthTable::of(dim, &KeyedFunction::new(Probability::HALF, Seed::new(0))).unwrap();
     for push in [Push::Up, Push::Down, Push::Alternating, Push::Random(Seed::new(0))] {

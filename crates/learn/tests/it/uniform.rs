@@ -24,7 +24,8 @@ fn influences_of_a_restriction_are_within_four_tolerances() -> Result<()> {
     let table = TruthTable::of(6, &target)?;
     let truth = TruthTable::from_fn(6, |x| table.values().get(x | 4))?.influences();
     for push in PUSHES {
-        let (oracle, subcube) = (&mut adversary(6, &target, push), Conjunction::new([(2, true)]));
+        let oracle = &mut adversary(6, &target, push);
+        let subcube = Conjunction::new([(2, true)]);
         let found = Influences::estimate(oracle, &subcube, Tolerance::new(0.01)?)?;
         assert!(found.values.iter().zip(&truth).all(|(a, b)| (a - b).abs() <= 0.04 + 1e-12));
         assert_eq!(oracle.spent().by_type, [1, 5, 0, 0, 0]);

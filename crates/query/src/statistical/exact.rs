@@ -114,7 +114,8 @@ impl SqOracle<Sq> for ExactSq {
     /// E\[φ₀\] + E\[(φ₁ − φ₀)·y(x)\], where y(x) = ν + (1 − 2ν)·f(x).
     fn expect(&mut self, query: &Sq, _: Tolerance) -> Result<f64> {
         let _span = tracing::trace_span!("exact SQ").entered();
-        let (Sq { zero, one }, nu) = (query, self.noise);
+        let Sq { zero, one } = query;
+        let nu = self.noise;
         let parts =
             [MqSq::Marginal(zero), MqSq::Marginal(one), MqSq::Label(zero), MqSq::Label(one)];
         let means = self.clean.answer_group(&parts)?;

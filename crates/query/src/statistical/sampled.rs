@@ -114,12 +114,14 @@ impl<O: QueryAccess> SampledMqSq<O> {
     fn answer_group(&mut self, queries: &[MqSq], tolerance: Tolerance) -> Result<Vec<f64>> {
         let points = match &mut self.sizes {
             Sizes::Calibrated { points, pairs } => {
-                let (points, pairs) = (*points, *pairs);
+                let points = *points;
+                let pairs = *pairs;
                 return self.estimate(queries, points, pairs);
             }
             Sizes::Guaranteed(schedule) => schedule.points(queries.len(), tolerance)?,
         };
-        let (points, mut means) = (points.next_multiple_of(64), vec![0.0; queries.len()]);
+        let points = points.next_multiple_of(64);
+        let mut means = vec![0.0; queries.len()];
         for start in (0..points).step_by(BLOCK) {
             let len = BLOCK.min(points - start);
             for (mean, part) in means.iter_mut().zip(self.estimate(queries, len, len)?) {
@@ -140,7 +142,8 @@ impl<O: QueryAccess> SampledMqSq<O> {
                 (points, labels)
             }
         };
-        let (all, ones) = (Bits::repeat(true, count), labels.count_ones() as f64);
+        let all = Bits::repeat(true, count);
+        let ones = labels.count_ones() as f64;
         let sum = |query: &MqSq| match (query, query.test()) {
             (MqSq::Marginal(test), _) => sum_over(test, &points, &all),
             (_, Test::Constant(value)) => value * ones,

@@ -57,7 +57,9 @@ fn largest_error(oracle: &mut dyn MqSqOracle, marginal: &dyn Marginal, tau: f64)
         (shift(0b1000_1001), |x| x ^ 0b1000_1001),
         (Permutation::any(successor), |x| (x + 1) % 256),
     ];
-    let (f, unknown, mut largest) = (target().eval(&cube), masses(marginal), 0f64);
+    let f = target().eval(&cube);
+    let unknown = masses(marginal);
+    let mut largest = 0f64;
     for test in &tests() {
         let phi = test.values(&cube);
         let sum = |masses: &[f64], counted: &dyn Fn(usize) -> bool| -> f64 {
@@ -124,7 +126,8 @@ fn sampled_answers_keep_their_tolerance() {
 #[test]
 fn noisy_labels_give_the_closed_form_in_high_dimension() {
     let noise = Probability::new(0.125).unwrap();
-    let (f, other) = (Parity::new([3, 299], false), Parity::new([3], false));
+    let f = Parity::new([3, 299], false);
+    let other = Parity::new([3], false);
     let mut exact = ExactSq::new(Distribution::uniform(300), f.clone(), noise);
     let examples = NoisyExamples::new(Uniform(300), f.clone(), noise, Seed::new(0));
     let mut sampled = SampledSq::new(examples, Risk::new(1e-9).unwrap());

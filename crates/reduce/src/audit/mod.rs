@@ -130,7 +130,8 @@ impl Audit {
     /// stated cost is an error too.
     pub fn run(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditReport> {
         let promise = self.promise.unwrap_or(learner.promise());
-        let (plan, delta) = (self.plan(promise)?, promise.delta().get());
+        let plan = self.plan(promise)?;
+        let delta = promise.delta().get();
         let mut report =
             AuditReport { verdict: AuditVerdict::Passed, failure: None, instances: Vec::new() };
         for (index, instance) in (0..).zip(AuditInstance::ALL) {
@@ -198,9 +199,11 @@ impl Audit {
     }
 
     fn plan(&self, promise: Promise) -> Result<Plan> {
-        let (epsilon, delta) = (promise.epsilon().get(), promise.delta().get());
+        let epsilon = promise.epsilon().get();
+        let delta = promise.delta().get();
         self.check_problem(epsilon, delta)?;
-        let (scoring_risk, test_level) = (promise.delta().split(10), self.level.split(TESTS));
+        let scoring_risk = promise.delta().split(10);
+        let test_level = self.level.split(TESTS);
         let radius = epsilon.min(0.5 - epsilon) / 5.0;
         let scored = bounds::hoeffding_samples(Tolerance::new(radius)?, scoring_risk);
         if scored > Self::MAX_SCORED {
@@ -223,7 +226,8 @@ impl Audit {
     }
 
     fn check_problem(&self, epsilon: f64, delta: f64) -> Result<()> {
-        let (k, dim) = (self.concepts.k(), self.dim);
+        let k = self.concepts.k();
+        let dim = self.dim;
         let fault = if epsilon >= 0.5 {
             format!("a constant meets a promise of ε = {epsilon}: take ε below 1/2")
         } else if delta >= 0.5 {
@@ -234,7 +238,8 @@ impl Audit {
         } else if k == 0 {
             "a constant meets any promise for k = 0: take k of at least 1".into()
         } else if !(Self::MIN_VARIABLES..=Self::MAX_VARIABLES).contains(&dim) {
-            let (least, most) = (Self::MIN_VARIABLES, Self::MAX_VARIABLES);
+            let least = Self::MIN_VARIABLES;
+            let most = Self::MAX_VARIABLES;
             format!("an audit takes from {least} to {most} variables, not {dim}")
         } else if k > dim {
             format!("k = {k} needs at least {k} variables, not {dim}")

@@ -68,7 +68,8 @@ pub(super) struct Voter {
 impl Voter {
     /// One call of the refuter per point, on all threads.
     pub(super) fn votes(&self, refuter: &impl Refuter, points: &Batch) -> Result<Bits> {
-        let (word, bit) = (self.position / 64, self.position % 64);
+        let word = self.position / 64;
+        let bit = self.position % 64;
         let label = self.context.labels().get(self.position);
         // Each thread edits one copy of the context in place.
         let vote = |copy: &mut Option<Sample>, j: usize| {

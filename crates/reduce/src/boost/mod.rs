@@ -146,7 +146,8 @@ impl<L: TestableLearner> LearnByRefuting<RefuteByFiltering<L>> {
     /// # Errors
     /// Those of [`RefuteByFiltering::new`].
     pub fn from_testable(learner: L, marginal: &impl Marginal, delta: Risk) -> Result<Self> {
-        let (c, epsilon) = (learner.promise().c(), learner.promise().epsilon());
+        let c = learner.promise().c();
+        let epsilon = learner.promise().epsilon();
         let eta = ((0.5 - 5.0 * epsilon.get()) / c).max(0.0);
         Self::new(
             RefuteByFiltering::new(learner, marginal, eta)?,

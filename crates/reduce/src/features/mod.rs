@@ -20,7 +20,8 @@ pub fn rerandomise(
     variables: impl IntoIterator<Item = usize>,
     seed: Seed,
 ) -> Sample {
-    let (mut rng, (mut points, labels)) = (seed.rng(), sample.into_parts());
+    let mut rng = seed.rng();
+    let (mut points, labels) = sample.into_parts();
     for i in variables {
         points.update_plane(i, |plane| rng.fill(plane));
     }

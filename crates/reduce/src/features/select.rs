@@ -63,7 +63,8 @@ impl<R: Refuter> SelectFeature<R> {
         seed: Seed,
     ) -> Result<Rate> {
         if prefix > examples.dim() {
-            let (name, range) = ("the prefix", "at most the number of variables");
+            let name = "the prefix";
+            let range = "at most the number of variables";
             return Err(Error::out_of_range(name, range, prefix));
         }
         Ok(Rate { hits: self.hits(examples, &[prefix], runs, seed)?[0], trials: runs })
@@ -100,7 +101,8 @@ impl<R: Refuter> SelectFeature<R> {
     pub fn find(&self, examples: ExampleSource, delta: Risk, seed: Seed) -> Result<usize> {
         let _span = tracing::debug_span!("feature selection").entered();
         for attempt in 0..ATTEMPTS {
-            let (runs, seed) = (3 << attempt, seed.child(attempt.into()));
+            let runs = 3 << attempt;
+            let seed = seed.child(attempt.into());
             let Some(variable) = self.bisect(examples, runs, seed.child(0))? else { continue };
             if self.confirm(examples, variable, runs, delta.split(2 << attempt), seed.child(1))? {
                 return Ok(variable);
@@ -118,7 +120,8 @@ impl<R: Refuter> SelectFeature<R> {
             [] => Ok(self.hits(examples, &[prefix], runs, seed.child(prefix as u64))?[0]),
             kept => self.hits_on(kept, prefix, seed.child(prefix as u64)),
         };
-        let (mut at_low, mut at_high) = (probe(low)?, probe(high)?);
+        let mut at_low = probe(low)?;
+        let mut at_high = probe(high)?;
         if at_low <= at_high || high == 0 {
             return Ok(None);
         }
@@ -148,7 +151,8 @@ impl<R: Refuter> SelectFeature<R> {
     ) -> Result<bool> {
         let mut wealth = [1.0 / STAKES.len() as f64; STAKES.len()];
         for pair in 0..(PAIRS_PER_RUN * runs) as u64 {
-            let (sample, seed) = (self.samples(examples, 1)?, seed.child(pair));
+            let sample = self.samples(examples, 1)?;
+            let seed = seed.child(pair);
             let (with, without) = rayon::join(
                 || self.hits_on(&sample, variable, seed.child(0)),
                 || self.hits_on(&sample, variable + 1, seed.child(1)),

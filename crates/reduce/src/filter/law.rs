@@ -66,7 +66,8 @@ impl LabelledLaw {
     /// # Errors
     /// If the filter would keep no example.
     pub fn filter(&self, f: &impl Function) -> Result<FilteredLaw> {
-        let (p, values) = (self.bias(), f.eval(&self.cube));
+        let p = self.bias();
+        let values = f.eval(&self.cube);
         let points = self.masses.iter().zip(&self.label_means).zip(values.iter());
         let mut masses: Vec<f64> = points
             .map(|((mass, y), one)| mass * if one { (1.0 - p) * y } else { p * (1.0 - y) })

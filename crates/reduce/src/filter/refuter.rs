@@ -73,7 +73,8 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
     /// # Errors
     /// Unless δ ≤ 1/10, cη + 4ε < 1/2 and ‖D‖₂ is small enough. The message says what would do.
     pub fn new(learner: L, marginal: &impl Marginal, eta: f64) -> Result<Self> {
-        let (dim, promise) = (marginal.dim(), learner.promise());
+        let dim = marginal.dim();
+        let promise = learner.promise();
         let layout = Layout::new(Calibration::of_theorem(promise, eta)?, learner.cost(dim))?;
         layout.check_domain(marginal, Some(promise))?;
         Ok(Self { learner, dim, layout })
@@ -130,7 +131,8 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
         };
         let mut access = Metered::with_budget(&mut instance, budget);
         let outcome = self.learner.learn(&mut access, seed)?;
-        let (spent, test) = (access.spent(), budget.examples..self.layout.survivors());
+        let spent = access.spent();
+        let test = budget.examples..self.layout.survivors();
         let reason = match outcome {
             Outcome::Reject => Reason::Rejected,
             Outcome::Accept(_) if instance.collides(test.clone()) => Reason::Collision,
@@ -176,7 +178,9 @@ impl FilteredAccess {
         let needed = |survivors: usize| 4 * survivors + 256;
         let mut f = LazyFunction::new(sample.dim());
         f.reserve(needed(layout.survivors()) * 9 / 8);
-        let (mut parts, mut kept_numbers, mut read) = (Vec::new(), Vec::new(), 0);
+        let mut parts = Vec::new();
+        let mut kept_numbers = Vec::new();
+        let mut read = 0;
         while let Some(missing @ 1..) = layout.survivors().checked_sub(kept_numbers.len()) {
             let count = needed(missing).min(Self::BLOCK).min(layout.raw - read);
             if count == 0 {

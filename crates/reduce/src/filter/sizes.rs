@@ -76,7 +76,9 @@ impl Calibration {
 
     /// The theorem's: α = cη + 4ε, C₁ = ln(200)/2 and C₃ = ln(100)/2.
     pub(super) fn of_theorem(promise: Promise, eta: f64) -> Result<Self> {
-        let (c, epsilon, delta) = (promise.c(), promise.epsilon().get(), promise.delta().get());
+        let c = promise.c();
+        let epsilon = promise.epsilon().get();
+        let delta = promise.delta().get();
         if delta > 0.1 {
             return Err(Error::precondition(format!(
                 "Theorem 3.1 needs a learner with δ ≤ 0.1, and this one promises δ = {delta}"
@@ -85,7 +87,8 @@ impl Calibration {
         check_noise_rate(eta)?;
         let alpha = c * eta + 4.0 * epsilon;
         if alpha >= 0.5 {
-            let (most_eta, most_epsilon) = ((0.5 - 4.0 * epsilon) / c, (0.5 - c * eta) / 4.0);
+            let most_eta = (0.5 - 4.0 * epsilon) / c;
+            let most_epsilon = (0.5 - c * eta) / 4.0;
             let remedy = match (most_eta > 0.0, most_epsilon > 0.0) {
                 (true, true) => format!("η < {most_eta:.4}, or ε < {most_epsilon:.4}"),
                 (true, false) => format!("η < {most_eta:.4}"),
@@ -156,7 +159,8 @@ impl Layout {
 
     /// Where the coins for f, the coins for the filter, the coins for queries and the examples start.
     pub(super) fn starts(&self) -> [usize; 4] {
-        let (first, raw) = (self.calibration.bias_labels, self.raw);
+        let first = self.calibration.bias_labels;
+        let raw = self.raw;
         [first, first + raw, first + 2 * raw, first + 2 * raw + self.learner.queries]
     }
 
@@ -172,7 +176,8 @@ impl Layout {
         marginal: &impl Marginal,
         promise: Option<Promise>,
     ) -> Result<()> {
-        let (dim, norm) = (marginal.dim(), marginal.collision_probability());
+        let dim = marginal.dim();
+        let norm = marginal.collision_probability();
         let Some(fault) = self.domain_fault(dim, norm, promise) else { return Ok(()) };
         let enough = |&dim: &usize| self.domain_fault(dim, exp2(-(dim as f64)), promise).is_none();
         let least = (1..1024).find(enough).unwrap_or(1024);

@@ -102,7 +102,8 @@ impl SqWitness {
 
 fn check_count(count: f64) -> Result<()> {
     if count > SqWitness::MAX_CONCEPTS as f64 {
-        let (name, range) = ("the number of concepts in a witness", "at most 65,536");
+        let name = "the number of concepts in a witness";
+        let range = "at most 65,536";
         return Err(Error::out_of_range(name, range, count));
     }
     Ok(())

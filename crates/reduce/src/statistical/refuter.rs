@@ -41,7 +41,9 @@ impl<L: MqSqLearner> RefuteBySimulating<L> {
     /// # Errors
     /// Unless α > cη + ε + (c + 5.5)τ and ‖D‖₂ is small enough. The message says what would do.
     pub fn new(learner: L, marginal: &Distribution, alpha: f64, eta: f64) -> Result<Self> {
-        let (dim, promise, tau) = (marginal.dim(), learner.promise(), learner.tolerance());
+        let dim = marginal.dim();
+        let promise = learner.promise();
+        let tau = learner.tolerance();
         let most_concentrated =
             check_conditions(promise, tau, learner.queries(dim), marginal, alpha, eta)?;
         Ok(Self { learner, dim, alpha, most_concentrated })
@@ -59,7 +61,9 @@ pub(super) fn check_conditions(
 ) -> Result<f64> {
     check_alpha(alpha)?;
     check_noise_rate(eta)?;
-    let (c, tau, delta) = (promise.c(), tau.get(), promise.delta().get());
+    let c = promise.c();
+    let tau = tau.get();
+    let delta = promise.delta().get();
     if delta + SIMULATION_RISK > 1.0 / 3.0 {
         return Err(Error::precondition(format!(
             "Proposition 4.3 needs a learner with δ ≤ 0.32, and this one promises δ = {delta}"
@@ -77,7 +81,8 @@ pub(super) fn check_conditions(
     let risk = Risk::new(SIMULATION_RISK)?.split(queries.saturating_add(4));
     let most_concentrated = (tau / 4.0 / concentration_radius(1.0, risk)).powi(2);
     let p = alpha - tau / 2.0;
-    let (norm, most) = (marginal.collision_probability(), most_concentrated * (p - p * p).powi(2));
+    let norm = marginal.collision_probability();
+    let most = most_concentrated * (p - p * p).powi(2);
     if norm > most {
         return Err(Error::precondition(format!(
             "the domain is too small for Proposition 4.3: it needs ‖D‖₂² ≤ {most:.2e}, not \
@@ -108,7 +113,8 @@ impl<L: MqSqLearner> SqRefuter for RefuteBySimulating<L> {
             return Err(Error::precondition(fault));
         }
         let simulated = SimulatedMqSq::new(&mut *oracle, self.learner.tolerance())?;
-        let (fine, rarer) = (self.tolerance(), simulated.bias().min(1.0 - simulated.bias()));
+        let fine = self.tolerance();
+        let rarer = simulated.bias().min(1.0 - simulated.bias());
         // An estimate of p = α that is off by all of τ′ must not trip this by rounding.
         if rarer < self.alpha - fine.get() - 1e-12 {
             return Ok(Verdict::Structure);

@@ -57,7 +57,8 @@ impl<O: SqOracle<Sq>> SimulatedMqSq<O> {
                 -self.most_concentrated.log2().floor()
             )));
         }
-        let (p, fine) = (self.p, self.tolerance.split(4));
+        let p = self.p;
+        let fine = self.tolerance.split(4);
         Ok(match query {
             MqSq::ChosenLabel(chosen, test) => p * chosen.mean(test)?,
             MqSq::ChosenPair(chosen, test, _) => p * p * chosen.mean(test)?,

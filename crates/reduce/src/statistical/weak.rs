@@ -88,7 +88,8 @@ impl<R: SqRefuter> WeakLearnByRefuting<R> {
     /// Unless the refuter has α ≤ 1/2 − 3τ/26.
     pub fn new(refuter: R, marginal: Distribution, delta: Risk) -> Result<Self> {
         let fine = refuter.tolerance().split(26).get();
-        let (alpha, most) = (refuter.alpha(), 0.5 - 3.0 * fine);
+        let alpha = refuter.alpha();
+        let most = 0.5 - 3.0 * fine;
         if alpha > most {
             return Err(Error::precondition(format!(
                 "Proposition 4.4 needs a refuter with α ≤ 1/2 − 3τ/26 = {most:.5}, not {alpha}"
@@ -180,7 +181,8 @@ impl<R> Oracle for Coins<'_, R> {
 impl<R: SqRefuter> SqOracle<Sq> for Coins<'_, R> {
     fn expect(&mut self, query: &Sq, tolerance: Tolerance) -> Result<f64> {
         let WeakLearnByRefuting { refuter, marginal, .. } = self.learner;
-        let (tau, fine) = (refuter.tolerance(), self.learner.tolerance());
+        let tau = refuter.tolerance();
+        let fine = self.learner.tolerance();
         check_tolerance(tolerance, tau)?;
         let part = label_part(query);
         let mean = marginal.mean(&part)?;

@@ -12,7 +12,8 @@ fn the_proved_sizes_learn_from_a_tiny_refuter() {
     // Two labels both equal x₀ with probability 0.72 at noise 0.15, and 0.25 for coins.
     let x0 = Parity::new([0], false);
     let tiny = refuter(2, |sample, _| sample.errors(&x0) == 0);
-    let (epsilon, delta) = (Tolerance::new(0.2).unwrap(), Risk::new(0.01).unwrap());
+    let epsilon = Tolerance::new(0.2).unwrap();
+    let delta = Risk::new(0.01).unwrap();
     let learner = LearnByRefuting::new(&tiny, 2, 0.15, epsilon, delta).unwrap();
     let mut examples = Metered::new(noisy(2, &x0, 0.05, 0));
     let h = learner.learn(&mut examples, Seed::new(0)).unwrap();

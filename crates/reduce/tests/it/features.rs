@@ -43,7 +43,8 @@ fn estimates_find_the_fall_of_a_refuter_that_barely_meets_its_definition() {
     let marginal = refuter(40, |sample, seed| {
         toss(if sample.errors(&x4) == 0 { 2.0 / 3.0 } else { 1.0 / 3.0 }, seed)
     });
-    let (selector, mut examples) = (SelectFeature::new(&marginal), noisy(8, &x4, 0.0, 0));
+    let selector = SelectFeature::new(&marginal);
+    let mut examples = noisy(8, &x4, 0.0, 0);
     assert_eq!(selector.find_by_estimates(&mut examples, 1, rare(), Seed::new(0)).unwrap(), 4);
     assert_eq!(marginal.calls(), 9 * (72.0 * 18e6f64.ln()).ceil() as usize);
     assert_eq!(selector.find(&mut examples, rare(), Seed::new(1)).unwrap(), 4);
@@ -52,7 +53,8 @@ fn estimates_find_the_fall_of_a_refuter_that_barely_meets_its_definition() {
 #[test]
 fn an_erratic_refuter_rarely_gets_a_variable_named() {
     let erratic = refuter(1, |_, seed| toss(0.5, seed));
-    let (selector, delta) = (SelectFeature::new(&erratic), Risk::new(0.05).unwrap());
+    let selector = SelectFeature::new(&erratic);
+    let delta = Risk::new(0.05).unwrap();
     let mut examples = Metered::new(noisy(4, false, 0.5, 0));
     // Inside a pool, since handing each tiny call over to one takes far longer than the call.
     let named: Rate = on_threads(1, || {

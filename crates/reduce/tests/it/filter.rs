@@ -43,7 +43,8 @@ fn the_law_is_definition_3_1_on_one_variable() {
 #[test]
 fn both_samplers_follow_the_law() {
     let marginal = Product([0.3, 0.5, 0.8].map(probability).to_vec());
-    let (g, noise) = (Conjunction::new([(0, true), (2, true)]), probability(0.1));
+    let g = Conjunction::new([(0, true), (2, true)]);
+    let noise = probability(0.1);
     let f = TruthTable::from_fn(3, |x| x % 3 == 1).unwrap();
     let law = LabelledLaw::new(&marginal, &g, noise).unwrap();
     let source = NoisyExamples::new(&marginal, &g, noise, Seed::new(0));
@@ -71,7 +72,8 @@ fn a_filter_that_keeps_nothing_is_an_error() {
 fn a_concepts_error_carries_over_from_the_source() {
     let g = Conjunction::new([(0, true), (5, false)]);
     let law = LabelledLaw::new(&Uniform(16), &g, probability(0.2)).unwrap();
-    let (p, f) = (law.bias(), KeyedFunction::new(probability(law.bias()), Seed::new(0)));
+    let p = law.bias();
+    let f = KeyedFunction::new(probability(law.bias()), Seed::new(0));
     let radius = concentration_radius(Uniform(16).collision_probability(), rare());
     let filtered = law.filter(&f).unwrap();
     assert!((filtered.normaliser() - p * (1.0 - p)).abs() <= radius);
@@ -85,7 +87,8 @@ fn the_sizes_are_those_of_the_theorem() {
     let sizes = refuter.calibration();
     assert_eq!((sizes.bias_labels, sizes.test_points), (1884, 1638));
     assert!((sizes.cut - 0.3125).abs() < 1e-12 && (sizes.alpha - 0.35).abs() < 1e-12);
-    let (k, l) = (17_457.0 + 1638.0, 100f64.ln());
+    let k = 17_457.0 + 1638.0;
+    let l = 100f64.ln();
     let raw = ((k + l + (l * l + 2.0 * k * l).sqrt()) / (0.35 * 0.65)).ceil() as usize;
     assert_eq!(refuter.examples(40), 1884 + 3 * raw + 123);
 }

@@ -44,8 +44,8 @@ impl MqSqLearner for Knows {
     }
 
     fn learn(&self, oracle: &mut dyn MqSqOracle, _: Seed) -> Result<Outcome> {
-        let (subcube, one) =
-            (Distribution::subcube(oracle.dim(), self.1.clone())?, Test::Constant(1.0));
+        let subcube = Distribution::subcube(oracle.dim(), self.1.clone())?;
+        let one = Test::Constant(1.0);
         oracle.answer(&[MqSq::ChosenLabel(&subcube, &one), MqSq::Label(&one)], self.tolerance())?;
         accept(self.0.clone())
     }
@@ -57,7 +57,9 @@ fn and(width: usize) -> Conjunction {
 
 #[test]
 fn simulated_answers_are_near_those_of_a_drawn_function() {
-    let (dim, g, noise) = (16, and(2), Probability::new(0.1).unwrap());
+    let dim = 16;
+    let g = and(2);
+    let noise = Probability::new(0.1).unwrap();
     let law = LabelledLaw::new(&Uniform(dim), &g, noise).unwrap();
     let f = KeyedFunction::new(Probability::new(law.bias()).unwrap(), Seed::new(0));
     let mut real = ExactMqSq::new(Distribution::any(law.filter(&f).unwrap()), f);
@@ -203,7 +205,8 @@ fn witnesses_are_checked_for_every_class_and_marginal() {
 
 #[test]
 fn the_adversary_keeps_exactly_the_parities_that_fit_its_answers() {
-    let (dim, tau) = (8, tolerance(0.1));
+    let dim = 8;
+    let tau = tolerance(0.1);
     let sum: Polynomial = subsets(dim, 3).take(5).map(|set| (set, 1.0)).collect();
     let queries = [
         Sq::error_of(Arc::new(Sign(sum))),

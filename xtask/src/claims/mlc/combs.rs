@@ -25,7 +25,8 @@ fn run(_: Settings) -> Result<Findings> {
     let mut findings = Findings::new(0.0);
     supports(&mut findings)?;
 
-    let (mut rows, mut worst) = (Vec::new(), [0f64; 3]);
+    let mut rows = Vec::new();
+    let mut worst = [0f64; 3];
     for (k, delta, xi, m) in CASES {
         let combs = Combs::new(k - 1, delta, xi, m)?;
         let chi = combs.chi().iter().fold(Wide::ZERO, |largest, &chi| largest.max(chi));
@@ -82,7 +83,8 @@ fn run(_: Settings) -> Result<Findings> {
 
 /// On a grid of step ξ/100 that misses every edge, with teeth as close as Definition 5.5 allows.
 fn supports(findings: &mut Findings) -> Result<()> {
-    let (delta, xi) = (0.45, 0.05);
+    let delta = 0.45;
+    let xi = 0.05;
     let combs = Combs::new(2, delta, xi, 1)?;
     let points = grid(-8.0 + xi / 200.0, 8.0 + xi / 200.0, 32_000);
     let misplaced = |&z: &f64| match combs.window().contains(&z) {
@@ -117,9 +119,10 @@ fn supports(findings: &mut Findings) -> Result<()> {
 
 fn figure_1(findings: &mut Findings) -> Result<()> {
     let family = three_classes(1.0, 0.06, 1)?;
-    let (axis, polynomials) = (grid(-3.3, 3.3, 660), Polynomials::new(&family));
-    let (mut densities, mut signs) =
-        (Chart::new("v·x", "Density"), Chart::new("v·x", "p/(|p| + 0.05)"));
+    let axis = grid(-3.3, 3.3, 660);
+    let polynomials = Polynomials::new(&family);
+    let mut densities = Chart::new("v·x", "Density");
+    let mut signs = Chart::new("v·x", "p/(|p| + 0.05)");
     for base in 0..2 {
         let curve = axis.clone().map(|z| (z, family.bases().density(base, z)));
         densities = densities.line(&format!("Comb of class {base}"), curve);

@@ -31,9 +31,11 @@ fn run(settings: Settings) -> Result<Findings> {
 fn against_samples(settings: Settings, findings: &mut Findings) -> Result<()> {
     // The ratio is below this for these combs: 5·exp(0.4·1.1).
     const RANGE: f64 = 8.0;
-    let (family, rows) = (three_classes(1.0, 0.1, 1)?, settings.size(1_000_000, 10_000_000));
-    let (correlation, ratio, slack) =
-        (family.correlation(), family.likelihood_ratio(), RANGE * radius(rows));
+    let family = three_classes(1.0, 0.1, 1)?;
+    let rows = settings.size(1_000_000, 10_000_000);
+    let correlation = family.correlation();
+    let ratio = family.likelihood_ratio();
+    let slack = RANGE * radius(rows);
     let estimate = |sample: &LabelledPoints, rho: f64| {
         let projected = along(sample, &[rho, (1.0 - rho * rho).sqrt()]);
         mean(projected.iter().zip(&sample.labels).map(|(&z, &label)| ratio(z, label))) - 1.0
@@ -71,7 +73,8 @@ fn against_samples(settings: Settings, findings: &mut Findings) -> Result<()> {
 fn against_the_paper(findings: &mut Findings) -> Result<()> {
     const ORDER: usize = 8;
     let family = three_classes(0.5, 1e-6, 2)?;
-    let (combs, correlation) = (family.bases(), family.correlation());
+    let combs = family.bases();
+    let correlation = family.correlation();
     let nu = (0..2)
         .flat_map(|base| combs.moment_gaps(base, ORDER))
         .map(Wide::abs)
@@ -95,7 +98,8 @@ fn exposed_directions(settings: Settings, findings: &mut Findings) -> Result<()>
     const DIM: usize = 20;
     let family = three_classes(1.0, 0.01, 1)?;
     let certificate = family.correlation().certificate_at(DIM, 0.3).context("no certificate")?;
-    let (limit, tau) = (certificate.exposed.to_f64(), certificate.tolerance.to_f64());
+    let limit = certificate.exposed.to_f64();
+    let tau = certificate.tolerance.to_f64();
     let query = Steps::new(&[1.0; DIM], vec![0.0], array![[-1.0, 1.0, 1.0], [1.0, -1.0, -1.0]])?;
     let null = HiddenDirection::null(family.clone(), DIM)?.expectation(&query);
     let shifts = runs(settings.size(500, 5000), settings.seed.child(2), |seed| {
@@ -124,7 +128,8 @@ fn exposed_directions(settings: Settings, findings: &mut Findings) -> Result<()>
 
 fn query_bounds(settings: Settings, findings: &mut Findings) -> Result<()> {
     let family = three_classes(1.0, 1e-3, 0)?;
-    let (correlation, beta) = (family.correlation(), family.chi_squared());
+    let correlation = family.correlation();
+    let beta = family.chi_squared();
     let size = settings.size(1000, 4000);
     let packing = Packing::greedy(100, size, 0.35, settings.seed.child(3))?;
     let directions = packing.directions();
@@ -132,7 +137,8 @@ fn query_bounds(settings: Settings, findings: &mut Findings) -> Result<()> {
         .iter()
         .enumerate()
         .flat_map(|(i, u)| directions[..i].iter().map(move |v| aview1(u).dot(&aview1(v)).abs()));
-    let (found, overlap) = (directions.len(), pairs.fold(0.0, larger));
+    let found = directions.len();
+    let overlap = pairs.fold(0.0, larger);
     let measured = format!("{found}, with overlaps up to {overlap:.3}");
     findings.check(
         "Directions packed into 100 dimensions",

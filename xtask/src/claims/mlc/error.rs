@@ -21,7 +21,8 @@ fn run(settings: Settings) -> Result<Findings> {
     let family = three_classes(1.0, 0.05, 1)?;
     let source = HiddenDirection::new(family.clone(), &[1.0, 1.0, 1.0, 1.0])?;
     let sample = source.sample(settings.seed, 0..rows as u64)?;
-    let (points, slack) = (sample.points.view(), radius(rows));
+    let points = sample.points.view();
+    let slack = radius(rows);
     let mut findings = Findings::new(FALSE_ALARMS);
 
     let tilted = IntervalRule::along(&family, &[1.2, 1.0, 1.0, 0.9])?;
@@ -54,7 +55,8 @@ fn run(settings: Settings) -> Result<Findings> {
 
     let outside: Vec<bool> =
         sample.truth.iter().filter(|&&class| class != 2).map(|&class| class == 0).collect();
-    let (share, share_slack) = (mean(outside.iter().copied()), radius(outside.len()));
+    let share = mean(outside.iter().copied());
+    let share_slack = radius(outside.len());
     findings.check(
         "Share of class 0 outside the mixed class (Definition 4.1)",
         format!("a₀ = {}", family.weight(0)),

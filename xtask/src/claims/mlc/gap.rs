@@ -26,22 +26,25 @@ fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(FALSE_ALARMS);
     let repeats = settings.size(1, 3);
     for &preset in settings.size(&[Preset::Hard3][..], &[Preset::Hard3, Preset::Hard4]) {
-        let (instance, name, rows) = (preset.instance(), preset.name(), preset.rows());
+        let instance = preset.instance();
+        let name = preset.name();
+        let rows = preset.rows();
         let mut levels = Vec::new();
         for (variant, labels) in VARIANTS {
-            let (mut errors, mut opt, mut constant) = (Vec::new(), 0.0, 0.0);
+            let mut errors = Vec::new();
+            let mut opt = 0.0;
+            let mut constant = 0.0;
             for repeat in 0..repeats {
                 let data = DataSet::new(&instance, variant, settings.seed.child(repeat))?;
-                let (train, truth) = (data.rows(Split::Train, 0..rows)?, data.distribution());
+                let train = data.rows(Split::Train, 0..rows)?;
+                let truth = data.distribution();
                 errors.push(truth.error(
                     &CombLearner::new(instance.family()).fit(train.points.view(), &train.labels),
                 ));
                 (opt, constant) = (truth.opt(), truth.constant_error());
             }
-            let (what, error) = (
-                format!("{name} with {labels}: the learner's error"),
-                mean(errors.iter().copied()),
-            );
+            let what = format!("{name} with {labels}: the learner's error");
+            let error = mean(errors.iter().copied());
             if variant == Variant::Hard {
                 let predicted = format!("the constant's {constant:.3}, though opt = {opt:.3}");
                 findings.control(
@@ -93,21 +96,24 @@ fn run(settings: Settings) -> Result<Findings> {
 /// A generic learner, on the one preset whose lift is small enough. It decides nothing: the corrected
 /// loss is not convex, and does not always reach its minimum.
 fn softmax(settings: Settings, findings: &mut Findings) -> Result<()> {
-    let (instance, rows) = (Preset::Linear.instance(), Preset::Linear.rows());
+    let instance = Preset::Linear.instance();
+    let rows = Preset::Linear.rows();
     let learner =
         Softmax { degree: instance.degree(), ridge: Some(1e-5), tolerance: 1e-7, max_passes: 1000 };
     let row = |(variant, labels): (Variant, &str)| {
         let data = DataSet::new(&instance, variant, settings.seed)?;
-        let (train, test) = (data.rows(Split::Train, 0..rows)?, data.rows(Split::Test, 0..rows)?);
+        let train = data.rows(Split::Train, 0..rows)?;
+        let test = data.rows(Split::Test, 0..rows)?;
         let truth = data.distribution();
         let error = |loss| -> Result<f64> {
             let fit = learner.fit(train.points.view(), &train.labels, loss)?;
             Ok(Score::new(truth.noise(), &test.truth, &fit.classifier.predict(test.points.view()))?
                 .error)
         };
-        let (plain, forward) =
-            (error(Loss::Plain { classes: 3 })?, error(Loss::Forward(truth.noise()))?);
-        let (opt, constant) = (truth.opt(), truth.constant_error());
+        let plain = error(Loss::Plain { classes: 3 })?;
+        let forward = error(Loss::Forward(truth.noise()))?;
+        let opt = truth.opt();
+        let constant = truth.constant_error();
         // A fit's last digits vary with the instruction set, and findings must not.
         let verdict = |error: f64| match error {
             _ if error <= opt + 0.02 => "optimal".to_owned(),

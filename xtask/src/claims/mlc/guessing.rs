@@ -21,11 +21,13 @@ fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(FALSE_ALARMS);
     let mut rows = Vec::new();
     for classes in [3, 10, 100] {
-        let (k, zeta) = (classes as f64, 0.01 / classes as f64);
+        let k = classes as f64;
+        let zeta = 0.01 / classes as f64;
         let instance = Instance::theorem_6_2(classes, zeta, DIM)?;
         let family = instance.family();
-        let (opt, constant, bound) =
-            (family.opt(), family.constant_error(), 1.0 / k + zeta + k.powi(-3));
+        let opt = family.opt();
+        let constant = family.constant_error();
+        let bound = 1.0 / k + zeta + k.powi(-3);
         findings.check(
             format!("k = {classes}, ζ = 1/100k: opt, and the constant's error"),
             format!("at most {bound:.6}, and {:.4}", 1.0 - 1.0 / k - zeta),
@@ -34,8 +36,8 @@ fn run(settings: Settings) -> Result<Findings> {
         );
         let certified =
             family.correlation().certificate(DIM, TOLERANCE).map(|found| found.log10_queries());
-        let (separation, m) =
-            (format!("{:.2e}", family.matrix().separation()), family.bases().m().to_string());
+        let separation = format!("{:.2e}", family.matrix().separation());
+        let m = family.bases().m().to_string();
         rows.push([
             classes.to_string(),
             separation,
@@ -51,7 +53,8 @@ fn run(settings: Settings) -> Result<Findings> {
     for factor in [1.1, 10.0] {
         let instance = Instance::corollary_6_3(factor, DIM)?;
         let family = instance.family();
-        let (goal, limit) = (factor * family.opt(), family.opt() + family.alpha());
+        let goal = factor * family.opt();
+        let limit = family.opt() + family.alpha();
         let what = format!(
             "C = {factor}, so k = {}: error C·opt is within the hard range",
             family.matrix().classes()
@@ -64,7 +67,8 @@ fn run(settings: Settings) -> Result<Findings> {
         );
     }
     let instance = Instance::corollary_6_4(100, 1e-6, DIM)?;
-    let (opt, constant) = (instance.family().opt(), instance.family().constant_error());
+    let opt = instance.family().opt();
+    let constant = instance.family().constant_error();
     findings.check(
         "k = 100: opt, and the constant's edge over a guess",
         "about 1%, and under 1e-6",
@@ -80,8 +84,8 @@ fn run(settings: Settings) -> Result<Findings> {
 }
 
 fn sampled(settings: Settings, findings: &mut Findings) -> Result<()> {
-    let (condition, rows) =
-        (HardCondition::theorem_6_2(10, 0.001)?, settings.size(200_000, 2_000_000));
+    let condition = HardCondition::theorem_6_2(10, 0.001)?;
+    let rows = settings.size(200_000, 2_000_000);
     let family = Instance::new(condition.clone(), 0.5, 1e-3, 7, 4)?.family().clone();
     let (source, sample) = draw(&family, 4, rows as u64, settings.seed)?;
     let truth = disagreement(&source.truth().predict(sample.points.view()), &sample.labels);

@@ -17,12 +17,14 @@ pub(super) const CLAIM: Claim = Claim {
 fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(FALSE_ALARMS);
     let instance = Preset::Hard3.instance();
-    let (correlation, dim) = (instance.family().correlation(), instance.dim());
+    let correlation = instance.family().correlation();
+    let dim = instance.dim();
     let threshold = correlation.detection_samples(dim).context("the means do not move")?.to_f64();
     let excess = |samples: f64, degree| correlation.low_degree_excess(dim, samples as u64, degree);
 
-    let (below, at, above) =
-        (excess(threshold / 30.0, 40), excess(threshold, 40), excess(threshold * 10.0, 40));
+    let below = excess(threshold / 30.0, 40);
+    let at = excess(threshold, 40);
+    let above = excess(threshold * 10.0, 40);
     findings.check(
         "hard3, degree 40: squared norm − 1 at a thirtieth of √N/b₁",
         "below 0.001",
@@ -30,7 +32,8 @@ fn run(settings: Settings) -> Result<Findings> {
         below < 1e-3.into(),
     );
     // Up to terms in 1/N it is then E exp(g) − 1, for a standard normal g.
-    let (limit, at) = (0.5f64.exp() - 1.0, at.to_f64());
+    let limit = 0.5f64.exp() - 1.0;
+    let at = at.to_f64();
     findings.check(
         format!("At √N/b₁ = {threshold:.2e} samples"),
         format!("√e − 1 = {limit:.3}"),
@@ -60,13 +63,15 @@ fn recovery(settings: Settings, findings: &mut Findings) -> Result<()> {
     const DIM: usize = 400;
     // One run's squared cosine has a standard deviation under 0.04, so this is over six of the mean's.
     const SLACK: f64 = 0.06;
-    let (family, count) = (three_classes(1.0, 0.1, 1)?, settings.size(16, 64));
+    let family = three_classes(1.0, 0.1, 1)?;
+    let count = settings.size(16, 64);
     let correlation = family.correlation();
     let sizes = correlation.detection_samples(DIM).zip(correlation.recovery_samples(DIM));
     let (detection, recovery) = sizes.context("the means do not move")?;
     for ((name, size), case) in [("√N/b₁", detection), ("N/b₁", recovery)].into_iter().zip(0..)
     {
-        let (rows, predicted) = (size.to_f64() as u64, (size / (size + recovery)).to_f64());
+        let rows = size.to_f64() as u64;
+        let predicted = (size / (size + recovery)).to_f64();
         let measured = mean(runs(count, settings.seed.child(case), |seed| {
             let (source, sample) = draw(&family, DIM, rows, seed)?;
             Ok(mean_attack(&source, &sample)?.1)

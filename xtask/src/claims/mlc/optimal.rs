@@ -86,7 +86,8 @@ fn run(_: Settings) -> Result<Findings> {
     );
 
     let row = |(at, instance): (usize, &Instance)| {
-        let (combs, (ln_d, exponent)) = (instance.family().bases(), formula[at]);
+        let combs = instance.family().bases();
+        let (ln_d, exponent) = formula[at];
         [
             instance.dim().to_string(),
             combs.m().to_string(),

@@ -23,10 +23,11 @@ fn run(settings: Settings) -> Result<Findings> {
     ];
     let mut findings = Findings::new(FALSE_ALARMS);
     for (instance, case) in cases.iter().zip(0..) {
-        let (family, dim) = (instance.family(), instance.dim());
+        let family = instance.family();
+        let dim = instance.dim();
         let (source, sample) = draw(family, dim, rows, settings.seed.child(case))?;
-        let (v, polynomials) =
-            (source.direction().context("no direction")?, Polynomials::new(family));
+        let v = source.direction().context("no direction")?;
+        let polynomials = Polynomials::new(family);
         let linear = polynomials.lift(v)?;
         let lifted = linear.map().lift(sample.points.view())?;
         let forms = [
@@ -36,7 +37,8 @@ fn run(settings: Settings) -> Result<Findings> {
         ];
         let wrong =
             forms.map(|classes| (disagreement(&classes, &sample.truth) * rows as f64).round());
-        let (k, combs) = (family.matrix().classes(), family.bases());
+        let k = family.matrix().classes();
+        let combs = family.bases();
         findings.check(
             format!(
                 "k = {k}, N = {dim}, ξ = {:.0}, degree {}, {} monomials: points in the wrong class by \

@@ -31,7 +31,8 @@ fn run(settings: Settings) -> Result<Findings> {
     let projections = family.projections();
     for projection @ Projection { label, probability, mixture } in &projections {
         let hidden = sorted(&sample, &HIDDEN, *label);
-        let (share, slack) = (hidden.len() as f64 / rows as f64, radius(hidden.len()));
+        let share = hidden.len() as f64 / rows as f64;
+        let slack = radius(hidden.len());
         let holds = (share - probability).abs() <= radius(rows);
         findings.check(
             format!("Share of label {label}"),
@@ -64,7 +65,8 @@ fn run(settings: Settings) -> Result<Findings> {
     let clean =
         source.with_noise(NoiseMatrix::identity(3))?.sample(settings.seed, 0..rows as u64)?;
     let hidden = sorted(&clean, &HIDDEN, 2);
-    let (gap, slack) = (mixture_distance(&hidden, &family, &projections[2]), radius(hidden.len()));
+    let gap = mixture_distance(&hidden, &family, &projections[2]);
+    let slack = radius(hidden.len());
     findings.control(
         "With clean labels, label 2 does not follow its mixture",
         format!("above {slack:.4}"),

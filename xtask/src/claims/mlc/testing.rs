@@ -32,8 +32,8 @@ fn run(settings: Settings) -> Result<Findings> {
     let family = three_classes(1.0, 0.01, 1)?;
     let tester = TestByLearning::new(family.constant_error(), Tolerance::new(family.alpha())?)?;
     let attack = FirstMoment::new(&family);
-    let (fine, coarse) =
-        (attack.tolerance(DIM, 0.002)?, attack.tolerance(DIM, 2.0 * (DIM as f64).sqrt())?);
+    let fine = attack.tolerance(DIM, 0.002)?;
+    let coarse = attack.tolerance(DIM, 2.0 * (DIM as f64).sqrt())?;
 
     // With no tolerance, the learner asks nothing and answers with a constant.
     let trial = |source: &HiddenDirection,
@@ -52,7 +52,8 @@ fn run(settings: Settings) -> Result<Findings> {
             }
             Ok(rule.mistakes(3))
         })?;
-        let (error, queries) = (source.error(&rule), oracle.spent().queries);
+        let error = source.error(&rule);
+        let queries = oracle.spent().queries;
         Ok(Trial { structure: verdict == Verdict::Structure, error, queries })
     };
     let planted = |adversaries: &[Option<Push>], tolerance| -> Result<Vec<Trial>> {
@@ -69,8 +70,8 @@ fn run(settings: Settings) -> Result<Findings> {
 
     let mut findings = Findings::new(FALSE_ALARMS);
     let trials = planted(&ADVERSARIES, Some(fine))?;
-    let (worst, goal) =
-        (trials.iter().map(|trial| trial.error).fold(0.0, larger), family.opt() + family.alpha());
+    let worst = trials.iter().map(|trial| trial.error).fold(0.0, larger);
+    let goal = family.opt() + family.alpha();
     findings.check(
         "The learner's worst error",
         format!("at most opt + α = {goal:.4}"),

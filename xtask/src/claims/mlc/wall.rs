@@ -25,7 +25,8 @@ fn run(settings: Settings) -> Result<Findings> {
 
 fn search(settings: Settings, findings: &mut Findings) -> Result<()> {
     const ROWS: u64 = 4000;
-    let (family, count) = (three_classes(1.0, 0.01, 1)?, settings.size(64, 128));
+    let family = three_classes(1.0, 0.01, 1)?;
+    let count = settings.size(64, 128);
     let mut typical = Vec::new();
     for dim in settings.size(4..=8, 4..=10) {
         let logs = runs(count, settings.seed.child(dim as u64), |seed| {
@@ -40,7 +41,8 @@ fn search(settings: Settings, findings: &mut Findings) -> Result<()> {
     // dimensions, that of the factor is 0.11, and 1.5 lies over four of them below the usual 2.5.
     let middle = typical.len() / 2;
     for stretch in [&typical[..=middle], &typical[middle..]] {
-        let ((low, first), (high, last)) = (stretch[0], stretch[stretch.len() - 1]);
+        let (low, first) = stretch[0];
+        let (high, last) = stretch[stretch.len() - 1];
         let factor = (last / first).powf(1.0 / (high - low));
         let what = format!("Growth in guesses for each added dimension, from N = {low} to {high}");
         findings.check(
@@ -69,7 +71,8 @@ fn class_means(settings: Settings, findings: &mut Findings) -> Result<()> {
     const DIM: usize = 30;
     // One run's squared cosine has a standard deviation under 0.12, so this is over five of the mean's.
     const SLACK: f64 = 0.12;
-    let (family, count) = (three_classes(1.0, 0.03, 1)?, settings.size(32, 128));
+    let family = three_classes(1.0, 0.03, 1)?;
+    let count = settings.size(32, 128);
     let threshold =
         family.correlation().recovery_samples(DIM).context("the means do not move")?.to_f64();
     let predicted = |rows: f64| rows / (rows + threshold);
@@ -90,7 +93,8 @@ fn class_means(settings: Settings, findings: &mut Findings) -> Result<()> {
         "Squared cosine of the class means with v, against n/(n + N/b₁), where N/b₁ = {threshold:.0}"
     );
     findings.check(what, format!("within {SLACK}"), format!("within {gap:.3}"), gap <= SLACK);
-    let (few, many) = (rates[0], rates[rates.len() - 1]);
+    let few = rates[0];
+    let many = rates[rates.len() - 1];
     findings.check(
         "Climbs from there that reach the comb, with 20 times N/b₁ samples",
         "at least 90%",

@@ -49,7 +49,8 @@ fn run(settings: Settings) -> Result<Findings> {
         };
         let (uniform, filtered): (Vec<_>, Vec<_>) =
             dims.par_iter().map(both).collect::<Result<_>>()?;
-        let (easy, hard) = (log_log_slope(&uniform), log_log_slope(&filtered));
+        let easy = log_log_slope(&uniform);
+        let hard = log_log_slope(&filtered);
         let what = format!("{k}-parities, filtered: slope of work against n");
         findings.check(
             what,
@@ -78,7 +79,9 @@ fn run(settings: Settings) -> Result<Findings> {
 }
 
 fn noisy_parity(settings: Settings, findings: &mut Findings) -> Result<()> {
-    let (dim, class, eta) = (40, Class::parity(3), 0.2);
+    let dim = 40;
+    let class = Class::parity(3);
+    let eta = 0.2;
     let testable = QueryFirst::new(class, Tolerance::new(0.0375)?, Risk::new(0.1)?)?;
     let refuter = RefuteByFiltering::new(testable, &Uniform(dim), eta)?;
     let learner = LearnNoisyParity::new(refuter, class.k, eta, Risk::new(1e-6)?)?;

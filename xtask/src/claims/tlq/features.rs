@@ -21,7 +21,8 @@ const RELEVANT: [usize; 3] = [6, 15, 25];
 
 fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(1e-3);
-    let (count, risk) = (settings.size(80, 400), Risk::new(1e-6)?);
+    let count = settings.size(80, 400);
+    let risk = Risk::new(1e-6)?;
     let majority = Junta::new(RELEVANT.into(), TruthTable::from_fn(3, |x| x.count_ones() >= 2)?)?;
     let mut chart = Chart::new("variables replaced by coins, ℓ", "rate of saying structure");
     for (name, sizes, lost_at) in [

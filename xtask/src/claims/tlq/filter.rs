@@ -55,7 +55,8 @@ fn mass_function(settings: Settings, findings: &mut Findings) -> Result<()> {
         format!("{gap:.4}"),
         gap <= radius,
     );
-    let (what, bound) = ("The same without the filter", format!("above {radius:.4}"));
+    let what = "The same without the filter";
+    let bound = format!("above {radius:.4}");
     findings.control(what, bound, format!("{control:.4}"), control > radius);
     Ok(())
 }
@@ -65,7 +66,8 @@ fn concentration(settings: Settings, findings: &mut Findings) -> Result<()> {
     let (mut typical, mut worst) = ([Vec::new(), Vec::new()], [0.0f64; 2]);
     for dim in (8..=settings.size(18, 20)).step_by(2) {
         let law = LabelledLaw::new(&Uniform(dim), &g, noise)?;
-        let (p, error) = (law.bias(), law.error_of(&g));
+        let p = law.bias();
+        let error = law.error_of(&g);
         let deviations = runs(draws, settings.seed.child(dim as u64), |seed| {
             let f = KeyedFunction::new(Probability::new(p)?, seed);
             let filtered = law.filter(&f)?;
@@ -85,7 +87,8 @@ fn concentration(settings: Settings, findings: &mut Findings) -> Result<()> {
         let what = format!("Deviation of {name}, as a share of its bound, in the worst draw of f");
         findings.check(what, "at most 1", format!("{worst:.2}"), worst <= 1.0);
         let slope = log_log_slope(&typical);
-        let (what, measured) = ("Its rate of decay", format!("2^({slope:.3}·n)"));
+        let what = "Its rate of decay";
+        let measured = format!("2^({slope:.3}·n)");
         findings.check(
             what,
             "2^(−n/2), to 0.1 in the exponent",

@@ -107,7 +107,8 @@ fn run(settings: Settings) -> Result<Findings> {
     let results: Vec<Vec<Run>> = results.collect::<Result<_>>()?;
 
     let mut findings = Findings::new(1e-3 * count as f64);
-    let (mut costs, mut chart) = (Vec::new(), Chart::new("round", "E|P − F|"));
+    let mut costs = Vec::new();
+    let mut chart = Chart::new("round", "E|P − F|");
     for (Case { what, measure, bound, control, .. }, runs) in CASES.iter().zip(&results) {
         let errors = runs.iter().map(|run| run.error);
         if *control {

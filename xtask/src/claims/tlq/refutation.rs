@@ -32,7 +32,8 @@ const CASES: [(Verdict, f64); 5] = [
 fn run(settings: Settings) -> Result<Findings> {
     // A run is wrong with probability at most δ + 0.03, so a row of 200 fails once in 10,000.
     let mut findings = Findings::new(2e-3);
-    let (promise, count) = (Promise::new(1.0, 0.0375, 0.01)?, settings.size(200, 1000));
+    let promise = Promise::new(1.0, 0.0375, 0.01)?;
+    let count = settings.size(200, 1000);
     let exhaustive = Erm::new(CLASS, promise.epsilon(), promise.delta());
     let querying = QueryFirst::new(CLASS, promise.epsilon(), promise.delta())?;
     let biased = Product([Probability::new(0.35)?, Probability::new(0.65)?].repeat(20));
@@ -73,7 +74,9 @@ fn rows(
     seed: Seed,
 ) -> Result<[String; 5]> {
     let refuter = RefuteByFiltering::new(learner, marginal, ETA)?;
-    let (cost, sizes, total) = (learner.cost(40), refuter.calibration(), refuter.examples(40));
+    let cost = learner.cost(40);
+    let sizes = refuter.calibration();
+    let total = refuter.examples(40);
     let mut tested = Vec::new();
     for (case, index) in CASES.into_iter().zip(0..) {
         let results = refute(&refuter, marginal, case, count, seed.child(index))?;
@@ -86,7 +89,8 @@ fn rows(
 
     let examples = tested.iter().map(|run| run.spent.examples).max().unwrap_or(0);
     let queries = tested.iter().map(|run| run.spent.queries).max().unwrap_or(0);
-    let (survivors, rate) = (examples + sizes.test_points, sizes.alpha * (1.0 - sizes.alpha));
+    let survivors = examples + sizes.test_points;
+    let rate = sizes.alpha * (1.0 - sizes.alpha);
     let raw = bounds::trials_for_successes(survivors, rate, Risk::new(0.01)?);
     let from_meters = sizes.bias_labels + 3 * raw + queries;
     findings.check(

@@ -21,10 +21,16 @@ const TYPES: [&str; 5] = ["Type I", "Type II", "Type III", "Type IV", "Type V"];
 
 fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(1e-5);
-    let (g, noise, draws) = (Conjunction::new([(0, true), (1, true)]), 0.2, settings.size(10, 30));
-    let (risk, tau, test) = (Risk::new(1e-8)?, Tolerance::new(0.01)?, Test::accepts(g.clone()));
-    let (mut series, mut worst) = ([(); 5].map(|()| Vec::new()), [0.0f64; 5]);
-    let (mut point_gap, mut point_share) = (f64::INFINITY, f64::INFINITY);
+    let g = Conjunction::new([(0, true), (1, true)]);
+    let noise = 0.2;
+    let draws = settings.size(10, 30);
+    let risk = Risk::new(1e-8)?;
+    let tau = Tolerance::new(0.01)?;
+    let test = Test::accepts(g.clone());
+    let mut series = [(); 5].map(|()| Vec::new());
+    let mut worst = [0.0f64; 5];
+    let mut point_gap = f64::INFINITY;
+    let mut point_share = f64::INFINITY;
     for dim in (12..=settings.size(18, 20)).step_by(2) {
         let law = LabelledLaw::new(&Uniform(dim), &g, Probability::new(noise)?)?;
         let half = Distribution::subcube(dim, Conjunction::new([(0, true)]))?;

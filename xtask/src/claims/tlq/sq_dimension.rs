@@ -26,7 +26,8 @@ fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(1e-3);
     let dim = settings.size(20, 32);
     for class in [Class::parity(3), Class::junta(3), Class::tree(3)] {
-        let (found, d) = (SqWitness::of_class(class, dim)?.concepts().len(), binomial(dim, 3));
+        let found = SqWitness::of_class(class, dim)?.concepts().len();
+        let d = binomial(dim, 3);
         let what =
             format!("A witness on {dim} variables, each member a {class}, with every pair checked");
         findings.check(
@@ -50,7 +51,8 @@ fn run(settings: Settings) -> Result<Findings> {
 
     let learner = statistical_learner(3)?;
     let row = |(dim, k)| {
-        let (d, marginal) = (binomial(dim, k), Distribution::uniform(dim));
+        let d = binomial(dim, k);
+        let marginal = Distribution::uniform(dim);
         let bound = mq_sq_lower_bound(d, &marginal, learner.promise(), learner.tolerance())?;
         Ok([dim.to_string(), k.to_string(), format!("{d:.2e}"), format!("{bound:.2e}")])
     };
@@ -100,7 +102,8 @@ fn adversary(settings: Settings, findings: &mut Findings) -> Result<()> {
 
 /// The queries that it takes to rule out every 5-parity by asking about the sign of a sum of 1/8τ².
 fn sums_of_parities(dim: usize, tau: Tolerance, seed: Seed) -> Result<f64> {
-    let (mut adversary, rng) = (ParityAdversary::new(dim, 5), &mut seed.child(dim as u64).rng());
+    let mut adversary = ParityAdversary::new(dim, 5);
+    let rng = &mut seed.child(dim as u64).rng();
     let batch = (0.125 / tau.get().powi(2)) as usize;
     while adversary.remaining() > 0.0 && adversary.queries_forced() < 10_000 {
         let chosen = adversary.survivors().sample(rng, batch);

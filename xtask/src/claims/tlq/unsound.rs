@@ -23,7 +23,8 @@ pub(super) const CLAIM: Claim = Claim {
 fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(1e-3);
     let (dim, k, count) = settings.size((40, 4, 40), (64, 5, 100));
-    let (class, promise) = (Class::parity(k), Promise::new(1.0, 0.1, 1e-6)?);
+    let class = Class::parity(k);
+    let promise = Promise::new(1.0, 0.1, 1e-6)?;
     // How often the learner accepts, and the least and greatest error of what it accepts.
     let errors = |learner: &dyn TestableLearner, instance: AuditInstance| -> Result<_> {
         let errors = runs(count, settings.seed, |seed| {

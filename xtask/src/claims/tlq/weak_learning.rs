@@ -43,7 +43,8 @@ fn run(settings: Settings) -> Result<Findings> {
         };
         let (errors, queries): (Vec<f64>, Vec<f64>) =
             pushes(settings.seed).into_par_iter().enumerate().map(run).collect::<Result<_>>()?;
-        let (error, allowed) = (extremes(errors).1, 0.5 - learner.tolerance().get());
+        let error = extremes(errors).1;
+        let allowed = 0.5 - learner.tolerance().get();
         let what = format!("{k}-parities: the largest exact error, under five adversarial oracles");
         findings.check(
             what,
@@ -51,7 +52,8 @@ fn run(settings: Settings) -> Result<Findings> {
             format!("{error:.5}"),
             error <= allowed,
         );
-        let (most, allowed) = (extremes(queries).1, learner.queries());
+        let most = extremes(queries).1;
+        let allowed = learner.queries();
         let what = format!("{k}-parities: the most queries");
         findings.check(what, format!("at most {allowed}"), most, most <= allowed as f64);
     }
@@ -75,7 +77,8 @@ fn run(settings: Settings) -> Result<Findings> {
 /// Lemma 4.5 on a test function that is mostly about other parities than the target.
 fn rounding(findings: &mut Findings) -> Result<()> {
     let terms = [(vec![], 0.5), (vec![0, 1], -0.125), (vec![2], 0.25), (vec![1, 3], 0.125)];
-    let (test, tau) = (Test::Polynomial(Polynomial::from_iter(terms)), Tolerance::new(0.01)?);
+    let test = Test::Polynomial(Polynomial::from_iter(terms));
+    let tau = Tolerance::new(0.01)?;
     let mut truth = exact(4, Parity::new([0, 1], false), 0.0)?;
     let correlation = truth.expect(&Sq::label(test.clone()), tau)? - 0.25;
     // The test's values are multiples of 1/4, so these thresholds stand for a uniform one exactly.
@@ -83,8 +86,8 @@ fn rounding(findings: &mut Findings) -> Result<()> {
         let h = Rounded { test: test.clone(), threshold, negated: false };
         truth.expect(&Sq::error_of(Arc::new(h)), tau)
     });
-    let (error, bound) =
-        (errors.into_iter().sum::<Result<f64, _>>()? / 4.0, 0.5 - 2.0 * correlation);
+    let error = errors.into_iter().sum::<Result<f64, _>>()? / 4.0;
+    let bound = 0.5 - 2.0 * correlation;
     findings.check(
         format!("Expected error of a rounded test whose correlation δ is {correlation}"),
         format!("at most 1/2 − 2δ = {bound}"),

@@ -33,7 +33,9 @@ impl UnsoundNaive {
     }
 
     fn looks_uniform(&self, points: &Batch) -> Result<bool> {
-        let (dim, count, risk) = (points.dim(), points.len() as f64, self.promise.delta().split(2));
+        let dim = points.dim();
+        let count = points.len() as f64;
+        let risk = self.promise.delta().split(2);
         if count * count / 2.0 * libm::exp2(-(dim as f64)) <= risk.get() {
             let mut index = PointIndex::new(dim);
             index.number(points);

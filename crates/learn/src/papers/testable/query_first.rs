@@ -33,7 +33,8 @@ impl QueryFirst {
     /// # Errors
     /// Those of [`Guess::for_class`].
     pub fn new(class: Class, epsilon: Tolerance, delta: Risk) -> Result<Self> {
-        let (promise, guess) = (Promise::agnostic(epsilon, delta), Guess::for_class(class)?);
+        let promise = Promise::agnostic(epsilon, delta);
+        let guess = Guess::for_class(class)?;
         Ok(Self { class, promise, guess, fallback: Erm::new(class, epsilon, delta.split(2)) })
     }
 
@@ -65,7 +66,8 @@ impl TestableLearner for QueryFirst {
     }
 
     fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
-        let (dim, guess) = (access.dim(), self.guess.make(access, seed)?);
+        let dim = access.dim();
+        let guess = self.guess.make(access, seed)?;
         let examples = self.cost(dim).examples;
         let first = access.draw(certifying_examples(self.promise).min(examples))?;
         if guess.error_on(&first)? <= self.promise.epsilon().get() / 2.0 {

@@ -58,7 +58,8 @@ fn nearest_polynomial(points: &Batch, counts: &[[f64; 2]], degree: usize) -> Res
 fn best_threshold(values: Vec<f64>, counts: &[[f64; 2]]) -> f64 {
     let mut sorted: Vec<_> = values.into_iter().zip(counts).collect();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut excess, mut best) = (0.0, (0.0, sorted.first().map_or(0.0, |first| first.0 - 1.0)));
+    let mut excess = 0.0;
+    let mut best = (0.0, sorted.first().map_or(0.0, |first| first.0 - 1.0));
     for (j, &(value, [plus, minus])) in sorted.iter().enumerate() {
         excess += plus - minus;
         let next = sorted.get(j + 1).map_or(value + 2.0, |next| next.0);

@@ -36,7 +36,8 @@ impl StatisticalParityLearner {
 
     /// The variables with influence above 1/2, unless the marginal is not uniform.
     fn test_and_guess(&self, oracle: &mut dyn MqSqOracle) -> Result<Option<Vec<usize>>> {
-        let (dim, tau) = (oracle.dim(), self.tolerance.get());
+        let dim = oracle.dim();
+        let tau = self.tolerance.get();
         let (uniform, one) = (Distribution::uniform(dim), Test::Constant(1.0));
         let bits: Vec<_> = (0..dim).map(|i| Test::accepts(Conjunction::new([(i, true)]))).collect();
         let flips = crate::papers::uniform::flips(dim)?;

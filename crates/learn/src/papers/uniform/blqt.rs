@@ -97,7 +97,8 @@ impl Run<'_> {
         }
         let BlancLangeQiaoTan { size, depth, cut, width } = self.settings;
         // Each test above this node has a leaf of its own on its other side.
-        let (levels, leaves) = (depth - subcube.literals().len(), size - subcube.literals().len());
+        let levels = depth - subcube.literals().len();
+        let leaves = size - subcube.literals().len();
         let flips = if levels > 0 && leaves > 1 { &self.flips[..] } else { &[] };
         let influences = Influences::along(flips, self.oracle, subcube, cut.split(8))?;
 

@@ -86,7 +86,8 @@ impl GopalanKalaiKlivans {
         seed: Seed,
     ) -> Result<Descent> {
         let _span = tracing::debug_span!("Gopalan–Kalai–Klivans", size = self.size).entered();
-        let (mut p, mut losses) = (Polynomial::default(), Vec::new());
+        let mut p = Polynomial::default();
+        let mut losses = Vec::new();
         let mut best = (1.0, p.clone());
         for round in 1..=self.rounds as u64 {
             let gradient = finder.gradient(oracle, &p, seed.child(round))?;
@@ -141,7 +142,8 @@ fn projected(p: &Polynomial, radius: f64) -> Polynomial {
     let mut sizes: Vec<f64> = p.terms().map(|(_, value)| value.abs()).collect();
     sizes.sort_by(|a, b| b.total_cmp(a));
     // If only the j largest survive, they shrink by their excess over j. The true j makes that largest.
-    let (mut excess, mut shrink) = (-radius, 0f64);
+    let mut excess = -radius;
+    let mut shrink = 0f64;
     for (j, size) in (1..).zip(sizes) {
         excess += size;
         shrink = shrink.max(excess / f64::from(j));

@@ -32,7 +32,8 @@ impl<'a, O> Gradient<'a, O> {
     /// `test` times one indicator at x and, with a shift δ, another at x ⊕ δ.
     fn times(&self, test: &Test, here: usize, there: Option<(usize, &Bits)>) -> Test {
         let there = there.map(|(which, delta)| (which, self.p.shifted(delta)));
-        let (test, p) = (test.clone(), self.p.clone());
+        let test = test.clone();
+        let p = self.p.clone();
         Test::opaque(move |points| {
             let mut both = std::mem::take(&mut indicators(&p, points)[here]);
             if let Some((which, shifted)) = &there {
@@ -74,7 +75,8 @@ impl<O: MqSqOracle> MqSqOracle for Gradient<'_, O> {
             match query.permutation().map(|pi| (pi, pi.as_shift(), phi)) {
                 // φ·g = φu·f + φv.
                 None if whole => {
-                    let (u, v) = (self.times(phi, U, None), self.times(phi, V, None));
+                    let u = self.times(phi, U, None);
+                    let v = self.times(phi, V, None);
                     let parts = [MqSq::ChosenLabel(&uniform, &u), MqSq::Marginal(&v)];
                     Ok(self.inner.answer(&parts, tolerance.split(2))?.iter().sum())
                 }
@@ -110,16 +112,16 @@ mod tests {
         let f = Class::junta(5).random(6, &mut Seed::new(0).rng())?;
         let p: Polynomial =
             [(vec![0], 0.9), (vec![1, 2], -0.7), (vec![], 0.2)].into_iter().collect();
-        let (cube, table) = (Batch::counting(6, 0..64), TruthTable::of(6, &f)?);
+        let cube = Batch::counting(6, 0..64);
+        let table = TruthTable::of(6, &f)?;
         let signs = table.values().iter().map(|bit| if bit { -1.0 } else { 1.0 });
         let g: Bits = signs.zip(p.values(&cube)).map(|(f, p)| f - p < 0.0).collect();
         assert_eq!(Gradient::new(&mut BlackBox::new(6, &f), &p).query(&cube)?, g);
 
-        let (uniform, one) = (Distribution::uniform(6), Test::Constant(1.0));
-        let (odd, shift) = (
-            Test::accepts(Parity::new([0, 2], false)),
-            Permutation::shift(Bits::from_ones(6, [1, 4]))?,
-        );
+        let uniform = Distribution::uniform(6);
+        let one = Test::Constant(1.0);
+        let odd = Test::accepts(Parity::new([0, 2], false));
+        let shift = Permutation::shift(Bits::from_ones(6, [1, 4]))?;
         let queries = [MqSq::ChosenLabel(&uniform, &odd), MqSq::ChosenPair(&uniform, &one, &shift)];
         let tolerance = Tolerance::new(0.1)?;
         assert_eq!(

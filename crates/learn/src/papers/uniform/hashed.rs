@@ -73,7 +73,8 @@ impl HashedFinder {
         seed: Seed,
     ) -> Result<Vec<Parity>> {
         let _span = tracing::debug_span!("hashed finder", bits = self.bits).entered();
-        let (dim, mut spectrum) = (oracle.dim(), Spectrum::default());
+        let dim = oracle.dim();
+        let mut spectrum = Spectrum::default();
         let mut points = random_subspace(dim, self.bits, seed);
         let base = TruthTable::new(oracle.query(&points)?)?.spectrum();
         let large = base.terms().filter(|(_, value)| value.abs() >= 0.7 * self.threshold);
@@ -100,9 +101,11 @@ impl HashedFinder {
 
 /// The image of {0,1}ᵇ, in order, under a random affine map.
 pub(crate) fn random_subspace(dim: usize, bits: u32, seed: Seed) -> Batch {
-    let (indices, rng) = (Batch::counting(bits as usize, 0..1 << bits), &mut seed.rng());
+    let indices = Batch::counting(bits as usize, 0..1 << bits);
+    let rng = &mut seed.rng();
     Batch::from_planes(dim, indices.len(), |_, plane| {
-        let (linear, constant) = (Bits::uniform(bits as usize, rng), Bits::uniform(1, rng));
+        let linear = Bits::uniform(bits as usize, rng);
+        let constant = Bits::uniform(1, rng);
         plane.copy_from_slice(Parity::new(linear.ones(), constant.get(0)).eval(&indices).words());
     })
 }

@@ -43,8 +43,8 @@ impl Influences {
         subcube: &Conjunction,
         tolerance: Tolerance,
     ) -> Result<Self> {
-        let (over, one) =
-            (Distribution::subcube(oracle.dim(), subcube.clone())?, Test::Constant(1.0));
+        let over = Distribution::subcube(oracle.dim(), subcube.clone())?;
+        let one = Test::Constant(1.0);
         let fixed = Bits::from_ones(oracle.dim(), subcube.variables());
         let free: Vec<usize> = (0..flips.len()).filter(|&i| !fixed.get(i)).collect();
         let mut queries = vec![MqSq::ChosenLabel(&over, &one)];

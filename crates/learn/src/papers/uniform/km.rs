@@ -100,7 +100,8 @@ impl KushilevitzMansour {
         }
 
         // F̂(S) = [S = ∅] − 2·E[f] + 4·E[f·(1 − χ_S)/2].
-        let (uniform, one) = (Distribution::uniform(oracle.dim()), Test::Constant(1.0));
+        let uniform = Distribution::uniform(oracle.dim());
+        let one = Test::Constant(1.0);
         let odd: Vec<Test> = buckets.iter().cloned().map(Test::accepts).collect();
         let tests = [&one].into_iter().chain(&odd);
         let queries: Vec<_> = tests.map(|test| MqSq::ChosenLabel(&uniform, test)).collect();
@@ -124,8 +125,8 @@ impl KushilevitzMansour {
         };
         // The oracle's error is at most 8τ = θ²/8. Sampling may add as much, on a range of 2.
         let accuracy = Tolerance::new(4.0 * self.tolerance.get()).unwrap_or(self.tolerance);
-        let (random, all) =
-            (hoeffding_samples(accuracy, risk), 2usize.saturating_pow(level as u32));
+        let random = hoeffding_samples(accuracy, risk);
+        let all = 2usize.saturating_pow(level as u32);
         (random.min(all), all < random)
     }
 
@@ -136,7 +137,8 @@ impl KushilevitzMansour {
         level: usize,
         seed: Seed,
     ) -> Result<Vec<f64>> {
-        let (dim, rng) = (oracle.dim(), &mut seed.rng());
+        let dim = oracle.dim();
+        let rng = &mut seed.rng();
         let (count, all) = self.shifts_at(level, dim);
         let mut weights = vec![0.0; buckets.len()];
         for start in (0..count).step_by(BLOCK) {
@@ -159,7 +161,8 @@ impl KushilevitzMansour {
 
     /// E\[F(x)·F(x ⊕ δ)\] = 1 − 4·E\[f(x)\] + 4·E\[f(x)·f(x ⊕ δ)\] for each δ. At δ = 0 it is 1.
     fn autocorrelations(&self, oracle: &mut dyn MqSqOracle, shifts: &Batch) -> Result<Vec<f64>> {
-        let (uniform, one) = (Distribution::uniform(oracle.dim()), Test::Constant(1.0));
+        let uniform = Distribution::uniform(oracle.dim());
+        let one = Test::Constant(1.0);
         let non_zero =
             shifts.points().enumerate().filter(|(_, delta)| delta.ones().next().is_some());
         let asked = non_zero.map(|(j, delta)| Ok((j, Permutation::shift(delta)?)));

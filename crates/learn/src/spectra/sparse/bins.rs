@@ -12,8 +12,10 @@ const ALWAYS_ENUMERATED: usize = 6;
 /// The spectrum of g with every variable but these fixed as at its anchor.
 pub(super) fn spectrum(memo: &mut Memo, g: &Derivative, variables: &[usize]) -> Step<Polynomial> {
     let count = variables.len();
-    let (mut hashes, mut terms) = (Vec::<Hash>::new(), Vec::new());
-    let (mut bits, mut spent) = (2, 0);
+    let mut hashes = Vec::<Hash>::new();
+    let mut terms = Vec::new();
+    let mut bits = 2;
+    let mut spent = 0;
     while count > ALWAYS_ENUMERATED
         && spent + 2 * Hash::cost(count, bits) < Hash::cost(count, count)
     {
@@ -101,7 +103,8 @@ impl Hash {
             points.extend_from_within(..);
             points[half..].iter_mut().for_each(|point| *point ^= vector);
         }
-        let (bins, shifts) = (points.len(), others.len() + 1);
+        let bins = points.len();
+        let shifts = others.len() + 1;
         for &i in others {
             let start = points.len();
             points.extend_from_within(..bins);

@@ -98,7 +98,8 @@ impl Derivative {
         cap: usize,
         relevant: &mut Bits,
     ) -> Step<Variables> {
-        let (mut found, at_anchor) = (Bits::zeros(suspects.len()), self.value(memo, &self.anchor)?);
+        let mut found = Bits::zeros(suspects.len());
+        let at_anchor = self.value(memo, &self.anchor)?;
         for i in suspects.ones().filter(|&i| i != self.direction) {
             let mut flipped = self.anchor.clone();
             flipped.flip(i);
@@ -106,7 +107,8 @@ impl Derivative {
         }
 
         // Most of g may be 0, so the search starts from witnesses, at which it is not.
-        let (mut witness, mut quiet) = (Some(self.anchor.clone()), 0);
+        let mut witness = Some(self.anchor.clone());
+        let mut quiet = 0;
         loop {
             // A variable that is missed spoils the hashing, which costs more the longer we have run.
             let thorough = if found.count_ones() > CAPS[2] { memo.spent() / 256 } else { 0 };

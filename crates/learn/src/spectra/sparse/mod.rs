@@ -150,7 +150,8 @@ impl Peeling<'_> {
     fn verify(&mut self) -> Step<Option<usize>> {
         self.tested += 1;
         let spare = USUAL_COST.min(self.memo.budget() / 2).saturating_sub(self.memo.spent());
-        let (needed, mut passed) = (self.checks.max(spare).max(4 * self.found.sparsity() + 256), 0);
+        let needed = self.checks.max(spare).max(4 * self.found.sparsity() + 256);
+        let mut passed = 0;
         while passed < needed {
             let count =
                 passed.clamp(16, BATCH_BITS / self.relevant.len().max(1)).min(needed - passed);
