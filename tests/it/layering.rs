@@ -7,16 +7,17 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each library, and the others that it may use.
-const LAYERS: [(&str, &[&str]); 9] = [
+const LAYERS: [(&str, &[&str]); 10] = [
     ("core", &[]),
     ("cube", &[]),
     ("query", &["cube"]),
+    ("table", &["cube"]),
     ("learn", &["cube", "query"]),
     ("reduce", &["cube", "query"]),
     ("noise", &[]),
     ("gaussian", &["query", "noise"]),
-    ("io", &["cube", "query", "learn", "reduce", "noise", "gaussian"]),
-    ("jobs", &["cube", "query", "learn", "reduce", "noise", "gaussian", "io"]),
+    ("io", &["cube", "table", "query", "learn", "reduce", "noise", "gaussian"]),
+    ("jobs", &["cube", "table", "query", "learn", "reduce", "noise", "gaussian", "io"]),
 ];
 
 pub(crate) fn root() -> &'static Path {

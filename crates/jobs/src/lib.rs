@@ -18,3 +18,4 @@ pub use spectrum::Spectrum;
 
 pub use hardcase_core::{Control, Error, ErrorKind, Hint, Progress, Result, Seed, Shard};
 pub use hardcase_cube as cube;
+pub use hardcase_table as table;

@@ -1,0 +1,106 @@
+//! The Rust types from which a column can be built.
+
+use hardcase_cube::Bits;
+use rustc_hash::FxHashMap;
+
+use crate::value::FIRST_INEXACT;
+use crate::{Column, Values};
+
+impl Column {
+    /// A column of numbers, truth values or words. `None` and NaN are missing.
+    pub fn new<T: Cell>(name: impl Into<String>, cells: impl Into<Vec<T>>) -> Self {
+        T::column(cells.into()).named(name)
+    }
+
+    /// A column of the numbers 0 and 1.
+    pub fn of_bits(name: impl Into<String>, bits: &Bits) -> Self {
+        Self::new(name, bits.iter().map(u8::from).collect::<Vec<_>>())
+    }
+}
+
+/// A type of which [`Column::new`] takes a vector: a number, `bool`, a string, or an `Option` of one.
+pub trait Cell: Sized {
+    /// A column of these cells, with no name yet.
+    fn column(cells: Vec<Self>) -> Column;
+}
+
+impl Cell for f64 {
+    fn column(cells: Vec<Self>) -> Column {
+        Column::of_doubles(cells)
+    }
+}
+
+impl Cell for f32 {
+    fn column(cells: Vec<Self>) -> Column {
+        Column::of_singles(cells)
+    }
+}
+
+impl Cell for Option<f64> {
+    fn column(cells: Vec<Self>) -> Column {
+        f64::column(cells.into_iter().map(|cell| cell.unwrap_or(f64::NAN)).collect())
+    }
+}
+
+/// Each byte is its own code, so the vector is kept.
+impl Cell for u8 {
+    fn column(cells: Vec<Self>) -> Column {
+        let largest = cells.iter().copied().max().unwrap_or(0);
+        Column::from_codes("", Values::Numbers((0..=largest).map(f64::from).collect()), cells)
+    }
+}
+
+impl Cell for Option<bool> {
+    fn column(cells: Vec<Self>) -> Column {
+        let codes: Vec<u8> = cells.into_iter().map(|cell| cell.map_or(2, u8::from)).collect();
+        Column::from_codes("", Values::Words(vec!["false".into(), "true".into()]), codes)
+    }
+}
+
+impl Cell for Option<&str> {
+    fn column(cells: Vec<Self>) -> Column {
+        let mut seen = FxHashMap::default();
+        let mut words = Vec::new();
+        let mut code = |word| {
+            *seen.entry(word).or_insert_with(|| {
+                words.push(String::from(word));
+                words.len() as u32 - 1
+            })
+        };
+        let codes: Vec<u32> = cells.iter().map(|cell| cell.map_or(u32::MAX, &mut code)).collect();
+        Column::from_codes("", Values::Words(words), codes)
+    }
+}
+
+impl Cell for Option<String> {
+    fn column(cells: Vec<Self>) -> Column {
+        Cell::column(cells.iter().map(Option::as_deref).collect())
+    }
+}
+
+/// Whole numbers too large for `f64` can only be identifiers, so they keep their digits as words.
+macro_rules! whole_numbers {
+    ($($type:ty),*) => {$(
+        impl Cell for Option<$type> {
+            fn column(cells: Vec<Self>) -> Column {
+                if cells.iter().flatten().all(|&cell| (cell as f64).abs() < FIRST_INEXACT) {
+                    Cell::column(cells.iter().map(|cell| cell.map(|x| x as f64)).collect())
+                } else {
+                    Cell::column(cells.iter().map(|cell| cell.map(|x| x.to_string())).collect())
+                }
+            }
+        }
+    )*};
+}
+whole_numbers!(i8, i16, i32, i64, u8, u16, u32, u64, usize);
+
+macro_rules! never_missing {
+    ($($type:ty),*) => {$(
+        impl Cell for $type {
+            fn column(cells: Vec<Self>) -> Column {
+                Cell::column(cells.into_iter().map(Some).collect())
+            }
+        }
+    )*};
+}
+never_missing!(i8, i16, i32, i64, u16, u32, u64, usize, bool, &str, String);

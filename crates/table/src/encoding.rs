@@ -1,0 +1,188 @@
+//! A two-class table as indicator variables, for the Boolean concepts.
+
+use hardcase_cube::{Batch, Bits, CategoricalSample, PointIndex, Sample};
+use serde::{Deserialize, Serialize};
+
+use crate::{Coding, ColumnSource, Error, Frame, Problem, Reading, Result, Schema, Table};
+
+/// A table as the Boolean learners see it.
+#[derive(Clone, Debug)]
+pub struct Categorical {
+    /// The rows. A label's bit is its index in [`Encoding::classes`].
+    pub sample: CategoricalSample,
+    /// What the variables and the label bits stand for. A model keeps it.
+    pub encoding: Encoding,
+    /// For each row, an id that is equal exactly where the features were equal before any cut.
+    pub row_numbers: Vec<u32>,
+    /// How the table was read.
+    pub reading: Reading,
+}
+
+impl Table {
+    /// [Codes](Coding) every feature, and gives each level an indicator variable.
+    ///
+    /// # Errors
+    /// As for [`coded`](Self::coded), and unless the labels take two values.
+    pub fn categorical(&self) -> Result<Categorical> {
+        let classes = <[String; 2]>::try_from(self.labels().classes().to_vec())
+            .map_err(|classes| self.label_error(Problem::NotTwoClasses(classes)))?;
+        let coded = self.coded()?;
+        let columns: Vec<_> = coded.iter().map(|one| (one.coding.levels(), &*one.codes)).collect();
+        let labels = self.labels().indices().iter().map(|&class| class == 1).collect();
+        let sample = CategoricalSample::new(&columns, labels).expect("each code is a level");
+        let codings: Vec<_> = coded.into_iter().map(|one| one.coding).collect();
+        let reading = self.reading_with(&codings);
+        let encoding = Encoding::new(self.schema().clone(), codings, classes)?;
+        Ok(Categorical { sample, encoding, row_numbers: self.row_ids(), reading })
+    }
+}
+
+impl Categorical {
+    /// Rows whose cells are bits already.
+    pub fn of_bits(sample: Sample, encoding: Encoding, reading: Reading) -> Self {
+        let row_numbers = PointIndex::new(sample.dim()).number(sample.points());
+        Self { sample: sample.into(), encoding, row_numbers, reading }
+    }
+}
+
+/// How a table's columns became indicator variables, so that another table can be treated alike.
+///
+/// A column of one or two levels is one variable, which is 1 at level 1. A column of more has one
+/// variable for each level.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Parts", into = "Parts")]
+pub struct Encoding {
+    schema: Schema,
+    codings: Vec<Coding>,
+    classes: [String; 2],
+    /// Column c owns the variables `starts[c]..starts[c + 1]`.
+    starts: Vec<usize>,
+}
+
+type Parts = (Schema, Vec<Coding>, [String; 2]);
+
+impl Encoding {
+    /// The encoding of the features of `schema` under `codings`, with these names for the labels.
+    ///
+    /// # Errors
+    /// Unless there is one coding for each feature.
+    pub fn new(schema: Schema, codings: Vec<Coding>, classes: [String; 2]) -> Result<Self> {
+        if codings.len() != schema.features() {
+            return Err(Problem::Inconsistent.into());
+        }
+        let mut starts = vec![0];
+        for (column, coding) in codings.iter().enumerate() {
+            starts
+                .push(starts[column] + CategoricalSample::indicated_levels(coding.levels()).len());
+        }
+        Ok(Self { schema, codings, classes, starts })
+    }
+
+    /// The encoding of a source whose inputs and output are bits, such as a circuit. The names are
+    /// as in [`Schema::of_inputs`].
+    pub fn bits(inputs: usize, names: Option<&[String]>) -> Self {
+        let bit = Coding::of_numbers(vec![0.0, 1.0]).expect("0 is below 1");
+        let classes = ["0".into(), "1".into()];
+        Self::new(Schema::of_inputs(inputs, names), vec![bit; inputs], classes)
+            .expect("each input has a coding")
+    }
+
+    /// The feature columns.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The names of the feature columns.
+    pub fn names(&self) -> Vec<&str> {
+        self.schema.names()
+    }
+
+    /// What each level of a feature stands for, as in [`Coding::names`].
+    pub fn levels(&self, column: usize) -> Vec<String> {
+        self.codings[column].names()
+    }
+
+    /// How the table spells the label bits 0 and 1.
+    pub fn classes(&self) -> &[String; 2] {
+        &self.classes
+    }
+
+    /// The number of indicator variables.
+    pub fn variables(&self) -> usize {
+        self.starts[self.codings.len()]
+    }
+
+    /// The column of an indicator variable, and the level at which the variable is 1.
+    ///
+    /// # Panics
+    /// If there is no such variable.
+    #[track_caller]
+    pub fn indicator(&self, variable: usize) -> (usize, usize) {
+        let column = self.starts.partition_point(|&start| start <= variable) - 1;
+        let levels = CategoricalSample::indicated_levels(self.codings[column].levels());
+        (column, levels.start + variable - self.starts[column])
+    }
+
+    /// Words the condition that an indicator variable has `value`, such as `town ≠ Oslo`.
+    ///
+    /// # Panics
+    /// If there is no such variable.
+    #[track_caller]
+    pub fn literal(&self, variable: usize, value: bool) -> String {
+        let (column, level) = self.indicator(variable);
+        let coding = &self.codings[column];
+        let (level, holds) = match coding.levels() {
+            1 => (0, !value),
+            2 => (usize::from(value), true),
+            _ => (level, value),
+        };
+        coding.condition(self.schema.name(column), level, holds)
+    }
+
+    /// Reads some `variables`, given in increasing order, from another table. Only their columns are
+    /// read, as in [`Schema::read`]. A cell that [has no level](Coding::recode) sets no variable.
+    ///
+    /// # Errors
+    /// If the source cannot be read, lacks a column, or has a word where numbers are expected.
+    ///
+    /// # Panics
+    /// If there is no such variable.
+    pub fn read(
+        &self,
+        source: impl ColumnSource,
+        variables: &[usize],
+    ) -> hardcase_core::Result<(Batch, Frame)> {
+        let indicators: Vec<_> = variables.iter().map(|&at| self.indicator(at)).collect();
+        let by_column: Vec<_> = indicators.chunk_by(|a, b| a.0 == b.0).collect();
+        let used: Vec<_> = by_column.iter().map(|group| group[0].0).collect();
+        let mut frame = self.schema.read(source, &used)?;
+
+        let mut planes: Vec<Bits> = Vec::new();
+        let mut unseen = Vec::new();
+        for (index, group) in by_column.into_iter().enumerate() {
+            let recoded = self.codings[used[index]].recode(&frame.columns[index]);
+            let recoded = recoded.map_err(|error| frame.locate(index, error))?;
+            for &(_, level) in group {
+                planes.push(recoded.levels.iter().map(|&at| at == Some(level as u8)).collect());
+            }
+            unseen.push(recoded.unseen);
+        }
+        frame.note_unseen(&unseen);
+        let points = Batch::from_columns(frame.rows, planes);
+        Ok((points, frame))
+    }
+}
+
+impl TryFrom<Parts> for Encoding {
+    type Error = Error;
+
+    fn try_from((schema, codings, classes): Parts) -> Result<Self> {
+        Self::new(schema, codings, classes)
+    }
+}
+
+impl From<Encoding> for Parts {
+    fn from(encoding: Encoding) -> Self {
+        (encoding.schema, encoding.codings, encoding.classes)
+    }
+}

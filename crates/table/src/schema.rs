@@ -1,0 +1,152 @@
+//! How a model finds the features of its training table in another.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::{ColumnSource, Frame, Header, Problem, Request, Result, Wanted};
+
+/// The feature columns of a training table. A model keeps it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Schema {
+    /// Each feature's name and its index in the source.
+    features: Vec<(String, usize)>,
+    /// If not, the names are `x0`, `x1`, … and mean nothing.
+    named: bool,
+    label: usize,
+    width: usize,
+}
+
+impl Schema {
+    /// Fails unless each name finds its own column again, since it would be of no use to a model.
+    pub(crate) fn new(header: &Header, features: &[usize], label: usize) -> Result<Self> {
+        let feature = |(index, &position): (usize, &usize)| match header.name(position) {
+            _ if header.names().is_none() => Ok((format!("x{index}"), position)),
+            "" => Err(header.error_in(position, Problem::Unnamed)),
+            name => header.find_name(name).map(|_| (name.to_owned(), position)),
+        };
+        let features = features.iter().enumerate().map(feature).collect::<Result<_>>()?;
+        Ok(Self { features, named: header.names().is_some(), label, width: header.width() })
+    }
+
+    /// The schema of a function of `inputs` inputs, such as a circuit. Without `names` they are
+    /// `x0`, `x1`, …, and a table's columns are taken in order.
+    pub fn of_inputs(inputs: usize, names: Option<&[String]>) -> Self {
+        // Tables are matched by name, so inputs that share one are told apart by their index.
+        let mut taken = FxHashSet::default();
+        let feature = |at: usize| {
+            let given = names.and_then(|names| names.get(at).cloned());
+            let mut name = given.unwrap_or_else(|| format!("x{at}"));
+            while !taken.insert(name.clone()) {
+                name += &format!("_{at}");
+            }
+            (name, at)
+        };
+        let features = (0..inputs).map(feature).collect();
+        Self { features, named: names.is_some(), label: inputs, width: inputs + 1 }
+    }
+
+    /// The number of features.
+    pub fn features(&self) -> usize {
+        self.features.len()
+    }
+
+    /// The name of one feature.
+    pub fn name(&self, feature: usize) -> &str {
+        &self.features[feature].0
+    }
+
+    /// The names of the features.
+    pub fn names(&self) -> Vec<&str> {
+        self.features.iter().map(|(name, _)| &**name).collect()
+    }
+
+    pub(crate) fn position(&self, feature: usize) -> usize {
+        self.features[feature].1
+    }
+
+    pub(crate) fn label_position(&self) -> usize {
+        self.label
+    }
+
+    pub(crate) fn remove(&mut self, feature: usize) {
+        self.features.remove(feature);
+    }
+
+    /// Reads the `used` features, which must be distinct, from another table, with or without its
+    /// labels. The frame has them in that order and under their names here, and has every row.
+    ///
+    /// Columns are found by name, and the others need not be there. If either table has no header
+    /// they are taken in order.
+    ///
+    /// # Errors
+    /// If the source cannot be read, or lacks a column.
+    ///
+    /// # Panics
+    /// If one of `used` is not the index of a feature.
+    pub fn read(&self, source: impl ColumnSource, used: &[usize]) -> hardcase_core::Result<Frame> {
+        let names = self.features.iter().filter(|_| self.named).map(|(name, _)| &**name);
+        let expected: Vec<_> =
+            used.iter().filter(|_| self.named).map(|&at| self.name(at)).collect();
+        let expected: Vec<_> = expected.into_iter().take(8).chain(names.take(8)).collect();
+        let choose = |header: &Header| {
+            let positions = self.locate(header, used)?.into_iter();
+            Ok(positions.map(|position| Wanted { position, as_text: false }).collect())
+        };
+        let mut frame =
+            source.read(&Request { expected: &expected, empty_rows: true, choose: &choose })?;
+        if self.named != frame.header.names().is_some() {
+            let lacking = if self.named { "this table" } else { "the training table" };
+            frame.reading.note(format!("columns are taken in order, since {lacking} has no names"));
+        }
+        let columns = frame.columns.into_iter().zip(used);
+        frame.columns =
+            columns.map(|(column, &feature)| column.named(self.name(feature))).collect();
+        for (index, column) in frame.columns.iter().enumerate() {
+            crate::slips::check_finite(column).map_err(|error| frame.locate(index, error))?;
+        }
+        Ok(frame)
+    }
+
+    fn locate(&self, header: &Header, used: &[usize]) -> Result<Vec<usize>> {
+        if self.named && header.names().is_some() {
+            return self.locate_by_name(header, used);
+        }
+        let columns = header.width() - usize::from(header.label_is_last());
+        let place = |&feature: &usize| {
+            let trained_at = self.position(feature);
+            let place = match columns {
+                _ if columns == self.features() => feature,
+                _ if header.width() == self.width => trained_at,
+                _ if header.label_is_last() => return None,
+                _ if columns + 1 == self.width => trained_at - usize::from(trained_at > self.label),
+                _ => return None,
+            };
+            (place < header.width()).then_some(place)
+        };
+        let wrong = || header.error(Problem::WrongWidth { columns, features: self.features() });
+        let places: Vec<_> = used.iter().map(place).collect::<Option<_>>().ok_or_else(wrong)?;
+        let distinct = places.iter().collect::<FxHashSet<_>>().len() == places.len();
+        if distinct { Ok(places) } else { Err(header.error(Problem::Inconsistent)) }
+    }
+
+    fn locate_by_name(&self, header: &Header, used: &[usize]) -> Result<Vec<usize>> {
+        let own_names: FxHashSet<_> = self.names().into_iter().collect();
+        let mut taken = FxHashSet::default();
+        let mut places = Vec::new();
+        let mut absent = Vec::new();
+        for name in used.iter().map(|&feature| self.name(feature)) {
+            // If `a` and `A` were both features, neither stands in for the other.
+            let fits =
+                |&at: &usize| header.name(at) == name || !own_names.contains(header.name(at));
+            match header.find_name(name)?.filter(fits).filter(|&at| taken.insert(at)) {
+                Some(place) => places.push(place),
+                None => absent.push(name.to_owned()),
+            }
+        }
+        if absent.is_empty() {
+            Ok(places)
+        } else {
+            Err(header.error(Problem::ColumnsAbsent(absent)))
+        }
+    }
+}
