@@ -53,8 +53,11 @@ impl Budget {
 
     /// The queries that sparse recovery may spend. The rest are kept for estimates in case it fails.
     pub(super) fn for_recovery(self, dim: usize) -> usize {
-        // Recovery is all or nothing, so it gets nearly all of a small budget.
-        let reserve = self.queries / if self.queries < 1 << 16 { 16 } else { 3 };
+        // Recovery is all or nothing, so it gets all but 1/16 of a small budget. Queries beyond
+        // that go to the reserve, until it is a third. Neither share ever shrinks.
+        const SMALL: usize = 1 << 16;
+        let small = self.queries.min(SMALL);
+        let reserve = (small / 16 + (self.queries - small)).min(self.queries / 3);
         // It remembers every point.
         (self.queries - reserve).min((1 << 30) / dim.max(512))
     }
@@ -74,5 +77,22 @@ impl Budget {
             )));
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_larger_budget_never_gives_either_stage_less() {
+        let shares = |queries| {
+            let recovery = Budget::frugal(Some(queries)).for_recovery(100);
+            [recovery, queries - recovery]
+        };
+        for queries in 256..1 << 22 {
+            let [before, after] = [queries, queries + 1].map(shares);
+            assert!(before[0] <= after[0] && before[1] <= after[1], "{queries}");
+        }
     }
 }
