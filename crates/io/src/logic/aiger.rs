@@ -110,6 +110,8 @@ impl Header {
 
     fn line(&self, format: &str) -> String {
         let Self { variables, inputs, bad_states, gates, .. } = self;
+        // The parser wants a variable to spare for each property, which the format does not.
+        let variables = variables.saturating_add(*bad_states);
         format!("{format} {variables} {inputs} 0 {} {gates} {bad_states}\n", self.plain_outputs())
     }
 }

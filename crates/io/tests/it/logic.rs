@@ -99,7 +99,7 @@ fn bad_files_are_refused_with_their_cause() {
         ("011010\n", "a power of two digits, not 6"),
         ("0110\n01\n", "line 2: this output has 2 digits, but the first has 4"),
         ("0110\n01-0\n", "line 2, column 3"),
-        ("0\n1\n1\n0\n", "one line per output"),
+        ("0\n1\n1\n0\n", "values of a lookup table"),
         ("a,b\n0,1\n", "not an AIGER circuit"),
     ] {
         assert_refused(read(file, "0", None), cause);
