@@ -16,7 +16,7 @@ const LAYERS: [(&str, &[&str]); 10] = [
     ("reduce", &["cube", "query"]),
     ("noise", &[]),
     ("gaussian", &["query", "noise"]),
-    ("io", &["cube", "table", "query", "learn", "reduce", "noise", "gaussian"]),
+    ("io", &["cube", "table", "query", "noise", "gaussian"]),
     ("jobs", &["cube", "table", "query", "learn", "reduce", "noise", "gaussian", "io"]),
 ];
 

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use hardcase_core::text::{counted, quoted};
+use hardcase_core::text::{counted, printable, quoted};
 use hardcase_core::{Control, Error, Result, argmax};
 use hardcase_gaussian::Split;
 use hardcase_io::data_set::{Manifest, Origin};
+use hardcase_table::value;
 use ndarray::{Array2, ArrayView1};
 use serde::Serialize;
 
@@ -106,9 +107,9 @@ fn class_spelled(spelling: &str, manifest: &Manifest) -> Result<usize> {
         _ => &[],
     };
     // `y.npy` holds numbers, so a number is never taken for a name.
-    let found = match spelling.parse() {
-        Ok(number) => numbered(number, classes),
-        Err(_) => names.iter().position(|name| name == spelling),
+    let found = match (value::number(spelling), names.iter().position(|name| name == spelling)) {
+        (None, Some(class)) => Some(class),
+        _ => value::number_or_truth(spelling).and_then(|number| numbered(number, classes)),
     };
     found.ok_or_else(|| Error::data(not_a_class(spelling, classes)))
 }
@@ -118,10 +119,9 @@ fn numbered(value: f64, classes: usize) -> Option<usize> {
 }
 
 fn not_a_class(spelling: &str, classes: usize) -> String {
-    let spelling = hardcase_core::text::printable(spelling);
     format!(
         "{} is not a class: they are 0 to {}, as in the training labels",
-        quoted(&spelling),
+        quoted(&printable(spelling)),
         classes - 1
     )
 }

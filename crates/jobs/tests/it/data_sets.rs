@@ -134,6 +134,21 @@ fn predictions_are_read_as_people_save_them() {
 }
 
 #[test]
+fn truth_values_are_classes_0_and_1_unless_a_class_has_that_name() {
+    let planted =
+        AnswerKey { truth: vec![1, 0, 1, 1], ..AnswerKey::read(&fixture("planted")).unwrap() };
+    for saved in
+        ["True\nFalse\nTrue\nTrue\n", "x\nTRUE\nFALSE\nTRUE\nTRUE\n", "yes\nno\nyes\nyes\n"]
+    {
+        assert_eq!(clean_error(&planted, saved.as_bytes(), None).unwrap(), 0.0, "{saved}");
+    }
+    let names = r#""class_names": ["yes", "no", "maybe"]"#;
+    let manifest = read_manifest(MANIFEST.replace("\"class_names\": null", names)).unwrap();
+    let named = AnswerKey { manifest, truth: vec![0, 1, 0, 0] };
+    assert_eq!(clean_error(&named, b"yes\nno\nyes\nyes\n", None).unwrap(), 0.0);
+}
+
+#[test]
 fn a_damaged_manifest_never_panics() {
     let rng = &mut Seed::new(0).rng();
     for _ in 0..300 {
