@@ -43,7 +43,7 @@ impl<B: Bases> ExampleOracle for ExampleStream<'_, B> {
     fn draw(&mut self, count: usize) -> Result<Examples> {
         let _span = tracing::debug_span!("gaussian_examples", count).entered();
         let rows = self.next_row..self.next_row.saturating_add(count as u64);
-        let sample = self.source.sample(self.seed, rows.clone()).map_err(|e| Error::external(e))?;
+        let sample = self.source.sample(self.seed, rows.clone())?;
         self.next_row = rows.end;
         Ok(Examples { points: sample.points, labels: sample.labels })
     }

@@ -153,6 +153,19 @@ fn pla_value(kind: &str, cubes: &[(String, String)], x: usize) -> Result<Option<
     }
 }
 
+#[test]
+fn each_example_of_a_pla_knows_its_cube() {
+    let cubes = |text: &str| Pla::read(input(text)).unwrap().examples(None).unwrap().cubes;
+    // The point 111 is in two cubes, and counts for the first.
+    assert_eq!(cubes(".i 3\n.o 1\n.type fr\n1-1 1\n00- 0\n11- 1\n"), [0, 0, 1, 1, 2]);
+    // Rows that repeat are observations of their own.
+    assert_eq!(cubes(".i 2\n.o 1\n.type fr\n11 1\n11 1\n00 0\n"), [0, 1, 2]);
+    // Over the whole cube, the odd points are cube 0, point 2 is cube 1, and 0 is a don't-care.
+    let whole = cubes(".i 3\n.o 1\n1-- 1\n-10 1\n000 -\n");
+    assert_eq!([0, 2, 4, 6, 1].map(|row| whole[row]), [0, 0, 0, 0, 1]);
+    assert!(whole[3] > 1 && whole[5] > 1 && whole[3] != whole[5]);
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 

@@ -67,6 +67,6 @@ impl JuntaLearner {
             Ok(oracle.answer(&[query], self.tolerance)?[0] > 0.5)
         };
         let values = (0..1 << variables.len()).map(value).collect::<Result<Bits>>()?;
-        Ok(Junta::new(variables, TruthTable::new(values)?)?)
+        Junta::new(variables, TruthTable::new(values)?)
     }
 }

@@ -128,6 +128,16 @@ impl<'a> Memo<'a> {
     }
 }
 
+/// Freeing a million points takes some tenths of a second, which the caller need not wait for.
+impl Drop for Memo<'_> {
+    fn drop(&mut self) {
+        if self.answers.len() > 1 << 16 {
+            let answers = std::mem::take(&mut self.answers);
+            rayon::spawn(move || drop(answers));
+        }
+    }
+}
+
 /// A point x and a variable i such that `value` differs between x and x ⊕ eᵢ.
 ///
 /// `value` is `start` at the first of the `ends`, and something else at the second. The first
