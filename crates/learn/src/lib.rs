@@ -11,7 +11,10 @@ pub use papers::{
     BlancLangeQiaoTan, CoefficientFinder, Descent, Erm, GopalanKalaiKlivans, HashedFinder,
     Influences, JuntaLearner, KushilevitzMansour, testable,
 };
-pub use search::{Candidate, Objective, Progress, Search, Standing};
+pub use search::{
+    Candidate, FittedTree, FoundTrees, Objective, Progress, Search, SplitTest, Standing,
+    TreeColumn, TreeNode, TreeSearch, TreeSplit, TreeTable,
+};
 pub use significance::{Copies, Evidence, Method, Significance, SignificanceTest};
 #[doc(no_inline)]
 pub use spectra::{Analysis, Basis, Budget, Learned, SparseSpectrum};

@@ -18,7 +18,7 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// For a search inside a search.
+    #[cfg(test)]
     pub(super) fn quiet(k: usize) -> Self {
         Self { k, top: 1, shard: Shard::WHOLE, threaded: true, progress: &|_| (), per_set: 0.0 }
     }

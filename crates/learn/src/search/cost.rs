@@ -3,9 +3,9 @@
 //! The unit is a second of one 3 GHz core with AVX2. The estimate is a formula, never a timing, so
 //! the choices that rest on it are the same on every machine.
 
-use hardcase_cube::{CategoricalSample, Class, Family};
+use hardcase_cube::{Bits, CategoricalSample, Class, Family, Sample};
 
-use super::{transform, tree};
+use super::transform;
 
 /// Seconds to correlate one pair of columns over 32 rows.
 const PER_WORD: f64 = 0.1e-9;
@@ -22,7 +22,7 @@ pub(super) fn seconds(class: Class, table: &CategoricalSample) -> f64 {
         + match class.family {
             Family::Parity => enumeration(dim, rows, class.k).min(by_transform(dim, rows, class.k)),
             Family::Junta => junta(table, class.k),
-            Family::Tree => tree(tree::distinct_splits(table.indicators()).len(), rows, class.k),
+            Family::Tree => tree(distinct_splits(table.indicators()).len(), rows, class.k),
         }
 }
 
@@ -89,8 +89,23 @@ fn tree(splits: usize, rows: usize, depth: usize) -> f64 {
     for tested in 0..above {
         let longer = paths * 2.0 * (splits - tested) as f64;
         let distinct = longer / (tested + 1) as f64;
-        paths = if all_paths + distinct <= tree::MAX_REMEMBERED as f64 { distinct } else { longer };
+        paths = if all_paths + distinct <= (1 << 21) as f64 { distinct } else { longer };
         all_paths += paths;
     }
     all_paths * n * (PER_SPLIT + n * (n + 30.0) * pair(rows, above + 2))
+}
+
+/// The first variable for each way in which the variables split the rows in two.
+pub(crate) fn distinct_splits(sample: &Sample) -> Vec<usize> {
+    let mut seen = rustc_hash::FxHashSet::from_iter([Bits::zeros(sample.len())]);
+    let is_new = |&i: &usize| {
+        let column = sample.points().column(i);
+        seen.insert(if !column.is_empty() && column.get(0) { !column } else { column })
+    };
+    (0..sample.dim()).filter(is_new).collect()
+}
+
+pub(crate) fn leaf_errors(sample: &Sample) -> usize {
+    let ones = sample.labels().count_ones();
+    ones.min(sample.len() - ones)
 }

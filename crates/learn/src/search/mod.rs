@@ -8,7 +8,6 @@ mod leaders;
 mod objective;
 mod parity;
 mod plan;
-mod shallow_tree;
 mod subsets;
 #[cfg(test)]
 mod tests;
@@ -23,10 +22,13 @@ use hardcase_cube::{CategoricalSample, Class, Concept, Family, Sample};
 use hardcase_query::{Error, Result, Shard};
 
 use context::Context;
+pub(crate) use cost::{distinct_splits, leaf_errors};
 use leaders::Leaders;
 pub use leaders::Standing;
 pub use objective::Objective;
-pub(crate) use tree::{distinct_splits, leaf_errors};
+pub use tree::{
+    FittedTree, FoundTrees, SplitTest, TreeColumn, TreeNode, TreeSearch, TreeSplit, TreeTable,
+};
 
 /// An exhaustive search of a concept class.
 ///
@@ -176,15 +178,33 @@ impl Search {
             per_set: self.shard.count() as f64
                 / subsets::at_most(self.choices(table), class.k) as f64,
         };
+        if class.family == Family::Tree {
+            return self.tree_ranking(sample, &context);
+        }
         let by_transform = cost::prefers_transform(sample.dim(), sample.len(), class.k);
         let mut leaders = dispatch!(self.level, simd => match class.family {
             Family::Parity if by_transform => transform::search(simd, sample, &context),
             Family::Parity => parity::search(simd, sample, &context),
-            Family::Junta => junta::search(simd, table, &context),
-            Family::Tree => tree::search(simd, sample, &context),
+            _ => junta::search(simd, table, &context),
         });
         leaders.offer_constant(leaf_errors(sample));
-        Ok(Ranking { search: *self, leaders })
+        Ok(Ranking { search: *self, leaders, trees: Vec::new() })
+    }
+
+    fn tree_ranking(&self, sample: &Sample, context: &Context) -> Result<Ranking> {
+        let search = TreeSearch { top: self.top, ..TreeSearch::new(context.k) };
+        let found = search.run(&sample.try_into()?, &hardcase_core::Control::new())?;
+        context.advance_by(1.0);
+        let mut leaders = context.leaders();
+        let mut trees = Vec::new();
+        for FittedTree { root, errors, .. } in found.trees {
+            let rank = root.split.as_ref().map_or(0, |split| split.column as u64);
+            let standing = Standing { errors, size: root.depth(), rank };
+            leaders.offer(standing);
+            trees.push((standing, root.to_boolean()));
+        }
+        leaders.offer_constant(leaf_errors(sample));
+        Ok(Ranking { search: *self, leaders, trees })
     }
 }
 
@@ -192,6 +212,7 @@ impl Search {
 pub(crate) struct Ranking {
     search: Search,
     leaders: Leaders,
+    trees: Vec<(Standing, hardcase_cube::Tree)>,
 }
 
 impl Ranking {
@@ -211,9 +232,12 @@ impl Ranking {
         let (Standing { size, rank, .. }, sample) = (standing, table.indicators());
         let concept = match self.search.class.family {
             Family::Parity => parity::concept(sample, size, rank),
-            Family::Tree => Concept::Tree(
-                dispatch!(self.search.level, simd => tree::concept(simd, sample, size, rank as usize)),
-            ),
+            Family::Tree => {
+                Concept::Tree(self.trees.iter().find(|tree| tree.0 == standing).map_or_else(
+                    || hardcase_cube::Tree::Leaf(2 * sample.labels().count_ones() > sample.len()),
+                    |tree| tree.1.clone(),
+                ))
+            }
             Family::Junta => {
                 let columns = subsets::unrank(table.columns(), size, rank);
                 return Candidate { concept: junta::concept(table, &columns), columns, standing };

@@ -1,0 +1,172 @@
+//! The cuts of a node that may still be its best root, as stretches of their chains.
+//!
+//! Let L(t) and R(t) be the least costs of the subtrees of the cut that sends t rows left. A row
+//! more never lowers a least cost, and raises it by at most some W. So for a < t < b,
+//!
+//! ```text
+//! L(t) + R(t) ≥ L(a) + R(b)
+//! L(t) + R(t) ≥ L(a) + R(a) − W·(t − a)
+//! L(t) + R(t) ≥ L(b) + R(b) − W·(b − t)
+//! ```
+//!
+//! and bisection rules out most cuts unseen. These are the bounds of ConTree (Briţa, van der
+//! Linden and Demirović, arXiv 2501.07903).
+
+use super::chain::Cut;
+use super::node::{Node, Order};
+use super::scale::Cost;
+
+/// A cut, and how many rows it sends left.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub(super) cut: Cut,
+    pub(super) left: usize,
+}
+
+/// The cuts of one chain in one node.
+#[derive(Clone, Copy)]
+pub(super) enum Places<'a> {
+    Listed(&'a [Place]),
+    Sorted(&'a Order),
+}
+
+impl<'a> Places<'a> {
+    /// Those of every chain, given the places of the node's planes.
+    pub(super) fn all(node: &'a Node, planes: &'a [Place]) -> impl Iterator<Item = Self> {
+        let listed = planes.chunk_by(|a, b| a.cut.chain == b.cut.chain).map(Self::Listed);
+        listed.chain(node.orders.iter().map(Self::Sorted))
+    }
+
+    pub(super) fn chain(self) -> u32 {
+        match self {
+            Self::Listed(places) => places[0].cut.chain,
+            Self::Sorted(order) => order.chain,
+        }
+    }
+
+    /// The first cut that sends at least `left` rows left, where 0 < `left` ≤ the rows.
+    pub(super) fn at_least(self, left: usize) -> Option<Place> {
+        match self {
+            Self::Listed(places) => places.get(places.partition_point(|p| p.left < left)).copied(),
+            Self::Sorted(order) => {
+                let key = order.entries[left - 1].key;
+                let place =
+                    Place { cut: Cut { chain: order.chain, key }, left: order.rows_up_to(key) };
+                (place.left < order.entries.len()).then_some(place)
+            }
+        }
+    }
+
+    /// The last cut that sends at most `left` rows left, where `left` < the rows.
+    fn at_most(self, left: usize) -> Option<Place> {
+        match self {
+            Self::Listed(places) => {
+                places[..places.partition_point(|p| p.left <= left)].last().copied()
+            }
+            Self::Sorted(order) => {
+                match order.rows_up_to(order.entries[left].key.checked_sub(1)?) {
+                    0 => None,
+                    left => self.at_least(left),
+                }
+            }
+        }
+    }
+}
+
+/// The place of each plane of a node, from [`Node::plane_counts`].
+pub(super) fn plane_places(node: &Node, counts: &[u32]) -> Vec<Place> {
+    let sizes = counts.chunks(node.groups.len()).map(|counts| counts.iter().sum::<u32>() as usize);
+    node.plane_cuts.iter().zip(sizes).map(|(&cut, left)| Place { cut, left }).collect()
+}
+
+/// A cut that has been tried, with lower bounds on the costs of its left and right subtrees.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tried {
+    pub(super) left: usize,
+    pub(super) costs: [Cost; 2],
+}
+
+/// The cuts from `first` to `last` of one chain, which lie between two tried cuts.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch<'a> {
+    places: Places<'a>,
+    pub(super) below: Tried,
+    pub(super) above: Tried,
+    pub(super) first: Place,
+    pub(super) last: Place,
+}
+
+impl<'a> Stretch<'a> {
+    /// All of a chain's cuts that leave `min_leaf` of the `rows` on each side. No subtree on all
+    /// the rows costs less than `unsplit`.
+    pub(super) fn whole(
+        places: Places<'a>,
+        rows: usize,
+        min_leaf: usize,
+        unsplit: Cost,
+    ) -> Option<Self> {
+        let below = Tried { left: 0, costs: [0, unsplit] };
+        let above = Tried { left: rows, costs: [unsplit, 0] };
+        Self::within(places, [below, above], min_leaf, rows - min_leaf)
+    }
+
+    fn within(
+        places: Places<'a>,
+        [below, above]: [Tried; 2],
+        least: usize,
+        most: usize,
+    ) -> Option<Self> {
+        if least > most {
+            return None;
+        }
+        let first = places.at_least(least).filter(|first| first.left <= most)?;
+        let last = places.at_most(most)?;
+        Some(Self { places, below, above, first, last })
+    }
+
+    /// The part whose two subtrees may cost less than `limit` together.
+    pub(super) fn trimmed(self, limit: Cost, per_row: Cost) -> Option<Self> {
+        let Self { places, below, above, first, last } = self;
+        if below.costs[0] + above.costs[1] >= limit {
+            return None;
+        }
+        let least_distance = |tried: Tried| {
+            let excess = tried.costs[0] + tried.costs[1] - limit;
+            (excess.max(0) / per_row) as usize + 1
+        };
+        let least = first.left.max(below.left + least_distance(below));
+        let most = last.left.min(above.left.saturating_sub(least_distance(above)));
+        if (least, most) == (first.left, last.left) {
+            return Some(self);
+        }
+        Self::within(places, [below, above], least, most)
+    }
+
+    /// Up to `count` cuts, evenly spaced and in order.
+    pub(super) fn spread(&self, count: usize) -> Vec<Place> {
+        let at = |i| self.places.at_least(self.first.left + self.width() * i / (count + 1));
+        let mut places: Vec<Place> = (1..=count).filter_map(at).collect();
+        places.dedup_by_key(|place| place.left);
+        places
+    }
+
+    /// The rows between the first cut and the last.
+    pub(super) fn width(&self) -> usize {
+        self.last.left - self.first.left
+    }
+
+    /// What is left once these cuts, in order, have been tried.
+    pub(super) fn around(self, tried: &[Tried]) -> impl Iterator<Item = Self> {
+        (0..=tried.len()).filter_map(move |i| {
+            let below = if i == 0 { self.below } else { tried[i - 1] };
+            let above = tried.get(i).copied().unwrap_or(self.above);
+            let least = self.first.left.max(below.left + 1);
+            Self::within(self.places, [below, above], least, self.last.left.min(above.left - 1))
+        })
+    }
+
+    /// The costs at both ends. Where they are low, a good cut is likely.
+    pub(super) fn cost_at_ends(&self) -> Cost {
+        self.below.costs.iter().chain(&self.above.costs).sum()
+    }
+}

@@ -1,0 +1,150 @@
+//! The order of the searches at the root.
+//!
+//! Exact searches go by increasing depth, and each must beat the last. An anytime search puts
+//! between them searches at the full depth that stray ever further from the greedy tree.
+
+use std::collections::BTreeMap;
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+
+use super::binary;
+use super::chain::Cut;
+use super::node::Node;
+use super::outcome::{Effort, Memory, Outcome, Path, Sketch, Task};
+use super::scale::{Cost, Scale};
+use super::solver::{At, Solver, UNBOUNDED};
+use super::watch::Watch;
+
+/// About how many cuts of a long chain bisection has to try.
+const TRIED_PER_CHAIN: usize = 16;
+
+pub(super) struct Passes<'a> {
+    root: &'a Node,
+    path: Path,
+    /// The exact search at the full depth.
+    goal: Task,
+    solver: Solver<'a>,
+}
+
+impl<'a> Passes<'a> {
+    pub(super) fn new(
+        root: &'a Node,
+        scale: &'a Scale,
+        depth: usize,
+        min_leaf: usize,
+        level: Level,
+        watch: &'a Watch,
+    ) -> Self {
+        let solver = Solver { scale, level, watch, final_depth: depth, memory: Memory::default() };
+        Self { root, path: Path::default(), goal: Task { depth, min_leaf, effort: None }, solver }
+    }
+
+    fn at(&self) -> At<'_> {
+        At { node: self.root, path: &self.path }
+    }
+
+    /// The levels that a kernel solves in one go.
+    fn kernel_levels(&self) -> usize {
+        binary::levels(self.root, self.solver.scale, self.goal.min_leaf).max(2)
+    }
+
+    /// The best tree, or the best that was found before the search had to stop.
+    pub(super) fn best(&self, anytime: bool) -> Sketch {
+        let Self { root, goal, solver, .. } = self;
+        let endless = Watch::endless();
+        let unhurried = Solver { watch: &endless, memory: Memory::default(), ..*solver };
+        let floor =
+            if goal.depth > self.kernel_levels() + 1 { root.least_cost(solver.scale) } else { 0 };
+
+        let mut best = Outcome::tree(root.leaf_cost(solver.scale), Sketch::Leaf);
+        // What the best tree of the last exact search costs.
+        let mut shallower = best.cost;
+        for (number, task) in self.schedule(anytime).into_iter().enumerate() {
+            let is_greedy = anytime && number == 0;
+            if best.cost <= floor || !is_greedy && solver.watch.must_stop() {
+                break;
+            }
+            // An exact search also takes a tie with a heuristic one, as its tree may be shallower.
+            let bound =
+                if task.effort.is_some() { best.cost } else { shallower.min(best.cost + 1) };
+            let outcome = if is_greedy { &unhurried } else { solver }.solve(self.at(), task, bound);
+            if outcome.beats(bound) {
+                if task.effort.is_none() {
+                    shallower = outcome.cost;
+                }
+                best = outcome;
+            }
+        }
+        unhurried.complete(root, &best.sketch.unwrap_or(Sketch::Leaf), goal.min_leaf)
+    }
+
+    /// The searches to run, from the cheapest on. The last is the goal.
+    fn schedule(&self, anytime: bool) -> Vec<Task> {
+        let kernel = self.kernel_levels().min(self.goal.depth);
+        let exact = |depth| Task { depth, ..self.goal };
+        let near_greedy = |allowance, exact_levels| Task {
+            effort: Some(Effort { allowance, exact_levels }),
+            ..self.goal
+        };
+        if !anytime {
+            return (kernel..=self.goal.depth).map(exact).collect();
+        }
+        let mut tasks = Vec::new();
+        for levels in 1..=kernel {
+            tasks.extend((levels < self.goal.depth).then(|| near_greedy(1, levels)));
+        }
+        tasks.push(exact(kernel));
+
+        // An exact search with u levels above the kernel is like an allowance of rootsᵘ. Heuristic
+        // searches end at the square root of the goal's, so they add little to a proof.
+        let roots: usize = self.root.chain_lengths().map(|cuts| cuts.min(TRIED_PER_CHAIN)).sum();
+        let size = |depth: usize| (roots as f64).powi((depth - kernel) as i32);
+        let most = size(self.goal.depth).sqrt().min(f64::from(u32::MAX));
+        let mut allowance = 2;
+        for depth in kernel + 1..=self.goal.depth {
+            while allowance as f64 <= size(depth).min(most) {
+                tasks.push(near_greedy(allowance, kernel));
+                allowance *= 2;
+            }
+            tasks.push(exact(depth));
+        }
+        tasks
+    }
+
+    /// The best `count` trees. Each root enters its best tree at each depth at which it improves.
+    pub(super) fn ranking(&self, count: usize) -> Vec<Sketch> {
+        let Self { root, goal, solver, .. } = self;
+        let leaf = root.leaf_cost(solver.scale);
+        let fits = |&cut: &Cut| {
+            let left = root.left_of(cut).count_ones();
+            left.min(root.rows - left) >= goal.min_leaf
+        };
+        let mut roots: Vec<(Cut, Cost)> =
+            root.cuts().into_iter().filter(fits).map(|cut| (cut, leaf)).collect();
+        let share = 1.0 / roots.len() as f64;
+        let mut ranked = BTreeMap::from([((leaf, 0, None), Sketch::Leaf)]);
+        for depth in 1..=goal.depth {
+            let below = Task { depth: depth - 1, ..*goal };
+            // Later roots lose ties, so each batch need only beat the last of the trees before it.
+            for batch in roots.chunks_mut(4 * rayon::current_num_threads()) {
+                let last = ranked.keys().next_back().filter(|_| ranked.len() == count);
+                let to_beat = last.map_or(UNBOUNDED, |key| key.0);
+                let improve = |(cut, best): &mut (Cut, Cost)| {
+                    solver.watch.prove(if depth == goal.depth { share } else { 0.0 });
+                    let (cost, sketch) =
+                        solver.rooted(self.at(), *cut, below, to_beat.min(*best))?;
+                    *best = cost;
+                    Some(((cost, depth, Some(*cut)), sketch))
+                };
+                ranked.par_extend(batch.par_iter_mut().filter_map(improve));
+                while ranked.len() > count {
+                    ranked.pop_last();
+                }
+            }
+        }
+        let endless = Watch::endless();
+        let unhurried = Solver { watch: &endless, memory: Memory::default(), ..*solver };
+        ranked.values().map(|sketch| unhurried.complete(root, sketch, goal.min_leaf)).collect()
+    }
+}

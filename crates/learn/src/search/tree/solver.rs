@@ -1,0 +1,292 @@
+//! Branch and bound: the best tree for one node and task.
+//!
+//! An outcome below its bound depends on the node and the task alone, never on the bound or on the
+//! order of the work. That is why threads may share bounds and memory, and still agree.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+
+use super::binary;
+use super::chain::Cut;
+use super::frontier::{Place, Places, Stretch, Tried, plane_places};
+use super::greedy::{best_stump, shortlist};
+use super::node::Node;
+use super::outcome::{Incumbent, Memory, Outcome, Path, Sketch, Task};
+use super::scale::{Cost, Scale};
+use super::stumps::{LANES, Stumps};
+use super::watch::Watch;
+
+/// A bound that every tree is below.
+pub(super) const UNBOUNDED: Cost = Cost::MAX / 4;
+
+pub(super) struct Solver<'a> {
+    pub(super) scale: &'a Scale,
+    pub(super) level: Level,
+    pub(super) watch: &'a Watch,
+    /// The depth whose search at the root reports its progress.
+    pub(super) final_depth: usize,
+    pub(super) memory: Memory,
+}
+
+/// A node, and how it was reached.
+#[derive(Clone, Copy)]
+pub(super) struct At<'a> {
+    pub(super) node: &'a Node,
+    pub(super) path: &'a Path,
+}
+
+impl Solver<'_> {
+    /// The best tree of `task`, if it costs less than `bound`.
+    pub(super) fn solve(&self, at: At, task: Task, bound: Cost) -> Outcome {
+        let leaf = Outcome::tree(at.node.leaf_cost(self.scale), Sketch::Leaf);
+        let penalty = self.scale.penalty;
+        if task.depth == 0 || leaf.cost <= penalty || at.node.rows / 2 < task.min_leaf {
+            return leaf;
+        }
+        if bound <= penalty {
+            return Outcome::at_least(penalty);
+        }
+        if task.effort.is_some() {
+            return self.near_greedy(at, task, Incumbent::new(leaf, bound));
+        }
+        // A tree of depth d has d splits at least, and d + 1 leaves.
+        let affordable = (bound.min(leaf.cost) - 1).checked_div(penalty).unwrap_or(Cost::MAX);
+        let depth = task.depth.min(at.node.rows / task.min_leaf - 1);
+        if affordable < depth as Cost {
+            let shallower = self.solve(at, Task { depth: affordable as usize, ..task }, bound);
+            return if shallower.beats(bound) { shallower } else { Outcome::at_least(bound) };
+        }
+        let task = Task { depth, ..task };
+        let split = match depth {
+            1 => best_stump(at.node, self.scale, task.min_leaf, self.level).map(|(cost, cut)| {
+                (cost + penalty, Sketch::Split(cut, Arc::new([Sketch::Leaf, Sketch::Leaf])))
+            }),
+            _ if depth <= binary::levels(at.node, self.scale, task.min_leaf) => {
+                let best = binary::best_root(at.node, depth, self.level, self.watch);
+                best.map(|(errors, root)| {
+                    let cost = errors as Cost * self.scale.unit as Cost;
+                    (cost, Sketch::Rooted { root, depth, cost })
+                })
+            }
+            2 => return self.two_levels(at, task.min_leaf, Incumbent::new(leaf, bound)),
+            _ => return self.many_levels(at, task, bound),
+        };
+        split
+            .filter(|split| split.0 < leaf.cost)
+            .map_or(leaf, |(cost, tree)| Outcome::tree(cost, tree))
+    }
+
+    /// Solves the node below one side of `cut`.
+    fn side(&self, at: At, cut: Cut, is_left: bool, task: Task, bound: Cost) -> Outcome {
+        if bound <= 0 {
+            return Outcome::at_least(0);
+        }
+        let key = (at.path.and(cut, is_left), task);
+        if let Some(known) = self.memory.recall(&key, bound) {
+            return known;
+        }
+        if self.watch.must_stop() {
+            return Outcome::at_least(bound);
+        }
+        let outcome =
+            self.solve(At { node: &at.node.side(cut, is_left), path: &key.0 }, task, bound);
+        self.memory.remember(key, outcome.clone());
+        outcome
+    }
+
+    /// The best tree with this `root` and subtrees of the task `below`, if it is under `limit`.
+    pub(super) fn rooted(
+        &self,
+        at: At,
+        root: Cut,
+        below: Task,
+        limit: Cost,
+    ) -> Option<(Cost, Sketch)> {
+        let room = limit - self.scale.penalty;
+        let left = Some(self.side(at, root, true, below, room)).filter(|left| left.beats(room))?;
+        let right = self.side(at, root, false, below, room - left.cost);
+        self.joined(root, [left, right]).filter(|tree| tree.0 < limit)
+    }
+
+    fn joined(&self, root: Cut, [left, right]: [Outcome; 2]) -> Option<(Cost, Sketch)> {
+        let cost = left.cost + right.cost + self.scale.penalty;
+        Some((cost, Sketch::Split(root, Arc::new([left.sketch?, right.sketch?]))))
+    }
+
+    /// Tries the most promising roots only.
+    fn near_greedy(&self, at: At, task: Task, best: Incumbent<usize>) -> Outcome {
+        let allowance = task.effort.map_or(1, |effort| effort.allowance);
+        let roots = shortlist(at.node, allowance, task.min_leaf, self.level);
+        let try_root = |(position, &root): (usize, &Cut)| {
+            if let Some((cost, sketch)) =
+                self.rooted(at, root, task.below(position), best.limit(position))
+            {
+                best.offer(position, cost, sketch);
+            }
+        };
+        roots.par_iter().enumerate().with_max_len(1).for_each(try_root);
+        best.into_outcome()
+    }
+
+    /// Depth 2: bisects the chains, with [`LANES`] roots to a pass.
+    fn two_levels(&self, at: At, min_leaf: usize, best: Incumbent<Cut>) -> Outcome {
+        let counts = at.node.plane_counts(self.level);
+        let planes = plane_places(at.node, &counts);
+        let stumps = Stumps::new(at.node, self.scale, &counts);
+        let whole = |places| Stretch::whole(places, at.node.rows, min_leaf, 0);
+        let mut open: VecDeque<Stretch> = Places::all(at.node, &planes).filter_map(whole).collect();
+        // Below the root, the other threads are busy with nodes of their own.
+        let lanes = LANES * if at.path.is_root() { rayon::current_num_threads() } else { 1 };
+
+        let try_roots = |places: &[Place]| {
+            let roots: Vec<Cut> = places.iter().map(|place| place.cut).collect();
+            let total = |costs: [Cost; 2]| costs[0] + costs[1] + self.scale.penalty;
+            let bounds = stumps.below(&roots, 1, self.level);
+            let may_win = |(&root, costs): (&Cut, [Cost; 2])| total(costs) < best.limit(root);
+            if roots.iter().zip(bounds).any(may_win) {
+                let costs =
+                    if min_leaf == 1 { bounds } else { stumps.below(&roots, min_leaf, self.level) };
+                for (&root, cost) in roots.iter().zip(costs.map(total)) {
+                    best.offer(root, cost, Sketch::Rooted { root, depth: 2, cost });
+                }
+            }
+            Vec::from_iter(
+                places.iter().zip(bounds).map(|(place, costs)| Tried { left: place.left, costs }),
+            )
+        };
+        loop {
+            let live =
+                std::iter::from_fn(|| open.pop_front()).filter_map(|s| self.trimmed(s, &best));
+            let batch: Vec<Stretch> = live.take(lanes).collect();
+            if batch.is_empty() || self.watch.must_stop() {
+                return best.into_outcome();
+            }
+            let picks: Vec<Vec<Place>> = batch
+                .iter()
+                .enumerate()
+                .map(|(i, stretch)| stretch.spread((lanes + i) / batch.len()))
+                .collect();
+            let places = picks.concat();
+            let tried: Vec<Tried> = if places.len() <= LANES {
+                try_roots(&places)
+            } else {
+                places.par_chunks(LANES).flat_map_iter(try_roots).collect()
+            };
+            let mut start = 0;
+            for (stretch, picks) in batch.into_iter().zip(&picks) {
+                open.extend(stretch.around(&tried[start..start + picks.len()]));
+                start += picks.len();
+            }
+        }
+    }
+
+    /// Depth 3 or more: bisects the chains in rounds, and solves both sides of each root.
+    fn many_levels(&self, at: At, task: Task, bound: Cost) -> Outcome {
+        let shallower = self.solve(at, task.below(0), bound);
+        let unsplit = if task.min_leaf == 1 { shallower.cost } else { 0 };
+        let best = Incumbent::new(shallower, bound);
+        let planes = plane_places(at.node, &at.node.plane_counts(self.level));
+        let whole = |places| Stretch::whole(places, at.node.rows, task.min_leaf, unsplit);
+        let mut open: Vec<Stretch> = Places::all(at.node, &planes).filter_map(whole).collect();
+
+        let extent =
+            |stretches: &[Stretch]| stretches.iter().map(|s| s.width() + 1).sum::<usize>() as f64;
+        let all = extent(&open);
+        while !open.is_empty() && !self.watch.must_stop() {
+            open.sort_by_key(Stretch::cost_at_ends);
+            let bisect = |stretch| {
+                let rest = self.bisect(at, task, stretch, &best);
+                if at.path.is_root() && task.depth == self.final_depth {
+                    self.watch.prove((extent(&[stretch]) - extent(&rest)) / all);
+                }
+                rest
+            };
+            open = open.into_par_iter().with_max_len(1).flat_map_iter(bisect).collect();
+        }
+        best.into_outcome()
+    }
+
+    /// Tries the middle cut of `stretch`, and returns what is still open on either side of it.
+    fn bisect<'a>(
+        &self,
+        at: At,
+        task: Task,
+        stretch: Stretch<'a>,
+        best: &Incumbent<Cut>,
+    ) -> Vec<Stretch<'a>> {
+        let Some(stretch) = self.trimmed(stretch, best) else { return Vec::new() };
+        let Place { cut, left } = stretch.spread(1)[0];
+        let room = best.limit(stretch.first.cut) - self.scale.penalty;
+        // A row more can make room for a better tree if leaves have a least size, so the bounds
+        // come from trees with leaves of any size.
+        let any_leaves = Task { min_leaf: 1, ..task.below(0) };
+
+        // The larger side tends to cost more, and so to spare us the other.
+        let [first, second] = if 2 * left >= at.node.rows { [0, 1] } else { [1, 0] };
+        let known = [stretch.below.costs[0], stretch.above.costs[1]];
+        let mut sides = known.map(Outcome::at_least);
+        sides[first] = self.side(at, cut, first == 0, any_leaves, room - known[second]);
+        // Each `per_row` by which this root loses rules out one more row around it.
+        let reach = (left - stretch.first.left).max(stretch.last.left - left) as Cost;
+        let slack = reach.saturating_mul(self.scale.per_row).min(UNBOUNDED);
+        let enough = (room - sides[first].cost + slack).min(room - known[first]);
+        if enough > known[second] {
+            sides[second] = self.side(at, cut, second == 0, any_leaves, enough);
+        }
+
+        let costs = [sides[0].cost.max(known[0]), sides[1].cost.max(known[1])];
+        let tree = match task.min_leaf {
+            _ if costs[0] + costs[1] >= room => None,
+            1 => self.joined(cut, sides),
+            _ => self.rooted(at, cut, task.below(0), best.limit(cut)),
+        };
+        if let Some((cost, sketch)) = tree {
+            best.offer(cut, cost, sketch);
+        }
+        stretch
+            .around(&[Tried { left, costs }])
+            .filter_map(|rest| self.trimmed(rest, best))
+            .collect()
+    }
+
+    fn trimmed<'a>(&self, stretch: Stretch<'a>, best: &Incumbent<Cut>) -> Option<Stretch<'a>> {
+        stretch.trimmed(best.limit(stretch.first.cut) - self.scale.penalty, self.scale.per_row)
+    }
+
+    /// Replaces each [`Sketch::Rooted`] by its tree, or by a shallower one that does as well.
+    pub(super) fn complete(&self, node: &Node, sketch: &Sketch, min_leaf: usize) -> Sketch {
+        let solve = |node: &Node, depth, bound| {
+            self.solve(
+                At { node, path: &Path::default() },
+                Task { depth, min_leaf, effort: None },
+                bound,
+            )
+        };
+        let split = |root, subtree: &dyn Fn(&Node, usize) -> Sketch| {
+            let sides = [0, 1].map(|side| subtree(&node.side(root, side == 0), side));
+            Sketch::Split(root, Arc::new(sides))
+        };
+        match *sketch {
+            Sketch::Leaf => Sketch::Leaf,
+            Sketch::Split(_, ref sides) if matches!(**sides, [Sketch::Leaf, Sketch::Leaf]) => {
+                sketch.clone()
+            }
+            Sketch::Split(root, ref sides) => {
+                split(root, &|node, side| self.complete(node, &sides[side], min_leaf))
+            }
+            Sketch::Rooted { root, depth, cost } => {
+                let shallower = solve(node, depth - 1, cost + 1);
+                if let Some(sketch) = shallower.sketch.filter(|_| shallower.cost <= cost) {
+                    return self.complete(node, &sketch, min_leaf);
+                }
+                split(root, &|node, _| {
+                    let best = solve(node, depth - 1, UNBOUNDED).sketch;
+                    self.complete(node, &best.expect("a leaf is below the bound"), min_leaf)
+                })
+            }
+        }
+    }
+}

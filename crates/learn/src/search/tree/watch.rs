@@ -1,0 +1,69 @@
+//! When a search must stop, and how far it has come.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use hardcase_core::Control;
+
+/// Progress is counted in this many steps.
+const STEPS: f64 = (1u64 << 40) as f64;
+
+pub(super) struct Watch {
+    control: Control,
+    started: Instant,
+    limit: Option<Duration>,
+    stopped: AtomicBool,
+    proved: AtomicU64,
+    reported: AtomicU64,
+}
+
+impl Watch {
+    pub(super) fn start(control: &Control, limit: Option<Duration>) -> Self {
+        Self {
+            control: control.clone(),
+            started: Instant::now(),
+            limit,
+            stopped: AtomicBool::new(false),
+            proved: AtomicU64::new(0),
+            reported: AtomicU64::new(0),
+        }
+    }
+
+    /// For work that must finish.
+    pub(super) fn endless() -> Self {
+        Self::start(&Control::new(), None)
+    }
+
+    /// Whether the caller must leave its work undone. From then on, lower bounds mean nothing.
+    pub(super) fn must_stop(&self) -> bool {
+        let spent = self.limit.map(|limit| self.started.elapsed().div_duration_f64(limit));
+        if self.control.is_cancelled() || spent.is_some_and(|share| share >= 1.0 || share.is_nan())
+        {
+            self.stopped.store(true, Relaxed);
+        } else if let Some(share) = spent {
+            self.reach(share);
+        }
+        self.has_stopped()
+    }
+
+    /// Whether any work has been left undone.
+    pub(super) fn has_stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
+    }
+
+    /// Reports a further `share` of the proof.
+    pub(super) fn prove(&self, share: f64) {
+        let steps = (share * STEPS) as u64;
+        self.reach((self.proved.fetch_add(steps, Relaxed) + steps) as f64 / STEPS);
+    }
+
+    /// The progress shown is that of the time or of the proof, whichever is further on.
+    pub(super) fn reach(&self, share: f64) {
+        let steps = (share.min(1.0) * STEPS) as u64;
+        // Threads would contend for the counter if they all reported every small step.
+        if steps >> 28 > self.reported.load(Relaxed) >> 28 {
+            let before = self.reported.fetch_max(steps, Relaxed);
+            self.control.advance(steps.saturating_sub(before) as f64 / STEPS);
+        }
+    }
+}
