@@ -122,9 +122,14 @@ impl<'a> Memo<'a> {
         if !new.is_empty() {
             let labels =
                 self.unremembered(&Batch::from_points(self.oracle.dim(), new.iter().copied()))?;
-            self.answers.extend(new.into_iter().cloned().zip(labels.iter()));
+            self.answers.reserve(new.len());
+            for (point, label) in new.into_iter().zip(labels.iter()) {
+                self.control.check()?;
+                self.answers.insert(point.clone(), label);
+            }
         }
-        Ok(points.iter().map(|x| sign(self.answers[x])).collect())
+        let recall = |x| self.control.check().map(|()| sign(self.answers[x]));
+        Ok(points.iter().map(recall).collect::<Result<_, _>>()?)
     }
 }
 
