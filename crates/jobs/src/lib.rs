@@ -4,6 +4,7 @@ pub mod audit;
 pub mod certify;
 mod chart;
 pub mod generate;
+pub mod rules;
 pub mod score;
 mod source;
 pub mod spectrum;

@@ -1,0 +1,341 @@
+//! A decision tree whose tests name numbers and categories.
+
+use std::borrow::Cow;
+
+use hardcase_core::Result;
+use hardcase_cube::Tree;
+use hardcase_learn::{SplitTest, TreeNode, TreeSplit};
+use hardcase_table::{Column, Values};
+use serde::{Deserialize, Serialize};
+
+use super::wording::{Names, Tally};
+
+/// A decision tree on the features of a table, with the class counts of every node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DecisionTree {
+    /// The root is first, and a node comes before its subtrees. A list needs no recursion to load.
+    nodes: Vec<Node>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Node {
+    tally: Tally,
+    split: Option<Split>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Split {
+    feature: usize,
+    test: Test,
+    missing_passes: bool,
+    /// Whether the feature had any missing value in training, so that the rules should mention them.
+    had_gaps: bool,
+    /// The nodes for the rows that pass and for those that fail.
+    sides: [usize; 2],
+}
+
+/// What a split asks of a value that is not missing.
+// Saved models store a variant by its position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Test {
+    /// The number is at most this.
+    AtMost(f64),
+    /// The number is no nearer to the second of these than to the first. The feature had no others.
+    FirstOf([f64; 2]),
+    /// The category is this one.
+    Is(String),
+    /// Every value passes, so that only the missing ones fail.
+    Present,
+}
+
+impl Test {
+    /// The test that a search found, on a column whose ranks stand for these `values`.
+    pub fn on(values: &Values, test: SplitTest) -> Self {
+        match (values, test) {
+            (_, SplitTest::Present) => Self::Present,
+            (Values::Numbers(numbers), SplitTest::AtMost { rank, next }) => match numbers[..] {
+                [low, high] => Self::FirstOf([low, high]),
+                _ => Self::AtMost(threshold(numbers[rank as usize], numbers[next as usize])),
+            },
+            // A search takes two categories as the ranks 0 and 1.
+            (_, SplitTest::Is(level) | SplitTest::AtMost { rank: level, .. }) => {
+                Self::Is(values.spellings()[level as usize].clone())
+            }
+        }
+    }
+
+    fn threshold(&self) -> Option<f64> {
+        match *self {
+            Self::AtMost(threshold) => Some(threshold),
+            Self::FirstOf([low, high]) => Some(threshold(low, high)),
+            Self::Is(_) | Self::Present => None,
+        }
+    }
+}
+
+/// The number with the fewest digits in the middle tenth between two others. It is below `high`.
+fn threshold(low: f64, high: f64) -> f64 {
+    let middle = low.midpoint(high);
+    let leeway = high / 20.0 - low / 20.0;
+    let rounded = (0..17).filter_map(|digits| format!("{middle:.digits$e}").parse::<f64>().ok());
+    rounded.filter(|&t| low <= t && t < high).find(|t| (t - middle).abs() <= leeway).unwrap_or(low)
+}
+
+/// A number as it would be typed.
+fn spelled(number: f64) -> String {
+    let is_plain = number == 0.0 || (1e-5..1e16).contains(&number.abs());
+    if is_plain { number.to_string() } else { format!("{number:e}") }
+}
+
+impl Split {
+    /// The condition for going to the side that passes, and to the one that fails.
+    fn conditions(&self, name: &str) -> [String; 2] {
+        let mut conditions = match &self.test {
+            Test::AtMost(t) => ["≤", ">"].map(|sign| format!("{name} {sign} {}", spelled(*t))),
+            Test::FirstOf(values) => values.map(|value| format!("{name} = {}", spelled(value))),
+            Test::Is(category) => ["=", "≠"].map(|sign| format!("{name} {sign} {category}")),
+            Test::Present => {
+                return [format!("{name} is not missing"), format!("{name} is missing")];
+            }
+        };
+        if self.had_gaps {
+            conditions[usize::from(!self.missing_passes)] += " or missing";
+        }
+        conditions
+    }
+}
+
+/// A node of a tree under the table's names. This is the tree's form in JSON.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct NamedNode {
+    /// The class that it predicts, or would as a leaf. Without counts, only leaves have one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    /// Its training rows in each class. A tree that was learned by queries has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub counts: Vec<u32>,
+    /// `None` for a leaf.
+    #[serde(flatten)]
+    pub split: Option<Box<NamedSplit>>,
+    #[serde(skip)]
+    pub(super) tally: Tally,
+}
+
+/// The question at a [`NamedNode`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct NamedSplit {
+    /// The feature's index.
+    pub variable: usize,
+    /// The feature's name.
+    pub name: String,
+    /// A number passes if it is at most this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
+    /// A category passes if it is this. With neither this nor a threshold, every value passes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
+    /// Whether a missing value passes.
+    pub missing_passes: bool,
+    /// The conditions for `yes` and for `no`, in words.
+    pub conditions: [String; 2],
+    /// The subtree for the rows that pass.
+    pub yes: NamedNode,
+    /// The subtree for the others.
+    pub no: NamedNode,
+}
+
+impl NamedNode {
+    /// The tree as lines that a person can read, with the rows of each leaf.
+    pub fn rules(&self, classes: &[String]) -> Vec<String> {
+        let Some(split) = &self.split else {
+            return vec![format!("always {}", self.tally.verdict(classes))];
+        };
+        let mut lines = Vec::new();
+        for (condition, side) in split.conditions.iter().zip([&split.yes, &split.no]) {
+            if side.split.is_none() {
+                lines.push(format!("if {condition} then {}", side.tally.verdict(classes)));
+            } else {
+                lines.push(format!("if {condition}"));
+                lines.extend(side.rules(classes).iter().map(|line| format!("  {line}")));
+            }
+        }
+        lines
+    }
+}
+
+impl DecisionTree {
+    /// The tree that a search found on `features`, with each split's test given by `test_of`.
+    /// Counts are added up over any strata.
+    pub fn new(
+        root: &TreeNode,
+        features: &[Column],
+        classes: usize,
+        test_of: &dyn Fn(&TreeSplit) -> Test,
+    ) -> Self {
+        let nodes = flattened(root, &|node| {
+            let of_class = |class| node.counts[class..].iter().step_by(classes).sum();
+            let tally = Tally { counts: (0..classes).map(of_class).collect(), class: node.class };
+            let split = node.split.as_deref().map(|found| {
+                let split = Split {
+                    feature: found.column,
+                    test: test_of(found),
+                    missing_passes: found.missing_passes,
+                    had_gaps: features[found.column].missing() > 0,
+                    sides: [0; 2],
+                };
+                (split, &found.sides)
+            });
+            (tally, split)
+        });
+        Self { nodes }
+    }
+
+    /// A tree on the cube, which has no counts.
+    pub(crate) fn of_boolean(tree: &Tree) -> Self {
+        let nodes = flattened(tree, &|node| match node {
+            Tree::Leaf(value) => (Tally { counts: Vec::new(), class: usize::from(*value) }, None),
+            Tree::Split(feature, sides) => {
+                let test = Test::FirstOf([0.0, 1.0]);
+                let split = Split {
+                    feature: *feature,
+                    test,
+                    missing_passes: true,
+                    had_gaps: false,
+                    sides: [0; 2],
+                };
+                (Tally { counts: Vec::new(), class: 0 }, Some((split, sides)))
+            }
+        });
+        Self { nodes }
+    }
+
+    fn splits(&self) -> impl Iterator<Item = &Split> {
+        self.nodes.iter().filter_map(|node| node.split.as_ref())
+    }
+
+    /// The features that it reads, in increasing order.
+    pub fn features(&self) -> Vec<usize> {
+        let mut features: Vec<usize> = self.splits().map(|split| split.feature).collect();
+        features.sort_unstable();
+        features.dedup();
+        features
+    }
+
+    /// The tree under the table's names.
+    pub fn named(&self, names: Names) -> NamedNode {
+        self.named_from(0, names)
+    }
+
+    fn named_from(&self, index: usize, names: Names) -> NamedNode {
+        let Node { tally, split } = &self.nodes[index];
+        let named_split = |split: &Split| NamedSplit {
+            variable: split.feature,
+            name: names.schema.name(split.feature).into(),
+            threshold: split.test.threshold(),
+            category: if let Test::Is(category) = &split.test {
+                Some(category.clone())
+            } else {
+                None
+            },
+            missing_passes: split.missing_passes,
+            conditions: split.conditions(names.schema.name(split.feature)),
+            yes: self.named_from(split.sides[0], names),
+            no: self.named_from(split.sides[1], names),
+        };
+        NamedNode {
+            class: (split.is_none() || !tally.counts.is_empty())
+                .then(|| names.classes[tally.class].clone()),
+            counts: tally.counts.clone(),
+            split: split.as_ref().map(named_split).map(Box::new),
+            tally: tally.clone(),
+        }
+    }
+
+    /// Whether it is a tree, of a table with this many features and classes.
+    pub(crate) fn is_sound(&self, features: usize, classes: usize) -> bool {
+        let is_sound = |(index, node): (usize, &Node)| {
+            let is_below = |side: &usize| (index + 1..self.nodes.len()).contains(side);
+            node.tally.is_sound(classes)
+                && node
+                    .split
+                    .iter()
+                    .all(|split| split.feature < features && split.sides.iter().all(is_below))
+        };
+        !self.nodes.is_empty() && self.nodes.iter().enumerate().all(is_sound)
+    }
+
+    /// The leaf of each of `rows` rows, given the `columns` of its [`features`](Self::features).
+    /// A category that training did not see fails every test for a category.
+    pub(crate) fn leaves_of(&self, columns: &[Column], rows: usize) -> Result<Vec<&Tally>> {
+        let features = self.features();
+        let mut leaves = vec![&self.nodes[0].tally; rows];
+        let mut numbers: Vec<Option<Cow<[f64]>>> = vec![None; columns.len()];
+        let mut pending = vec![(0, Vec::from_iter(0..rows))];
+        while let Some((index, rows)) = pending.pop() {
+            let Node { tally, split } = &self.nodes[index];
+            let Some(split) = split.as_ref().filter(|_| !rows.is_empty()) else {
+                rows.into_iter().for_each(|row| leaves[row] = tally);
+                continue;
+            };
+            let place = features.partition_point(|&feature| feature < split.feature);
+            let column = &columns[place];
+            let passes: Vec<bool> = match (&split.test, split.test.threshold()) {
+                (_, Some(threshold)) => {
+                    let numbers = match &mut numbers[place] {
+                        Some(numbers) => numbers,
+                        unread => unread.insert(column.numbers()?),
+                    };
+                    rows.iter().map(|&row| numbers[row] <= threshold).collect()
+                }
+                (Test::Is(category), _) => {
+                    let places = column.places_among(std::slice::from_ref(category));
+                    rows.iter().map(|&row| places[row].is_some()).collect()
+                }
+                _ => vec![true; rows.len()],
+            };
+            let mut parts = [Vec::new(), Vec::new()];
+            for (row, passes) in rows.into_iter().zip(passes) {
+                let passes = if column.is_missing(row) { split.missing_passes } else { passes };
+                parts[usize::from(!passes)].push(row);
+            }
+            pending.extend(split.sides.into_iter().zip(parts));
+        }
+        Ok(leaves)
+    }
+}
+
+/// The nodes of any kind of tree, level by level. `open` gives a node's tally, split and subtrees.
+fn flattened<'a, T>(root: &'a T, open: &dyn Fn(&'a T) -> Opened<'a, T>) -> Vec<Node> {
+    let mut sources = vec![root];
+    let mut nodes = Vec::new();
+    while let Some(&source) = sources.get(nodes.len()) {
+        let (tally, split) = open(source);
+        let split = split.map(|(split, subtrees)| {
+            sources.extend(subtrees);
+            Split { sides: [sources.len() - 2, sources.len() - 1], ..split }
+        });
+        nodes.push(Node { tally, split });
+    }
+    nodes
+}
+
+type Opened<'a, T> = (Tally, Option<(Split, &'a [T; 2])>);
+
+#[cfg(test)]
+mod tests {
+    use super::threshold;
+
+    #[test]
+    fn a_threshold_is_short_and_parts_its_two_values() {
+        assert_eq!(
+            [threshold(3.0, 4.0), threshold(0.1, 0.2), threshold(16.77, 16.82)],
+            [3.5, 0.15, 16.795]
+        );
+        assert_eq!([threshold(-1.0, 1.0), threshold(10.0, 1001.0)], [0.0, 500.0]);
+        for low in [f64::MIN, -1.0, -5e-324, 0.0, 0.3, 1e300, f64::MAX.next_down()] {
+            for high in [low.next_up(), f64::MAX] {
+                assert!((low..high).contains(&threshold(low, high)), "{low} {high}");
+            }
+        }
+    }
+}
