@@ -97,6 +97,19 @@ fn time(job: Job, class: Class, table: &CategoricalSample, has_peer: bool) -> Re
         job.share("labels", &Array1::from_iter(table.indicators().labels().iter().map(u8::from)))?;
         job.share("k", &Array1::from_elem(1, class.k as i64))?;
     }
+    let column = |c: usize| {
+        let mut codes = vec![0; table.rows()];
+        (1..table.levels(c)).for_each(|level| {
+            table.rows_at(c, level).ones().for_each(|row| codes[row] = level as u8)
+        });
+        hardcase_learn::search::Column::categories(table.levels(c), codes)
+    };
+    let labels = table.indicators().labels().iter().map(u32::from).collect();
+    let table = &hardcase_learn::search::CodedTable::new(
+        (0..table.columns()).map(column).collect(),
+        2,
+        labels,
+    )?;
     let search = Search::new(class);
     job.time(
         || search.run(table, &|_| ()).expect("the search is within its limits"),

@@ -3,20 +3,26 @@
 pub mod audit;
 pub mod certify;
 mod chart;
+mod concept;
 pub mod generate;
+pub mod refute;
 pub mod rules;
 pub mod score;
+mod searching;
 mod source;
 pub mod spectrum;
 
 pub use audit::Audit;
 pub use certify::Certify;
 pub use chart::Chart;
+pub use concept::{Concept, Rows};
 pub use generate::Generate;
+pub use refute::Refute;
 pub use score::Score;
 pub use source::Source;
 pub use spectrum::Spectrum;
 
 pub use hardcase_core::{Control, Error, ErrorKind, Hint, Progress, Result, Seed, Shard};
 pub use hardcase_cube as cube;
+pub use hardcase_learn::Objective;
 pub use hardcase_table as table;

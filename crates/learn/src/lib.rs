@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod cells;
 pub mod papers;
 pub mod search;
 pub mod significance;
@@ -11,10 +10,12 @@ pub use papers::{
     BlancLangeQiaoTan, CoefficientFinder, Descent, Erm, GopalanKalaiKlivans, HashedFinder,
     Influences, JuntaLearner, KushilevitzMansour, testable,
 };
+#[doc(no_inline)]
 pub use search::{
-    Candidate, FittedTree, FoundTrees, Objective, Progress, Search, SplitTest, Standing,
-    TreeColumn, TreeNode, TreeSearch, TreeSplit, TreeTable,
+    Candidate, FittedTree, FoundTrees, Objective, Search, SplitTest, Standing, TreeColumn,
+    TreeNode, TreeSearch, TreeSplit, TreeTable,
 };
-pub use significance::{Copies, Evidence, Method, Significance, SignificanceTest};
+#[doc(no_inline)]
+pub use significance::{Significance, SignificanceTest};
 #[doc(no_inline)]
 pub use spectra::{Analysis, Basis, Budget, Learned, SparseSpectrum};

@@ -142,6 +142,14 @@ impl Coding {
         matches!(self.levels, Levels::Cuts(_))
     }
 
+    /// The greatest number at `level` or below it. It is `None` for categories, and past the last cut.
+    pub fn greatest_at(&self, level: usize) -> Option<f64> {
+        match &self.levels {
+            Levels::Categories(_) => None,
+            Levels::Cuts(numbers) | Levels::Numbers(numbers) => numbers.get(level).copied(),
+        }
+    }
+
     /// What each level stands for: a value, a range such as `(1.5, 3]`, or `missing`.
     pub fn names(&self) -> Vec<String> {
         (0..self.levels()).map(|level| self.name(level)).collect()

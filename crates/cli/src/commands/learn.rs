@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::files::{ColumnArgs, OutputArgs};
 use crate::options::Options;
 use crate::report::Report;
-use crate::searching::{ClassArgs, list_rules, with_progress};
+use crate::searching::{ClassArgs, list_rules};
 use crate::source::SourceArgs;
 
 const RISK: f64 = 0.01;
@@ -92,10 +92,11 @@ fn from_rows(
     class: &ClassArgs,
 ) -> Result<Outcome> {
     let class = class.class(sample.indicators().dim());
-    let search = Search::new(class);
-    let best =
-        with_progress(class, search.estimate(&sample)?, |progress| search.run(&sample, progress))?
-            .swap_remove(0);
+    let mut best = crate::progress::watched(|control| {
+        Search::new(class).best_under(sample.indicators(), control)
+    })?;
+    best.columns = best.columns.iter().map(|&variable| sample.column_of(variable)).collect();
+    best.columns.dedup();
     let (errors, rows) = (best.standing.errors, sample.rows());
     Ok(Outcome {
         class,

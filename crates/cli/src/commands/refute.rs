@@ -1,20 +1,22 @@
 //! `hardcase refute`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use hardcase_cube::Family;
-use hardcase_io::{Categorical, Encoding, Input, printable};
-use hardcase_learn::{Candidate, Copies, Evidence, Method, Search, Significance, SignificanceTest};
-use hardcase_query::{Risk, Shard};
-use serde_json::{Value, json};
+use hardcase_core::{Risk, Shard};
+use hardcase_io::{Format, Input, Pla};
+use hardcase_jobs::refute::{Group, Part, Repeats};
+use hardcase_jobs::table::Table;
+use hardcase_jobs::{Objective, Refute};
 
 use crate::files::ColumnArgs;
-use crate::options::Options;
+use crate::options::{Options, seconds};
+use crate::progress;
 use crate::report::Report;
-use crate::searching::{ClassArgs, list_rules, with_progress};
+use crate::searching::ClassArgs;
 
-/// Is there structure of this class in these labels, or only what chance gives?
+/// Are the labels associated with a few of the columns, or is there only what chance gives?
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hardcase refute data/switches.csv --class parity -k 3
@@ -25,178 +27,115 @@ pub(crate) struct Args {
     table: PathBuf,
     #[command(flatten)]
     class: ClassArgs,
-    #[command(flatten)]
-    columns: ColumnArgs,
-    /// The output of a PLA: an index from 0, or a name [default: 0]
-    #[arg(long, value_name = "I")]
-    output: Option<String>,
-    /// The highest acceptable probability of calling noise structure
-    #[arg(long, value_name = "A", default_value_t = 0.01)]
-    level: f64,
-    /// List this many of the best concepts
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    top: usize,
+    /// What ranks the concepts [default: association]
+    #[arg(long, value_name = "errors|balanced|association")]
+    objective: Option<Objective>,
+    /// Test within the strata of this column, such as a site (may be repeated)
+    #[arg(long, value_name = "COL")]
+    given: Vec<String>,
+    /// Whether equal rows are separate observations, or copies that count once
+    #[arg(long, value_name = "observations|copies")]
+    repeats: Option<Repeats>,
+    /// Count the rows that share this column once
+    #[arg(long, value_name = "COL")]
+    group: Option<String>,
+    /// The highest acceptable probability of calling noise structure [default: 0.01]
+    #[arg(long, value_name = "A")]
+    level: Option<f64>,
+    /// List this many of the best concepts [default: 1]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// Stop a search for trees after so many seconds, or never with `inf` [default: 60]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    time_limit: Option<Duration>,
     /// Search only part I of N, counting from 0 (parities and juntas)
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Give the whole search's result, from the --json output of every shard
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "shard")]
+    merge: Vec<PathBuf>,
+    /// The output of a PLA: an index from 0, or a name [default: 0]
+    #[arg(long, value_name = "I")]
+    output: Option<String>,
+    #[command(flatten)]
+    columns: ColumnArgs,
 }
 
 impl Args {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
-        let level = Risk::new(self.level).context("bad --level")?;
-        let Categorical { sample, encoding, reading, row_numbers } =
-            self.columns.categorical(Input::open(&self.table)?, self.output.as_deref())?;
-        let class = self.class.class(sample.indicators().dim());
-        let search = Search::new(class).top(self.top).shard(self.shard.unwrap_or(Shard::WHOLE));
-        let test = SignificanceTest::new(search, level, options.seed.unwrap_or_default())
-            .with_row_numbers(&row_numbers);
-        let found = with_progress(class, search.estimate(&sample)?, |progress| {
-            test.run(&sample, progress)
+        let defaults = Refute::new(self.class.class);
+        let level = self.level.map(Risk::new).transpose().context("bad --level")?;
+        let parts =
+            self.merge.iter().map(|path| read_parts(path)).collect::<Result<Vec<_>>>()?.concat();
+        let input = Input::open(&self.table)?;
+        let (table, group) = if Format::of(&input) == Format::Pla {
+            self.columns.forbid()?;
+            anyhow::ensure!(self.group.is_none(), "a PLA has no --group: each cube counts once");
+            let examples = Pla::read(input)?.examples(self.output.as_deref())?;
+            let names = examples.inputs.named.then_some(&examples.inputs.names[..]);
+            (
+                Table::of_bits(
+                    &examples.sample,
+                    names,
+                    hardcase_jobs::table::Reading::in_memory("a PLA"),
+                ),
+                Some(Group::Cubes(examples.cubes)),
+            )
+        } else {
+            let old = self.columns.categorical(input, self.output.as_deref())?;
+            let column = |(c, name): (usize, &&str)| {
+                let names = old.encoding.levels(c);
+                let mut cells = vec![""; old.sample.rows()];
+                names
+                    .iter()
+                    .enumerate()
+                    .for_each(|(l, n)| old.sample.rows_at(c, l).ones().for_each(|r| cells[r] = n));
+                hardcase_jobs::table::Column::new(*name, cells)
+            };
+            let labels = Vec::from_iter(
+                old.sample
+                    .indicators()
+                    .labels()
+                    .iter()
+                    .map(|bit| &*old.encoding.classes()[usize::from(bit)]),
+            );
+            let table = Table::new(
+                old.encoding.names().iter().enumerate().map(column).collect(),
+                hardcase_jobs::table::Column::new("(label)", labels),
+            )?;
+            (table, self.group.map(Group::Column))
+        };
+        let job = Refute {
+            k: self.class.k,
+            objective: self.objective.unwrap_or(defaults.objective),
+            level: level.unwrap_or(defaults.level),
+            top: self.top.unwrap_or(defaults.top),
+            given: self.given,
+            repeats: self.repeats,
+            group,
+            shard: self.shard,
+            time_limit: self.time_limit,
+            seed: options.seed.unwrap_or(defaults.seed),
+            ..defaults
+        };
+        let found = progress::watched(|control| match self.merge.is_empty() {
+            true => job.run(&table, control),
+            false => job.merge(&table, &parts, control),
         })?;
-
-        let Significance { structure, evidence, top, constant_errors, copies, .. } = &found;
-        let mut json = json!({
-            "input": reading,
-            "class": class.family.to_string(),
-            "k": class.k,
-            "verdict": if *structure { "structure" } else { "none-found" },
-            "p_value": evidence.p_value(),
-            "log10_p_value": log10_p(*evidence),
-            "p_value_on_all_rows": found.evidence_on_all_rows.p_value(),
-            "level": self.level,
-            "rows": sample.rows(),
-            "rows_tested": copies.map_or(sample.rows(), |(_, rows)| rows),
-            "note": copies.map(about_copies),
-            "constant_errors": constant_errors,
-            "shard": self.shard.map(|shard| shard.to_string()),
-        });
-        for (key, value) in concept_json(&top[0], &encoding).as_object().into_iter().flatten() {
-            json[key] = value.clone();
-        }
-        json["top"] = top.iter().map(|candidate| concept_json(candidate, &encoding)).collect();
-
-        let any_size = class.family == Family::Parity && class.k == sample.indicators().dim();
-        let class = &if any_size { "parity of any size".into() } else { class.to_string() };
-        let mut report = Report::new(json);
-        report.line(&reading);
-        if let Some(shard) = self.shard {
-            report.line(format_args!(
-                "Searched shard {shard} only. The p-value is corrected for the whole search."
-            ));
-        }
-        if let Some(copies) = copies {
-            report.line(about_copies(*copies));
-            report.line(format_args!(
-                "  If you know that no row is a copy, {}.",
-                p_equals(found.evidence_on_all_rows)
-            ));
-        }
-        report
-            .line("")
-            .line(verdict(&found, class, self.level))
-            .line(format_args!("  {}", about_method(evidence.method)));
-        list_concepts(&mut report, &found, class, sample.rows(), &encoding);
-        Ok(report)
+        Ok(Report::in_one_form(&found, options)?.with_hints(found.hints()))
     }
 }
 
-fn verdict(found: &Significance, class: &str, level: f64) -> String {
-    let p = p_equals(found.evidence);
-    if found.structure {
-        format!("Structure: some {class} beats chance ({p}, level {level}).")
-    } else {
-        format!(
-            "None found: no {class} beats chance ({p}, level {level}). Another class still might."
-        )
+/// The part of each shard's output in a file, which may hold several.
+fn read_parts(path: &Path) -> Result<Vec<Part>> {
+    #[derive(serde::Deserialize)]
+    struct ShardOutput {
+        part: Part,
     }
-}
-
-fn p_equals(evidence: Evidence) -> String {
-    match log10_p(evidence) {
-        log if log < -300.0 => format!("p < 1e{}", log.ceil()),
-        log if log < -3.0 => format!("p = {:.1e}", evidence.p_value()),
-        _ => format!("p = {:.3}", evidence.p_value()),
-    }
-}
-
-fn log10_p(evidence: Evidence) -> f64 {
-    evidence.ln_p / std::f64::consts::LN_10
-}
-
-fn about_method(method: Method) -> String {
-    match method {
-        Method::NoGain => "None makes fewer errors than a constant.".into(),
-        Method::ExactTail { size } => {
-            format!("Exact tail at size {size}, corrected for the whole search.")
-        }
-        Method::Permutations { runs, as_good } => {
-            format!("{as_good} of {runs} searches on shuffled labels did as well.")
-        }
-    }
-}
-
-fn about_copies((copies, rows): (Copies, usize)) -> String {
-    match copies {
-        Copies::Distinct => format!(
-            "Repeated rows agree on their label more than independent draws would, so only the {rows} distinct rows were tested."
-        ),
-        Copies::Thinned => format!(
-            "Repeated rows may be copies, so the repeats were thinned and {rows} rows were tested."
-        ),
-    }
-}
-
-fn list_concepts(
-    report: &mut Report,
-    found: &Significance,
-    class: &str,
-    rows: usize,
-    encoding: &Encoding,
-) {
-    let share =
-        |errors: usize| format!("{errors} errors ({:.1}%)", 100.0 * errors as f64 / rows as f64);
-    let listed = |candidate| match names(candidate, encoding)[..] {
-        [] => "no column".into(),
-        ref names => printable(&names.join(", ")).to_string(),
-    };
-    let best = &found.top[0];
-    report.line("").line(format_args!("Best {class}, on {}:", listed(best)));
-    list_rules(report, &rules(best, encoding));
-    let (errors, constant) = (share(best.standing.errors), share(found.constant_errors));
-    report.line(format_args!(
-        "It makes {errors} on {rows} rows; the better constant makes {constant}."
-    ));
-    if found.top.len() > 1 {
-        report.line("").line("rank  errors  columns");
-        for (candidate, rank) in found.top.iter().zip(1..) {
-            report.line(format_args!(
-                "{rank:>4}  {:>6}  {}",
-                candidate.standing.errors,
-                listed(candidate)
-            ));
-        }
-    }
-}
-
-fn concept_json(candidate: &Candidate, encoding: &Encoding) -> Value {
-    let Candidate { standing, columns, .. } = candidate;
-    json!({
-        "errors": standing.errors,
-        "variables": columns,
-        "names": names(candidate, encoding),
-        "rules": rules(candidate, encoding),
-        "standing": [standing.errors, standing.size, standing.rank],
+    let bytes = Input::open(path)?.into_bytes()?;
+    let outputs = serde_json::Deserializer::from_slice(&bytes).into_iter::<ShardOutput>();
+    let parts = outputs.map(|output| Ok(output?.part)).collect::<Result<_>>();
+    parts.with_context(|| {
+        format!("{} is not the output of `refute --shard I/N --json`", path.display())
     })
-}
-
-fn names<'a>(candidate: &Candidate, encoding: &'a Encoding) -> Vec<&'a str> {
-    let names = encoding.names();
-    candidate.columns.iter().map(|&column| names[column]).collect()
-}
-
-fn rules(candidate: &Candidate, encoding: &Encoding) -> Vec<String> {
-    candidate.concept.describe(
-        &|variable, value| encoding.literal(variable, value),
-        encoding.classes().each_ref().map(String::as_str),
-    )
 }

@@ -53,6 +53,8 @@ impl TestableLearner for Erm {
 
     fn learn(&self, access: &mut dyn QueryAccess, _: Seed) -> Result<Outcome> {
         let sample = access.draw(self.cost(access.dim()).examples)?;
-        Ok(Outcome::Accept(Box::new(Search::new(self.class).best(&sample)?.concept)))
+        Ok(Outcome::Accept(Box::new(
+            Search::new(self.class).best_under(&sample, &access.control().stage(0.0))?.concept,
+        )))
     }
 }

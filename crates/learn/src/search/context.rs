@@ -1,38 +1,39 @@
-//! What the parts of one search share: its settings, its progress and its threads.
+//! What the parts of one search share: its table, its ranking, its progress and its threads.
 
-use hardcase_query::Shard;
+use hardcase_core::{Control, Result, Shard};
 use rayon::prelude::*;
 
-use super::Progress;
-use super::leaders::Leaders;
+use super::screen::Screen;
+use super::table::CodedTable;
 
+#[derive(Clone)]
 pub(super) struct Context<'a> {
+    pub(super) table: &'a CodedTable<'a>,
+    pub(super) screen: &'a Screen<'a>,
     pub(super) k: usize,
-    pub(super) top: usize,
     pub(super) shard: Shard,
     /// Whether the search is long enough to repay waking other threads.
     pub(super) threaded: bool,
-    pub(super) progress: Progress<'a>,
-    /// The fraction of the work that one set is.
+
+    pub(super) control: Control,
+    /// The fraction of the control's work that one set is.
     pub(super) per_set: f64,
 }
 
 impl Context<'_> {
-    #[cfg(test)]
-    pub(super) fn quiet(k: usize) -> Self {
-        Self { k, top: 1, shard: Shard::WHOLE, threaded: true, progress: &|_| (), per_set: 0.0 }
+    /// The context for a `share` of this work, which is made of so many `sets` over all shards.
+    pub(super) fn stage(&self, share: f64, sets: f64) -> Self {
+        let control = self.control.stage(share);
+        Self { control, per_set: self.shard.count() as f64 / sets, ..self.clone() }
     }
 
-    pub(super) fn leaders(&self) -> Leaders {
-        Leaders::new(self.top, self.k)
-    }
-
-    pub(super) fn advance(&self, sets: u64) {
-        self.advance_by(sets as f64 * self.per_set);
-    }
-
-    pub(super) fn advance_by(&self, fraction: f64) {
-        (self.progress)(fraction);
+    /// Reports that so many more sets are done.
+    ///
+    /// # Errors
+    /// If the search was cancelled.
+    pub(super) fn advance(&self, sets: u64) -> Result<()> {
+        self.control.advance(sets as f64 * self.per_set);
+        self.control.check()
     }
 
     /// The results of `work` on `units`, in order. Units grow towards the end of the list, so
@@ -40,14 +41,14 @@ impl Context<'_> {
     pub(super) fn share_out<U: Send, T: Send>(
         &self,
         units: Vec<U>,
-        work: impl Fn(U) -> T + Sync,
-    ) -> Vec<T> {
+        work: impl Fn(U) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         if !self.threaded {
             return units.into_iter().map(work).collect();
         }
         let queue = units.into_iter().enumerate().rev().par_bridge();
-        let mut done: Vec<_> = queue.map(|(i, unit)| (i, work(unit))).collect();
+        let mut done = queue.map(|(i, unit)| Ok((i, work(unit)?))).collect::<Result<Vec<_>>>()?;
         done.sort_unstable_by_key(|&(i, _)| i);
-        done.into_iter().map(|(_, result)| result).collect()
+        Ok(done.into_iter().map(|(_, result)| result).collect())
     }
 }

@@ -1,78 +1,89 @@
-//! The best few concepts of each size.
+//! The best few sets of each size, shared by the threads of a search.
 
+use std::cmp::Ordering;
 use std::collections::BinaryHeap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
-/// A concept's place in the order of all concepts: fewest errors, then smallest, then by rank.
+/// A set's place in the order of all sets: least loss, then smallest, then by rank.
 ///
-/// The order is total, so the winner does not depend on how a search is shared out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Standing {
-    /// The rows that the concept gets wrong.
-    pub errors: usize,
-    /// The number of variables of a parity or columns of a junta, or the depth of a tree.
-    pub size: usize,
-    /// The colexicographic rank of that set, or the variable at the root of the tree.
-    pub rank: u64,
+/// The order is total, so the leaders do not depend on how a search is shared out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Entry {
+    pub(crate) loss: f64,
+    pub(crate) size: usize,
+    /// The colexicographic rank of the set among those of its size.
+    pub(crate) rank: u64,
+}
+
+impl Eq for Entry {}
+
+impl Ord for Entry {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.loss.total_cmp(&other.loss).then((self.size, self.rank).cmp(&(other.size, other.rank)))
+    }
+}
+
+impl PartialOrd for Entry {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 pub(super) struct Leaders {
-    top: usize,
-    by_size: Vec<BinaryHeap<Standing>>,
+    by_size: Vec<OfOneSize>,
+}
+
+struct OfOneSize {
+    capacity: usize,
+    /// The worst entry is on top.
+    kept: Mutex<BinaryHeap<Entry>>,
+    /// The bits of the worst loss, once there is no more room. Kernels read it without the lock.
+    bar: AtomicU64,
 }
 
 impl Leaders {
-    pub(super) fn new(top: usize, k: usize) -> Self {
-        Self { top, by_size: vec![BinaryHeap::new(); k + 1] }
+    /// Keeps `capacity(size)` sets of each size up to `k`.
+    pub(super) fn new(k: usize, capacity: impl Fn(usize) -> usize) -> Self {
+        let of_size = |size| OfOneSize {
+            capacity: capacity(size),
+            kept: Mutex::default(),
+            bar: f64::INFINITY.to_bits().into(),
+        };
+        Self { by_size: (0..=k).map(of_size).collect() }
     }
 
-    pub(super) fn keeps_one(&self) -> bool {
-        self.top == 1
-    }
-
-    /// The margin, right minus wrong among `rows`, that a concept of this size must exceed to
-    /// matter, if its rank is above all that were offered so far.
+    /// The greatest loss with which a set of this size could still be kept.
     #[inline]
-    pub(super) fn margin_to_beat(&self, size: usize, rows: usize) -> i32 {
-        match self.by_size[size].peek() {
-            Some(last) if self.by_size[size].len() == self.top => {
-                rows as i32 - 2 * last.errors as i32
-            }
-            _ => -1,
+    pub(super) fn bar(&self, size: usize) -> f64 {
+        f64::from_bits(self.by_size[size].bar.load(Relaxed))
+    }
+
+    /// Offers a set, and returns the bar for sets of the same size and a higher rank.
+    ///
+    /// Those lose a tie with a leader of lower rank, which spares a kernel from offering each of
+    /// the millions of sets that may tie.
+    pub(super) fn offer(&self, entry: Entry) -> f64 {
+        let OfOneSize { capacity, kept, bar } = &self.by_size[entry.size];
+        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if kept.len() < *capacity {
+            kept.push(entry);
+        } else if let Some(mut worst) = kept.peek_mut().filter(|worst| entry < **worst) {
+            *worst = entry;
         }
+        let Some(worst) = kept.peek().filter(|_| kept.len() == *capacity) else {
+            return f64::INFINITY;
+        };
+        bar.store(worst.loss.to_bits(), Relaxed);
+        if worst.rank <= entry.rank { worst.loss.next_down() } else { worst.loss }
     }
 
-    /// Offers a concept that gets `margin` more of the `rows` right than wrong.
-    pub(super) fn offer_margin(&mut self, size: usize, rank: u64, margin: i32, rows: usize) {
-        self.offer(Standing { errors: (rows - margin as usize) / 2, size, rank });
-    }
-
-    pub(super) fn offer(&mut self, standing: Standing) {
-        let heap = &mut self.by_size[standing.size];
-        heap.push(standing);
-        if heap.len() > self.top {
-            heap.pop();
-        }
-    }
-
-    /// Makes the better constant the one concept of size 0.
-    pub(super) fn offer_constant(&mut self, errors: usize) {
-        self.by_size[0] = BinaryHeap::from([Standing { errors, size: 0, rank: 0 }]);
-    }
-
-    pub(super) fn absorb(&mut self, other: Self) {
-        other.by_size.into_iter().flatten().for_each(|standing| self.offer(standing));
-    }
-
-    /// The best of each size that has any.
-    pub(super) fn best_by_size(&self) -> Vec<Standing> {
-        self.by_size.iter().filter_map(|heap| heap.iter().min().copied()).collect()
-    }
-
-    /// The best of all sizes, in order.
-    pub(super) fn overall(&self) -> Vec<Standing> {
-        let mut all: Vec<Standing> = self.by_size.iter().flatten().copied().collect();
+    /// The sets of all sizes, best first.
+    pub(super) fn into_sorted(self) -> Vec<Entry> {
+        let kept =
+            |of_size: OfOneSize| of_size.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut all: Vec<Entry> = self.by_size.into_iter().flat_map(kept).collect();
         all.sort_unstable();
-        all.truncate(self.top);
         all
     }
 }

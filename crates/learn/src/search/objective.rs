@@ -68,7 +68,7 @@ impl Loss {
         strata.map(|(counts, weights)| self.within_stratum(counts, weights)).sum()
     }
 
-    fn within_stratum(&self, counts: &[u32], weights: &[f64]) -> f64 {
+    pub(crate) fn within_stratum(&self, counts: &[u32], weights: &[f64]) -> f64 {
         let weighted = counts.iter().zip(weights).map(|(&count, weight)| f64::from(count) * weight);
         match self.objective {
             Objective::Errors | Objective::Balanced => {

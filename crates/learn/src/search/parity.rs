@@ -11,86 +11,109 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use hardcase_cube::{Concept, Parity, Sample};
+use hardcase_core::{Control, Result};
+use hardcase_cube::Bits;
 
-use super::Context;
-use super::leaders::Leaders;
+use super::context::Context;
+use super::parity_screen::{CHUNK, Correlations, correlations_per_set};
 use super::plan::{Task, for_each_task, rank_above};
-use super::subsets::{binomial, unrank};
-use super::tiles::{HEADS, Tiles};
+use super::screen::lanes_in;
+use super::subsets::binomial;
+use super::tiles::{HEADS, Tiles, halves};
 
-pub(super) fn search<S: Simd>(simd: S, sample: &Sample, context: &Context) -> Leaders {
-    let points = sample.points();
-    let planes: Vec<_> = (0..points.dim()).map(|i| points.plane(i)).collect();
-    let mut tiles = Tiles::new(simd, sample.labels(), &planes);
-    let (labels, mut leaders) = (tiles.labels.clone(), context.leaders());
-    for_each_task(points.dim(), context.k, context.shard, |task| {
-        tiles.labels.clone_from(&labels);
-        for &variable in task.above {
-            let column = tiles.column(variable);
-            tiles.labels.iter_mut().zip(column).for_each(|(label, x)| *label ^= x);
+pub(super) fn search<S: Simd>(simd: S, context: &Context) -> Result<()> {
+    let mut groups = tiles_by_group(simd, context);
+    let signs: Vec<Vec<u32>> = groups.iter().map(|tiles| tiles.labels.clone()).collect();
+    for_each_task(context.table.variables(), context.k, context.shard, groups.len(), |task| {
+        // The task's fixed variables join the signs.
+        for (tiles, signs) in groups.iter_mut().zip(&signs) {
+            tiles.labels.clone_from(signs);
+            for &variable in task.above {
+                let column = tiles.column(variable);
+                tiles.labels.iter_mut().zip(column).for_each(|(label, x)| *label ^= x);
+            }
         }
-        leaders.absorb(run(&tiles, &task, context));
-    });
-    leaders
+        run(simd, &groups, &task, context)
+    })
 }
 
-/// The better of the parity with this size and rank, and its negation.
-pub(super) fn concept(sample: &Sample, size: usize, rank: u64) -> Concept {
-    let variables = unrank(sample.dim(), size, rank);
-    let negated = 2 * sample.errors(&Parity::new(variables.clone(), false)) > sample.len();
-    Concept::Parity(Parity::new(variables, negated))
-}
-
-fn run<S: Simd>(tiles: &Tiles<S>, task: &Task, context: &Context) -> Leaders {
-    let simd = tiles.simd;
-    let ranked = |size, first_top, correlations: &[i32]| {
-        let mut leaders = context.leaders();
-        let first =
-            rank_above(task.above, size) + if size == 0 { 0 } else { binomial(first_top, size) };
-        offer(simd, &mut leaders, task.above.len() + size, first, correlations, tiles.rows);
-        context.advance(correlations.len() as u64);
-        leaders
+/// The variables, on the rows of each group that needs a correlation of its own.
+fn tiles_by_group<S: Simd>(simd: S, Context { table, screen, .. }: &Context) -> Vec<Tiles<S>> {
+    let variables: Vec<Bits> = (0..table.variables()).map(|i| table.variable(i)).collect();
+    let planes: Vec<&[u64]> = variables.iter().map(Bits::words).collect();
+    let whole = Tiles::new(simd, &screen.rule.signs(table), &planes);
+    let select = |group| {
+        let rows: Vec<u32> =
+            halves(table.rows_in(group).words()).take(whole.labels.len()).collect();
+        whole.select(simd, &rows, whole.count())
     };
-    let mut leaders = ranked(0, 0, &[tiles.balance()][..usize::from(task.tops.start == 0)]);
+    match correlations_per_set(table, screen.rule) {
+        1 => vec![whole],
+        groups => (0..groups).map(select).collect(),
+    }
+}
+
+fn run<S: Simd>(simd: S, groups: &[Tiles<S>], task: &Task, context: &Context) -> Result<()> {
+    // Offers the sets that add `size` variables to the fixed ones, the largest from `first_top` on.
+    let offer_all = |size: usize, first_top: usize, by_group: &[Vec<i32>]| {
+        let skipped = if size == 0 { 0 } else { binomial(first_top, size) };
+        let correlations = Correlations { context, by_group };
+        offer(simd, &correlations, task.above.len() + size, rank_above(task.above, size) + skipped);
+        context.advance(by_group[0].len() as u64)
+    };
+    if task.tops.start == 0 {
+        offer_all(0, 0, &Vec::from_iter(groups.iter().map(|tiles| vec![tiles.balance()])))?;
+    }
     if task.k >= 1 {
-        let singles: Vec<i32> =
-            tiles.singles(simd).iter().flat_map(|vector| vector.to_array()).collect();
-        leaders.absorb(ranked(1, task.tops.start, &singles[task.tops.clone()]));
+        let singles = |tiles: &Tiles<S>| {
+            let all = tiles.singles(simd).into_iter().flat_map(|vector| vector.to_array());
+            all.take(task.tops.end).skip(task.tops.start).collect()
+        };
+        offer_all(1, task.tops.start, &Vec::from_iter(groups.iter().map(singles)))?;
     }
-    let mut smaller = Vec::new();
+    let mut smaller = vec![Vec::new(); groups.len()];
     for size in 2..=task.k.min(task.tops.end) {
-        let units = if size == 2 {
-            task.strips()
-        } else {
-            (size - 1..task.tops.end).map(|a| a..a + 1).collect()
+        let units = match size {
+            2 => task.strips(),
+            _ => (size - 1..task.tops.end).map(|top| top..top + 1).collect(),
         };
-        let score = |tops: Range<usize>| {
-            let block = if size == 2 {
-                pairs(simd, tiles, tops.clone())
-            } else {
-                with_top(simd, tiles, tops.start, size, &smaller)
+        let blocks = context.share_out(units, |tops| {
+            let block = |(tiles, smaller): (_, &Vec<i32>)| match size {
+                2 => pairs(simd, tiles, tops.clone(), &context.control),
+                _ => with_top(simd, tiles, tops.start, size, smaller, &context.control),
             };
-            (ranked(size, tops.start, &block), if size < task.k { block } else { Vec::new() })
-        };
-        let (found, blocks): (Vec<_>, Vec<_>) = context.share_out(units, score).into_iter().unzip();
-        found.into_iter().for_each(|found| leaders.absorb(found));
-        smaller = blocks.concat();
+            let by_group = groups.iter().zip(&smaller).map(block).collect::<Result<Vec<_>>>()?;
+            offer_all(size, tops.start, &by_group)?;
+            Ok(if size < task.k { by_group } else { Vec::new() })
+        })?;
+        for (group, smaller) in smaller.iter_mut().enumerate() {
+            smaller.clear();
+            blocks
+                .iter()
+                .filter_map(|block| block.get(group))
+                .for_each(|block| smaller.extend(block));
+        }
     }
-    leaders
+    Ok(())
 }
 
 /// The correlation of every set of `size` ≥ 2 among the first `columns`, by rank.
-fn table<S: Simd>(simd: S, tiles: &Tiles<S>, columns: usize, size: usize) -> Vec<i32> {
+fn table<S: Simd>(
+    simd: S,
+    tiles: &Tiles<S>,
+    columns: usize,
+    size: usize,
+    control: &Control,
+) -> Result<Vec<i32>> {
     if size == 2 {
-        return pairs(simd, tiles, 0..columns);
+        return pairs(simd, tiles, 0..columns, control);
     }
-    let smaller = table(simd, tiles, columns - 1, size - 1);
+    let smaller = table(simd, tiles, columns - 1, size - 1, control)?;
     let mut table = Vec::with_capacity(binomial(columns, size) as usize);
     for top in size - 1..columns {
-        table.extend_from_slice(&with_top(simd, tiles, top, size, &smaller));
+        table.extend_from_slice(&with_top(simd, tiles, top, size, &smaller, control)?);
     }
-    table
+    Ok(table)
 }
 
 /// The correlations of the sets of `size` whose largest member is `top`, given those of the size below.
@@ -101,24 +124,31 @@ fn with_top<S: Simd>(
     top: usize,
     size: usize,
     smaller: &[i32],
-) -> Vec<i32> {
+    control: &Control,
+) -> Result<Vec<i32>> {
     let (side, value) = tiles.rarer_side(top, top.div_ceil(Tiles::<S>::LANES));
     let sign = if value { 1 } else { -1 };
-    let mut block = table(simd, &side, top, size - 1);
+    let mut block = table(simd, &side, top, size - 1, control)?;
     for (on_side, on_all) in block.iter_mut().zip(smaller) {
         *on_side = on_all.wrapping_sub(on_side.wrapping_mul(2)).wrapping_mul(sign);
     }
-    block
+    Ok(block)
 }
 
 /// The correlations of the pairs whose larger member lies in `tops`, by rank.
 #[simd]
-fn pairs<S: Simd>(_: S, tiles: &Tiles<S>, tops: Range<usize>) -> Vec<i32> {
+fn pairs<S: Simd>(
+    _: S,
+    tiles: &Tiles<S>,
+    tops: Range<usize>,
+    control: &Control,
+) -> Result<Vec<i32>> {
     let lanes = Tiles::<S>::LANES;
     let start_of = |top: usize| (top * top - top) / 2 - (tops.start * tops.start - tops.start) / 2;
     let mut table = vec![0; start_of(tops.end.next_multiple_of(HEADS)) + lanes];
     let mut heads = Vec::new();
     for h in tops.start / lanes..tops.end.div_ceil(lanes) {
+        control.check()?;
         tiles.labelled(h, &mut heads);
         // The diagonal tile overshoots into the next pair's place, so it is written first.
         for t in (0..=h).rev() {
@@ -132,42 +162,16 @@ fn pairs<S: Simd>(_: S, tiles: &Tiles<S>, tops: Range<usize>) -> Vec<i32> {
         }
     }
     table.truncate(start_of(tops.end));
-    table
+    Ok(table)
 }
 
-/// Offers the sets of one size with these correlations, whose ranks count up from `first`.
+/// Offers sets of one size, whose ranks count up from `first_rank`.
 #[simd]
-fn offer<S: Simd>(
-    _: S,
-    leaders: &mut Leaders,
-    size: usize,
-    first: u64,
-    correlations: &[i32],
-    rows: usize,
-) {
-    const CHUNK: usize = 128;
-    let mut to_beat = leaders.margin_to_beat(size, rows);
-    if leaders.keeps_one() {
-        to_beat = to_beat.max(peak(correlations) - 1);
-    }
-    for (chunk, first) in correlations.chunks(CHUNK).zip((first..).step_by(CHUNK)) {
-        if peak(chunk) > to_beat {
-            for (correlation, rank) in chunk.iter().zip(first..) {
-                if correlation.abs() > to_beat {
-                    leaders.offer_margin(size, rank, correlation.abs(), rows);
-                    to_beat = leaders.margin_to_beat(size, rows);
-                }
-            }
+fn offer<S: Simd>(simd: S, correlations: &Correlations, size: usize, first_rank: u64) {
+    let mut bars = correlations.context.screen.bars(size);
+    for start in (0..correlations.by_group[0].len()).step_by(CHUNK) {
+        for index in lanes_in(correlations.passing(simd, bars, start)).map(|lane| start + lane) {
+            bars = correlations.offer(index, size, first_rank + index as u64);
         }
     }
-}
-
-/// The largest absolute value.
-#[inline(always)]
-pub(super) fn peak(correlations: &[i32]) -> i32 {
-    let mut peak = 0;
-    for correlation in correlations {
-        peak = peak.max(correlation.wrapping_abs());
-    }
-    peak
 }

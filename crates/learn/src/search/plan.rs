@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use hardcase_query::Shard;
+use hardcase_core::{Result, Shard, partition_point};
 
-use super::subsets::{at_most, last_where, rank};
+use super::subsets::{at_most, rank};
 use super::tiles::MAX_LANES;
 
 /// The sets `above` ∪ S, where S has at most `k` members and the largest lies in `tops`.
@@ -42,37 +42,58 @@ const MAX_TABLE: u64 = if cfg!(test) { 200 } else { 1 << 22 };
 /// A shard is within one part in this many of its fair share.
 const TASKS_PER_SHARD: u64 = 64;
 
-/// Calls `run` on each of the shard's tasks.
-pub(super) fn for_each_task(columns: usize, k: usize, shard: Shard, mut run: impl FnMut(Task)) {
+/// Calls `run` on each of the shard's tasks, until one fails. A set has so many `correlations`.
+pub(super) fn for_each_task(
+    columns: usize,
+    k: usize,
+    shard: Shard,
+    correlations: usize,
+    mut run: impl FnMut(Task) -> Result<()>,
+) -> Result<()> {
     let total = at_most(columns, k);
-    let grain =
-        if shard == Shard::WHOLE { total } else { total / TASKS_PER_SHARD / shard.count() as u64 };
-    let (mine, mut dealt) = (shard.part_of(total), 0);
-    cut(&mut Vec::new(), columns, k, grain.max(1), &mut |task| {
+    let parts = if shard == Shard::WHOLE { 1 } else { TASKS_PER_SHARD * shard.count() as u64 };
+    let limits = Limits { sets: (total / parts).max(1), table: MAX_TABLE / correlations as u64 };
+    let mine = shard.part_of(total);
+    let mut dealt = 0;
+    cut(&mut Vec::new(), columns, k, &limits, &mut |task| {
         let middle = dealt + task.sets() / 2;
         dealt += task.sets();
-        if mine.contains(&middle) {
-            run(task);
-        }
-    });
+        if mine.contains(&middle) { run(task) } else { Ok(()) }
+    })
 }
 
-fn cut(above: &mut Vec<usize>, columns: usize, k: usize, grain: u64, emit: &mut impl FnMut(Task)) {
+/// How large a task may be.
+struct Limits {
+    sets: u64,
+    /// The most sets of less than the task's full size.
+    table: u64,
+}
+
+fn cut(
+    above: &mut Vec<usize>,
+    columns: usize,
+    k: usize,
+    limits: &Limits,
+    emit: &mut impl FnMut(Task) -> Result<()>,
+) -> Result<()> {
     if k <= 2 {
-        let width = usize::try_from(grain).unwrap_or(usize::MAX).saturating_mul(2) / columns.max(1);
+        let width =
+            usize::try_from(limits.sets).unwrap_or(usize::MAX).saturating_mul(2) / columns.max(1);
         let width = width.clamp(1, columns.max(1)).next_multiple_of(MAX_LANES);
-        for start in (0..columns.max(1)).step_by(width) {
-            emit(Task { above, tops: start..columns.min(start + width), k });
-        }
-        return;
+        let mut starts = (0..columns.max(1)).step_by(width);
+        return starts.try_for_each(|start| {
+            emit(Task { above, tops: start..columns.min(start + width), k })
+        });
     }
-    let whole = last_where(columns, |n| at_most(n, k) <= grain && at_most(n, k - 1) <= MAX_TABLE);
-    emit(Task { above, tops: 0..whole, k });
+    let fits = |n| at_most(n, k) <= limits.sets && at_most(n, k - 1) <= limits.table;
+    let whole = partition_point(1..columns + 1, fits) - 1;
+    emit(Task { above, tops: 0..whole, k })?;
     for top in whole..columns {
         above.push(top);
-        cut(above, top, k - 1, grain, emit);
+        cut(above, top, k - 1, limits, emit)?;
         above.pop();
     }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -84,9 +105,11 @@ mod tests {
         for (columns, k, count) in [(60, 4, 7), (20_000, 2, 8), (30, 6, 3)] {
             let share = |index| {
                 let mut sets = 0;
-                for_each_task(columns, k, Shard::new(index, count).unwrap(), |task| {
-                    sets += task.sets()
-                });
+                for_each_task(columns, k, Shard::new(index, count).unwrap(), 1, |task| {
+                    sets += task.sets();
+                    Ok(())
+                })
+                .unwrap();
                 sets
             };
             let shares: Vec<u64> = (0..count).map(share).collect();

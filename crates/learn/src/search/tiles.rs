@@ -47,7 +47,9 @@ impl<S: Simd> Tiles<S> {
     fn zeros(simd: S, rows: usize, count: usize) -> Self {
         let words = rows.div_ceil(32);
         let vectors = vec![S::u32s::splat(simd, 0); count * (words + 2)];
-        Self { simd, rows, labels: vec![0; words], vectors }
+        let mut labels = vec![0; words + 2];
+        labels.truncate(words);
+        Self { simd, rows, labels, vectors }
     }
 
     /// Two spare vectors after each tile let [`select`](Self::select) write without a branch.
@@ -189,14 +191,14 @@ impl<S: Simd> Tiles<S> {
 
 /// The first vector of `words`, filled up with zeros.
 #[inline(always)]
-fn load<S: Simd>(simd: S, words: &[u32]) -> S::u32s {
+pub(super) fn load<S: Simd>(simd: S, words: &[u32]) -> S::u32s {
     match words.get(..S::u32s::LEN) {
         Some(whole) => S::u32s::from_slice(simd, whole),
         None => S::u32s::from_fn(simd, |lane| words.get(lane).copied().unwrap_or(0)),
     }
 }
 
-fn halves(words: &[u64]) -> impl Iterator<Item = u32> {
+pub(super) fn halves(words: &[u64]) -> impl Iterator<Item = u32> {
     words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32])
 }
 

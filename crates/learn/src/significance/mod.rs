@@ -1,236 +1,190 @@
-//! Whether the best concept of a search fits better than chance.
+//! Whether the concepts that a search finds are more than chance, and which columns they need.
 
-mod copies;
-mod stretches;
-mod tail;
+mod clusters;
+mod independence;
+mod p_value;
+mod sets;
+mod tails;
+mod tested;
+mod trees;
+mod variances;
 
-use std::f64::consts::LN_2;
+use std::borrow::Cow;
 
-use hardcase_cube::{Bits, CategoricalSample, Class, Family, Function, Seed};
-use hardcase_query::{Result, Risk};
-use rand::seq::index;
-use rayon::prelude::*;
+use hardcase_core::{Control, Error, Result, Risk, Seed};
+use hardcase_cube::{Bits, Family};
+use rand::seq::SliceRandom;
+use rustc_hash::FxHashSet;
 
-pub use copies::Copies;
+use crate::search::{CodedTable, Entry, Search, SetSearch, Trees};
+use clusters::Clusters;
+pub use p_value::PValue;
+use sets::SetTests;
+use tested::Outcome;
+pub use tested::{Shortlist, Tested};
+use trees::TreeTests;
 
-use crate::cells::Cells;
-use crate::search::{Ranking, distinct_splits, leaf_errors};
-use crate::{Candidate, Progress, Search, Standing};
+/// The share of the progress that goes to the search. The rest is the tests'.
+const SEARCH_SHARE: f64 = 0.98;
 
-/// The estimated seconds, on one core, that permutations may take.
-const PERMUTATION_BUDGET: f64 = 30.0;
-/// Permutations stop once this many have done as well as the real labels.
-const EXCEEDANCES: usize = 5;
-
-/// A search, with a test of what it finds against labels that are independent of the rows.
+/// A search, with a test of what it finds against classes that are independent of the rows.
 ///
 /// # Guarantee
-/// If the labels are exchangeable, then Pr\[p-value ≤ α\] ≤ α for every α, whatever the rows and the
-/// label balance, and however many concepts were tried.
+/// If the classes are exchangeable within each stratum, then Pr\[p-value ≤ α\] ≤ α for every α,
+/// whatever the size of the table, its sparsity and its balance. With the same probability at most,
+/// some finding has a column that is independent of the class given the finding's other columns.
 ///
 /// # Method
-/// Given the number of ones, a fixed concept's errors are hypergeometric. The exact tail of the best
-/// concept of each size is multiplied by the number of concepts of that size, and by the number of
-/// sizes. That union bound is loose when concepts overlap, so a cheap search gives half of the level
-/// to it and half to permutations of the labels, which run only if the bound is inconclusive and
-/// stop early on noise (Besag and Clifford's sequential p-value). A search that beats no constant has p = 1.
-///
-/// If some rows look like [`Copies`], the test is repeated without them and the larger p-value stands.
+/// A concept's table of cells and classes gets a test that is exact or conservative in any sample,
+/// and its p-value is multiplied by the number of concepts. That bound covers every concept, so the
+/// search's objective decides only which ones are tested. [Association](crate::Objective) misses least.
 #[derive(Clone, Copy, Debug)]
 pub struct SignificanceTest<'a> {
     search: Search,
     level: Risk,
     seed: Seed,
-    row_numbers: Option<&'a [u32]>,
+    groups: Option<&'a [u32]>,
+    equal_rows: Option<&'a [u32]>,
 }
 
 /// The result of a [`SignificanceTest`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Significance {
     /// Whether the p-value is within the level. If not, there may still be structure of another class.
     pub structure: bool,
-    /// The p-value, and where it comes from.
-    pub evidence: Evidence,
-    /// The p-value if no row is a copy.
-    pub evidence_on_all_rows: Evidence,
-    /// The best concepts on all rows, in order.
-    pub top: Vec<Candidate>,
-    /// The errors of the better constant on all rows.
-    pub constant_errors: usize,
-    /// What was done about copies, if there seem to be any, and how many rows that left.
-    pub copies: Option<(Copies, usize)>,
-}
-
-/// A p-value, corrected for the whole search.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Evidence {
-    /// Its natural logarithm, since it may be far below the range of `f64`.
-    pub ln_p: f64,
-    /// What gave it.
-    pub method: Method,
-}
-
-/// Where a p-value comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// No concept makes fewer errors than a constant.
-    NoGain,
-    /// The hypergeometric tail of the best concept of this size, with the union bound.
-    ExactTail {
-        /// The size at which the evidence is strongest.
-        size: usize,
-    },
-    /// Searches on shuffled labels.
-    Permutations {
-        /// How many were run.
-        runs: usize,
-        /// How many did as well as the real labels.
-        as_good: usize,
-    },
-}
-
-impl Evidence {
-    /// The p-value, rounded up to the least normal `f64` if it is below that.
-    pub fn p_value(self) -> f64 {
-        libm::exp(self.ln_p).max(f64::MIN_POSITIVE)
-    }
-
-    fn is_within(self, level: Risk) -> bool {
-        self.ln_p <= libm::log(level.get())
-    }
+    /// The strongest evidence of any concept.
+    pub p_value: PValue,
+    /// The p-value if equal rows are clusters. It is there only if there is structure, and the test
+    /// was told which rows are equal, and some are.
+    pub p_value_if_copies: Option<PValue>,
+    /// The significant parities or juntas in which every column is needed: up to 100, strongest first.
+    pub findings: Vec<Tested>,
+    /// The best concepts by the objective. Under association, findings come before other concepts,
+    /// and each in order of their evidence.
+    pub top: Vec<Tested>,
+    /// The rows of each class that were tested.
+    pub class_totals: Vec<u32>,
+    /// Whether the search ran to its end. Only a search for trees can stop at a time limit, and
+    /// its p-value is valid all the same.
+    pub complete: bool,
+    /// What [`SignificanceTest::merge`] needs of a shard.
+    pub shortlist: Shortlist,
 }
 
 impl<'a> SignificanceTest<'a> {
-    /// Tests at this `level`. A shard is corrected for the whole search, and runs no permutations.
+    /// Tests at this `level`, with each row as an observation. The `seed` picks the row that stands
+    /// for each of the [`groups`](Self::groups), and nothing else.
     pub fn new(search: Search, level: Risk, seed: Seed) -> Self {
-        Self { search, level, seed, row_numbers: None }
+        Self { search, level, seed, groups: None, equal_rows: None }
     }
 
-    /// Says which rows were equal before real columns were cut into levels, so that rows which only
-    /// fell into the same bins are not taken for copies. Equal rows have equal numbers.
+    /// Counts the rows that share a number as one observation, by testing one of them.
     #[must_use]
-    pub fn with_row_numbers(self, row_numbers: &'a [u32]) -> Self {
-        Self { row_numbers: Some(row_numbers), ..self }
+    pub fn groups(self, numbers: &'a [u32]) -> Self {
+        Self { groups: Some(numbers), ..self }
     }
 
-    /// Runs the search and the test. `progress` adds up to 1 over each stage: the search, the
-    /// permutations if any, and both again if there are copies.
-    pub fn run(&self, table: &CategoricalSample, progress: Progress) -> Result<Significance> {
-        let ranking = self.search.ranking(table, progress)?;
-        let top = ranking.top(table);
-        let evidence_on_all_rows = self.evidence(table, &ranking, progress)?;
-        let mut evidence = evidence_on_all_rows;
+    /// Also asks whether any structure would stand if the rows that share a number were copies.
+    #[must_use]
+    pub fn equal_rows(self, numbers: &'a [u32]) -> Self {
+        Self { equal_rows: Some(numbers), ..self }
+    }
 
-        let equal = match self.row_numbers {
-            Some(numbers) => Cells::of_keys(numbers, table.rows()),
-            None => Cells::of_points(table.indicators().points()),
-        };
-        let mut copies = None;
-        if let Some((kind, keep)) =
-            copies::without_copies(table, &equal, &top[0], self.seed.child(0))
+    /// Runs the search and the tests. A shard's p-values are corrected for the whole search.
+    ///
+    /// # Errors
+    /// As [`Search::run`], and `Data` unless there is one number of each kind for each row.
+    pub fn run(&self, table: &CodedTable, control: impl Into<Control>) -> Result<Significance> {
+        let control = control.into();
+        self.test(table, &control, |search| search.run(&control.stage(SEARCH_SHARE)))
+    }
+
+    /// Exactly what [`run`](Self::run) gives, from the shortlists of all the shards. It takes about
+    /// as long as one pass over the table for each set in them.
+    ///
+    /// # Errors
+    /// As [`run`](Self::run), and `Data` if a shortlist cannot be from this search.
+    pub fn merge(
+        &self,
+        table: &CodedTable,
+        shards: &[Shortlist],
+        control: &Control,
+    ) -> Result<Significance> {
+        let mut sets: Vec<_> =
+            shards.iter().flat_map(|Shortlist(sets)| sets.iter().copied()).collect();
+        sets.sort_unstable();
+        sets.dedup();
+        self.test(table, control, |search| search.among(&sets, control))
+    }
+
+    fn test(
+        &self,
+        table: &CodedTable,
+        control: &Control,
+        find_sets: impl FnOnce(&SetSearch) -> Result<Vec<Entry>>,
+    ) -> Result<Significance> {
+        if [self.groups, self.equal_rows]
+            .iter()
+            .flatten()
+            .any(|numbers| numbers.len() != table.rows())
         {
-            copies = Some((kind, keep.count_ones()));
-            let table = table.select(&keep);
-            let without =
-                self.evidence(&table, &self.search.top(1).ranking(&table, progress)?, progress)?;
-            if without.ln_p >= evidence.ln_p {
-                evidence = without;
+            return Err(Error::data("each row needs one number"));
+        }
+        let tested_rows = self.groups.map(|groups| one_row_of_each(groups, self.seed));
+        let table = tested_rows
+            .as_ref()
+            .map_or(Cow::Borrowed(table), |rows| Cow::Owned(table.select(rows)));
+        let table = &*table;
+        let Self { search: Search { settings }, level, .. } = *self;
+        let Outcome { top, findings, strongest, shortlist, complete } = match settings.class.family
+        {
+            Family::Tree => {
+                TreeTests { trees: &Trees::new(settings, table)?, table, level }.run(control)?
             }
-        }
-        let (structure, constant_errors) =
-            (evidence.is_within(self.level), leaf_errors(table.indicators()));
-        Ok(Significance { structure, evidence, evidence_on_all_rows, top, constant_errors, copies })
-    }
-
-    fn evidence(
-        &self,
-        table: &CategoricalSample,
-        ranking: &Ranking,
-        progress: Progress,
-    ) -> Result<Evidence> {
-        let Some(bound) = self.union_bound(table, ranking) else {
-            return Ok(Evidence { ln_p: 0.0, method: Method::NoGain });
+            Family::Parity | Family::Junta => {
+                let tests = SetTests::new(settings, table, level)?;
+                tests.run(find_sets(&tests.search)?, &control.stage(1.0 - SEARCH_SHARE))?
+            }
         };
-        let Some(runs) = self.affordable_permutations(table)? else { return Ok(bound) };
-        let at_half_level =
-            |evidence: Evidence| Evidence { ln_p: (evidence.ln_p + LN_2).min(0.0), ..evidence };
-        if at_half_level(bound).is_within(self.level) {
-            return Ok(at_half_level(bound));
-        }
-        let permuted = self.permutations(table, ranking.least_errors(), runs, progress)?;
-        Ok(at_half_level(if permuted.ln_p <= bound.ln_p { permuted } else { bound }))
-    }
 
-    /// The least corrected tail over the sizes, if any concept beats the constants.
-    fn union_bound(&self, table: &CategoricalSample, ranking: &Ranking) -> Option<Evidence> {
-        let (sample, class) = (table.indicators(), self.search.class_on(table));
-        let corrected = |standing: Standing| {
-            let Candidate { concept, columns, .. } = ranking.candidate(table, standing);
-            let (size, ln_sets) =
-                (standing.size, tail::ln_choose(self.search.choices(table), standing.size));
-            // The weights 1/concepts depend on the rows alone, and add up to at most 1 at each size.
-            let ln_concepts = match class.family {
-                Family::Parity => ln_sets + LN_2,
-                Family::Junta => ln_sets + LN_2 * Cells::of_columns(table, &columns).count() as f64,
-                Family::Tree => Class::tree(size).ln_size(distinct_splits(sample).len()),
+        let p_values = strongest.iter().map(|concept| concept.p_value);
+        let p_value = p_values.min().unwrap_or(PValue::from_ln(0.0));
+        let structure = p_value.is_within(self.level);
+        let mut p_value_if_copies = None;
+        if let Some(numbers) = self.equal_rows.filter(|_| structure) {
+            let numbers = match &tested_rows {
+                Some(rows) => rows.ones().map(|row| numbers[row]).collect(),
+                None => Cow::Borrowed(numbers),
             };
-            let (ones, drawn) =
-                (sample.labels().count_ones(), concept.eval(sample.points()).count_ones());
-            let ln_tail = tail::ln_hypergeometric_tail(
-                sample.len(),
-                ones,
-                drawn,
-                (ones + drawn - standing.errors) / 2,
-            );
-            let ln_p = ln_tail + ln_concepts + libm::log(class.k as f64);
-            Evidence { ln_p: ln_p.min(0.0), method: Method::ExactTail { size } }
-        };
-        let gains =
-            ranking.best_by_size().into_iter().filter(|best| best.errors < leaf_errors(sample));
-        gains.map(corrected).min_by(|a, b| a.ln_p.total_cmp(&b.ln_p))
-    }
-
-    /// Up to 10/α permutations, if the budget allows the 2/α that could reach half the level.
-    fn affordable_permutations(&self, table: &CategoricalSample) -> Result<Option<usize>> {
-        let each = self.search.estimate(table)?.as_secs_f64() + 1e-8 * table.rows() as f64;
-        let runs = (PERMUTATION_BUDGET / each).min(10.0 / self.level.get());
-        Ok((!self.search.is_sharded() && runs > 2.0 / self.level.get() + 1.0)
-            .then_some(runs as usize))
-    }
-
-    fn permutations(
-        &self,
-        table: &CategoricalSample,
-        errors: usize,
-        most: usize,
-        progress: Progress,
-    ) -> Result<Evidence> {
-        let _span = tracing::debug_span!("permutations", most).entered();
-        let (rows, ones) = (table.rows(), table.indicators().labels().count_ones());
-        let does_as_well = |run: usize| {
-            let labels = Bits::from_ones(
-                rows,
-                index::sample(&mut self.seed.child(1).child(run as u64).rng(), rows, ones),
-            );
-            let ranking = self.search.top(1).ranking(&table.with_labels(labels), &|_| ())?;
-            progress(1.0 / most as f64);
-            Ok(ranking.least_errors() <= errors)
-        };
-        let evidence = |p, runs, as_good| Evidence {
-            ln_p: libm::log(p),
-            method: Method::Permutations { runs, as_good },
-        };
-        let (mut runs, mut as_good) = (0, 0);
-        while runs < most {
-            // Batches grow, and are read in order, so where the count stops does not depend on them.
-            let batch = runs..most.min(runs + EXCEEDANCES.max(runs / 4));
-            for outcome in batch.into_par_iter().map(does_as_well).collect::<Result<Vec<bool>>>()? {
-                (runs, as_good) = (runs + 1, as_good + usize::from(outcome));
-                if as_good == EXCEEDANCES {
-                    return Ok(evidence(as_good as f64 / runs as f64, runs, as_good));
-                }
+            if let Some(clusters) = Clusters::new(table, &numbers) {
+                let clustered = |concept: &Tested| {
+                    let cells = concept.cells_of_rows(table);
+                    Ok(clusters.p_value(concept, &cells, level, control)?.max(concept.p_value))
+                };
+                let significant =
+                    strongest.iter().filter(|concept| concept.p_value.is_within(level));
+                p_value_if_copies =
+                    significant.map(clustered).collect::<Result<Vec<_>>>()?.into_iter().min();
             }
         }
-        Ok(evidence((as_good + 1) as f64 / (runs + 1) as f64, runs, as_good))
+        let class_totals = table.class_totals();
+        Ok(Significance {
+            structure,
+            p_value,
+            p_value_if_copies,
+            findings,
+            top,
+            class_totals,
+            complete,
+            shortlist,
+        })
     }
+}
+
+/// One row of each group, at random: in a sorted file, the first would depend on the class.
+fn one_row_of_each(groups: &[u32], seed: Seed) -> Bits {
+    let mut rows = Vec::from_iter(0..groups.len());
+    rows.shuffle(&mut seed.rng());
+    let mut seen = FxHashSet::default();
+    Bits::from_ones(groups.len(), rows.into_iter().filter(|&row| seen.insert(groups[row])))
 }

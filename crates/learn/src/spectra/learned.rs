@@ -173,7 +173,7 @@ fn fit(
     ranked.sort_by_key(|&i| Reverse(influence[i]));
     ranked.truncate(1 << 10);
     if class.family == Family::Junta {
-        return junta(class.k, rows, &ranked);
+        return junta(class.k, rows, &ranked, control);
     }
     let [starts, changes] = [starts, changes].map(|batch| columns(batch, &ranked));
     let rows = Sample::new(columns(rows.points(), &ranked), rows.labels().clone());
@@ -181,7 +181,7 @@ fn fit(
 }
 
 /// The best junta on as many of the `ranked` variables as can be searched in a moment.
-fn junta(k: usize, rows: &Sample, ranked: &[usize]) -> Result<Concept> {
+fn junta(k: usize, rows: &Sample, ranked: &[usize], control: &Control) -> Result<Concept> {
     let search = Search::new(Class::junta(k));
     let leading = |count: usize| {
         let mut variables = ranked[..count].to_vec();
@@ -196,7 +196,7 @@ fn junta(k: usize, rows: &Sample, ranked: &[usize]) -> Result<Concept> {
     let counts = Vec::from_iter(k + 1..=ranked.len());
     if let Some(&count) = counts[..counts.partition_point(is_quick)].last() {
         let (sample, variables) = leading(count);
-        return Ok(search.best(&sample)?.concept.renamed(&variables));
+        return Ok(search.best_under(&sample, &control.stage(0.0))?.concept.renamed(&variables));
     }
     let (sample, variables) = leading(k.min(ranked.len()));
     let cells = sample.points().to_rows();

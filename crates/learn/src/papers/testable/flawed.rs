@@ -1,5 +1,6 @@
 //! Two tempting ways to make a query learner testable, neither of which works.
 
+use hardcase_core::Control;
 use hardcase_cube::{Batch, PointIndex, Seed};
 use hardcase_query::{Cost, Outcome, Promise, QueryAccess, Result, TestableLearner};
 
@@ -32,7 +33,7 @@ impl UnsoundNaive {
         Self { guess, promise }
     }
 
-    fn looks_uniform(&self, points: &Batch) -> Result<bool> {
+    fn looks_uniform(&self, points: &Batch, control: &Control) -> Result<bool> {
         let dim = points.dim();
         let count = points.len() as f64;
         let risk = self.promise.delta().split(2);
@@ -44,7 +45,7 @@ impl UnsoundNaive {
             }
         }
         let allowed = libm::sqrt(moment_scale(dim, Self::DEGREE, risk) / count);
-        Ok(largest_moment(points, Self::DEGREE)? <= allowed)
+        Ok(largest_moment(points, Self::DEGREE, control)? <= allowed)
     }
 }
 
@@ -58,7 +59,7 @@ impl TestableLearner for UnsoundNaive {
     }
 
     fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
-        if !self.looks_uniform(access.draw(Self::EXAMPLES)?.points())? {
+        if !self.looks_uniform(access.draw(Self::EXAMPLES)?.points(), &access.control())? {
             return Ok(Outcome::Reject);
         }
         self.guess.make(access, seed).map(Outcome::Accept)

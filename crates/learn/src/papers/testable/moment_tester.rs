@@ -89,7 +89,8 @@ impl TestableLearner for MomentTester {
             )));
         }
         let sample = access.draw(self.cost(dim).examples)?;
-        if largest_moment(sample.points(), self.degree + 1)? > self.moment_bound {
+        if largest_moment(sample.points(), self.degree + 1, &access.control())? > self.moment_bound
+        {
             return Ok(Outcome::Reject);
         }
         Ok(Outcome::Accept(Box::new(regress(&sample, self.degree)?)))

@@ -1,15 +1,17 @@
 //! Low-degree moments of a marginal, which are all zero if it is uniform.
 
+use hardcase_core::Control;
 use hardcase_cube::{Batch, Class, Sample};
 use hardcase_query::{Result, Risk};
 
 use crate::Search;
 
 /// The largest |mean of χ_S| over the points, for S of size 1 to `degree`.
-pub(super) fn largest_moment(points: &Batch, degree: usize) -> Result<f64> {
+pub(super) fn largest_moment(points: &Batch, degree: usize, control: &Control) -> Result<f64> {
     // The empty set fits constant labels best, and the most biased other set comes second.
     let constant = Sample::labelled_by(points.clone(), &false);
-    let best = Search::new(Class::parity(degree)).top(2).run(&constant.into(), &|_| ())?;
+    let best =
+        Search::new(Class::parity(degree)).top(2).run(&constant.into(), control.stage(0.0))?;
     let errors = best.iter().find(|set| !set.columns.is_empty()).map(|set| set.standing.errors);
     Ok(errors.map_or(0.0, |errors| 1.0 - 2.0 * errors as f64 / points.len() as f64))
 }

@@ -75,7 +75,8 @@ impl TestableLearner for QueryFirst {
         }
         // A union bound covers both uses, so the search may have the first examples too.
         let rest = access.draw(examples - first.len())?;
-        let best = Search::new(self.class).best(&Sample::concat(dim, &[first, rest]))?;
+        let best = Search::new(self.class)
+            .best_under(&Sample::concat(dim, &[first, rest]), &access.control().stage(0.0))?;
         Ok(Outcome::Accept(Box::new(best.concept)))
     }
 }

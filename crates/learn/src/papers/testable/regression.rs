@@ -1,11 +1,9 @@
 //! L1 polynomial regression (Kalai, Klivans, Mansour and Servedio), as a linear program.
 
 use hardcase_core::counting::subsets;
-use hardcase_cube::{Batch, Function, Parity, Polynomial, Sample, Sign};
+use hardcase_cube::{Batch, Function, Parity, PointIndex, Polynomial, Sample, Sign};
 use hardcase_query::{Error, Result};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
-
-use crate::cells::Cells;
 
 /// How far above its minimum the mean of |p(x) − y| may be, with labels ±1.
 pub(super) const GAP: f64 = 1e-6;
@@ -21,9 +19,16 @@ pub(super) fn regress(sample: &Sample, degree: usize) -> Result<Sign> {
 
 /// Each point once, with how often it has the labels +1 and −1.
 fn distinct_points(sample: &Sample) -> (Batch, Vec<[f64; 2]>) {
-    let tallies = Cells::of_points(sample.points()).tally(sample.labels());
-    let (firsts, counts): (Vec<_>, _) =
-        tallies.iter().map(|cell| (cell.first_row, cell.labels.map(|count| count as f64))).unzip();
+    let numbers = PointIndex::new(sample.dim()).number(sample.points());
+    let (mut firsts, mut counts) = (Vec::new(), Vec::new());
+    for (row, (number, label)) in numbers.into_iter().zip(sample.labels().iter()).enumerate() {
+        // Points are numbered in order of first appearance.
+        if number as usize == firsts.len() {
+            firsts.push(row);
+            counts.push([0.0; 2]);
+        }
+        counts[number as usize][usize::from(label)] += 1.0;
+    }
     (sample.points().gather(&firsts), counts)
 }
 

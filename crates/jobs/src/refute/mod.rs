@@ -1,0 +1,129 @@
+//! Is the class associated with a few of the columns, or does the table show only what chance gives?
+
+mod observations;
+mod refutation;
+mod shards;
+mod text;
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use hardcase_core::{Control, Error, Result, Risk, Seed, Shard};
+use hardcase_cube::Family;
+use hardcase_learn::search::CodedTable;
+use hardcase_learn::{Objective, Search, Significance, SignificanceTest};
+use hardcase_table::Table;
+
+use crate::searching::Levels;
+use observations::Observations;
+pub use observations::{Group, Repeats};
+pub use refutation::{Finding, Ranked, Refutation, Verdict};
+pub use shards::Part;
+
+/// Searches every parity, junta or tree of a table's columns, and tests what it finds.
+///
+/// # Guarantee
+/// That of [`SignificanceTest`]: noise is called structure with probability at most `level`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Refute {
+    /// The kind of concept.
+    pub family: Family,
+    /// The most columns, or the depth of a tree. The default is any for a parity, and else 3.
+    pub k: Option<usize>,
+    /// Which concepts are shown and tested. The default is association.
+    pub objective: Objective,
+    /// The highest acceptable probability of calling noise structure. The default is 0.01.
+    pub level: Risk,
+    /// How many concepts to list. The default is 1.
+    pub top: usize,
+    /// Columns that are not searched. Rows are compared only with those that agree on all of them.
+    pub given: Vec<String>,
+    /// What equal rows are. By default they are observations, and a verdict that depends on that says so.
+    pub repeats: Option<Repeats>,
+    /// Rows that count as one observation.
+    pub group: Option<Group>,
+    /// The one part of the parities or juntas to search. See [`merge`](Self::merge).
+    pub shard: Option<Shard>,
+    /// How long a search for trees may take. The default is a minute.
+    pub time_limit: Option<Duration>,
+    /// Picks the row that stands for a group, or for its copies.
+    pub seed: Seed,
+}
+
+impl Refute {
+    /// The defaults.
+    pub fn new(family: Family) -> Self {
+        Self {
+            family,
+            k: None,
+            objective: Objective::Association,
+            level: Risk::constant(0.01),
+            top: 1,
+            given: Vec::new(),
+            repeats: None,
+            group: None,
+            shard: None,
+            time_limit: None,
+            seed: Seed::default(),
+        }
+    }
+
+    /// Searches and tests.
+    ///
+    /// # Errors
+    /// `Parameter` for an option that is out of range or does not apply, `Data` for a column that
+    /// is not there or cannot be searched, `Limit` for a search of over a week, and `Cancelled`.
+    pub fn run(&self, table: &Table, control: &Control) -> Result<Refutation> {
+        self.with_test(table, |test, coded, _| test.run(coded, control))
+    }
+
+    /// Exactly the result of the whole search, from the [`part`](Refutation::part) of each shard.
+    /// The table and the options must be those of the shards.
+    ///
+    /// # Errors
+    /// As [`run`](Self::run), and `Data` if a shard is missing, repeated or from another search.
+    pub fn merge(&self, table: &Table, parts: &[Part], control: &Control) -> Result<Refutation> {
+        let whole = Self { shard: None, ..self.clone() };
+        whole.with_test(table, |test, coded, fingerprint| {
+            test.merge(coded, &shards::shortlists(parts, &fingerprint())?, control)
+        })
+    }
+
+    fn with_test(
+        &self,
+        whole_table: &Table,
+        run: impl FnOnce(SignificanceTest, &CodedTable, &dyn Fn() -> String) -> Result<Significance>,
+    ) -> Result<Refutation> {
+        let mut table = Cow::Borrowed(whole_table);
+        let observations =
+            Observations::new(&mut table, &self.given, self.repeats, self.group.as_ref())?;
+        let mut levels = Levels::of(&table)?;
+        if let Some(strata) = &observations.strata {
+            levels.coded = levels.coded.with_strata(strata)?;
+        }
+        let class = levels.class(self.family, self.k);
+        let search = Search::new(class)
+            .objective(self.objective)
+            .top(self.top)
+            .shard(self.shard.unwrap_or_default());
+        let search = match (self.family, self.time_limit) {
+            (Family::Tree, limit) => {
+                search.time_limit(limit.unwrap_or(crate::searching::TREE_TIME_LIMIT))
+            }
+            (_, None) => search,
+            (_, Some(_)) => {
+                return Err(Error::parameter("only a search for trees has a time limit"));
+            }
+        };
+        let test = observations.applied_to(SignificanceTest::new(search, self.level, self.seed));
+        let options =
+            format!("{class:?} {} {:?} {} {}", self.objective, self.level, self.top, self.seed);
+        let fingerprint = || shards::fingerprint(&options, &levels, &observations);
+        let found = run(test, &levels.coded, &fingerprint)?;
+
+        let part = self.shard.map(|shard| Part::new(shard, fingerprint(), found.shortlist.clone()));
+        let setting =
+            refutation::Setting { class, objective: self.objective, level: self.level, part };
+        Ok(Refutation::new(setting, &found, &levels, &observations))
+    }
+}

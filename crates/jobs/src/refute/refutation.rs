@@ -1,0 +1,202 @@
+//! What a search and its tests found.
+
+use hardcase_core::{Risk, Shard};
+use hardcase_cube::{Class, Family};
+use hardcase_learn::significance::{PValue, Tested};
+use hardcase_learn::{Objective, Significance, Standing};
+use hardcase_table::Reading;
+use serde::Serialize;
+
+use super::observations::Observations;
+use super::shards::Part;
+use crate::concept::Concept;
+use crate::searching::Levels;
+
+/// The answer of [`Refute`](super::Refute).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// Some concept beats chance.
+    Structure,
+    /// Some concept beats chance if each row is an observation, but none does if equal rows are copies.
+    StructureUnlessCopies,
+    /// No concept of this class beats chance. One of another class still might.
+    NoneFound,
+}
+
+/// The result of [`Refute`](super::Refute).
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Refutation {
+    /// How the table was read and coded.
+    pub input: Reading,
+    /// The kind of concept.
+    pub class: Family,
+    /// The size that was searched.
+    pub k: usize,
+    /// What ranked the concepts.
+    pub objective: Objective,
+    /// The answer.
+    pub verdict: Verdict,
+    /// The least p-value of any concept, corrected for the whole search. It stops at 2.2e-308.
+    pub p_value: f64,
+    /// Its logarithm, which does not.
+    pub log10_p_value: f64,
+    /// The p-value if no row is a copy, which is `p_value`.
+    pub p_value_on_all_rows: f64,
+    /// The p-value if equal rows are clusters, where there is structure and some rows are equal.
+    pub p_value_if_copies: Option<f64>,
+    /// The highest acceptable probability of calling noise structure.
+    pub level: Risk,
+    /// The table's rows.
+    pub rows: usize,
+    /// Those that count as observations. All counts are of these.
+    pub rows_tested: usize,
+    /// Why some rows were not tested, or why the verdict is in doubt.
+    pub note: Option<String>,
+    /// The columns within whose strata the rows were compared.
+    pub given: Vec<String>,
+    /// The classes, in the order of every list of counts.
+    pub classes: Vec<String>,
+    /// The errors of the best constant.
+    pub constant_errors: usize,
+    /// The significant parities or juntas in which every column is needed, strongest first.
+    pub findings: Vec<Finding>,
+    /// The first of `top`.
+    #[serde(flatten)]
+    pub best: Ranked,
+    /// The best concepts, in order.
+    pub top: Vec<Ranked>,
+    /// False if a search for trees stopped at its time limit.
+    pub complete: bool,
+    /// The shard that was searched, if not the whole.
+    pub shard: Option<Shard>,
+    /// What a shard hands in to [`merge`](super::Refute::merge).
+    pub part: Option<Part>,
+    /// Whether k is as large as it can be.
+    #[serde(skip)]
+    pub(super) is_any_size: bool,
+    #[serde(skip)]
+    pub(super) strata: usize,
+}
+
+/// A significant set of columns, each of which is needed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    /// The columns, counting features from 0.
+    pub variables: Vec<usize>,
+    /// Their names.
+    pub names: Vec<String>,
+    /// That of the column that adds least to the others, corrected for the whole search.
+    pub p_value: f64,
+    /// Its logarithm.
+    pub log10_p_value: f64,
+}
+
+/// One of the best concepts.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Ranked {
+    /// The concept.
+    #[serde(flatten)]
+    pub concept: Concept,
+    /// log₁₀ of its own p-value, corrected for the whole search.
+    pub log10_own_p_value: f64,
+    /// Its place among all concepts: the least, compared in order, is the best.
+    pub standing: Vec<serde_json::Number>,
+}
+
+/// What was asked for.
+pub(super) struct Setting {
+    pub(super) class: Class,
+    pub(super) objective: Objective,
+    pub(super) level: Risk,
+    pub(super) part: Option<Part>,
+}
+
+impl Refutation {
+    pub(super) fn new(
+        setting: Setting,
+        found: &Significance,
+        levels: &Levels,
+        observations: &Observations,
+    ) -> Self {
+        let Setting { class, objective, level, part } = setting;
+        let features = |columns: &[usize]| {
+            columns.iter().map(|&column| observations.features[column]).collect()
+        };
+        let ranked = |tested: &Tested| Ranked {
+            concept: Concept {
+                variables: features(&tested.columns),
+                ..Concept::new(tested, levels)
+            },
+            log10_own_p_value: tested.p_value.log10(),
+            standing: standing(tested, objective),
+        };
+        let finding = |tested: &Tested| {
+            let p_value = tested.all_needed?;
+            let names =
+                tested.columns.iter().map(|&column| levels.name(column).to_owned()).collect();
+            Some(Finding {
+                variables: features(&tested.columns),
+                names,
+                p_value: p_value.get(),
+                log10_p_value: p_value.log10(),
+            })
+        };
+        let verdict = match found.p_value_if_copies {
+            _ if !found.structure => Verdict::NoneFound,
+            Some(p_value) if !p_value.is_within(level) => Verdict::StructureUnlessCopies,
+            _ => Verdict::Structure,
+        };
+        let rows = levels.table.rows();
+        let rows_tested = found.class_totals.iter().sum::<u32>() as usize;
+        let counted_once = observations.groups.as_ref().map(|(_, rows_that_count_once)| {
+            format!("{rows_that_count_once} count once, so {rows_tested} of the {rows} rows were tested.")
+        });
+        let in_doubt = "Some rows are equal, and the evidence depends on their being separate observations, \
+                        not copies from pasting or resampling.";
+        let in_doubt = (verdict == Verdict::StructureUnlessCopies).then(|| in_doubt.to_owned());
+        Self {
+            input: levels.table.reading_with(&levels.codings),
+            class: class.family,
+            k: class.k,
+            objective,
+            verdict,
+            p_value: found.p_value.get(),
+            log10_p_value: found.p_value.log10(),
+            p_value_on_all_rows: found.p_value.get(),
+            p_value_if_copies: found.p_value_if_copies.map(PValue::get),
+            level,
+            rows,
+            rows_tested,
+            note: [counted_once, in_doubt]
+                .into_iter()
+                .flatten()
+                .reduce(|first, second| first + " " + &second),
+            given: observations.given.clone(),
+            classes: levels.table.labels().classes().to_vec(),
+            constant_errors: rows_tested
+                - found.class_totals.iter().copied().fold(0, u32::max) as usize,
+            findings: found.findings.iter().filter_map(finding).collect(),
+            best: ranked(&found.top[0]),
+            top: found.top.iter().map(ranked).collect(),
+            complete: found.complete,
+            shard: part.as_ref().map(|part| part.shard),
+            part,
+            is_any_size: class.family == Family::Parity && class.k == levels.coded.variables(),
+            strata: observations.strata.iter().flatten().max().map_or(1, |&last| last as usize + 1),
+        }
+    }
+}
+
+fn standing(tested: &Tested, objective: Objective) -> Vec<serde_json::Number> {
+    let Standing { size, rank, .. } = tested.standing;
+    let number = |value: f64| serde_json::Number::from_f64(value).unwrap_or(0.into());
+    let merit = match objective {
+        Objective::Errors => vec![(tested.loss as u64).into()],
+        Objective::Balanced => vec![number(tested.loss)],
+        Objective::Association => {
+            vec![u8::from(tested.all_needed.is_none()).into(), number(tested.p_value.weakness())]
+        }
+    };
+    [merit, vec![size.into(), rank.into()]].concat()
+}

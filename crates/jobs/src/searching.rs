@@ -1,0 +1,61 @@
+//! What the jobs that search a table share: its coding, and the default size of a concept.
+
+use std::time::Duration;
+
+use hardcase_core::Result;
+use hardcase_cube::{Class, Family};
+use hardcase_learn::search::{CodedTable, Column};
+use hardcase_table::{Coded, Coding, Table};
+
+/// How long a search for trees may take, unless it is told otherwise.
+pub(crate) const TREE_TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// The class, with k no larger than the number of things to choose from. A parity may be of any
+/// size unless `k` says otherwise.
+pub(crate) fn class_of(family: Family, k: Option<usize>, choices: usize) -> Class {
+    let default = if family == Family::Parity { choices } else { 3 };
+    Class { family, k: k.unwrap_or(default).min(choices) }
+}
+
+/// A table as levels, and what the levels stand for.
+pub(crate) struct Levels<'a> {
+    pub(crate) table: &'a Table,
+    pub(crate) coded: CodedTable<'a>,
+    pub(crate) codings: Vec<Coding>,
+}
+
+impl<'a> Levels<'a> {
+    pub(crate) fn of(table: &'a Table) -> Result<Self> {
+        let split = |Coded { coding, codes }| {
+            let present = coding.levels() - usize::from(coding.missing_level().is_some());
+            let ordered = if coding.is_ordered() { present } else { 0 };
+            (Column::categories(coding.levels(), codes).ordered(ordered), coding)
+        };
+        let (columns, codings) = table.coded()?.into_iter().map(split).unzip();
+        let labels = table.labels().indices().iter().map(|&class| class as u32).collect();
+        let coded = CodedTable::new(columns, table.labels().classes().len(), labels)?;
+        Ok(Self { table, coded, codings })
+    }
+
+    pub(crate) fn class(&self, family: Family, k: Option<usize>) -> Class {
+        let choices =
+            if family == Family::Junta { self.coded.columns() } else { self.coded.variables() };
+        class_of(family, k, choices)
+    }
+
+    pub(crate) fn name(&self, column: usize) -> &str {
+        self.table.features()[column].name()
+    }
+
+    /// Words the condition that `column` is at `level` or, unless it `holds`, that it is not.
+    pub(crate) fn condition(&self, column: usize, level: usize, holds: bool) -> String {
+        let coding = &self.codings[column];
+        let (level, holds) = match coding.levels() {
+            // The variable of a constant column is never 1.
+            1 => (0, holds == (level == 0)),
+            2 if !holds => (1 - level, true),
+            _ => (level, holds),
+        };
+        coding.condition(self.name(column), level, holds)
+    }
+}

@@ -1,0 +1,73 @@
+//! What a search is asked for.
+
+use std::time::Duration;
+
+use fearless_simd::Level;
+use hardcase_core::{Control, Error, Forecast, Result, Shard};
+use hardcase_cube::{Class, Family};
+
+use super::objective::Objective;
+use super::table::CodedTable;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub(crate) class: Class,
+    pub(crate) objective: Objective,
+    pub(crate) top: usize,
+    pub(crate) shard: Shard,
+    pub(super) time_limit: Option<Duration>,
+    pub(super) instruction_set: Level,
+}
+
+impl Settings {
+    pub(super) const MAX_TIME: Duration = Duration::from_secs(7 * 24 * 3600);
+    pub(super) const MAX_TOP: usize = 100_000;
+
+    pub(super) fn new(class: Class) -> Self {
+        Self {
+            class,
+            objective: Objective::Errors,
+            top: 1,
+            shard: Shard::WHOLE,
+            time_limit: None,
+            instruction_set: Level::new(),
+        }
+    }
+
+    pub(super) fn with_k(self, k: usize) -> Self {
+        Self { class: Class { k, ..self.class }, ..self }
+    }
+
+    /// Refuses what does not apply.
+    pub(super) fn check(&self, table: &CodedTable) -> Result<()> {
+        if !(1..=Self::MAX_TOP).contains(&self.top) {
+            let range = format_args!("from 1 to {}", Self::MAX_TOP);
+            return Err(Error::out_of_range("the number of concepts", range, self.top));
+        }
+        match self.class.family {
+            Family::Tree if self.shard != Shard::WHOLE => {
+                Err(Error::parameter("only parity and junta searches have shards"))
+            }
+            Family::Parity if table.classes() > 2 => {
+                let cause =
+                    format!("a parity tells two classes apart, and there are {}", table.classes());
+                Err(Error::data(cause).with_hint("class", "junta or tree takes any number"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// How many things a set picks from: variables for a parity, and columns for a junta.
+    pub(super) fn choices(&self, table: &CodedTable) -> usize {
+        if self.class.family == Family::Parity { table.variables() } else { table.columns() }
+    }
+
+    pub(super) fn announce(&self, seconds: f64, control: &Control) {
+        let task = &format!("Searching every {}", self.class);
+        control.announce(Forecast {
+            task,
+            time: Duration::from_secs_f64(seconds),
+            is_upper_bound: false,
+        });
+    }
+}
