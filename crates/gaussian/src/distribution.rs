@@ -7,7 +7,7 @@ use rand::distr::weighted::WeightedIndex;
 
 use crate::direction::{random_direction, unit};
 use crate::error::require;
-use crate::{Bases, Combs, Error, Family, IntervalRule, Result};
+use crate::{Bases, Combs, Error, Family, Integrable, IntervalRule, Result};
 
 /// A distribution of labelled points: D_v, or the null D₀ that it must be told from.
 ///
@@ -152,4 +152,15 @@ fn check_dim(dim: usize) -> Result<()> {
 fn label_choices(noise: &NoiseMatrix) -> Vec<WeightedIndex<f64>> {
     let choice = |class| WeightedIndex::new(noise.row(class)).expect("each row sums to 1");
     (0..noise.classes()).map(choice).collect()
+}
+
+impl<B: Integrable> HiddenDirection<B> {
+    /// The exact error of a rule against the observed labels.
+    ///
+    /// # Panics
+    /// If the rule has another dimension.
+    #[track_caller]
+    pub fn error(&self, rule: &IntervalRule) -> f64 {
+        (self.expectation(&rule.mistakes(self.noise().classes())) + 1.0) / 2.0
+    }
 }

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::direction::{inner, unit};
-use crate::{Bases, Family, HiddenDirection, Integrable, Result, Steps};
+use crate::{Bases, Family, Result, Steps};
 
 /// Cuts the axis u·x into intervals, and gives each a class. With u = v this is the true classifier f*.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,16 +70,5 @@ impl IntervalRule {
             |(cell, label): (usize, usize)| if self.classes[cell] == label { -1.0 } else { 1.0 };
         let values = Array2::from_shape_fn((self.classes.len(), labels), sign);
         Steps::new(&self.direction, self.cuts.clone(), values).expect("a rule's cuts are sorted")
-    }
-}
-
-impl<B: Integrable> HiddenDirection<B> {
-    /// The exact error of a rule against the observed labels.
-    ///
-    /// # Panics
-    /// If the rule has another dimension.
-    #[track_caller]
-    pub fn error(&self, rule: &IntervalRule) -> f64 {
-        (self.expectation(&rule.mistakes(self.noise().classes())) + 1.0) / 2.0
     }
 }
