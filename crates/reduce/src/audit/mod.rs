@@ -1,15 +1,17 @@
 //! Looking for an instance on which a testable learner breaks its promise.
 
+mod access;
 mod instance;
 mod report;
 
 use hardcase_query::cube::{Probability, Seed};
 use hardcase_query::{
     Control, Error, Metered, Outcome, Predictor, Promise, QueryAccess, Rate, Result, Risk,
-    TestableLearner, Tolerance, Watched, bounds,
+    TestableLearner, Tolerance, bounds,
 };
 use rayon::prelude::*;
 
+use access::Interruptible;
 pub use instance::{AuditInstance, Concepts};
 pub use report::{AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceReport};
 
@@ -179,7 +181,7 @@ impl Audit {
         let concept = self.concepts.plant(self.dim, seed.child(0))?;
         let noise = Probability::new(Self::noise_rate(promise))?;
         let mut oracle = instance.build(self.dim, concept.clone(), noise, seed.child(1));
-        let mut oracle = Watched::new(&mut *oracle, &self.control);
+        let mut oracle = Interruptible::new(&mut *oracle, &self.control);
 
         let mut access = Metered::with_budget(&mut oracle, learner.cost(self.dim));
         let outcome = learner.learn(&mut access, seed.child(2))?;
