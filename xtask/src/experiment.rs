@@ -8,6 +8,7 @@ use hardcase_jobs::Chart;
 use hardcase_query::{Rate, Risk};
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::{Map, Value, json};
 
 /// A result of one of the papers, with the experiment that shows it.
 #[derive(Serialize)]
@@ -21,6 +22,18 @@ pub(crate) struct Claim {
     pub(crate) statement: &'static str,
     #[serde(skip)]
     pub(crate) run: fn(Settings) -> Result<Findings>,
+}
+
+/// What an experiment's sizes have to do with the theorem.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Evidence {
+    /// The code runs at sizes for which the result is proved.
+    ProvedSizes,
+    /// The code runs at sizes that were found by trial, where no proof promises the outcome.
+    CalibratedSizes,
+    /// A bound is evaluated, and no algorithm is run against it.
+    Formula,
 }
 
 /// The seed and size of one experiment.
@@ -78,11 +91,20 @@ pub(crate) fn with_interval(rate: Rate) -> String {
 pub(crate) struct Findings {
     /// A bound on the probability that a correct implementation fails the checks; 0 if none is random.
     pub(crate) false_alarm_rate: f64,
+    /// The sizes and settings, which the report shows before the results.
+    pub(crate) parameters: Map<String, Value>,
     pub(crate) checks: Vec<Check>,
     pub(crate) tables: Vec<Table>,
     pub(crate) notes: Vec<String>,
-    #[serde(skip)]
-    pub(crate) figures: Vec<(String, Chart)>,
+    pub(crate) figures: Vec<Figure>,
+}
+
+/// A chart, whose series go into results.json.
+#[derive(Serialize)]
+pub(crate) struct Figure {
+    pub(crate) caption: String,
+    #[serde(flatten)]
+    pub(crate) chart: Chart,
 }
 
 /// A prediction beside its measurement.
@@ -94,6 +116,16 @@ pub(crate) struct Check {
     pub(crate) holds: bool,
     /// Whether this case must come out the other way, to show that the checks can fail.
     pub(crate) control: bool,
+    /// The numbers behind the two sentences.
+    numbers: Map<String, Value>,
+}
+
+impl Check {
+    /// Records a number, or a list of them, for results.json. Names are in snake case.
+    pub(crate) fn number(&mut self, name: &str, value: impl Serialize) -> &mut Self {
+        self.numbers.insert(name.into(), json!(value));
+        self
+    }
 }
 
 /// Figures that inform without deciding.
@@ -101,12 +133,25 @@ pub(crate) struct Check {
 pub(crate) struct Table {
     pub(crate) caption: String,
     pub(crate) header: Vec<String>,
+    #[serde(serialize_with = "with_numbers")]
     pub(crate) rows: Vec<Vec<String>>,
+}
+
+/// A cell that holds only a number is written as one.
+fn with_numbers<S: serde::Serializer>(rows: &[Vec<String>], to: S) -> Result<S::Ok, S::Error> {
+    let cell = |text: &String| text.parse().map_or_else(|_| json!(text), Value::Number);
+    to.collect_seq(rows.iter().map(|row| Vec::from_iter(row.iter().map(cell))))
 }
 
 impl Findings {
     pub(crate) fn new(false_alarm_rate: f64) -> Self {
         Self { false_alarm_rate, ..Self::default() }
+    }
+
+    /// A size or setting of the experiment: a number, a list or a few words.
+    pub(crate) fn parameter(&mut self, name: &str, value: impl Serialize) -> &mut Self {
+        self.parameters.insert(name.into(), json!(value));
+        self
     }
 
     pub(crate) fn check(
@@ -115,11 +160,15 @@ impl Findings {
         predicted: impl Display,
         measured: impl Display,
         holds: bool,
-    ) {
-        let what = what.to_string();
-        let predicted = predicted.to_string();
-        let measured = measured.to_string();
-        self.checks.push(Check { what, predicted, measured, holds, control: false });
+    ) -> &mut Check {
+        self.checks.push_mut(Check {
+            what: what.to_string(),
+            predicted: predicted.to_string(),
+            measured: measured.to_string(),
+            holds,
+            control: false,
+            numbers: Map::new(),
+        })
     }
 
     /// A check on a case that must come out the other way. It `holds` if it does.
@@ -129,10 +178,10 @@ impl Findings {
         predicted: impl Display,
         measured: impl Display,
         holds: bool,
-    ) {
-        let at = self.checks.len();
-        self.check(what, predicted, measured, holds);
-        self.checks[at].control = true;
+    ) -> &mut Check {
+        let check = self.check(what, predicted, measured, holds);
+        check.control = true;
+        check
     }
 
     pub(crate) fn table<const N: usize>(
@@ -147,10 +196,10 @@ impl Findings {
     }
 
     pub(crate) fn figure(&mut self, caption: impl Display, chart: Chart) {
-        self.figures.push((caption.to_string(), chart));
+        self.figures.push(Figure { caption: caption.to_string(), chart });
     }
 
-    /// A sentence on the sizes used, or on what the experiment does not show.
+    /// A sentence on why the sizes were chosen, or on what the experiment does not show.
     pub(crate) fn note(&mut self, note: impl Display) {
         self.notes.push(note.to_string());
     }

@@ -7,6 +7,7 @@ use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::coord::types::RangedCoordf64;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
+use serde::Serialize;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 7] = [
@@ -24,30 +25,34 @@ const PLOT_HEIGHT: u32 = 360;
 const LEGEND_LINE: u32 = 20;
 
 /// A chart of a few named series. Points that an axis cannot show are left out.
-#[derive(Clone, Debug, Default)]
+///
+/// It serialises as its axes and the points of each series.
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Chart {
     x: Axis,
     y: Axis,
     series: Vec<Series>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 struct Axis {
     label: String,
     log: bool,
     /// Names of the positions 0, 1, 2, …, if they have any.
     names: Vec<String>,
+    #[serde(skip)]
     range: Range<f64>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 struct Series {
     name: String,
     mark: Mark,
     points: Vec<(f64, f64)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 enum Mark {
     Line,
     Dashes,

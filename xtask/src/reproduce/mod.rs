@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::experiment::{Claim, Findings, Settings};
+use crate::experiment::{Claim, Evidence, Figure, Findings, Settings};
 use crate::{cargo, claims};
 
 /// Run an experiment for each claim, and write target/reproduce/report.html and results.json
@@ -33,6 +33,7 @@ pub(crate) struct Args {
 struct Outcome {
     #[serde(flatten)]
     claim: &'static Claim,
+    evidence: Evidence,
     holds: bool,
     #[serde(flatten)]
     findings: Findings,
@@ -42,7 +43,7 @@ struct Outcome {
 
 impl Outcome {
     /// Runs a claim on a stream that depends on its id alone, so `--only` repeats what a whole run gave.
-    fn of(claim: &'static Claim, seed: Seed, full: bool) -> Self {
+    fn of((claim, evidence): &'static (Claim, Evidence), seed: Seed, full: bool) -> Self {
         let seed = claim.id.bytes().fold(seed, |seed, byte| seed.child(byte.into()));
         let start = Instant::now();
         let findings = (claim.run)(Settings { seed, full }).unwrap_or_else(|error| {
@@ -55,7 +56,13 @@ impl Outcome {
             );
             findings
         });
-        Self { claim, holds: findings.holds(), findings, time: start.elapsed() }
+        Self {
+            claim,
+            evidence: *evidence,
+            holds: findings.holds(),
+            findings,
+            time: start.elapsed(),
+        }
     }
 
     fn verdict(&self) -> &'static str {
@@ -66,15 +73,15 @@ impl Outcome {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         if let Some(unknown) =
-            self.only.iter().find(|id| claims::all().all(|claim| claim.id != *id))
+            self.only.iter().find(|id| claims::all().all(|(claim, _)| claim.id != *id))
         {
             bail!(
                 "no claim is called {unknown}; they are {}",
-                Vec::from_iter(claims::all().map(|c| c.id)).join(", ")
+                Vec::from_iter(claims::all().map(|(claim, _)| claim.id)).join(", ")
             );
         }
         let chosen: Vec<_> = claims::all()
-            .filter(|claim| self.only.is_empty() || self.only.iter().any(|id| id == claim.id))
+            .filter(|(claim, _)| self.only.is_empty() || self.only.iter().any(|id| id == claim.id))
             .collect();
         let start = Instant::now();
         let outcomes = self.run_claims(&chosen);
@@ -86,7 +93,7 @@ impl Args {
         std::fs::write(folder.join("results.json"), format!("{results:#}\n"))?;
         std::fs::write(folder.join("report.html"), page::render(&outcomes, &self.flags()))?;
         for Outcome { claim, findings, .. } in &outcomes {
-            for ((_, chart), number) in findings.figures.iter().zip(1..) {
+            for (Figure { chart, .. }, number) in findings.figures.iter().zip(1..) {
                 std::fs::write(folder.join(format!("{}-{number}.svg", claim.id)), chart.to_svg())?;
             }
         }
@@ -112,7 +119,7 @@ impl Args {
     }
 
     /// Claims run side by side, so that the serial stretch of one does not leave a core idle.
-    fn run_claims(&self, chosen: &[&'static Claim]) -> Vec<Outcome> {
+    fn run_claims(&self, chosen: &[&'static (Claim, Evidence)]) -> Vec<Outcome> {
         let done = std::sync::atomic::AtomicUsize::new(0);
         let run = |claim| {
             let outcome = Outcome::of(claim, self.seed, self.full);
@@ -120,7 +127,7 @@ impl Args {
             eprintln!(
                 "[{done:2}/{}] {:<18} {} {:>6.1} s",
                 chosen.len(),
-                claim.id,
+                outcome.claim.id,
                 outcome.verdict(),
                 outcome.time.as_secs_f64()
             );

@@ -3,6 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Outcome;
+use crate::experiment::Figure;
 
 /// The prefix of each paper's claims, and its title.
 const PAPERS: [(&str, &str); 2] = [
@@ -85,7 +86,7 @@ fn section(Outcome { claim, holds, findings, .. }: &Outcome, flags: &str) -> Mar
                     }
                 }
             }
-            @for (caption, chart) in &findings.figures {
+            @for Figure { caption, chart } in &findings.figures {
                 figure { (PreEscaped(chart.to_svg())) figcaption { (caption) } }
             }
             @for table in &findings.tables {

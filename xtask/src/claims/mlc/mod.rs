@@ -11,18 +11,18 @@ mod shared;
 mod testing;
 mod wall;
 
-use crate::experiment::Claim;
+use crate::experiment::{Claim, Evidence};
 
-pub(super) const CLAIMS: &[Claim] = &[
-    error::CLAIM,
-    combs::CLAIM,
-    projection::CLAIM,
-    polynomials::CLAIM,
-    correlation::CLAIM,
-    testing::CLAIM,
-    optimal::CLAIM,
-    guessing::CLAIM,
-    low_degree::CLAIM,
-    gap::CLAIM,
-    wall::CLAIM,
+pub(super) const CLAIMS: &[(Claim, Evidence)] = &[
+    (error::CLAIM, Evidence::ProvedSizes),
+    (combs::CLAIM, Evidence::ProvedSizes),
+    (projection::CLAIM, Evidence::ProvedSizes),
+    (polynomials::CLAIM, Evidence::ProvedSizes),
+    (correlation::CLAIM, Evidence::ProvedSizes),
+    (testing::CLAIM, Evidence::ProvedSizes),
+    (optimal::CLAIM, Evidence::Formula),
+    (guessing::CLAIM, Evidence::Formula),
+    (low_degree::CLAIM, Evidence::Formula),
+    (gap::CLAIM, Evidence::CalibratedSizes),
+    (wall::CLAIM, Evidence::CalibratedSizes),
 ];

@@ -12,19 +12,19 @@ mod sq_refutation;
 mod unsound;
 mod weak_learning;
 
-use crate::experiment::Claim;
+use crate::experiment::{Claim, Evidence};
 
-pub(super) const CLAIMS: &[Claim] = &[
-    filter::CLAIM,
-    refutation::CLAIM,
-    unsound::CLAIM,
-    boosting::CLAIM,
-    features::CLAIM,
-    juntas::CLAIM,
-    cost::CLAIM,
-    learners::CLAIM,
-    simulation::CLAIM,
-    sq_refutation::CLAIM,
-    weak_learning::CLAIM,
-    sq_dimension::CLAIM,
+pub(super) const CLAIMS: &[(Claim, Evidence)] = &[
+    (filter::CLAIM, Evidence::ProvedSizes),
+    (refutation::CLAIM, Evidence::ProvedSizes),
+    (unsound::CLAIM, Evidence::CalibratedSizes),
+    (boosting::CLAIM, Evidence::CalibratedSizes),
+    (features::CLAIM, Evidence::CalibratedSizes),
+    (juntas::CLAIM, Evidence::CalibratedSizes),
+    (cost::CLAIM, Evidence::CalibratedSizes),
+    (learners::CLAIM, Evidence::CalibratedSizes),
+    (simulation::CLAIM, Evidence::ProvedSizes),
+    (sq_refutation::CLAIM, Evidence::CalibratedSizes),
+    (weak_learning::CLAIM, Evidence::CalibratedSizes),
+    (sq_dimension::CLAIM, Evidence::ProvedSizes),
 ];
