@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::chain::Cut;
 use super::node::Node;
-use super::scale::Scale;
+use super::scale::{Cost, Scale};
 use super::watch::Watch;
 use crate::search::tiles::{HEADS, Tiles};
 
@@ -20,12 +20,14 @@ const MAX_PLANES_IN_TABLE: usize = 4096;
 /// Every cut is tried here. With longer chains than this on average, bisection is quicker.
 const MAX_CUTS_PER_CHAIN: usize = 4;
 
+/// The cost of a root that the search stopped short of.
+const NOT_TRIED: Cost = Cost::MAX;
+
 /// The greatest depth at which this kernel suits a node, or 0.
 pub(super) fn levels(node: &Node, scale: &Scale, min_leaf: usize) -> usize {
     let planes = node.plane_cuts.len();
     let suits = node.groups.len() == 2
         && scale.counts_errors(&node.groups)
-        && scale.penalty == 0
         && min_leaf == 1
         && node.orders.is_empty()
         && planes <= MAX_CUTS_PER_CHAIN * node.chain_lengths().count();
@@ -36,21 +38,37 @@ pub(super) fn levels(node: &Node, scale: &Scale, min_leaf: usize) -> usize {
     }
 }
 
-/// The fewest errors at this depth, and the first root that has them.
+/// The least cost of a tree of this depth that has a root, and the first root that attains it.
 pub(super) fn best_root(
     node: &Node,
+    scale: &Scale,
     depth: usize,
     level: Level,
     watch: &Watch,
-) -> Option<(usize, Cut)> {
+) -> Option<(Cost, Cut)> {
     let mut labels = Bits::zeros(node.groups[0].rows.len());
     labels.append(&Bits::repeat(true, node.groups[1].rows.len()));
     let planes: Vec<&[u64]> = (0..node.planes.dim()).map(|i| node.planes.plane(i)).collect();
-    let errors = dispatch!(level, simd => {
+    let costs = dispatch!(level, simd => {
         let tiles = Tiles::new(simd, &labels, &planes);
-        if depth == 2 { depth_two_errors(&tiles, watch) } else { PairTable::new(tiles).errors_by_root(planes.len(), watch) }
+        match depth {
+            2 => depth_two_costs(&tiles, scale, watch),
+            _ => PairTable::new(tiles).depth_three_costs(planes.len(), scale, watch),
+        }
     });
-    errors.into_iter().zip(node.plane_cuts.iter().copied()).min()
+    let best = costs.into_iter().zip(node.plane_cuts.iter().copied()).min();
+    best.filter(|&(cost, _)| cost != NOT_TRIED)
+}
+
+/// The least cost on `rows` rows, given the best margins with at most one, two and three splits.
+/// A margin is the rows that are right less those that are wrong.
+#[inline(always)]
+fn least_cost(scale: &Scale, rows: usize, margins: [i32; 3]) -> Cost {
+    let cost = |splits: usize| {
+        let errors = (rows as Cost - Cost::from(margins[splits - 1])) / 2;
+        errors * scale.unit as Cost + splits as Cost * scale.penalty
+    };
+    cost(1).min(cost(2)).min(cost(3))
 }
 
 /// How many steps of this much `work` a thread should take together, to repay sharing them out.
@@ -79,17 +97,20 @@ impl<S: Simd> Sides<S> {
         self.one = self.one.max((p - d).abs());
     }
 
+    /// The best margins with at most one, two and three splits, given the sides as `leaves`.
     #[inline(always)]
-    fn margins(self) -> S::i32s {
-        (self.zero + self.one) >> 1
+    fn margins(self, leaves: Self) -> [S::i32s; 3] {
+        let one_side = (self.zero + leaves.one).max(leaves.zero + self.one);
+        [(leaves.zero + leaves.one) >> 1, one_side >> 1, (self.zero + self.one) >> 1]
     }
 }
 
-/// The least errors of a tree of depth 2 with each column at its root, padding included.
-fn depth_two_errors<S: Simd>(tiles: &Tiles<S>, watch: &Watch) -> Vec<usize> {
+/// The least cost of a tree of depth 2 with each column at its root, padding included.
+fn depth_two_costs<S: Simd>(tiles: &Tiles<S>, scale: &Scale, watch: &Watch) -> Vec<Cost> {
     #[simd]
-    fn margins<S: Simd>(_: S, tiles: &Tiles<S>, singles: &[S::i32s], t: usize) -> S::i32s {
-        let mut sides = Sides::<S>::new(tiles.balance(), singles[t]);
+    fn margins<S: Simd>(_: S, tiles: &Tiles<S>, singles: &[S::i32s], t: usize) -> [S::i32s; 3] {
+        let leaves = Sides::<S>::new(tiles.balance(), singles[t]);
+        let mut sides = leaves;
         for_each_second(
             tiles,
             t,
@@ -97,19 +118,18 @@ fn depth_two_errors<S: Simd>(tiles: &Tiles<S>, watch: &Watch) -> Vec<usize> {
             #[inline(always)]
             |h, lane, p| sides.consider(singles[h][lane], p),
         );
-        sides.margins()
+        sides.margins(leaves)
     }
     let singles = tiles.singles(tiles.simd);
-    let margins_of = |t| match watch.must_stop() {
-        true => S::i32s::splat(tiles.simd, 0).to_array(),
-        false => margins(tiles.simd, tiles, &singles, t).to_array(),
+    let costs = |t| {
+        let margins = (!watch.must_stop()).then(|| margins(tiles.simd, tiles, &singles, t));
+        (0..Tiles::<S>::LANES).map(move |lane| match margins {
+            Some(margins) => least_cost(scale, tiles.rows, margins.map(|margins| margins[lane])),
+            None => NOT_TRIED,
+        })
     };
-    (0..tiles.count())
-        .into_par_iter()
-        .with_min_len(steps_per_task(tiles.count() * tiles.rows))
-        .flat_map_iter(margins_of)
-        .map(|margin| tiles.rows - (tiles.rows + margin as usize) / 2)
-        .collect()
+    let steps = steps_per_task(tiles.count() * tiles.rows);
+    (0..tiles.count()).into_par_iter().with_min_len(steps).flat_map_iter(costs).collect()
 }
 
 /// Calls `visit(tile, lane, P)` for every column, with its correlations with the columns of tile `t`.
@@ -159,31 +179,38 @@ impl<S: Simd> PairTable<S> {
         Self { singles: tiles.singles(tiles.simd), pairs: all_pairs(tiles.simd, &tiles), tiles }
     }
 
-    /// The least errors of a tree of depth 3 with each of the first `roots` columns at its root.
-    fn errors_by_root(&self, roots: usize, watch: &Watch) -> Vec<usize> {
-        let errors = |root| match watch.must_stop() {
-            true => self.tiles.rows,
-            false => self.depth_three_errors(self.tiles.simd, root),
+    /// The least cost of a tree of depth 3 with each of the first `roots` columns at its root.
+    fn depth_three_costs(&self, roots: usize, scale: &Scale, watch: &Watch) -> Vec<Cost> {
+        let cost = |root| match watch.must_stop() {
+            true => NOT_TRIED,
+            false => self.depth_three_cost(self.tiles.simd, root, scale),
         };
-        let work = roots * roots * (self.tiles.rows + 256) / 16;
-        (0..roots).into_par_iter().with_min_len(steps_per_task(work)).map(errors).collect()
+        let steps = steps_per_task(roots * roots * (self.tiles.rows + 256) / 16);
+        (0..roots).into_par_iter().with_min_len(steps).map(cost).collect()
     }
 
-    /// The least errors of a tree of depth 3 with this column at its root.
+    /// The least cost of a tree of depth 3 with this column at its root.
     #[simd]
-    fn depth_three_errors(&self, simd: S, root: usize) -> usize {
-        let (count, lanes) = (self.tiles.count(), Tiles::<S>::LANES);
+    fn depth_three_cost(&self, simd: S, root: usize, scale: &Scale) -> Cost {
+        let count = self.tiles.count();
+        let lanes = Tiles::<S>::LANES;
         let (rare, _) = self.tiles.rarer_side(root, count);
-        let (balance, rare_balance, rare_singles) =
-            (self.tiles.balance(), rare.balance(), rare.singles(simd));
+        let rare_singles = rare.singles(simd);
         let mut common_singles = self.singles.clone();
         for (common, &rare) in common_singles.iter_mut().zip(&rare_singles) {
             *common -= rare;
         }
-        let (mut best, mut buffer) = ([S::i32s::splat(simd, 0); 2], Vec::new());
+        // Pairs hold the rare side of the root, and then the common one.
+        let rows = [rare.rows, self.tiles.rows - rare.rows];
+        let balances = [rare.balance(), self.tiles.balance() - rare.balance()];
+        let mut best = [[S::i32s::splat(simd, 0); 3]; 2];
+        let mut buffer = Vec::new();
         for (t, pairs) in self.pairs.chunks_exact(count * lanes).enumerate() {
-            let mut on_rare = Sides::<S>::new(rare_balance, rare_singles[t]);
-            let mut on_common = Sides::<S>::new(balance - rare_balance, common_singles[t]);
+            let leaves = [
+                Sides::<S>::new(balances[0], rare_singles[t]),
+                Sides::<S>::new(balances[1], common_singles[t]),
+            ];
+            let [mut on_rare, mut on_common] = leaves;
             for_each_second(
                 &rare,
                 t,
@@ -194,8 +221,19 @@ impl<S: Simd> PairTable<S> {
                     on_common.consider(common_singles[h][lane], pairs[h * lanes + lane] - p);
                 },
             );
-            best = [best[0].max(on_rare.margins()), best[1].max(on_common.margins())];
+            for (best, [one, two, three]) in
+                best.iter_mut().zip([on_rare.margins(leaves[0]), on_common.margins(leaves[1])])
+            {
+                *best = [best[0].max(one), best[1].max(two), best[2].max(three)];
+            }
         }
-        (self.tiles.rows - (best[0].reduce_max() + best[1].reduce_max()) as usize) / 2
+        let mut cost = scale.penalty;
+        for (side, [one, two, three]) in best.into_iter().enumerate() {
+            let leaf =
+                (rows[side] as Cost - Cost::from(balances[side].abs())) / 2 * scale.unit as Cost;
+            let margins = [one.reduce_max(), two.reduce_max(), three.reduce_max()];
+            cost += leaf.min(least_cost(scale, rows[side], margins));
+        }
+        cost
     }
 }

@@ -3,6 +3,8 @@
 //! A *chain* gives each row a key, and a *cut* of it sends the rows with keys up to some value to
 //! the left. So the left sides of a chain's cuts are nested, which is all that the search needs.
 
+use rustc_hash::FxHashSet;
+
 use super::table::TreeColumn;
 
 const MISSING: u32 = TreeColumn::MISSING;
@@ -47,26 +49,37 @@ pub(super) struct Cut {
     pub(super) key: u32,
 }
 
-/// The chains of one column, each with the keys of its cuts in increasing order.
-pub(super) fn chains_of(column: &TreeColumn) -> Vec<(ChainKind, Vec<u32>)> {
-    let values = match column {
-        TreeColumn::Binary(_) => return vec![(ChainKind::MissingLast, vec![0])],
-        TreeColumn::Ordered(values) | TreeColumn::Unordered(values) => values,
+/// The chains of one column, each with the keys of its cuts in increasing order. Keys are not
+/// listed for an ordered column with more than `most` thresholds.
+pub(super) fn chains_of(column: &TreeColumn, most: usize) -> Vec<(ChainKind, Option<Vec<u32>>)> {
+    let (values, is_ordered) = match column {
+        TreeColumn::Binary(_) => return vec![(ChainKind::MissingLast, Some(vec![0]))],
+        TreeColumn::Ordered(values) => (values, true),
+        TreeColumn::Unordered(values) => (values, false),
     };
-    let mut present = values.clone();
+    let has_gaps = values.contains(&MISSING);
+    let mut seen = FxHashSet::default();
+    let distinct = values.iter().copied().filter(|&value| value != MISSING && seen.insert(value));
+    let mut present: Vec<u32> =
+        distinct.take(if is_ordered { most + 2 } else { usize::MAX }).collect();
     present.sort_unstable();
-    present.dedup();
-    let has_gaps = present.pop_if(|value| *value == MISSING).is_some();
 
-    if let TreeColumn::Unordered(_) = column {
-        let keys = if has_gaps { vec![0, 1] } else { vec![0] };
+    if !is_ordered {
+        let keys = Some(if has_gaps { vec![0, 1] } else { vec![0] });
         let categories = present.iter().map(|&value| (ChainKind::Category(value), keys.clone()));
-        return categories.chain(has_gaps.then(|| (ChainKind::Presence, vec![0]))).collect();
+        return categories.chain(has_gaps.then(|| (ChainKind::Presence, Some(vec![0])))).collect();
     }
     let thresholds = &present[..present.len().saturating_sub(1)];
-    if !has_gaps {
-        return vec![(ChainKind::MissingLast, thresholds.to_vec())];
+    let chain = |kind: ChainKind, ranks: &[u32]| {
+        (
+            kind,
+            (thresholds.len() <= most).then(|| ranks.iter().map(|&rank| kind.key(rank)).collect()),
+        )
+    };
+    if has_gaps {
+        // The cut after the last rank parts the missing values from all the others.
+        vec![chain(ChainKind::MissingLast, &present), chain(ChainKind::MissingFirst, thresholds)]
+    } else {
+        vec![chain(ChainKind::MissingLast, thresholds)]
     }
-    let shifted = thresholds.iter().map(|&rank| ChainKind::MissingFirst.key(rank)).collect();
-    vec![(ChainKind::MissingLast, present), (ChainKind::MissingFirst, shifted)]
 }

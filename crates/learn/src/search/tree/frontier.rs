@@ -79,6 +79,22 @@ pub(super) fn plane_places(node: &Node, counts: &[u32]) -> Vec<Place> {
     node.plane_cuts.iter().zip(sizes).map(|(&cut, left)| Place { cut, left }).collect()
 }
 
+/// A cut to try.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pick {
+    pub(super) place: Place,
+    /// The cuts that it is to bound differ from it by at most this many rows.
+    pub(super) reach: usize,
+}
+
+impl Pick {
+    /// The leaf size under which its costs bound those of the cuts within reach. Their trees,
+    /// with leaves of `min_leaf` rows, have leaves of at least this many on its rows.
+    pub(super) fn relaxed(&self, min_leaf: usize) -> usize {
+        min_leaf.saturating_sub(self.reach).max(1)
+    }
+}
+
 /// A cut that has been tried, with lower bounds on the costs of its left and right subtrees.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tried {
@@ -142,12 +158,36 @@ impl<'a> Stretch<'a> {
         Self::within(places, [below, above], least, most)
     }
 
-    /// Up to `count` cuts, evenly spaced and in order.
-    pub(super) fn spread(&self, count: usize) -> Vec<Place> {
-        let at = |i| self.places.at_least(self.first.left + self.width() * i / (count + 1));
-        let mut places: Vec<Place> = (1..=count).filter_map(at).collect();
-        places.dedup_by_key(|place| place.left);
-        places
+    /// Adds to `picks` up to `count` cuts, evenly spaced and in order.
+    pub(super) fn spread(&self, count: usize, picks: &mut Vec<Pick>) {
+        let start = picks.len();
+        let mut previous = self.first.left;
+        for i in 1..=count {
+            let place = self.at(i, count + 1);
+            match picks[start..].last_mut() {
+                Some(_) if place.left == previous => continue,
+                Some(last) => last.reach = last.reach.max(place.left - previous),
+                None => {}
+            }
+            picks.push(Pick { place, reach: place.left - previous });
+            previous = place.left;
+        }
+        if let Some(last) = picks[start..].last_mut() {
+            last.reach = last.reach.max(self.last.left - previous);
+        }
+    }
+
+    pub(super) fn middle(&self) -> Pick {
+        let place = self.at(1, 2);
+        Pick { place, reach: (place.left - self.first.left).max(self.last.left - place.left) }
+    }
+
+    /// The first cut that is at least `part` in `whole` of the way along.
+    fn at(&self, part: usize, whole: usize) -> Place {
+        match self.width() * part / whole {
+            0 => self.first,
+            offset => self.places.at_least(self.first.left + offset).unwrap_or(self.last),
+        }
     }
 
     /// The rows between the first cut and the last.

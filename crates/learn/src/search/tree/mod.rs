@@ -139,11 +139,12 @@ impl TreeSearch {
         }
 
         let passes = Passes::new(&root, &scale, depth, self.min_leaf, level, &watch);
-        let sketches = match self.top {
-            1 => vec![passes.best(self.time_limit.is_some())],
-            count => passes.ranking(count),
+        let (sketches, optimal) = if self.top == 1 {
+            let (best, optimal) = passes.best(self.time_limit.is_some());
+            (vec![best], optimal)
+        } else {
+            (passes.ranking(self.top), !watch.has_stopped())
         };
-        let optimal = !watch.has_stopped();
         if !optimal && self.time_limit.is_none() {
             return Err(Error::cancelled());
         }

@@ -3,6 +3,8 @@
 //! Rows are sorted by stratum and class. A chain with few cuts is held as one bit plane per cut,
 //! and any other as a list of the rows in the order of their keys.
 
+use std::borrow::Cow;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use hardcase_core::{Error, Result};
@@ -84,13 +86,12 @@ impl Node {
         let mut plane_cuts = Vec::new();
         let mut long_chains = Vec::new();
         for (column, values) in table.columns.iter().enumerate() {
-            for (kind, keys) in chains_of(values) {
+            for (kind, keys) in chains_of(values, MAX_PLANES) {
                 let chain = chains.len() as u32;
                 chains.push(Chain { column, kind });
-                if keys.len() <= MAX_PLANES {
-                    plane_cuts.extend(keys.into_iter().map(|key| Cut { chain, key }));
-                } else {
-                    long_chains.push(chain);
+                match keys {
+                    Some(keys) => plane_cuts.extend(keys.into_iter().map(|key| Cut { chain, key })),
+                    None => long_chains.push(chain),
                 }
             }
         }
@@ -133,19 +134,22 @@ impl Node {
 
     /// The rows that `cut` sends left.
     pub(super) fn left_of(&self, cut: Cut) -> Bits {
+        Bits::from_words(self.rows, self.words_left_of(cut).into_owned())
+    }
+
+    /// The same as words. Bits past the last row mean nothing.
+    pub(super) fn words_left_of(&self, cut: Cut) -> Cow<'_, [u64]> {
         if let Ok(plane) = self.plane_cuts.binary_search(&cut) {
-            return self.planes.column(plane);
+            return self.planes.plane(plane).into();
         }
         let order = &self.orders[self.orders.partition_point(|order| order.chain < cut.chain)];
         let (left, right) = order.entries.split_at(order.rows_up_to(cut.key));
-        let mark = |entries: &[Entry]| {
-            let mut words = vec![0u64; self.rows.div_ceil(64)];
-            for entry in entries {
-                words[entry.row as usize / 64] |= 1 << (entry.row % 64);
-            }
-            Bits::from_words(self.rows, words)
-        };
-        if left.len() <= right.len() { mark(left) } else { !mark(right) }
+        let (start, flipped) = if left.len() <= right.len() { (0, left) } else { (!0, right) };
+        let mut words = vec![start; self.rows.div_ceil(64)];
+        for entry in flipped {
+            words[entry.row as usize / 64] ^= 1u64 << (entry.row % 64);
+        }
+        words.into()
     }
 
     /// The node below one side of `cut`.

@@ -52,6 +52,17 @@ pub(super) enum Sketch {
     },
 }
 
+impl Sketch {
+    /// The most splits on any path.
+    pub(super) fn depth(&self) -> usize {
+        match self {
+            Self::Leaf => 0,
+            Self::Split(_, sides) => 1 + sides[0].depth().max(sides[1].depth()),
+            Self::Rooted { depth, .. } => *depth,
+        }
+    }
+}
+
 /// The answer to a [`Task`] under a bound.
 #[derive(Clone, Debug)]
 pub(super) struct Outcome {

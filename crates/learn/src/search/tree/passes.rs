@@ -18,6 +18,8 @@ use super::watch::Watch;
 
 /// About how many cuts of a long chain bisection has to try.
 const TRIED_PER_CHAIN: usize = 16;
+/// Paths times rows in an exact search that takes a fraction of a second.
+const QUICK_WORK: f64 = 1e11;
 
 pub(super) struct Passes<'a> {
     root: &'a Node,
@@ -49,8 +51,8 @@ impl<'a> Passes<'a> {
         binary::levels(self.root, self.solver.scale, self.goal.min_leaf).max(2)
     }
 
-    /// The best tree, or the best that was found before the search had to stop.
-    pub(super) fn best(&self, anytime: bool) -> Sketch {
+    /// The best tree that was found before the search had to stop, and whether it is the best of all.
+    pub(super) fn best(&self, anytime: bool) -> (Sketch, bool) {
         let Self { root, goal, solver, .. } = self;
         let endless = Watch::endless();
         let unhurried = Solver { watch: &endless, memory: Memory::default(), ..*solver };
@@ -76,7 +78,33 @@ impl<'a> Passes<'a> {
                 best = outcome;
             }
         }
-        unhurried.complete(root, &best.sketch.unwrap_or(Sketch::Leaf), goal.min_leaf)
+        let is_perfect = best.cost <= floor;
+        let mut sketch = best.sketch.unwrap_or(Sketch::Leaf);
+        if is_perfect && anytime {
+            sketch = self.shallower(sketch.depth(), floor).unwrap_or(sketch);
+        }
+        (
+            unhurried.complete(root, &sketch, goal.min_leaf),
+            is_perfect || !solver.watch.has_stopped(),
+        )
+    }
+
+    /// A tree of less than this `depth` that costs no more than `floor`, if one is quickly found.
+    /// To prove that there is none could take far longer than the whole search.
+    fn shallower(&self, depth: usize, floor: Cost) -> Option<Sketch> {
+        let near_greedy = Effort { allowance: 1, exact_levels: self.kernel_levels() };
+        (1..depth).find_map(|depth| {
+            let work = self.roots().powi(depth as i32) * self.root.rows as f64;
+            let is_quick = depth <= near_greedy.exact_levels || work <= QUICK_WORK;
+            let task = Task { depth, effort: (!is_quick).then_some(near_greedy), ..self.goal };
+            let outcome = self.solver.solve(self.at(), task, floor + 1);
+            outcome.sketch.filter(|_| outcome.cost <= floor)
+        })
+    }
+
+    /// About how many roots an exact search tries.
+    fn roots(&self) -> f64 {
+        self.root.chain_lengths().map(|cuts| cuts.min(TRIED_PER_CHAIN)).sum::<usize>() as f64
     }
 
     /// The searches to run, from the cheapest on. The last is the goal.
@@ -98,8 +126,8 @@ impl<'a> Passes<'a> {
 
         // An exact search with u levels above the kernel is like an allowance of rootsᵘ. Heuristic
         // searches end at the square root of the goal's, so they add little to a proof.
-        let roots: usize = self.root.chain_lengths().map(|cuts| cuts.min(TRIED_PER_CHAIN)).sum();
-        let size = |depth: usize| (roots as f64).powi((depth - kernel) as i32);
+        let roots = self.roots();
+        let size = |depth: usize| roots.powi((depth - kernel) as i32);
         let most = size(self.goal.depth).sqrt().min(f64::from(u32::MAX));
         let mut allowance = 2;
         for depth in kernel + 1..=self.goal.depth {

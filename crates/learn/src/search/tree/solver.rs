@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::binary;
 use super::chain::Cut;
-use super::frontier::{Place, Places, Stretch, Tried, plane_places};
+use super::frontier::{Pick, Place, Places, Stretch, Tried, plane_places};
 use super::greedy::{best_stump, shortlist};
 use super::node::Node;
 use super::outcome::{Incumbent, Memory, Outcome, Path, Sketch, Task};
@@ -65,11 +65,8 @@ impl Solver<'_> {
                 (cost + penalty, Sketch::Split(cut, Arc::new([Sketch::Leaf, Sketch::Leaf])))
             }),
             _ if depth <= binary::levels(at.node, self.scale, task.min_leaf) => {
-                let best = binary::best_root(at.node, depth, self.level, self.watch);
-                best.map(|(errors, root)| {
-                    let cost = errors as Cost * self.scale.unit as Cost;
-                    (cost, Sketch::Rooted { root, depth, cost })
-                })
+                let best = binary::best_root(at.node, self.scale, depth, self.level, self.watch);
+                best.map(|(cost, root)| (cost, Sketch::Rooted { root, depth, cost }))
             }
             2 => return self.two_levels(at, task.min_leaf, Incumbent::new(leaf, bound)),
             _ => return self.many_levels(at, task, bound),
@@ -141,46 +138,70 @@ impl Solver<'_> {
         // Below the root, the other threads are busy with nodes of their own.
         let lanes = LANES * if at.path.is_root() { rayon::current_num_threads() } else { 1 };
 
-        let try_roots = |places: &[Place]| {
-            let roots: Vec<Cut> = places.iter().map(|place| place.cut).collect();
-            let total = |costs: [Cost; 2]| costs[0] + costs[1] + self.scale.penalty;
-            let bounds = stumps.below(&roots, 1, self.level);
-            let may_win = |(&root, costs): (&Cut, [Cost; 2])| total(costs) < best.limit(root);
-            if roots.iter().zip(bounds).any(may_win) {
-                let costs =
-                    if min_leaf == 1 { bounds } else { stumps.below(&roots, min_leaf, self.level) };
-                for (&root, cost) in roots.iter().zip(costs.map(total)) {
-                    best.offer(root, cost, Sketch::Rooted { root, depth: 2, cost });
-                }
-            }
-            Vec::from_iter(
-                places.iter().zip(bounds).map(|(place, costs)| Tried { left: place.left, costs }),
-            )
-        };
+        let mut batch: Vec<Stretch> = Vec::with_capacity(lanes);
+        let mut picks: Vec<Pick> = Vec::with_capacity(lanes);
+        let mut ends = Vec::with_capacity(lanes);
         loop {
-            let live =
-                std::iter::from_fn(|| open.pop_front()).filter_map(|s| self.trimmed(s, &best));
-            let batch: Vec<Stretch> = live.take(lanes).collect();
+            let live = std::iter::from_fn(|| open.pop_front());
+            batch.extend(live.filter_map(|stretch| self.trimmed(stretch, &best)).take(lanes));
             if batch.is_empty() || self.watch.must_stop() {
                 return best.into_outcome();
             }
-            let picks: Vec<Vec<Place>> = batch
-                .iter()
-                .enumerate()
-                .map(|(i, stretch)| stretch.spread((lanes + i) / batch.len()))
-                .collect();
-            let places = picks.concat();
-            let tried: Vec<Tried> = if places.len() <= LANES {
-                try_roots(&places)
+            picks.clear();
+            for (i, stretch) in batch.iter().enumerate() {
+                stretch.spread((lanes + i) / batch.len(), &mut picks);
+                ends.push(picks.len());
+            }
+            let try_roots = |picks| self.try_roots(&stumps, picks, min_leaf, &best);
+            let tried: Vec<Tried> = if picks.len() <= LANES {
+                try_roots(&picks)
             } else {
-                places.par_chunks(LANES).flat_map_iter(try_roots).collect()
+                picks.par_chunks(LANES).flat_map_iter(try_roots).collect()
             };
             let mut start = 0;
-            for (stretch, picks) in batch.into_iter().zip(&picks) {
-                open.extend(stretch.around(&tried[start..start + picks.len()]));
-                start += picks.len();
+            for (stretch, end) in batch.drain(..).zip(ends.drain(..)) {
+                open.extend(stretch.around(&tried[start..end]));
+                start = end;
             }
         }
+    }
+
+    /// Offers the best tree of depth 2 under each of `picks`, and bounds the cuts around them.
+    fn try_roots(
+        &self,
+        stumps: &Stumps,
+        picks: &[Pick],
+        min_leaf: usize,
+        best: &Incumbent<Cut>,
+    ) -> Vec<Tried> {
+        let roots: Vec<Cut> = picks.iter().map(|pick| pick.place.cut).collect();
+        let with_leaves = |min_leaves| stumps.below(&roots, min_leaves, self.level);
+        let total = |costs: [Cost; 2]| costs[0] + costs[1] + self.scale.penalty;
+        let limit = roots.iter().min().map_or(0, |&first| best.limit(first));
+        let may_win =
+            |costs: &[[Cost; 2]]| costs[..roots.len()].iter().any(|&costs| total(costs) < limit);
+
+        // Each of these three searches is tighter than the last, and the first is the quickest.
+        let mut bounds = with_leaves([1; LANES]);
+        let relaxed =
+            std::array::from_fn(|lane| picks.get(lane).map_or(1, |pick| pick.relaxed(min_leaf)));
+        if may_win(&bounds) && relaxed != [1; LANES] {
+            bounds = with_leaves(relaxed);
+        }
+        if may_win(&bounds) {
+            let is_exact = relaxed[..roots.len()].iter().all(|&size| size == min_leaf);
+            let costs = if is_exact { bounds } else { with_leaves([min_leaf; LANES]) };
+            if let Some((cost, root)) =
+                costs.into_iter().map(total).zip(roots.iter().copied()).min()
+            {
+                best.offer(root, cost, Sketch::Rooted { root, depth: 2, cost });
+            }
+        }
+        picks
+            .iter()
+            .zip(bounds)
+            .map(|(pick, costs)| Tried { left: pick.place.left, costs })
+            .collect()
     }
 
     /// Depth 3 or more: bisects the chains in rounds, and solves both sides of each root.
@@ -218,38 +239,57 @@ impl Solver<'_> {
         best: &Incumbent<Cut>,
     ) -> Vec<Stretch<'a>> {
         let Some(stretch) = self.trimmed(stretch, best) else { return Vec::new() };
-        let Place { cut, left } = stretch.spread(1)[0];
+        let pick = stretch.middle();
+        let Place { cut, left } = pick.place;
         let room = best.limit(stretch.first.cut) - self.scale.penalty;
-        // A row more can make room for a better tree if leaves have a least size, so the bounds
-        // come from trees with leaves of any size.
-        let any_leaves = Task { min_leaf: 1, ..task.below(0) };
+        let may_win = |sides: &[Outcome; 2]| sides[0].cost + sides[1].cost < room;
 
-        // The larger side tends to cost more, and so to spare us the other.
-        let [first, second] = if 2 * left >= at.node.rows { [0, 1] } else { [1, 0] };
+        // As at depth 2, each search is tighter than the last, and the first is the quickest.
+        let mut below = Task { min_leaf: 1, ..task.below(0) };
+        let mut sides = self.both_sides(at, stretch, pick, below, room);
+        if may_win(&sides) && pick.relaxed(task.min_leaf) > 1 {
+            below.min_leaf = pick.relaxed(task.min_leaf);
+            sides = self.both_sides(at, stretch, pick, below, room);
+        }
+        let tried = Tried { left, costs: [sides[0].cost, sides[1].cost] };
+        if may_win(&sides) {
+            let tree = if below.min_leaf == task.min_leaf {
+                self.joined(cut, sides)
+            } else {
+                self.rooted(at, cut, task.below(0), best.limit(cut))
+            };
+            if let Some((cost, sketch)) = tree {
+                best.offer(cut, cost, sketch);
+            }
+        }
+        stretch.around(&[tried]).filter_map(|rest| self.trimmed(rest, best)).collect()
+    }
+
+    /// Solves the sides of `pick` as far as that can help to fit them into `room`, or to rule out
+    /// the rest of `stretch`.
+    fn both_sides(
+        &self,
+        at: At,
+        stretch: Stretch,
+        pick: Pick,
+        task: Task,
+        room: Cost,
+    ) -> [Outcome; 2] {
         let known = [stretch.below.costs[0], stretch.above.costs[1]];
-        let mut sides = known.map(Outcome::at_least);
-        sides[first] = self.side(at, cut, first == 0, any_leaves, room - known[second]);
-        // Each `per_row` by which this root loses rules out one more row around it.
-        let reach = (left - stretch.first.left).max(stretch.last.left - left) as Cost;
-        let slack = reach.saturating_mul(self.scale.per_row).min(UNBOUNDED);
-        let enough = (room - sides[first].cost + slack).min(room - known[first]);
-        if enough > known[second] {
-            sides[second] = self.side(at, cut, second == 0, any_leaves, enough);
-        }
-
-        let costs = [sides[0].cost.max(known[0]), sides[1].cost.max(known[1])];
-        let tree = match task.min_leaf {
-            _ if costs[0] + costs[1] >= room => None,
-            1 => self.joined(cut, sides),
-            _ => self.rooted(at, cut, task.below(0), best.limit(cut)),
+        let solve = |side: usize, bound: Cost| {
+            let outcome = (bound > known[side])
+                .then(|| self.side(at, pick.place.cut, side == 0, task, bound));
+            outcome
+                .filter(|outcome| outcome.cost >= known[side])
+                .unwrap_or(Outcome::at_least(known[side]))
         };
-        if let Some((cost, sketch)) = tree {
-            best.offer(cut, cost, sketch);
-        }
-        stretch
-            .around(&[Tried { left, costs }])
-            .filter_map(|rest| self.trimmed(rest, best))
-            .collect()
+        // The larger side tends to cost more, and so to spare us the other.
+        let [first, second] = if 2 * pick.place.left >= at.node.rows { [0, 1] } else { [1, 0] };
+        let larger = solve(first, room - known[second]);
+        // Each `per_row` by which this root loses rules out one more row around it.
+        let slack = (pick.reach as Cost).saturating_mul(self.scale.per_row).min(UNBOUNDED);
+        let smaller = solve(second, (room - larger.cost + slack).min(room - known[first]));
+        if first == 0 { [larger, smaller] } else { [smaller, larger] }
     }
 
     fn trimmed<'a>(&self, stretch: Stretch<'a>, best: &Incumbent<Cut>) -> Option<Stretch<'a>> {

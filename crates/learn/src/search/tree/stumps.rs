@@ -29,13 +29,19 @@ impl<'a> Stumps<'a> {
         Self { node, scale, plane_counts, group_of }
     }
 
-    /// The least cost of a leaf or a stump on each side of each of `roots`.
-    pub(super) fn below(&self, roots: &[Cut], min_leaf: usize, level: Level) -> [[Cost; 2]; LANES] {
+    /// The least cost of a leaf or a stump on each side of each of `roots`. A stump's leaves have
+    /// at least as many rows as its lane of `min_leaves`.
+    pub(super) fn below(
+        &self,
+        roots: &[Cut],
+        min_leaves: [usize; LANES],
+        level: Level,
+    ) -> [[Cost; 2]; LANES] {
         match self.scale.objective {
             Objective::Association => {
-                dispatch!(level, simd => pass::<_, true>(simd, self, roots, min_leaf))
+                dispatch!(level, simd => pass::<_, true>(simd, self, roots, min_leaves))
             }
-            _ => dispatch!(level, simd => pass::<_, false>(simd, self, roots, min_leaf)),
+            _ => dispatch!(level, simd => pass::<_, false>(simd, self, roots, min_leaves)),
         }
     }
 }
@@ -45,13 +51,13 @@ fn pass<S: Simd, const ASSOCIATION: bool>(
     simd: S,
     stumps: &Stumps,
     roots: &[Cut],
-    min_leaf: usize,
+    min_leaves: [usize; LANES],
 ) -> [[Cost; 2]; LANES] {
     let Stumps { node, scale, plane_counts, group_of } = stumps;
     let zero = u32x16::splat(simd, 0);
     let mut sets = vec![zero; 2 * node.rows.div_ceil(64)];
     for (lane, &root) in roots.iter().enumerate() {
-        for (pair, &word) in sets.chunks_exact_mut(2).zip(node.left_of(root).words()) {
+        for (pair, &word) in sets.chunks_exact_mut(2).zip(node.words_left_of(root).iter()) {
             pair[0][lane] = word as u32;
             pair[1][lane] = (word >> 32) as u32;
         }
@@ -59,7 +65,7 @@ fn pass<S: Simd, const ASSOCIATION: bool>(
     let by_group = ByGroup::new(&sets, &node.groups);
     let mut left = vec![zero; node.groups.len()];
     by_group.count(simd, &vec![!0; sets.len() / 2], &mut left);
-    let mut cells = Cells::<S, ASSOCIATION>::new(simd, &node.groups, &left, min_leaf);
+    let mut cells = Cells::<S, ASSOCIATION>::new(simd, &node.groups, &left, min_leaves);
 
     let mut both = vec![zero; node.groups.len()];
     for (plane, second) in plane_counts.chunks(node.groups.len()).enumerate() {
@@ -68,7 +74,7 @@ fn pass<S: Simd, const ASSOCIATION: bool>(
     }
     for order in &node.orders {
         let entries = &order.entries[..];
-        if min_leaf > 1 || !scale.counts_errors(&node.groups) {
+        if cells.min_leaves.is_some() || !scale.counts_errors(&node.groups) {
             cells.consider_all(&sets, entries, group_of);
         } else if let [first, second] = &node.groups[..] {
             let totals = [sides(left[0], first), sides(left[1], second)];
@@ -139,19 +145,22 @@ struct Cells<'a, S: Simd, const ASSOCIATION: bool> {
     strata: Vec<&'a [Group]>,
     /// For each group, its rows left of the roots.
     left: Vec<[f64x8<S>; 2]>,
-    min_leaf: usize,
+    /// `None` if leaves of any size will do.
+    min_leaves: Option<[f64x8<S>; 2]>,
     best: [[f64x8<S>; 2]; 2],
 }
 
 impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
     #[inline(always)]
-    fn new(simd: S, groups: &'a [Group], counts: &[u32x16<S>], min_leaf: usize) -> Self {
+    fn new(simd: S, groups: &'a [Group], counts: &[u32x16<S>], sizes: [usize; LANES]) -> Self {
         let mut left = Vec::with_capacity(counts.len());
         for &count in counts {
             left.push(to_floats(count));
         }
         let best = [[f64x8::splat(simd, 0.0); 2]; 2];
-        Self { simd, groups, strata: strata(groups).collect(), left, min_leaf, best }
+        let least = to_floats(u32x16::load_array(simd, sizes.map(|size| size as u32)));
+        let min_leaves = (sizes != [1; LANES]).then_some(least);
+        Self { simd, groups, strata: strata(groups).collect(), left, min_leaves, best }
     }
 
     /// The gain on each side of the roots, as in [`Scale::leaf`], of the cut that sends left
@@ -162,7 +171,7 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
         half: usize,
         both: &[u32x16<S>],
         second: &[u32],
-        min_leaf: usize,
+        min_leaves: Option<[f64x8<S>; 2]>,
     ) -> [f64x8<S>; 2] {
         let zero = f64x8::splat(self.simd, 0.0);
         let [mut gains, mut sizes] = [[zero; 4]; 2];
@@ -185,7 +194,7 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
                     } else {
                         within[cell].max(weighted)
                     };
-                    if ASSOCIATION || min_leaf > 1 {
+                    if ASSOCIATION || min_leaves.is_some() {
                         rows[cell] += count;
                     }
                 }
@@ -199,10 +208,10 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
             }
         }
         let mut sides = [gains[0] + gains[1], gains[2] + gains[3]];
-        if min_leaf > 1 {
+        if let Some(min_leaves) = min_leaves {
             for (side, gain) in sides.iter_mut().enumerate() {
                 let smaller = sizes[2 * side].min(sizes[2 * side + 1]);
-                *gain = smaller.simd_ge(min_leaf as f64).select(*gain, zero);
+                *gain = smaller.simd_ge(min_leaves[half]).select(*gain, zero);
             }
         }
         sides
@@ -211,8 +220,8 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
     #[inline(always)]
     fn consider(&mut self, both: &[u32x16<S>], second: &[u32]) {
         let gains = [
-            self.gains(0, both, second, self.min_leaf),
-            self.gains(1, both, second, self.min_leaf),
+            self.gains(0, both, second, self.min_leaves),
+            self.gains(1, both, second, self.min_leaves),
         ];
         for (best, gains) in self.best.iter_mut().zip(gains) {
             *best = [best[0].max(gains[0]), best[1].max(gains[1])];
@@ -231,7 +240,7 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
             second[group] += 1;
             // Gains are convex along a run of one group, so the best cut is at an end of the run.
             let within_run = group_of[pair[1].row as usize] as usize == group
-                && self.min_leaf == 1
+                && self.min_leaves.is_none()
                 && (i == 0 || entries[i - 1].key != pair[0].key)
                 && entries.get(i + 2).is_none_or(|after| after.key != pair[1].key);
             if pair[0].key != pair[1].key && !within_run {
@@ -255,7 +264,7 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
         let nothing = vec![u32x16::splat(self.simd, 0); self.groups.len()];
         let mut costs = [[0; 2]; LANES];
         for (half, costs) in costs.chunks_mut(LANES / 2).enumerate() {
-            let unsplit = self.gains(half, &nothing, &vec![0; self.groups.len()], 1);
+            let unsplit = self.gains(half, &nothing, &vec![0; self.groups.len()], None);
             let mut weights = [f64x8::splat(self.simd, 0.0); 2];
             for (group, left) in self.groups.iter().zip(&self.left) {
                 weights[0] += left[half] * group.weight;

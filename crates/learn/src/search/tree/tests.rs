@@ -151,13 +151,13 @@ fn every_objective_penalty_and_leaf_size_matches_brute_force() {
         (20, 2, 12, 6),
     ];
     for (shape, (rows, columns, values, depth)) in shapes.into_iter().enumerate() {
-        for trial in 0..72 {
+        for trial in 0..96 {
             let table =
                 random_table(rows, columns, values, Seed::new(shape as u128).child(trial as u64));
             let search = TreeSearch {
                 objective: OBJECTIVES[trial % 3],
                 penalty: [0.0, 0.0, 0.0078125, 0.046875][trial / 3 % 4],
-                min_leaf: [1, 1, 4][trial / 12 % 3].min(rows),
+                min_leaf: [1, 4, 1, 11][trial / 12 % 4].min(rows),
                 ..TreeSearch::new(depth)
             };
             assert_matches_brute_force(&table, search);
@@ -172,7 +172,12 @@ fn binary_columns_match_brute_force() {
             let rng = &mut Seed::new(dim as u128).child(rows as u64).rng();
             let sample = Sample::new(Batch::uniform(dim, rows, rng), Bits::uniform(rows, rng));
             let table = TreeTable::try_from(&sample).unwrap();
-            assert_matches_brute_force(&table, TreeSearch::new(depth));
+            for penalty in [0.0, 0.0078125, 0.015625] {
+                assert_matches_brute_force(
+                    &table,
+                    TreeSearch { penalty, ..TreeSearch::new(depth) },
+                );
+            }
             let found = TreeSearch::new(depth).run(&table, &Control::new()).unwrap();
             assert_eq!(sample.errors(&found.best().root.to_boolean()), found.best().errors);
         }
@@ -244,6 +249,15 @@ fn a_search_that_is_stopped_keeps_the_greedy_tree() {
     }
     let error = TreeSearch::new(3).run(&table, &cancelled).unwrap_err();
     assert_eq!(error.kind(), hardcase_core::ErrorKind::Cancelled);
+}
+
+#[test]
+fn a_perfect_greedy_tree_gives_way_to_a_shallower_one() {
+    let points = Batch::uniform(12, 100, &mut Seed::new(0).rng());
+    let sample = Sample::labelled_by(points, &hardcase_cube::Parity::new([3, 7], false));
+    let search = TreeSearch { time_limit: Some(Duration::MAX), ..TreeSearch::new(12) };
+    let found = search.run(&(&sample).try_into().unwrap(), &Control::new()).unwrap();
+    assert_eq!((found.optimal, found.best().root.columns()), (true, vec![3, 7]));
 }
 
 #[test]
