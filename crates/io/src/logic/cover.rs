@@ -48,12 +48,8 @@ impl Pla {
         let (mut cover, _) = self.cover(selection.output.as_deref())?;
         let support = cover.support();
         let tables = cover.tabulated(&support)?;
-        let is_open = match &tables {
-            Some([_, known]) => known.count_ones() < known.len(),
-            None => !cover.open.is_empty() || self.lists('f') && self.lists('r'),
-        };
         let fill = match selection.dont_cares {
-            _ if !is_open => false,
+            _ if !cover.is_open(tables.as_ref()) => false,
             Some(fill) => {
                 cover.reading.note(format!("took the don't-cares as {}", u8::from(fill)));
                 fill
@@ -87,10 +83,12 @@ impl Pla {
     /// Whether this output is better taken as [`examples`](Self::examples) than as a function:
     /// it is a list of examples, or it is left open somewhere and the selection does not fill it in.
     pub fn is_sample(&self, selection: &Selection) -> bool {
-        let open = || self.logic(selection).is_err();
-        let filled =
-            || self.logic(&Selection { dont_cares: Some(false), ..selection.clone() }).is_ok();
-        selection.dont_cares.is_none() && (self.lists_examples() || open() && filled())
+        let is_open = || -> Result<bool> {
+            let (cover, _) = self.cover(selection.output.as_deref())?;
+            Ok(cover.is_open(cover.tabulated(&cover.support())?.as_ref()))
+        };
+        // A faulty PLA is left to `logic`, which says what is wrong with it.
+        selection.dont_cares.is_none() && (self.lists_examples() || is_open().unwrap_or(false))
     }
 
     /// The points at which one output is known, with its values.
@@ -219,6 +217,14 @@ const CLASH: &str = "some point is in both the on-set and the off-set";
 impl Cover<'_> {
     fn cubes(&self) -> impl Iterator<Item = &[u8]> {
         [&self.on, &self.off, &self.open].into_iter().flatten().copied()
+    }
+
+    /// Whether the output is left open somewhere or, with no `tables` to tell, may be.
+    fn is_open(&self, tables: Option<&[Bits; 2]>) -> bool {
+        match tables {
+            Some([_, known]) => known.count_ones() < known.len(),
+            None => !self.open.is_empty() || self.pla.lists('f') && self.pla.lists('r'),
+        }
     }
 
     /// The inputs that some cube fixes.
