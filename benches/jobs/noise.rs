@@ -96,8 +96,13 @@ fn read(job: Job) -> Result<()> {
     }
     file.flush()?;
     job.time(
-        || Table::read(Input::open(&path)?, &Columns::default())?.numeric(),
-        |table| vec![table.unwrap().features.sum()],
+        || Table::read(Input::open(&path)?, &Columns::default()),
+        |table| {
+            let table = table.unwrap();
+            let sum =
+                |column: &hardcase_table::Column| column.numbers().unwrap().iter().sum::<f64>();
+            vec![table.features().iter().map(sum).sum()]
+        },
     )
 }
 

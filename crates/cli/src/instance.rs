@@ -7,7 +7,7 @@ use hardcase_io::Reading;
 use hardcase_jobs::Certify;
 use hardcase_jobs::certify::Preset;
 
-use crate::matrices::AxisArgs;
+use crate::matrices::MatrixArgs;
 
 /// The parameters of the hidden-direction construction. Each replaces that of the preset.
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub(crate) struct InstanceArgs {
     #[arg(long)]
     matrix: Option<PathBuf>,
     #[command(flatten)]
-    axis: AxisArgs,
+    axis: MatrixArgs,
     /// δ, the distance between the teeth of the combs
     #[arg(long, value_name = "D", allow_negative_numbers = true)]
     delta: Option<f64>,
@@ -48,7 +48,7 @@ impl InstanceArgs {
         let file = self.matrix.as_ref().map(|path| self.axis.open(path)).transpose()?;
         let instance = Certify {
             preset: preset.and_then(Preset::named),
-            matrix: file.as_ref().map(|file| file.matrix().clone()),
+            matrix: file.as_ref().map(|file| file.matrix.clone()),
             class_names: file.as_ref().map(|file| file.classes()),
             delta: self.delta,
             xi: self.xi,
@@ -56,6 +56,6 @@ impl InstanceArgs {
             dim: self.dim,
             tolerance: self.tolerance,
         };
-        Ok((instance, file.map(|file| file.reading().clone())))
+        Ok((instance, file.map(|file| file.reading)))
     }
 }

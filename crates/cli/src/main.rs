@@ -10,6 +10,7 @@ mod report;
 mod searching;
 mod signals;
 mod source;
+mod tables;
 
 use std::process::ExitCode;
 

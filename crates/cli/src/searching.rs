@@ -1,8 +1,8 @@
 //! What the commands that search a concept class share: its arguments, and a view of the progress.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hardcase_core::text::printable;
 use hardcase_cube::{Class, Family};
-use hardcase_io::printable;
 
 use crate::report::Report;
 

@@ -1,13 +1,13 @@
 #![doc = include_str!("../README.md")]
 
-mod concept_model;
+mod csv;
 #[cfg(feature = "multiclass")]
 pub mod data_set;
 mod error;
+mod foreign;
 mod input;
 mod learner_program;
-#[cfg(feature = "multiclass")]
-mod linear;
+mod limits;
 mod logic;
 #[cfg(feature = "multiclass")]
 mod matrix;
@@ -16,27 +16,20 @@ mod npy;
 mod output;
 mod process;
 mod program;
-mod reading;
 mod table;
-mod text;
 
-pub use concept_model::ConceptModel;
+pub use csv::csv_cell;
 pub use error::{Error, Result};
+pub use hardcase_table::{Columns, Reading, Table};
 pub use input::Input;
 pub use learner_program::LearnerProgram;
-#[cfg(feature = "multiclass")]
-pub use linear::LinearModel;
 pub use logic::{Form, Format, InputNames, Lines, Logic, Pla, PlaExamples, Selection};
 #[cfg(feature = "multiclass")]
-pub use matrix::{MatrixFile, PairCounts, TrueClass};
-pub use model::{Model, ModelFile};
+pub use matrix::{Entries, LabelledMatrix, MatrixOptions, TrueClass, write_counts};
+pub use model::ModelFile;
 use npy::is_npy;
 pub use npy::read_npy;
 pub use output::{Output, OutputFolder};
 pub use process::{Process, kill_all_programs};
 pub use program::Program;
-pub use reading::Reading;
-pub use table::{
-    Categorical, Columns, Encoding, LabelEditor, Labels, Numeric, NumericEncoding, Table,
-};
-pub use text::{is_obeyed, printable};
+pub use table::{LabelEditor, TableFile, TableOptions};

@@ -1,43 +1,45 @@
 //! The envelope around every saved model.
 //!
 //! A file is `HARDCASE`, the format version, the CRC-32 of the rest (both little-endian `u32`),
-//! then the kind and the payload in bincode.
+//! and then the model in bincode.
 
 use bincode::config::{self, Config};
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::text::quoted;
 use crate::{Error, Input, Output, Result};
 
 const MAGIC: &[u8] = b"HARDCASE";
-const VERSION: u32 = 1;
 
-/// Something that can be saved as a model file.
-pub trait Model: Serialize + DeserializeOwned {
-    /// The name by which a reader tells this payload from the others.
-    const KIND: &'static str;
-
-    /// Writes the model to `output`.
-    fn save(&self, output: &Output) -> Result<()> {
-        output.write(|file| {
-            let body = bincode::serde::encode_to_vec((Self::KIND, self), bounded())
-                .map_err(std::io::Error::other)?;
-            let parts = [MAGIC, &VERSION.to_le_bytes(), &checksum(&body).to_le_bytes(), &body];
-            parts.iter().try_for_each(|part| file.write_all(part))
-        })
-    }
-}
-
-/// A model file that is intact and of a known version, ready to be decoded by its kind.
+/// A model file that is intact and of a known format, ready to be decoded.
 #[derive(Clone, Debug)]
 pub struct ModelFile {
     name: String,
-    kind: String,
-    payload: Vec<u8>,
+    version: u32,
+    body: Vec<u8>,
 }
 
 impl ModelFile {
+    /// The format that is written. Every earlier one is read.
+    pub const VERSION: u32 = 2;
+
+    /// Writes `model` in its envelope.
+    ///
+    /// # Errors
+    /// If the output cannot be written.
+    pub fn write(model: &impl Serialize, output: &Output) -> Result<()> {
+        output.write(|file| {
+            let body =
+                bincode::serde::encode_to_vec(model, bounded()).map_err(std::io::Error::other)?;
+            let parts =
+                [MAGIC, &Self::VERSION.to_le_bytes(), &checksum(&body).to_le_bytes(), &body];
+            parts.iter().try_for_each(|part| file.write_all(part))
+        })
+    }
+
     /// Reads and verifies the envelope.
+    ///
+    /// # Errors
+    /// If the input is not a model, is damaged, or has a newer format than [`VERSION`](Self::VERSION).
     pub fn read(input: Input) -> Result<Self> {
         if !input.peek().starts_with(MAGIC) {
             return Err(input.error("this is not a hardcase model; `learn` and `fit` write those"));
@@ -47,41 +49,53 @@ impl ModelFile {
         let short = || damaged(&name, "it is cut short");
         let (version, rest) = bytes[MAGIC.len()..].split_first_chunk().ok_or_else(short)?;
         let (sum, body) = rest.split_first_chunk().ok_or_else(short)?;
-        match u32::from_le_bytes(*version) {
-            0 => return Err(damaged(&name, "there is no format version 0")),
-            VERSION => {}
-            newer => {
-                let cause = format!(
-                    "the model has format version {newer}, which is newer than the version \
-                     {VERSION} that this hardcase reads; upgrade hardcase"
-                );
-                return Err(Error::new(name, cause));
-            }
+        let version = u32::from_le_bytes(*version);
+        if version > Self::VERSION {
+            let cause = format!(
+                "the model has format version {version}, which is newer than the version {} that \
+                 this hardcase reads; upgrade hardcase",
+                Self::VERSION
+            );
+            return Err(Error::new(name, cause));
+        }
+        if version == 0 {
+            return Err(damaged(&name, "there is no format version 0"));
         }
         if u32::from_le_bytes(*sum) != checksum(body) {
             return Err(damaged(&name, "its checksum does not match"));
         }
-        let (kind, used) = bincode::serde::decode_from_slice(body, bounded())
-            .map_err(|cause| damaged(&name, cause))?;
-        Ok(Self { name, kind, payload: body[used..].to_vec() })
+        Ok(Self { name, version, body: body.to_vec() })
     }
 
-    /// The [`Model::KIND`] of the payload.
-    pub fn kind(&self) -> &str {
-        &self.kind
+    /// The file's format, from 1 to [`VERSION`](Self::VERSION).
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
-    /// Decodes the payload, which must be of `M`'s kind.
-    pub fn decode<M: Model>(&self) -> Result<M> {
-        if self.kind != M::KIND {
-            let cause = format!("the model is of kind {}, not {:?}", quoted(&self.kind), M::KIND);
-            return Err(Error::new(&self.name, cause));
+    /// Decodes the model.
+    ///
+    /// # Errors
+    /// If the content is not exactly one `M`.
+    pub fn decode<M: DeserializeOwned>(&self) -> Result<M> {
+        match bincode::serde::decode_from_slice(&self.body, bounded()) {
+            Ok((model, used)) if used == self.body.len() => Ok(model),
+            Ok(_) => Err(self.damaged("bytes follow its end")),
+            Err(cause) => Err(self.damaged(cause)),
         }
-        match bincode::serde::decode_from_slice(&self.payload, bounded()) {
-            Ok((model, used)) if used == self.payload.len() => Ok(model),
-            Ok(_) => Err(damaged(&self.name, "bytes follow its end")),
-            Err(cause) => Err(damaged(&self.name, cause)),
-        }
+    }
+
+    /// Decodes the first part of the model, which may say what the rest is.
+    ///
+    /// # Errors
+    /// If the content does not start with an `M`.
+    pub fn decode_start<M: DeserializeOwned>(&self) -> Result<M> {
+        let decoded = bincode::serde::decode_from_slice(&self.body, bounded());
+        decoded.map(|(start, _)| start).map_err(|cause| self.damaged(cause))
+    }
+
+    /// The error for a model whose content makes no sense.
+    pub fn damaged(&self, cause: impl std::fmt::Display) -> Error {
+        damaged(&self.name, cause)
     }
 }
 

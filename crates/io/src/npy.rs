@@ -1,4 +1,4 @@
-//! NumPy's `.npy` arrays, of any plain numeric type, as `f64`.
+//! NumPy's `.npy` arrays, of any plain numeric type.
 
 use std::io::Read;
 use std::ops::Range;
@@ -6,12 +6,14 @@ use std::ops::Range;
 use ndarray::{Array2, ShapeBuilder};
 use ndarray_npy::npy::header::Header;
 
-use crate::table::{MAX_CELLS, MAX_COLUMNS, make_room};
+use crate::limits::{check_size, out_of_memory};
 use crate::{Error, Input, Result};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself refuses longer headers.
 const MAX_HEADER: usize = 10_000;
+/// Elements are decoded this many at a time, which keeps their bytes in cache.
+const CHUNK: usize = 1 << 13;
 
 /// Whether `input` is a `.npy` file.
 pub(crate) fn is_npy(input: &Input) -> bool {
@@ -22,65 +24,141 @@ pub(crate) fn is_npy(input: &Input) -> bool {
 ///
 /// Takes booleans, integers and floats of any width, byte order and memory order. Memory is
 /// claimed as the data arrives, whatever the header says.
+///
+/// # Errors
+/// If the file is not such an array, is cut short, or is past the limits on tables.
 pub fn read_npy(input: Input) -> Result<Array2<f64>> {
-    let name = input.name().to_owned();
-    read(input).map_err(|cause| Error::new(name, cause))
-}
-
-fn read(input: Input) -> Result<Array2<f64>, String> {
-    check_header(input.peek())?;
-    let mut stream = input.into_stream();
-    let header = Header::from_reader(&mut stream)
-        .map_err(|_| "the .npy header is damaged, or of an unknown version")?;
-    let (rows, columns) = match header.shape[..] {
-        [rows] => (rows, 1),
-        [rows, columns] => (rows, columns),
-        _ => return Err(format!("the array has shape {:?}; reshape it to 2-D", header.shape)),
-    };
-    if rows == 0 || columns == 0 {
-        return Err("the array is empty".into());
-    }
-    let cells = rows.saturating_mul(columns);
-    if cells > MAX_CELLS || columns > MAX_COLUMNS {
-        return Err(format!(
-            "the header claims {rows} × {columns} cells; the limits are {MAX_CELLS} cells and \
-             {MAX_COLUMNS} columns"
-        ));
-    }
-    let code = header.type_descriptor.as_string().map_or("", String::as_str);
-    let (size, decode) = decoder(code).ok_or_else(|| {
-        format!("the array has type {code:?}; save booleans, integers or floats instead")
-    })?;
-
-    let (mut values, mut bytes) = (Vec::new(), vec![0; size << 13]);
-    while values.len() < cells {
-        let bytes = &mut bytes[..size * (cells - values.len()).min(1 << 13)];
-        stream.read_exact(bytes).map_err(|cause| {
-            format!("the data ends before the {rows} × {columns} cells that it claims ({cause})")
-        })?;
-        if code.starts_with('>') {
-            bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
-        }
-        make_room(&mut values, bytes.len() / size)?;
-        decode(bytes, &mut values);
-    }
-    if stream.read(&mut [0]).is_ok_and(|more| more > 0) {
-        return Err("bytes follow the array; was it saved more than once to this file?".into());
-    }
-    let shape = (rows, columns).set_f(header.layout.is_fortran());
+    let mut npy = Npy::open(input)?;
+    let mut values = Vec::new();
+    npy.read_numbers(npy.rows * npy.columns, &mut values)?;
+    let shape = (npy.rows, npy.columns).set_f(npy.is_by_column);
+    npy.finish()?;
     let array = Array2::from_shape_vec(shape, values).expect("all cells were read");
     Ok(if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() })
 }
 
-/// Where the elements of `column` are in a file that [`read_npy`] has accepted.
-pub(crate) fn column_spans(file: &[u8], column: usize) -> Vec<Range<usize>> {
-    let mut data = file;
-    let header = Header::from_reader(&mut data).expect("the file was read before");
-    let (rows, columns) = (header.shape[0], header.shape.get(1).copied().unwrap_or(1));
-    let (first, size) = (file.len() - data.len(), data.len() / (rows * columns));
-    let place =
-        |row| if header.layout.is_fortran() { column * rows + row } else { row * columns + column };
-    (0..rows).map(|row| first + place(row) * size).map(|start| start..start + size).collect()
+/// An array whose header has been read, and whose elements follow.
+pub(crate) struct Npy {
+    pub(crate) file: String,
+    pub(crate) rows: usize,
+    pub(crate) columns: usize,
+    /// Whether it is in Fortran's order.
+    pub(crate) is_by_column: bool,
+    /// Whether the file is known to be as long as the header says.
+    pub(crate) is_complete: bool,
+    /// NumPy's name for the type, less the byte order: `u1`, `f8` and so on.
+    pub(crate) element: String,
+    is_big_endian: bool,
+    element_size: usize,
+    decode: Decode,
+    stream: Box<dyn Read + Send>,
+}
+
+impl Npy {
+    pub(crate) fn open(input: Input) -> Result<Self> {
+        check_header(input.peek()).map_err(|cause| input.error(cause))?;
+        let file = input.name().to_owned();
+        let file_size = input.size;
+        let mut stream = Box::new(input.into_stream());
+        let header = Header::from_reader(&mut stream).map_err(|_| {
+            Error::new(&file, "the .npy header is damaged, or of an unknown version")
+        })?;
+        let (rows, columns) = match header.shape[..] {
+            [0] | [0, _] | [_, 0] => return Err(Error::new(file, "the array is empty")),
+            [rows] => (rows, 1),
+            [rows, columns] => (rows, columns),
+            _ => {
+                let cause = format!("the array has shape {:?}; reshape it to 2-D", header.shape);
+                return Err(Error::new(file, cause));
+            }
+        };
+        check_size(&file, rows, columns)?;
+        let code = header.type_descriptor.as_string().map_or("", String::as_str);
+        let element = code.strip_prefix(['<', '>', '|', '=']).unwrap_or(code);
+        let Some((element_size, decode)) = decoder(element) else {
+            let cause =
+                format!("the array has type {code:?}; save booleans, integers or floats instead");
+            return Err(Error::new(file, cause));
+        };
+        Ok(Self {
+            file,
+            rows,
+            columns,
+            is_by_column: header.layout.is_fortran(),
+            is_complete: file_size
+                .is_some_and(|size| size / element_size as u64 > (rows * columns) as u64),
+            element: element.into(),
+            is_big_endian: code.starts_with('>'),
+            element_size,
+            decode,
+            stream,
+        })
+    }
+
+    /// Fills `bytes` with the next elements, as they are stored.
+    pub(crate) fn read_bytes(&mut self, bytes: &mut [u8]) -> Result<()> {
+        self.stream.read_exact(bytes).map_err(|cause| {
+            let claimed = format!("the {} × {} cells that it claims", self.rows, self.columns);
+            Error::new(&self.file, format!("the data ends before {claimed} ({cause})"))
+        })
+    }
+
+    /// Appends the next `count` elements to `values`.
+    pub(crate) fn read_numbers(&mut self, count: usize, values: &mut Vec<f64>) -> Result<()> {
+        let mut buffer = vec![0; self.element_size * CHUNK.min(count)];
+        for start in (0..count).step_by(CHUNK) {
+            let bytes = &mut buffer[..self.element_size * CHUNK.min(count - start)];
+            self.read_bytes(bytes)?;
+            if self.is_big_endian {
+                bytes.chunks_exact_mut(self.element_size).for_each(<[u8]>::reverse);
+            }
+            values.try_reserve(CHUNK.min(count - start)).map_err(|_| out_of_memory(&self.file))?;
+            (self.decode)(bytes, values);
+        }
+        Ok(())
+    }
+
+    /// Checks that nothing follows the last element.
+    pub(crate) fn finish(mut self) -> Result<()> {
+        match self.stream.read(&mut [0]) {
+            Ok(0) => Ok(()),
+            Ok(_) => {
+                let cause = "bytes follow the array; was it saved more than once to this file?";
+                Err(Error::new(self.file, cause))
+            }
+            Err(cause) => Err(Error::io(self.file, cause)),
+        }
+    }
+
+    /// Where the elements of `column` are in the file, which has `file_size` bytes.
+    pub(crate) fn spans(&self, column: usize, file_size: usize) -> Vec<Range<usize>> {
+        let first = file_size - self.rows * self.columns * self.element_size;
+        let span = |row| {
+            let index = if self.is_by_column {
+                column * self.rows + row
+            } else {
+                row * self.columns + column
+            };
+            let start = first + index * self.element_size;
+            start..start + self.element_size
+        };
+        (0..self.rows).map(span).collect()
+    }
+
+    /// The element that holds exactly `number`, if the array's type has one.
+    pub(crate) fn encode(&self, number: f64) -> Option<Vec<u8>> {
+        let mut bytes = match &*self.element {
+            "f8" => number.to_le_bytes().to_vec(),
+            "f4" => (number as f32).to_le_bytes().to_vec(),
+            _ => (number as i64).to_le_bytes()[..self.element_size].to_vec(),
+        };
+        let mut decoded = Vec::new();
+        (self.decode)(&bytes, &mut decoded);
+        if self.is_big_endian {
+            bytes.reverse();
+        }
+        (decoded == [number]).then_some(bytes)
+    }
 }
 
 /// The library trusts the header's length, and its parser is exponential in nested brackets.
@@ -101,7 +179,7 @@ fn check_header(start: &[u8]) -> Result<(), &'static str> {
 type Decode = fn(&[u8], &mut Vec<f64>);
 
 /// The size of an element, and what appends little-endian elements to a vector.
-fn decoder(code: &str) -> Option<(usize, Decode)> {
+fn decoder(element: &str) -> Option<(usize, Decode)> {
     macro_rules! from {
         ($type:ty, $convert:expr) => {
             (size_of::<$type>(), |bytes, values| {
@@ -110,7 +188,7 @@ fn decoder(code: &str) -> Option<(usize, Decode)> {
             })
         };
     }
-    Some(match code.strip_prefix(['<', '>', '|', '=']).unwrap_or(code) {
+    Some(match element {
         "b1" => from!(u8, |x| f64::from(x != 0)),
         "i1" => from!(i8, f64::from),
         "i2" => from!(i16, f64::from),

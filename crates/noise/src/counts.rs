@@ -27,10 +27,19 @@ impl Counts {
     /// If the lists differ in length, or a label is not below `classes`.
     #[track_caller]
     pub fn from_pairs(classes: usize, truth: &[usize], observed: &[usize]) -> Self {
+        let mut counts = Self(Array2::zeros((classes, classes)));
+        counts.add_pairs(truth, observed);
+        counts
+    }
+
+    /// Counts more pairs.
+    ///
+    /// # Panics
+    /// As [`from_pairs`](Self::from_pairs) does.
+    #[track_caller]
+    pub fn add_pairs(&mut self, truth: &[usize], observed: &[usize]) {
         assert_eq!(truth.len(), observed.len(), "one observed label for each true one");
-        let mut counts = Array2::zeros((classes, classes));
-        truth.iter().zip(observed).for_each(|(&i, &j)| counts[[i, j]] += 1);
-        Self(counts)
+        truth.iter().zip(observed).for_each(|(&i, &j)| self.0[[i, j]] += 1);
     }
 
     /// All the counts.

@@ -35,6 +35,32 @@ impl NoiseMatrix {
         Self::flipping_to(classes, rate, |i| (i + 1) % classes)
     }
 
+    /// Each way in which words spell the classes of a [named](Self::from_str) `family`, in its
+    /// order. There is none if its classes have no meaning, or sort into their order.
+    pub fn usual_names(family: &str) -> &'static [&'static [&'static str]] {
+        match family.to_ascii_lowercase().split(':').next() {
+            Some("mnist") => {
+                &[&["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]]
+            }
+            Some("cifar10") => &[
+                &[
+                    "airplane",
+                    "automobile",
+                    "bird",
+                    "cat",
+                    "deer",
+                    "dog",
+                    "frog",
+                    "horse",
+                    "ship",
+                    "truck",
+                ],
+                &["plane", "car", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"],
+            ],
+            _ => &[],
+        }
+    }
+
     fn flipping_to(
         classes: usize,
         rate: f64,

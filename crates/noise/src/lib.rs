@@ -19,5 +19,5 @@ pub use decomposition::Decomposition;
 pub use family::FamilyError;
 pub use matrix::{MatrixError, NoiseMatrix};
 pub use pages::large_zeros;
-pub use softmax::{Classifier, Fit, FitError, Loss, Softmax};
+pub use softmax::{Classifier, Features, Fit, FitError, Indicators, Loss, Softmax};
 pub use veronese::{LiftError, Veronese};

@@ -209,7 +209,7 @@ mod tests {
             let naive = Array2::from_shape_fn((65, map.columns()), |(i, column)| {
                 monomials[column].iter().rev().map(|&j| x[[i, j]]).product::<f64>()
             });
-            for level in [Level::baseline(), Level::new()] {
+            for level in hardcase_core::instruction_sets() {
                 let mut lifted = Array2::zeros(naive.dim());
                 map.lift_at(level, x.view(), lifted.view_mut());
                 assert_eq!(lifted, naive);

@@ -1,6 +1,7 @@
 //! One named column of numbers or categories.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use hardcase_core::text::quoted;
 use rustc_hash::FxHashMap;
@@ -166,6 +167,23 @@ impl Column {
         };
         numbers.push(f64::NAN);
         Ok(codes.map(&numbers).into())
+    }
+
+    /// Calls `put` with the number in each of `rows`, or NaN where it is missing or a category.
+    /// Unlike [`numbers`](Self::numbers), it copies nothing.
+    ///
+    /// # Panics
+    /// If there are no such rows.
+    #[inline]
+    pub fn for_each_number(&self, rows: Range<usize>, mut put: impl FnMut(f64)) {
+        match &self.cells {
+            Cells::Doubles(cells) => cells[rows].iter().for_each(|&x| put(x)),
+            Cells::Singles(cells) => cells[rows].iter().for_each(|&x| put(x.into())),
+            Cells::Coded(Values::Numbers(numbers), codes) => {
+                rows.for_each(|row| put(numbers.get(codes.get(row)).copied().unwrap_or(f64::NAN)));
+            }
+            Cells::Coded(Values::Words(_), _) => rows.for_each(|_| put(f64::NAN)),
+        }
     }
 
     /// Each row's place among `known` values, or `None` where it is missing or not among them.

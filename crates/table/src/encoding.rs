@@ -1,16 +1,15 @@
 //! A two-class table as indicator variables, for the Boolean concepts.
 
-use hardcase_cube::{Batch, Bits, CategoricalSample, PointIndex, Sample};
-use serde::{Deserialize, Serialize};
+use hardcase_cube::{CategoricalSample, Concept};
 
-use crate::{Coding, ColumnSource, Error, Frame, Problem, Reading, Result, Schema, Table};
+use crate::{Coding, Problem, Reading, Result, Schema, Table};
 
 /// A table as the Boolean learners see it.
 #[derive(Clone, Debug)]
 pub struct Categorical {
     /// The rows. A label's bit is its index in [`Encoding::classes`].
     pub sample: CategoricalSample,
-    /// What the variables and the label bits stand for. A model keeps it.
+    /// What the variables and the label bits stand for.
     pub encoding: Encoding,
     /// For each row, an id that is equal exactly where the features were equal before any cut.
     pub row_numbers: Vec<u32>,
@@ -37,20 +36,11 @@ impl Table {
     }
 }
 
-impl Categorical {
-    /// Rows whose cells are bits already.
-    pub fn of_bits(sample: Sample, encoding: Encoding, reading: Reading) -> Self {
-        let row_numbers = PointIndex::new(sample.dim()).number(sample.points());
-        Self { sample: sample.into(), encoding, row_numbers, reading }
-    }
-}
-
-/// How a table's columns became indicator variables, so that another table can be treated alike.
+/// How a table's columns became indicator variables.
 ///
 /// A column of one or two levels is one variable, which is 1 at level 1. A column of more has one
 /// variable for each level.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Parts", into = "Parts")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Encoding {
     schema: Schema,
     codings: Vec<Coding>,
@@ -58,8 +48,6 @@ pub struct Encoding {
     /// Column c owns the variables `starts[c]..starts[c + 1]`.
     starts: Vec<usize>,
 }
-
-type Parts = (Schema, Vec<Coding>, [String; 2]);
 
 impl Encoding {
     /// The encoding of the features of `schema` under `codings`, with these names for the labels.
@@ -95,6 +83,11 @@ impl Encoding {
     /// The names of the feature columns.
     pub fn names(&self) -> Vec<&str> {
         self.schema.names()
+    }
+
+    /// How one feature became levels.
+    pub fn coding(&self, column: usize) -> &Coding {
+        &self.codings[column]
     }
 
     /// What each level of a feature stands for, as in [`Coding::names`].
@@ -139,50 +132,12 @@ impl Encoding {
         coding.condition(self.schema.name(column), level, holds)
     }
 
-    /// Reads some `variables`, given in increasing order, from another table. Only their columns are
-    /// read, as in [`Schema::read`]. A cell that [has no level](Coding::recode) sets no variable.
-    ///
-    /// # Errors
-    /// If the source cannot be read, lacks a column, or has a word where numbers are expected.
+    /// `concept`, which reads these variables, as lines that a person can read.
     ///
     /// # Panics
-    /// If there is no such variable.
-    pub fn read(
-        &self,
-        source: impl ColumnSource,
-        variables: &[usize],
-    ) -> hardcase_core::Result<(Batch, Frame)> {
-        let indicators: Vec<_> = variables.iter().map(|&at| self.indicator(at)).collect();
-        let by_column: Vec<_> = indicators.chunk_by(|a, b| a.0 == b.0).collect();
-        let used: Vec<_> = by_column.iter().map(|group| group[0].0).collect();
-        let mut frame = self.schema.read(source, &used)?;
-
-        let mut planes: Vec<Bits> = Vec::new();
-        let mut unseen = Vec::new();
-        for (index, group) in by_column.into_iter().enumerate() {
-            let recoded = self.codings[used[index]].recode(&frame.columns[index]);
-            let recoded = recoded.map_err(|error| frame.locate(index, error))?;
-            for &(_, level) in group {
-                planes.push(recoded.levels.iter().map(|&at| at == Some(level as u8)).collect());
-            }
-            unseen.push(recoded.unseen);
-        }
-        frame.note_unseen(&unseen);
-        let points = Batch::from_columns(frame.rows, planes);
-        Ok((points, frame))
-    }
-}
-
-impl TryFrom<Parts> for Encoding {
-    type Error = Error;
-
-    fn try_from((schema, codings, classes): Parts) -> Result<Self> {
-        Self::new(schema, codings, classes)
-    }
-}
-
-impl From<Encoding> for Parts {
-    fn from(encoding: Encoding) -> Self {
-        (encoding.schema, encoding.codings, encoding.classes)
+    /// If it reads a variable that is not here.
+    pub fn rules(&self, concept: &Concept) -> Vec<String> {
+        let labels = self.classes.each_ref().map(String::as_str);
+        concept.describe(&|variable, value| self.literal(variable, value), labels)
     }
 }

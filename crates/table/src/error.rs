@@ -73,6 +73,8 @@ pub enum Problem {
     LabelAmbiguous { first: String, second: String },
     #[error("this last column would be the labels, but {0}")]
     LastIsNoLabel(&'static str),
+    #[error("there are {0} columns")]
+    SeveralColumns(usize),
     #[error("no row has a label")]
     NoLabels,
     #[error("a label is missing")]
@@ -170,7 +172,7 @@ impl From<Error> for hardcase_core::Error {
         let column = error.place().column.as_deref().unwrap_or_default();
         let hint = match error.problem() {
             LabelUnknown => Some(("label", "takes first, last or an index".into())),
-            LabelAmbiguous { .. } | LastIsNoLabel(_) => {
+            LabelAmbiguous { .. } | LastIsNoLabel(_) | SeveralColumns(_) => {
                 Some(("label", "chooses the column".into()))
             }
             OneClass(_) | NotTwoClasses(_) | NotClasses { .. } | TooManyClasses(_) | NoLabels => {

@@ -50,31 +50,23 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// Reads the columns that a user calls `names`, as categories.
-    ///
-    /// # Errors
-    /// If the source cannot be read, a column is not there, or two of the names mean one column.
-    pub fn of_categories(source: impl ColumnSource, names: &[&str]) -> hardcase_core::Result<Self> {
-        let choose = |header: &Header| {
-            let mut wanted = Vec::new();
-            for name in names {
-                let column = Wanted { position: header.find(name)?, as_text: true };
-                if wanted.contains(&column) {
-                    return Err(header.error_in(column.position, Problem::TwoRoles));
-                }
-                wanted.push(column);
-            }
-            Ok(wanted)
-        };
-        source.read(&Request { expected: names, empty_rows: false, choose: &choose })
-    }
-
     /// Places an error about `columns[index]` in the source: its file, line and column.
     pub fn locate(&self, index: usize, error: impl Into<Error>) -> Error {
         let mut error = self.header.error_in(self.positions[index], error);
         let place = error.place_mut();
         place.line = place.row.and_then(|row| self.lines.get(row)).map(|&line| line as usize);
         error
+    }
+
+    /// Notes in the reading that `columns[index]` holds labels, and what they are.
+    pub fn note_labels(&mut self, index: usize) {
+        let position = self.positions[index];
+        let is_apart = self.header.label_is_last() && position + 1 == self.header.width();
+        let title = if is_apart { "y.npy".into() } else { self.header.title(position) };
+        let values = self.columns[index].distinct().0;
+        let count = counted(values.count(), "class");
+        let classes = listed(&*values.spellings());
+        self.reading.note(format!("labels from column {title}, with {count}: {classes}"));
     }
 
     /// Notes in the reading how many cells of each column held a value that a model had not seen.

@@ -67,22 +67,10 @@ impl Table {
             Ok(features.into_iter().chain([label]).map(wanted).collect())
         };
         let expected = &columns.mentioned();
-        let mut frame = source.read(&Request { expected, empty_rows: false, choose: &choose })?;
+        let frame = source.read(&Request { expected, empty_rows: false, choose: &choose })?;
         let roles = columns.roles(&frame.header)?;
-        let declare = |(column, position): (Column, &usize)| {
-            if roles.categorical.contains(position) { column.into_categorical() } else { column }
-        };
-        frame.columns = frame.columns.into_iter().zip(&frame.positions).map(declare).collect();
         let label = frame.columns.len() - 1;
-        if is_plink(&frame.header) && frame.header.name(roles.label) == "PHENOTYPE" {
-            let phenotypes = frame.columns.remove(label);
-            frame.columns.push(without_unknown_phenotypes(phenotypes));
-        }
-
-        if roles.label_is_a_guess {
-            slips::check_guessed_labels(&frame.columns[label])
-                .map_err(|e| frame.locate(label, e))?;
-        }
+        let frame = settle(frame, &roles, label)?;
         let check = |(index, column)| {
             let check = if index == label { slips::check_labels } else { slips::check_feature };
             check(column).err().map(|error| frame.locate(index, error))
@@ -93,8 +81,44 @@ impl Table {
         Ok(Self::of_frame(frame, &roles.ignored)?)
     }
 
+    /// Reads only the label column that `columns` chooses and, after it, some `others` that also
+    /// hold labels. Any of them may have gaps.
+    ///
+    /// # Errors
+    /// If the source cannot be read, a column is not found or is named twice, or one that is not
+    /// declared categorical has a stray word among numbers or a rare spelling of a common word.
+    pub fn read_labels(
+        source: impl ColumnSource,
+        columns: &Columns,
+        others: &[&str],
+    ) -> hardcase_core::Result<Frame> {
+        let choose = |header: &Header| {
+            let mut positions = vec![columns.roles(header)?.label];
+            for name in others {
+                let position = header.find(name)?;
+                if positions.contains(&position) {
+                    return Err(header.error_in(position, Problem::TwoRoles));
+                }
+                positions.push(position);
+            }
+            Ok(positions.into_iter().map(|position| Wanted { position, as_text: true }).collect())
+        };
+        let expected = &[&columns.mentioned(), others].concat();
+        let frame = source.read(&Request { expected, empty_rows: false, choose: &choose })?;
+        let roles = columns.roles(&frame.header)?;
+        let mut frame = settle(frame, &roles, 0)?;
+        for index in (1..frame.columns.len()).chain([0]) {
+            let column = &frame.columns[index];
+            let checked = slips::check_finite(column).and_then(|()| slips::check_feature(column));
+            checked.map_err(|error| frame.locate(index, error))?;
+            frame.note_labels(index);
+        }
+        Ok(frame)
+    }
+
     /// The last column of `frame` holds the labels.
-    fn of_frame(frame: Frame, ignored: &[usize]) -> Result<Self> {
+    fn of_frame(mut frame: Frame, ignored: &[usize]) -> Result<Self> {
+        frame.note_labels(frame.columns.len() - 1);
         for (index, column) in frame.columns.iter().enumerate() {
             slips::check_finite(column).map_err(|error| frame.locate(index, error))?;
         }
@@ -124,16 +148,6 @@ impl Table {
             .map(|(column, name)| column.named(name))
             .collect();
 
-        let classes = counted(labels.classes().len(), "class");
-        let title = if header.label_is_last() && label + 1 == header.width() {
-            "y.npy".into()
-        } else {
-            header.title(label)
-        };
-        reading.note(format!(
-            "labels from column {title}, with {classes}: {}",
-            listed(labels.classes())
-        ));
         if !unlabelled.is_empty() {
             reading.note(format!("left out {} with no label", counted(unlabelled.len(), "row")));
         }
@@ -253,6 +267,23 @@ impl Table {
     pub fn label_error(&self, problem: Problem) -> crate::Error {
         self.header.error_in(self.schema.label_position(), problem)
     }
+}
+
+/// Declares the categorical columns, and makes sure of the labels, which are `columns[label]`.
+fn settle(mut frame: Frame, roles: &Roles, label: usize) -> Result<Frame> {
+    let is_phenotype = is_plink(&frame.header) && frame.header.name(roles.label) == "PHENOTYPE";
+    let settled = |(mut column, position): (Column, &usize)| {
+        if is_phenotype && *position == roles.label {
+            column = without_unknown_phenotypes(column);
+        }
+        if roles.categorical.contains(position) { column.into_categorical() } else { column }
+    };
+    frame.columns = frame.columns.into_iter().zip(&frame.positions).map(settled).collect();
+    if roles.label_is_a_guess {
+        slips::check_guessed_labels(&frame.columns[label])
+            .map_err(|error| frame.locate(label, error))?;
+    }
+    Ok(frame)
 }
 
 /// PLINK writes an unknown phenotype as −9, or as 0 where controls are 1 and cases 2.

@@ -1,7 +1,7 @@
 //! When two spellings are one value, and in which order values come.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -29,6 +29,12 @@ pub fn number_or_truth(text: &str) -> Option<f64> {
 pub fn folded(name: &str) -> String {
     let kept = name.trim_end_matches('.').nfkc().filter(|&c| !c.is_whitespace() && c != '_');
     kept.flat_map(char::to_lowercase).collect()
+}
+
+/// Whether the names are 0, 1, 2, … or 1, 2, 3, …
+pub fn counts_up<T: AsRef<str>>(names: &[T]) -> bool {
+    let from = |first| names.iter().zip(first..).all(|(name, at)| name.as_ref().parse() == Ok(at));
+    from(0_usize) || from(1)
 }
 
 /// What two spellings must share to be one value, as `1`, `+1` and `1.0` do.
@@ -121,6 +127,23 @@ impl<'a> Lookup<'a> {
     pub fn find(&self, value: Value) -> Option<usize> {
         let exact: &BTreeMap<Value, usize> = &self.exact;
         exact.get(&value).copied().or_else(|| *self.loose.get(&loose_key(value))?)
+    }
+
+    /// The place of each of `names`.
+    ///
+    /// # Errors
+    /// The names that have no place of their own.
+    pub fn find_all<T: AsRef<str>>(&self, names: &[T]) -> Result<Vec<usize>, Vec<String>> {
+        let mut taken = BTreeSet::new();
+        let mut places = Vec::new();
+        let mut strays = Vec::new();
+        for name in names.iter().map(AsRef::as_ref) {
+            match self.find(Value::of(name)).filter(|&place| taken.insert(place)) {
+                Some(place) => places.push(place),
+                None => strays.push(name.to_owned()),
+            }
+        }
+        if strays.is_empty() { Ok(places) } else { Err(strays) }
     }
 }
 

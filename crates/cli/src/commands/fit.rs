@@ -3,19 +3,20 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hardcase_io::{Input, LinearModel, Model, Numeric};
-use hardcase_noise::{Fit, Loss, Softmax};
-use serde_json::json;
+use hardcase_io::Input;
+use hardcase_jobs::{Fit, fit};
 
-use crate::files::{ColumnArgs, OutputArgs};
-use crate::matrices::AxisArgs;
+use crate::files::OutputArgs;
+use crate::matrices::MatrixArgs;
 use crate::options::Options;
+use crate::progress::watched;
 use crate::report::Report;
+use crate::tables::TableArgs;
 
 /// Train a multiclass linear classifier, corrected for label noise
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  hardcase fit data/birds.csv -o birds.model
+  hardcase fit data/birds.csv --weights -o birds.model
   hardcase fit noisy.csv --matrix data/birds-noise.csv -o birds.model
   hardcase fit set/train --degree 2 -o set.model")]
 pub(crate) struct Args {
@@ -25,23 +26,26 @@ pub(crate) struct Args {
     #[arg(long)]
     matrix: Option<PathBuf>,
     #[command(flatten)]
-    axis: AxisArgs,
-    /// How the loss is corrected for the noise
-    #[arg(long, default_value = "forward", requires = "matrix")]
-    correction: Correction,
+    saved: MatrixArgs,
+    /// How the loss is corrected for the noise [default: forward]
+    #[arg(long, requires = "matrix")]
+    correction: Option<Correction>,
     /// Fit polynomials of this degree in the features
-    #[arg(long, value_name = "D", default_value_t = 1)]
+    #[arg(long, value_name = "D", default_value_t = Fit::default().degree)]
     degree: usize,
     /// Add R·|W|²/2 to the mean loss [default: a penalty that suits the columns and the rows]
     #[arg(long, value_name = "R")]
     ridge: Option<f64>,
     /// Give up after this many passes over the data
-    #[arg(long, value_name = "N", default_value_t = Softmax::default().max_passes)]
+    #[arg(long, value_name = "N", default_value_t = Fit::default().max_passes)]
     max_passes: usize,
-    #[command(flatten)]
-    columns: ColumnArgs,
+    /// Show the weight of each feature in each class
+    #[arg(long)]
+    weights: bool,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    columns: TableArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -57,54 +61,17 @@ impl Args {
         let inputs: Vec<_> =
             [&self.table].into_iter().chain(&self.matrix).map(|path| &**path).collect();
         let output = self.output.check(&inputs)?;
-        let file = self.matrix.map(|matrix| self.axis.open(&matrix)).transpose()?;
-        let Numeric { features, labels, encoding, reading } =
-            self.columns.read(Input::open(&self.table)?)?.numeric()?;
-        let (matrix, matrix_reading) =
-            file.map(|file| file.for_labels(&labels)).transpose()?.unzip();
-        let classes = labels.classes().to_vec();
-        let (correction, loss) = match (&matrix, self.correction) {
-            (None, _) => ("no", Loss::Plain { classes: classes.len() }),
-            (Some(matrix), Correction::Forward) => ("forward", Loss::Forward(matrix)),
-            (Some(matrix), Correction::Backward) => ("backward", Loss::Backward(matrix)),
-        };
-        let Self { degree, ridge, max_passes, .. } = self;
-        let settings = Softmax { degree, ridge, max_passes, ..Softmax::default() };
-        let Fit { classifier, loss, converged, passes } =
-            settings.fit(features.view(), labels.indices(), loss)?;
-
-        let predicted = classifier.predict(features.view());
-        let agreement = labels.agreement(&predicted);
-        let mut report = Report::new(json!({
-            "input": reading,
-            "matrix_input": matrix_reading,
-            "classes": classes,
-            "rows": features.nrows(),
-            "features": classifier.weights().nrows(),
-            "correction": matrix.is_some().then_some(correction),
-            "loss": loss,
-            "converged": converged,
-            "passes": passes,
-            "agreement": agreement,
-        }));
-        report.line(reading);
-        matrix_reading.iter().for_each(|reading| _ = report.line(reading));
-        report.line("").line(format_args!(
-            "Softmax regression of degree {degree}, with {correction} correction for noise."
-        ));
-        report.line(match converged {
-            true => format!("Converged to a loss of {loss:.4}."),
-            false => format!("DID NOT CONVERGE: stopped at a loss of {loss:.4} after {passes} passes. Try a larger --max-passes or --ridge."),
+        let matrix = self.matrix.map(|matrix| self.saved.open(&matrix)).transpose()?;
+        let table = self.columns.load(Input::open(&self.table)?)?;
+        let correction = self.correction.map(|correction| match correction {
+            Correction::Forward => fit::Correction::Forward,
+            Correction::Backward => fit::Correction::Backward,
         });
-        report.line(format_args!(
-            "It agrees with {:.1}% of the labels that it was trained on.",
-            100.0 * agreement
-        ));
-        if matrix.is_some_and(|matrix| matrix.inverse().is_none()) {
-            report.line("The matrix is singular, so the labels may not determine the classes; see `noise check`.");
-        }
-        LinearModel { encoding, classes, classifier }.save(&output)?;
-        report.line(format_args!("Wrote {output}."));
-        Ok(report)
+        let Self { degree, ridge, max_passes, weights, .. } = self;
+        let job = Fit { matrix, correction, degree, ridge, max_passes, weights };
+        let fitted = watched(|control| job.run(&table, control))?;
+        fitted.model.save(&output)?;
+        let report = Report::of(&fitted)?.with_hints(fitted.hints());
+        Ok(report.with_line(format_args!("Wrote {output}.")).beside(&output))
     }
 }

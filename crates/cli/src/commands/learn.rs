@@ -1,16 +1,20 @@
 //! `hardcase learn`.
 
 use anyhow::Result;
-use hardcase_cube::Class;
-use hardcase_io::{Categorical, ConceptModel, Format, Model, Pla, Reading, printable};
+use hardcase_core::text::printable;
+use hardcase_cube::{Class, Concept};
+use hardcase_io::{Format, Pla, Reading};
+use hardcase_jobs::Model;
+use hardcase_jobs::table::{Categorical, Encoding};
 use hardcase_learn::{Learned, Search};
 use serde_json::{Value, json};
 
-use crate::files::{ColumnArgs, OutputArgs};
+use crate::files::OutputArgs;
 use crate::options::Options;
 use crate::report::Report;
 use crate::searching::{ClassArgs, list_rules};
 use crate::source::SourceArgs;
+use crate::tables::TableArgs;
 
 const RISK: f64 = 0.01;
 
@@ -26,15 +30,16 @@ pub(crate) struct Args {
     #[command(flatten)]
     class: ClassArgs,
     #[command(flatten)]
-    columns: ColumnArgs,
-    #[command(flatten)]
     out: OutputArgs,
+    #[command(flatten)]
+    columns: TableArgs,
 }
 
 /// A model, with what there is to say of how it was learned.
 struct Outcome {
     class: Class,
-    model: ConceptModel,
+    concept: Concept,
+    encoding: Encoding,
     reading: Reading,
     /// The columns or inputs that it reads.
     columns: Vec<usize>,
@@ -52,21 +57,24 @@ impl Args {
             columns.forbid()?;
         }
         let outcome = match (input, format) {
-            (Some(input), Some(Format::Table)) => {
-                from_rows(columns.categorical(input, selection.output.as_deref())?, &class)?
-            }
+            (Some(input), Some(Format::Table)) => from_rows(
+                columns.load_examples(input, selection.output.as_deref())?.categorical()?,
+                &class,
+            )?,
             (Some(input), Some(Format::Pla)) => match Pla::read(input)? {
-                pla if pla.is_sample(&selection) => {
-                    from_rows(pla.sample(selection.output.as_deref())?, &class)?
-                }
+                pla if pla.is_sample(&selection) => from_rows(
+                    pla.examples(selection.output.as_deref())?.table().categorical()?,
+                    &class,
+                )?,
                 pla => by_queries(Some(pla.logic(&selection)?), &source, &class, options)?,
             },
             (input, _) => by_queries(source.logic(input)?, &source, &class, options)?,
         };
-        outcome.model.save(&output)?;
+        Model::of_concept(&outcome.concept, &outcome.encoding)?.save(&output)?;
 
-        let Outcome { class, model, reading, columns, figures: mut json, summary } = outcome;
-        let (names, rules) = (model.encoding().names(), model.rules());
+        let Outcome { class, concept, encoding, reading, columns, figures: mut json, summary } =
+            outcome;
+        let (names, rules) = (encoding.names(), encoding.rules(&concept));
         let path = output.path().display().to_string();
         for (key, value) in [
             ("class", json!(class.family.to_string())),
@@ -100,7 +108,8 @@ fn from_rows(
     let (errors, rows) = (best.standing.errors, sample.rows());
     Ok(Outcome {
         class,
-        model: (best.concept, encoding).try_into()?,
+        concept: best.concept,
+        encoding,
         reading,
         columns: best.columns,
         figures: json!({ "errors": errors, "rows": rows, "queries": 0 }),
@@ -126,7 +135,7 @@ fn by_queries(
             Learned::by_queries(oracle, class, budget, hardcase_core::Risk::constant(RISK), seed)
         })?;
         let names = source.is_named().then_some(source.names());
-        let encoding = hardcase_io::Encoding::bits(source.names().len(), names);
+        let encoding = Encoding::bits(source.names().len(), names);
         Ok((learned, source.support().to_vec(), encoding))
     })?;
     let Learned { concept, error, measured, queries } = learned;
@@ -157,7 +166,8 @@ fn by_queries(
     Ok(Outcome {
         class: class.class(encoding.variables()),
         columns: concept.variables(),
-        model: (concept, encoding).try_into()?,
+        concept,
+        encoding,
         reading,
         figures,
         summary,

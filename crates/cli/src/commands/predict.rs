@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hardcase_io::{ConceptModel, Input, LinearModel, Model, ModelFile, printable};
-use serde_json::json;
+use hardcase_io::{Format, Input, Pla};
+use hardcase_jobs::{Model, Predict};
 
 use crate::options::Options;
+use crate::progress::watched;
 use crate::report::{Report, remark};
+use crate::tables::WrittenArgs;
 
 /// Print a model's label for each row of a table, one a line
 #[derive(clap::Args)]
@@ -19,31 +21,30 @@ pub(crate) struct Args {
     model: PathBuf,
     /// A table, with or without its label column; `-` for standard input
     table: PathBuf,
+    /// Print CSV with the probability of each class instead
+    #[arg(long)]
+    probabilities: bool,
+    #[command(flatten)]
+    written: WrittenArgs,
 }
 
 impl Args {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
-        let file = ModelFile::read(Input::open(&self.model)?)?;
-        let table = Input::open(&self.table)?;
-        let (classes, predicted, reading) = if file.kind() == LinearModel::KIND {
-            let model: LinearModel = file.decode()?;
-            let (predicted, reading) = model.predict(table)?;
-            (model.classes, predicted, reading)
+        let model = Model::read(Input::open(&self.model)?)?;
+        let input = Input::open(&self.table)?;
+        let job = Predict { probabilities: self.probabilities };
+        let predictions = if Format::of(&input) == Format::Pla {
+            self.written.forbid()?;
+            let pla = Pla::read(input)?;
+            watched(|control| job.run(&model, &pla, control))?
         } else {
-            let model: ConceptModel = file.decode()?;
-            let (bits, reading) = model.predict(table)?;
-            (model.encoding().classes().to_vec(), bits.iter().map(usize::from).collect(), reading)
+            let table = self.written.file(input);
+            watched(|control| job.run(&model, table, control))?
         };
-        if options.json {
-            let labels: Vec<_> = predicted.iter().map(|&class| &classes[class]).collect();
-            return Ok(Report::new(json!({ "input": reading, "predictions": labels })));
+        // Standard output holds the answers and nothing else.
+        if !options.json {
+            remark(&predictions.input);
         }
-        // Standard output holds the labels and nothing else.
-        remark(reading);
-        let shown: Vec<_> = classes.iter().map(|name| printable(name)).collect();
-        let lines: Vec<_> = predicted.iter().map(|&class| &*shown[class]).collect();
-        let mut report = Report::new(json!({}));
-        report.line(lines.join("\n"));
-        Ok(report)
+        Report::in_one_form(&predictions, options)
     }
 }

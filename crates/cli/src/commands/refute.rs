@@ -7,14 +7,13 @@ use anyhow::{Context, Result};
 use hardcase_core::{Risk, Shard};
 use hardcase_io::{Format, Input, Pla};
 use hardcase_jobs::refute::{Group, Part, Repeats};
-use hardcase_jobs::table::Table;
 use hardcase_jobs::{Objective, Refute};
 
-use crate::files::ColumnArgs;
 use crate::options::{Options, seconds};
 use crate::progress;
 use crate::report::Report;
 use crate::searching::ClassArgs;
+use crate::tables::TableArgs;
 
 /// Are the labels associated with a few of the columns, or is there only what chance gives?
 #[derive(clap::Args)]
@@ -58,7 +57,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "I")]
     output: Option<String>,
     #[command(flatten)]
-    columns: ColumnArgs,
+    columns: TableArgs,
 }
 
 impl Args {
@@ -72,37 +71,14 @@ impl Args {
             self.columns.forbid()?;
             anyhow::ensure!(self.group.is_none(), "a PLA has no --group: each cube counts once");
             let examples = Pla::read(input)?.examples(self.output.as_deref())?;
-            let names = examples.inputs.named.then_some(&examples.inputs.names[..]);
-            (
-                Table::of_bits(
-                    &examples.sample,
-                    names,
-                    hardcase_jobs::table::Reading::in_memory("a PLA"),
-                ),
-                Some(Group::Cubes(examples.cubes)),
-            )
+            (examples.table(), Some(Group::Cubes(examples.cubes)))
         } else {
-            let old = self.columns.categorical(input, self.output.as_deref())?;
-            let column = |(c, name): (usize, &&str)| {
-                let names = old.encoding.levels(c);
-                let mut cells = vec![""; old.sample.rows()];
-                names
-                    .iter()
-                    .enumerate()
-                    .for_each(|(l, n)| old.sample.rows_at(c, l).ones().for_each(|r| cells[r] = n));
-                hardcase_jobs::table::Column::new(*name, cells)
-            };
-            let labels = Vec::from_iter(
-                old.sample
-                    .indicators()
-                    .labels()
-                    .iter()
-                    .map(|bit| &*old.encoding.classes()[usize::from(bit)]),
+            anyhow::ensure!(
+                self.output.is_none(),
+                "a table has no --output: --label names its labels"
             );
-            let table = Table::new(
-                old.encoding.names().iter().enumerate().map(column).collect(),
-                hardcase_jobs::table::Column::new("(label)", labels),
-            )?;
+            let table =
+                self.columns.load_with_categories(input, self.group.as_deref().as_slice())?;
             (table, self.group.map(Group::Column))
         };
         let job = Refute {

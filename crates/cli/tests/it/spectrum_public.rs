@@ -157,8 +157,9 @@ fn contest_samples() {
     let (folder, answers) = public("boolean");
     for (name, answer) in answers["iwls2020"].as_object().unwrap() {
         let file = |part| format!("{folder}/iwls2020/{name}.{part}");
-        let test = Pla::read(Input::open(file("test.pla")).unwrap()).unwrap().sample(None).unwrap();
-        let rows = test.sample.indicators();
+        let test =
+            Pla::read(Input::open(file("test.pla")).unwrap()).unwrap().examples(None).unwrap();
+        let rows = &test.sample;
         assert_eq!(answer["test_ones"], rows.labels().count_ones());
         let entry = values(&logic(&file("cgp.aig"), 0), rows.points());
         assert_eq!(answer["contest_entry_test_errors"], entry.distance(rows.labels()), "{name}");

@@ -6,8 +6,10 @@ use hardcase_core::text::counted;
 use hardcase_gaussian::Split;
 use ndarray::Array2;
 
+use hardcase_table::{ColumnSource, Header, Labels, Problem, Request, Wanted};
+
 use super::manifest::Manifest;
-use crate::{Error, Input, Labels, Reading, Result, is_npy, read_npy};
+use crate::{Error, Input, Reading, Result, is_npy, read_npy};
 
 /// What scoring needs of a data set.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,7 +68,7 @@ impl Predictions {
     /// If the file is malformed, or `label` is missing where it is needed or given for an array.
     pub fn read(input: Input, label: Option<&str>) -> Result<(Self, Reading)> {
         if !is_npy(&input) {
-            let (labels, reading) = Labels::read_only_column(input, label)?;
+            let (labels, reading) = read_only_column(input, label)?;
             let spellings = labels.classes().to_vec();
             return Ok((Self::Spelled { spellings, rows: labels.indices().to_vec() }, reading));
         }
@@ -85,6 +87,23 @@ impl Predictions {
         let summary = format!("{} (NumPy, {held})", counted(array.nrows(), "row"));
         Ok((Self::Array(array), Reading::new(file, summary)))
     }
+}
+
+/// Reads a file's only column as labels. If it has several, `label` must choose.
+fn read_only_column(input: Input, label: Option<&str>) -> Result<(Labels, Reading)> {
+    let choose = |header: &Header| {
+        let position = match (label, header.width()) {
+            (Some(label), _) => header.find(label)?,
+            (None, 1) => 0,
+            (None, width) => return Err(header.error(Problem::SeveralColumns(width))),
+        };
+        Ok(vec![Wanted { position, as_text: true }])
+    };
+    let request = Request { expected: label.as_slice(), empty_rows: false, choose: &choose };
+    let mut frame = input.read(&request)?;
+    let labels = Labels::new(&frame.columns[0]).map_err(|error| frame.locate(0, error))?;
+    frame.note_labels(0);
+    Ok((labels, frame.reading))
 }
 
 impl From<Vec<usize>> for Predictions {

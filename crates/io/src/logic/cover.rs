@@ -5,7 +5,7 @@ use hardcase_cube::{Batch, Bits, Circuit, Function, PointIndex, Sample, TruthTab
 
 use super::pins::{InputNames, Outputs};
 use super::{Form, Logic, MAX_GATES, Pla, Selection};
-use crate::{Categorical, Encoding, Reading, Result};
+use crate::{Reading, Result};
 
 /// Up to this many inputs in use, the cubes are written into a truth table.
 const MAX_TABULATED: usize = 24;
@@ -123,13 +123,6 @@ impl Pla {
         Ok(PlaExamples { sample, cubes, inputs: self.input_names(), reading: cover.reading })
     }
 
-    /// The [`examples`](Self::examples) as a table.
-    pub fn sample(&self, output: Option<&str>) -> Result<Categorical> {
-        let PlaExamples { sample, inputs, reading, .. } = self.examples(output)?;
-        let encoding = Encoding::bits(self.inputs, inputs.named.then_some(&inputs.names));
-        Ok(Categorical::of_bits(sample, encoding, reading))
-    }
-
     /// The point that each row names, for a model to label, and how the file was read.
     ///
     /// # Errors
@@ -140,19 +133,6 @@ impl Pla {
         }
         let point = |(cube, _): (&[u8], _)| cube.iter().map(|&cell| cell == b'1').collect::<Bits>();
         Ok((Batch::from_points(self.inputs, self.cubes().map(point)), self.reading()))
-    }
-
-    /// Each row's inputs, in the order of `encoding`, for a model to label. There must be no dashes.
-    pub fn points(&self, encoding: &Encoding) -> Result<(Batch, Reading)> {
-        if self.has_dashes() {
-            return Err(self.error("a cube with a dash is not one point, so it has no one label"));
-        }
-        let columns = encoding
-            .bit_columns(self.inputs, &self.input_names)
-            .map_err(|cause| self.error(cause))?;
-        let row =
-            |(cube, _): (&[u8], _)| columns.iter().map(|&i| cube[i] == b'1').collect::<Bits>();
-        Ok((Batch::from_points(columns.len(), self.cubes().map(row)), self.reading()))
     }
 
     /// Whether each row is one point with a 0 or a 1. A file with no `.type` counts if it has a row

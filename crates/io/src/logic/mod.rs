@@ -1,6 +1,7 @@
 //! Files that define Boolean functions: AIGER circuits, PLAs and truth tables.
 
 mod aiger;
+mod columns;
 mod cover;
 mod pins;
 mod pla;

@@ -1,15 +1,19 @@
 //! The numbers of a saved matrix, and the headings around them.
 
+use hardcase_core::text::{counted, quoted};
 use hardcase_noise::NoiseMatrix;
+use hardcase_table::value::{counts_up, number};
 use ndarray::{Array2, Axis};
 
-use super::names::{counts_up, same_classes};
-use super::pairs::without_formula_guard;
-use crate::table::{
-    Block, Blocks, Dialect, Records, Row, finite, is_missing, uncommented, usual_width, word,
-};
-use crate::text::{counted, listed, quoted};
-use crate::{Error, Input, Result, is_npy, read_npy};
+use super::names::{is_truth, same_classes};
+use super::options::MatrixOptions;
+use crate::csv::without_formula_guard;
+use crate::table::blocks::{Block, Blocks};
+use crate::table::dialect::{Dialect, Row, usual_width};
+use crate::table::layout::uncommented;
+use crate::table::options::is_usual_gap;
+use crate::table::records::{Records, word};
+use crate::{Error, Input, Result, foreign, is_npy, read_npy};
 
 /// Room for headings and totals around the largest matrix.
 const MAX_SIDE: usize = NoiseMatrix::MAX_CLASSES + 2;
@@ -21,27 +25,27 @@ pub(super) struct Grid {
     pub(super) entries: Array2<f64>,
     pub(super) row_names: Option<Vec<String>>,
     pub(super) column_names: Option<Vec<String>>,
-    /// The cell above the row names.
-    pub(super) corner: String,
+    /// What the names of the axes say, if they have any.
+    pub(super) rows_are_true: Option<bool>,
     pub(super) percent_signs: bool,
     pub(super) format: String,
     pub(super) notes: Vec<String>,
 }
 
 impl Grid {
-    pub(super) fn read(input: Input) -> Result<Self> {
+    pub(super) fn read(input: Input, options: &MatrixOptions) -> Result<Self> {
         let mut grid = Self { file: input.name().into(), ..Self::default() };
         if is_npy(&input) {
-            (grid.entries, grid.format) = (read_npy(input)?, "NumPy".into());
-            let bad = grid.entries.indexed_iter().find(|(_, x)| !x.is_finite() || **x < 0.0);
-            if let Some(((row, column), value)) = bad {
-                return Err(grid
-                    .error(not_an_entry(&value.to_string()))
-                    .at_row(row)
-                    .in_column(column));
-            }
+            options.text.check_array(&input)?;
+            grid.entries = read_npy(input)?;
+            grid.format = "NumPy".into();
         } else {
-            grid.read_text(input)?;
+            foreign::refuse(&input)?;
+            grid.read_text(input, options)?;
+        }
+        let bad = grid.entries.indexed_iter().find(|(_, x)| !x.is_finite() || **x < 0.0);
+        if let Some(((row, column), &value)) = bad {
+            return Err(grid.error(hardcase_noise::MatrixError::BadEntry { row, column, value }));
         }
         grid.drop_totals();
         grid.check_size(grid.entries.nrows().max(grid.entries.ncols()) + 2)?;
@@ -57,37 +61,28 @@ impl Grid {
     }
 
     fn check_size(&self, side: usize) -> Result<()> {
-        let cause = || {
-            format!(
-                "this is larger than a matrix of {} classes, the limit",
-                NoiseMatrix::MAX_CLASSES
-            )
-        };
-        if side > MAX_SIDE { Err(self.error(cause())) } else { Ok(()) }
+        let limit = NoiseMatrix::MAX_CLASSES;
+        let cause = || format!("this is larger than a matrix of {limit} classes, the limit");
+        if side > MAX_SIDE { Err(Error::limit(&self.file, cause())) } else { Ok(()) }
     }
 
-    fn read_text(&mut self, input: Input) -> Result<()> {
+    fn read_text(&mut self, input: Input, options: &MatrixOptions) -> Result<()> {
         let mut text = Block { text: String::new(), first_line: 1 };
-        for block in Blocks::new(input) {
+        for block in Blocks::new(input, options.text.decoder()?) {
             let block = block?;
             // Allow for blank lines between the rows, and for entries of thirty characters.
             self.check_size((block.first_line / 3).max((text.text.len() / 30).isqrt()))?;
             text.text.push_str(&block.text);
         }
         // A nested list, as Python or JSON prints one.
-        if text
-            .text
-            .trim_start()
-            .strip_prefix('[')
-            .is_some_and(|rest| rest.trim_start().starts_with('['))
-        {
-            let rows =
-                text.text.split(']').map(|row| row.replace(['[', ',', '\r', '\n'], " ") + "\n");
-            text.text = rows.collect();
+        if text.text.chars().filter(|c| !c.is_whitespace()).take(2).eq(['[', '[']) {
+            let line = |row: &str| row.replace(['[', ',', '\r', '\n'], " ") + "\n";
+            text.text = text.text.split(']').map(line).collect();
         }
-        let (dialect, _) = Dialect::detect(&text);
-        let (mut records, mut fields, mut rows) =
-            (Records::new(&text, dialect.separator), Vec::new(), Vec::new());
+        let (dialect, _) = Dialect::detect(&text, options.text.separator()?);
+        let mut records = Records::new(&text, dialect.separator);
+        let mut fields = Vec::new();
+        let mut rows = Vec::new();
         while let Some(line) =
             records.read(&mut fields).map_err(|quote| quote.in_file(&self.file))?
         {
@@ -108,10 +103,11 @@ impl Grid {
         if skipped > 0 {
             self.notes.push(format!("skipped {} above the matrix", counted(skipped, "line")));
         }
-        let (first, name) = (usize::from(indexed), |cell: &str| word(without_formula_guard(cell)));
+        let first = usize::from(indexed);
+        let name = |cell: &str| word(without_formula_guard(cell));
         if let Some(header) = &header {
             let (corner, names) = header.split_at(header.len().saturating_sub(width - first));
-            self.corner = corner.concat();
+            self.rows_are_true = rows_are_true(&corner.concat(), &rows[..rows.len() - body.len()]);
             self.column_names = Some(names.iter().copied().map(name).collect());
         }
         self.row_names = indexed.then(|| body.iter().map(|row| name(row.cell(0))).collect());
@@ -146,8 +142,8 @@ impl Grid {
             let Some(names) = names else { continue };
             let Some(name) = names.last().map(|name| name.to_lowercase()) else { continue };
             let (rest, last) = self.entries.view().split_at(axis, names.len() - 1);
-            let (sums, totals) = (rest.sum_axis(axis), last.index_axis(axis, 0));
-            let adds_up = (sums - totals).abs().sum() <= 0.05 * totals.sum();
+            let totals = last.index_axis(axis, 0);
+            let adds_up = (rest.sum_axis(axis) - totals).abs().sum() <= 0.05 * totals.sum();
             if adds_up
                 && (name.contains("total")
                     || ["all", "__all__", "sum", "support"].contains(&&*name))
@@ -156,19 +152,6 @@ impl Grid {
                 names.pop();
                 self.entries.slice_axis_inplace(axis, (..-1).into());
             }
-        }
-    }
-
-    /// Drops the classes that are neither true nor observed. The others keep their names.
-    pub(super) fn drop_absent_classes(&mut self) {
-        let weights = self.entries.sum_axis(Axis(0)) + self.entries.sum_axis(Axis(1));
-        let (kept, absent): (Vec<_>, Vec<_>) =
-            (0..weights.len()).partition(|&class| weights[class] > 0.0);
-        if !absent.is_empty() {
-            let names = listed(absent.iter().map(|&class| self.class_name(class)));
-            self.notes.push(format!("skipped the classes that never occur: {names}"));
-            self.row_names = Some(kept.iter().map(|&class| self.class_name(class)).collect());
-            self.entries = self.entries.select(Axis(0), &kept).select(Axis(1), &kept);
         }
     }
 }
@@ -196,7 +179,8 @@ impl<'a> Parts<'a> {
         let first_cells = |body: &[Row<'a>]| body.iter().map(|row| row.cell(0)).collect::<Vec<_>>();
         let named = |body: &[Row]| body.iter().all(|row| !is_entry(row.cell(0)));
 
-        let (top, rest) = (uncommented(&body[0], dialect), &body[1..]);
+        let top = uncommented(&body[0], dialect);
+        let rest = &body[1..];
         let cornered = !is_entry(top[0])
             && (top[0].is_empty() && (named(rest) || counts_up(&top[1..]))
                 || same_classes(&top[1..], &first_cells(rest)));
@@ -213,7 +197,8 @@ impl<'a> Parts<'a> {
             || named(body)
             || header.as_ref().is_some_and(|header| header[0].is_empty())
             || body.len() + 1 == width && {
-                let (names, heading) = (first_cells(body), header.as_deref().unwrap_or(&[]));
+                let names = first_cells(body);
+                let heading = header.as_deref().unwrap_or(&[]);
                 counts_up(&names)
                     || same_classes(&heading[heading.len().saturating_sub(body.len())..], &names)
             };
@@ -222,18 +207,30 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// What the names of the axes say. The `corner` names the rows, unless a word stands alone under
+/// it, as pandas prints a table. A word alone over the header names the columns, as R prints one.
+fn rows_are_true(corner: &str, above_body: &[Row]) -> Option<bool> {
+    let alone = |row: &Row| is_truth(&row.cells.join(" "));
+    let mut upwards = above_body.iter().rev();
+    let under_corner = upwards.next().and_then(alone);
+    let in_corner = || is_truth(corner.split(['\\', '/']).next()?);
+    under_corner
+        .or_else(in_corner)
+        .or_else(|| upwards.next().and_then(alone).map(|is_true| !is_true))
+}
+
 /// A number, a percentage or a fraction.
 fn entry(dialect: Dialect, cell: &str) -> Option<f64> {
     dialect.number(cell.strip_suffix('%').unwrap_or(cell)).or_else(|| {
         let (part, whole) = cell.split_once('/')?;
-        Some(finite(part.trim())? / finite(whole.trim())?).filter(|x| x.is_finite())
+        Some(number(part.trim())? / number(whole.trim())?).filter(|x| x.is_finite())
     })
 }
 
 fn not_an_entry(cell: &str) -> String {
     match cell {
         "" => "the cell is empty; write 0 if that is meant".into(),
-        _ if is_missing(cell) => format!("a value is missing (the cell is {})", quoted(cell)),
+        _ if is_usual_gap(cell) => format!("a value is missing (the cell is {})", quoted(cell)),
         _ => format!(
             "{} is not a count, a percentage or a probability (write no thousands separators)",
             quoted(cell)

@@ -1,147 +1,158 @@
 //! Noise matrices, as people save them.
 //!
-//! `grid` finds the numbers and their headings, `names` pairs the rows with the columns, and
-//! `scale` decides what the numbers are and which way round.
+//! `grid` finds the numbers and their headings, `pairing` puts the columns in the order of the
+//! rows, and `scale` decides what the numbers are.
 
 mod grid;
-mod matching;
 mod names;
-mod pairs;
+mod options;
+mod pairing;
 mod scale;
 
 use std::path::Path;
 
-use hardcase_noise::{Counts, NoiseAudit, NoiseMatrix};
-use rand::Rng;
+use hardcase_core::text::{counted, listed};
+use hardcase_noise::{Counts, NoiseMatrix};
+use hardcase_table::Reading;
+use ndarray::Axis;
 
-pub use pairs::PairCounts;
+pub use options::{Entries, MatrixOptions, TrueClass};
 
-use crate::text::{counted, listed};
-use crate::{Error, Input, Reading, Result};
+use crate::{Error, Input, Output, Result, csv_cell};
 use grid::Grid;
 use scale::Scale;
 
-/// Which axis of a saved matrix is the true class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TrueClass {
-    /// Each row is a true class, as in scikit-learn and throughout hardcase.
-    Rows,
-    /// Each column is a true class, as in cleanlab and caret.
-    Columns,
-}
-
-/// A noise matrix from a file of counts, percentages, probabilities or fractions, or by its name.
+/// A noise matrix, with what is known of its classes and of the labels that it was counted from.
 ///
 /// ```
-/// use hardcase_io::{Input, MatrixFile};
+/// use hardcase_io::{Input, LabelledMatrix};
 ///
 /// let text = ",pred_cat,pred_dog,All\ntrue_dog,10,30,40\ntrue_cat,45,5,50\nAll,55,35,90\n";
-/// let file = MatrixFile::read(Input::from_bytes("confusion.csv", text)?, None)?;
-/// assert_eq!(file.classes(), ["dog", "cat"]);
-/// assert_eq!(file.matrix().row(0).to_vec(), [0.75, 0.25]);
+/// let read = LabelledMatrix::read(Input::from_bytes("confusion.csv", text)?, &Default::default())?;
+/// assert_eq!(read.classes(), ["dog", "cat"]);
+/// assert_eq!(read.matrix.row(0).to_vec(), [0.75, 0.25]);
 /// # Ok::<(), hardcase_io::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct MatrixFile {
-    file: String,
-    matrix: NoiseMatrix,
-    names: Option<Vec<String>>,
-    scale: Scale,
-    counts: Option<Counts>,
-    /// Classes that are given as labels but never true, so that their rows are unknown.
-    unseen: Vec<usize>,
-    reading: Reading,
+pub struct LabelledMatrix {
+    /// H, with the true class in its rows.
+    pub matrix: NoiseMatrix,
+    /// One name for each class, if they have any.
+    pub names: Option<Vec<String>>,
+    /// If it is the noise of a well-known data set, each way in which words spell its classes.
+    pub usual_names: &'static [&'static [&'static str]],
+    /// The counts behind the matrix, if its entries may be counts.
+    pub counts: Option<Counts>,
+    /// Whether they certainly are. Whole numbers that sum to 100 may be percentages.
+    pub holds_counts: bool,
+    /// Classes that are given as labels but never true. Their rows are unknown, and free of noise here.
+    pub unseen: Vec<usize>,
+    /// How it was read.
+    pub reading: Reading,
 }
 
-impl MatrixFile {
+impl From<NoiseMatrix> for LabelledMatrix {
+    fn from(matrix: NoiseMatrix) -> Self {
+        let reading = Reading::in_memory(format!("a matrix of {} classes", matrix.classes()));
+        let unseen = Vec::new();
+        Self {
+            matrix,
+            names: None,
+            usual_names: &[],
+            counts: None,
+            holds_counts: false,
+            unseen,
+            reading,
+        }
+    }
+}
+
+impl LabelledMatrix {
     /// Reads the file at `source`, or builds a family such as `symmetric:10:0.4`.
     ///
-    /// Without `true_class` the true class is in the rows, and a matrix whose sums suggest
-    /// otherwise is refused.
-    pub fn open(source: impl AsRef<Path>, true_class: Option<TrueClass>) -> Result<Self> {
+    /// # Errors
+    /// As for [`read`](Self::read). A family must be known, and takes no options.
+    pub fn open(source: impl AsRef<Path>, options: &MatrixOptions) -> Result<Self> {
         let source = source.as_ref();
         let is_family = |text: &&str| text.find(':') > Some(1) && !text.contains(['/', '\\']);
         let Some(family) = source.to_str().filter(is_family).filter(|_| !source.exists()) else {
-            return Self::read(Input::open(source)?, true_class);
+            return Self::read(Input::open(source)?, options);
         };
-        if true_class == Some(TrueClass::Columns) {
-            return Err(Error::new(family, "a named matrix has the true class in its rows"));
+        if let Some(option) = options.for_files_only() {
+            let cause = "a named matrix holds probabilities, with the true class in its rows";
+            return Err(Error::new(family, cause).with_hint(option, "does not apply"));
         }
-        let matrix: NoiseMatrix = family.parse().map_err(|cause| Error::new(family, cause))?;
+        let matrix: NoiseMatrix = family
+            .parse()
+            .map_err(|cause| Error::of(family, hardcase_core::Error::parameter(cause)))?;
         let reading =
             Reading::new(family, format!("a named matrix of {} classes", matrix.classes()));
-        let (file, scale) = (family.into(), Scale::Probabilities);
-        Ok(Self { file, matrix, names: None, scale, counts: None, unseen: Vec::new(), reading })
+        Ok(Self { usual_names: NoiseMatrix::usual_names(family), reading, ..matrix.into() })
     }
 
-    /// Reads delimited text or a `.npy` array, with or without headings and totals.
-    pub fn read(input: Input, true_class: Option<TrueClass>) -> Result<Self> {
-        let mut grid = Grid::read(input)?;
-        let marked = grid.pair_classes()?;
-        if true_class.is_some() && marked.is_some() && true_class != marked {
-            return Err(grid.error(
-                "its headings put the true class on the other axis than --true-class does",
-            ));
+    /// Reads counts, percentages, probabilities or fractions from delimited text, a nested list or a
+    /// `.npy` array, with or without headings and totals.
+    ///
+    /// # Errors
+    /// If the numbers are not square, the two sets of names differ, a class's entries do not have
+    /// the right sum, or the sums suggest that the true class is in the columns and nothing says so.
+    pub fn read(input: Input, options: &MatrixOptions) -> Result<Self> {
+        let mut grid = Grid::read(input, options)?;
+        let headed = pairing::pair(&mut grid)?;
+        if options.true_class.zip(headed).is_some_and(|(stated, headed)| stated != headed) {
+            grid.notes.push("its headings put the true class on the other axis".into());
         }
-        let true_class = true_class.or(marked);
-        grid.drop_absent_classes();
+        let true_class = options.true_class.or(headed);
         if true_class == Some(TrueClass::Columns) {
             grid.entries.reverse_axes();
         }
-        let scale = Scale::detect(&grid, true_class)?;
+        let scale = Scale::of(&grid, true_class, options.entries)?;
 
-        let classes = grid.entries.nrows();
-        let unseen: Vec<_> =
-            (0..classes).filter(|&class| grid.entries.row(class).sum() == 0.0).collect();
-        if !unseen.is_empty() {
-            let names = listed(unseen.iter().map(|&class| grid.class_name(class)));
-            grid.notes
-                .push(format!("no example has the true class {names}; taken as free of noise"));
-            unseen.iter().for_each(|&class| grid.entries[[class, class]] = 1.0);
-        }
-        let counts = scale.could_be_counts().then(|| Counts::new(grid.entries.mapv(|x| x as u64)));
-        let Grid { file, entries, row_names, format, notes, .. } = grid;
+        let Grid { file, mut entries, row_names: names, format, notes, .. } = grid;
+        let sums = entries.sum_axis(Axis(1));
+        let unseen: Vec<_> = (0..sums.len()).filter(|&class| sums[class] == 0.0).collect();
+        unseen.iter().for_each(|&class| entries[[class, class]] = 1.0);
+        let counts = scale.could_be_counts().then(|| Counts::new(entries.mapv(|x| x as u64)));
         let matrix =
             NoiseMatrix::from_weights(entries).map_err(|cause| Error::new(&file, cause))?;
 
         let axis = if true_class == Some(TrueClass::Columns) { "columns" } else { "rows" };
-        let summary =
-            format!("{}, {scale}, true class in {axis} ({format})", counted(classes, "class"));
-        let mut reading = Reading::new(&file, summary);
+        let classes = counted(matrix.classes(), "class");
+        let mut reading =
+            Reading::new(file, format!("{classes}, {scale}, true class in {axis} ({format})"));
         notes.into_iter().for_each(|note| reading.note(note));
-        Ok(Self { file, matrix, names: row_names, scale, counts, unseen, reading })
+        let holds_counts = scale == Scale::Counts;
+        let mut read =
+            Self { matrix, names, usual_names: &[], counts, holds_counts, unseen, reading };
+        if !read.unseen.is_empty() {
+            let classes = read.classes();
+            let names = listed(read.unseen.iter().map(|&class| &classes[class]));
+            read.reading
+                .note(format!("no example has the true class {names}; taken as free of noise"));
+        }
+        Ok(read)
     }
 
-    /// H, with the true class in its rows.
-    pub fn matrix(&self) -> &NoiseMatrix {
-        &self.matrix
-    }
-
-    /// The names of the classes in the matrix's order, or their indices if the file has none.
+    /// The names of the classes in the matrix's order, or their indices if it has none.
     pub fn classes(&self) -> Vec<String> {
         let numbered = || (0..self.matrix.classes()).map(|class| class.to_string()).collect();
         self.names.clone().unwrap_or_else(numbered)
     }
+}
 
-    /// How the file was read.
-    pub fn reading(&self) -> &Reading {
-        &self.reading
-    }
-
-    /// Whether the entries are certainly counts. Whole numbers that sum to 100 may be percentages.
-    pub fn holds_counts(&self) -> bool {
-        self.scale == Scale::Counts
-    }
-
-    /// Audits the matrix. Whatever could be counts gets a sampling floor, but only what
-    /// [`holds_counts`](Self::holds_counts) has its verdict allow for it.
-    pub fn audit(&self, rng: &mut (impl Rng + ?Sized)) -> NoiseAudit {
-        let Some(counts) = &self.counts else { return NoiseAudit::new(&self.matrix) };
-        let audit = NoiseAudit::of_counts(counts, rng).expect("the counts gave a matrix before");
-        if self.holds_counts() {
-            audit
-        } else {
-            NoiseAudit { floor: audit.floor, ..NoiseAudit::new(&self.matrix) }
+/// Writes `counts` as CSV, with the names of the `classes` and `true\observed` in the corner.
+///
+/// # Errors
+/// If the output cannot be written.
+pub fn write_counts(classes: &[String], counts: &Counts, output: &Output) -> Result<()> {
+    let names: Vec<_> = classes.iter().map(|name| csv_cell(name)).collect();
+    output.write(|file| {
+        writeln!(file, r"true\observed,{}", names.join(","))?;
+        for (name, row) in names.iter().zip(counts.entries().rows()) {
+            write!(file, "{name}")?;
+            row.iter().try_for_each(|count| write!(file, ",{count}"))?;
+            writeln!(file)?;
         }
-    }
+        Ok(())
+    })
 }

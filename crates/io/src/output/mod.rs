@@ -112,7 +112,7 @@ impl Output {
 /// The path, safe for a terminal.
 impl std::fmt::Display for Output {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&crate::printable(&self.path.to_string_lossy()))
+        f.write_str(&hardcase_core::text::printable(&self.path.to_string_lossy()))
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::io::Read;
 
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr_iter, memchr2_iter, memrchr};
 
 use crate::input::NOT_TEXT;
 use crate::{Error, Input, Result};
 
-const BLOCK: usize = 1 << 19;
+const BLOCK: usize = 1 << 18;
 const MAX_LINE: usize = 64 << 20;
 
 /// Whole lines of text, the last one ended.
@@ -27,9 +28,11 @@ pub(crate) struct Blocks {
 }
 
 impl Blocks {
-    pub(crate) fn new(input: Input) -> Self {
+    /// Without an `encoding`, the text is UTF-8, or UTF-16 with a byte-order mark.
+    pub(crate) fn new(input: Input, encoding: Option<&'static Encoding>) -> Self {
         let name = input.name().to_owned();
         let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(encoding.filter(|&encoding| encoding != UTF_8)).bom_override(true);
         let stream = decoder.utf8_passthru(true).strip_bom(true).build(input.into_stream());
         Self { name, stream: Box::new(stream), carried: Vec::new(), line: 1 }
     }
@@ -80,15 +83,20 @@ impl Iterator for Blocks {
         let bytes = match self.read() {
             Ok(bytes) if bytes.is_empty() => return None,
             Ok(bytes) => bytes,
-            Err(cause) => return Some(Err(Error::new(&self.name, cause))),
+            Err(cause) => return Some(Err(Error::io(&self.name, cause))),
         };
         let first_line = self.line;
         self.line += count_lines(&bytes);
         Some(String::from_utf8(bytes).map(|text| Block { text, first_line }).map_err(|invalid| {
             let valid = &invalid.as_bytes()[..invalid.utf8_error().valid_up_to()];
-            Error::new(&self.name, NOT_TEXT).at_line(first_line + count_lines(valid))
+            not_text(&self.name).at_line(first_line + count_lines(valid))
         }))
     }
+}
+
+pub(super) fn not_text(file: &str) -> Error {
+    let effect = "names another encoding, such as windows-1252 (Excel's in the West) or utf-16le";
+    Error::new(file, NOT_TEXT).with_hint("encoding", effect)
 }
 
 /// Counts line ends of all three kinds.

@@ -1,128 +1,213 @@
 //! Reads the rows of a delimited table, a few blocks at a time on all threads.
 
+use hardcase_core::text::counted;
+use hardcase_table::{Frame, Reading, Request, Wanted};
 use rayon::prelude::*;
 
-use super::blocks::{Block, Blocks};
-use super::cells::{Words, make_room, word_index};
-use super::dialect::Dialect;
-use super::header::Roles;
+use super::blocks::{Block, Blocks, count_lines, not_text};
+use super::dialect::{Dialect, Row, later};
+use super::growing::{Growing, Words};
 use super::layout::Layout;
-use super::records::{Records, content};
-use super::value::word;
-use crate::input::NOT_TEXT;
-use crate::text::counted;
-use crate::{Input, Result};
+use super::options::TableOptions;
+use super::records::{Records, content, word};
+use crate::limits::{check_size, out_of_memory};
+use crate::{Error, Input, Result, foreign};
 
-/// The selected cells, row by row.
+/// The most blocks that are parsed at once, which bounds the memory on top of the columns.
+const MAX_WAVE: usize = 16;
+/// Strings of fewer bits take so few values that they do as categories.
+const MIN_BIT_STRING: usize = 4;
+
+/// A delimited table whose layout is known, and whose columns are chosen.
+pub(super) struct Delimited<'a> {
+    pub(super) file: String,
+    dialect: Dialect,
+    pub(super) wanted: Vec<Wanted>,
+    layout: Layout,
+    options: &'a TableOptions,
+    empty_rows: bool,
+    size: Option<u64>,
+}
+
+/// The wanted cells of one block, row by row.
 #[derive(Default)]
-pub(super) struct Body {
-    pub(super) features: Vec<f64>,
-    /// Always words, so that classes keep their spelling.
-    pub(super) labels: Vec<f64>,
-    pub(super) words: Words,
-    /// The line on which each row starts. Empty for a binary array.
-    pub(super) lines: Vec<u32>,
+struct Part {
+    cells: Vec<f64>,
+    words: Words,
+    /// The line on which each row starts.
+    lines: Vec<u32>,
 }
 
-/// A delimited table whose layout is known.
-pub(super) struct Delimited {
-    pub(super) dialect: Dialect,
-    pub(super) layout: Layout,
-}
-
-impl Delimited {
+impl<'a> Delimited<'a> {
     /// Finds the layout, and returns it with all the blocks of the file.
     pub(super) fn open(
         input: Input,
-        expected: &[&str],
+        options: &'a TableOptions,
+        request: &Request,
     ) -> Result<(Self, impl Iterator<Item = Result<Block>> + use<>)> {
-        let (file, not_text) = (input.name().to_owned(), input.error(NOT_TEXT));
-        let mut blocks = Blocks::new(input);
+        foreign::refuse(&input)?;
+        let file = input.name().to_owned();
+        let size = input.size;
+        let mut blocks = Blocks::new(input, options.decoder()?);
         let head = blocks.head()?;
-        let (dialect, rows) = Dialect::detect(&head);
+        let (dialect, rows) = Dialect::detect(&head, options.separator()?);
         if rows.iter().flat_map(|row| &row.cells).any(|cell| cell.contains('\0')) {
-            return Err(not_text);
+            return Err(not_text(&file));
         }
         if rows.is_empty() {
             let mut records = Records::new(&head, dialect.separator);
             records.read(&mut Vec::new()).map_err(|quote| quote.in_file(&file))?;
         }
-        let layout = Layout::detect(&file, dialect, &rows, expected)?;
-        Ok((Self { dialect, layout }, std::iter::once(Ok(head)).chain(blocks)))
+        let layout = Layout::detect(&file, dialect, &rows, options, request.expected)?;
+        let wanted = (request.choose)(&layout.header)?;
+        let empty_rows = request.empty_rows;
+        let text = Self { file, dialect, wanted, layout, options, empty_rows, size };
+        text.refuse_bit_strings(later(&rows))?;
+        Ok((text, std::iter::once(Ok(head)).chain(blocks)))
+    }
+
+    /// A point written as `0110` would otherwise pass for the number 110.
+    fn refuse_bit_strings(&self, rows: &[Row]) -> Result<()> {
+        for &Wanted { position, .. } in self.wanted.iter().filter(|column| !column.as_text) {
+            let cells =
+                || rows.iter().map(|row| row.cell(position + usize::from(self.layout.indexed)));
+            let length = cells().next().map_or(0, str::len);
+            let is_bits =
+                |cell: &str| cell.len() == length && cell.trim_matches(['0', '1']).is_empty();
+            if length >= MIN_BIT_STRING
+                && cells().all(is_bits)
+                && cells().any(|cell| cell.starts_with('0'))
+            {
+                let title = self.layout.header.title(position);
+                let cause = format!(
+                    "it holds strings of {length} bits; put a space or a comma between the bits, so \
+                     that each is a column"
+                );
+                let error = Error::new(&self.file, cause).in_column(&title);
+                return Err(error
+                    .with_hint("categorical", format!("{title} takes each string as a category")));
+            }
+        }
+        Ok(())
     }
 
     /// Calls `visit` with the line and the fields of each data row, less its row name.
-    pub(super) fn for_each_row<'a>(
+    pub(super) fn for_each_row<'b>(
         &self,
-        block: &'a Block,
-        mut visit: impl FnMut(usize, &[&'a str]),
+        block: &'b Block,
+        mut visit: impl FnMut(usize, &[&'b str]),
     ) -> Result<()> {
         let Layout { header, indexed, first_line, .. } = &self.layout;
-        let (start, end) = (usize::from(*indexed), usize::from(*indexed) + header.width);
-        let (mut records, mut fields) = (Records::new(block, self.dialect.separator), Vec::new());
-        while let Some(line) = records.read(&mut fields).map_err(|at| at.in_file(&header.file))? {
-            if line < *first_line {
+        let start = usize::from(*indexed);
+        let end = start + header.width();
+        let mut records =
+            Records::new(block, self.dialect.separator).keeping_empty(self.empty_rows);
+        let mut fields = Vec::new();
+        let is_empty = |fields: &[&str]| fields.iter().all(|field| content(field).is_empty());
+        // Blank lines are no rows, unless there is one column and something follows them.
+        let last_line = match end {
+            1 => block.first_line + count_lines(block.text.trim_end().as_bytes()),
+            _ => usize::MAX,
+        };
+        while let Some(line) = records.read(&mut fields).map_err(|at| at.in_file(&self.file))? {
+            if line < *first_line || (fields.len() < end || line > last_line) && is_empty(&fields) {
                 continue;
             }
-            if fields.len() < end || fields[end..].iter().any(|field| !content(field).is_empty()) {
+            if fields.len() < end || !is_empty(&fields[end..]) {
                 let found = counted(fields.len(), "cell");
-                let cause = format!("the row has {found}, where the table has {end} columns");
-                let error = header.error(cause).at_line(line);
+                let cause =
+                    format!("the row has {found}, where the table has {}", counted(end, "column"));
+                let error = Error::new(&self.file, cause).at_line(line);
                 return Err(match fields.len().checked_sub(start) {
-                    Some(absent) if absent < header.width => error.in_column(header.title(absent)),
+                    Some(absent) if absent < header.width() => {
+                        error.in_column(header.title(absent))
+                    }
                     _ => error,
                 });
             }
-            visit(line, &fields[start..end]);
+            let row = &fields[start..end];
+            let is_header = |names: &[String]| row.iter().zip(names).all(|(a, b)| content(a) == b);
+            if self.layout.has_worded_header && header.names().is_some_and(is_header) {
+                let cause =
+                    "the header is repeated here, as if files were joined; remove this line";
+                return Err(Error::new(&self.file, cause).at_line(line));
+            }
+            visit(line, row);
         }
         Ok(())
     }
 
-    pub(super) fn read(
-        &self,
-        mut blocks: impl Iterator<Item = Result<Block>>,
-        selection: &Roles,
-    ) -> Result<Body> {
-        let mut body = Body::default();
+    pub(super) fn read(&self, mut blocks: impl Iterator<Item = Result<Block>>) -> Result<Frame> {
+        let mut columns = vec![Growing::default(); self.wanted.len()];
+        let mut words = Words::default();
+        let mut lines = Vec::new();
+        let mut bytes_read = 0;
         loop {
-            let wave = blocks.by_ref().take(2 * rayon::current_num_threads());
+            let wave = blocks.by_ref().take(MAX_WAVE.min(2 * rayon::current_num_threads()));
             let wave: Vec<_> = wave.collect::<Result<_>>()?;
             if wave.is_empty() {
-                return Ok(body);
+                break;
             }
-            let parse = |block| self.parse(block, selection);
-            for part in wave.par_iter().map(parse).collect::<Vec<_>>() {
-                body.append(part?).map_err(|cause| self.layout.header.error(cause))?;
+            bytes_read += wave.iter().map(|block| block.text.len()).sum::<usize>();
+            let mut parts = Vec::new();
+            for part in wave.into_par_iter().map(|block| self.parse(&block)).collect::<Vec<_>>() {
+                let mut part = part?;
+                words.absorb(part.words, &mut part.cells, word);
+                lines.extend(part.lines);
+                parts.push(part.cells);
             }
+            check_size(&self.file, lines.len(), self.wanted.len().max(1))?;
+            Growing::extend_all(&mut columns, &parts, self.expected_rows(lines.len(), bytes_read))
+                .map_err(|_| out_of_memory(&self.file))?;
         }
+        self.finish(columns, &words, lines)
     }
 
-    fn parse(&self, block: &Block, selection: &Roles) -> Result<Body> {
-        let mut body = Body::default();
+    /// A little more than the rows of the whole file, or 0 if its size is unknown.
+    fn expected_rows(&self, rows: usize, bytes_read: usize) -> usize {
+        let share = self.size.map_or(0.0, |size| size as f64 / bytes_read as f64);
+        (rows as f64 * share * 1.04) as usize
+    }
+
+    fn parse(&self, block: &Block) -> Result<Part> {
+        let mut part = Part::default();
         self.for_each_row(block, |line, fields| {
-            let Body { features, labels, words, lines } = &mut body;
-            features.extend(selection.features.iter().map(|&column| {
-                let field = fields[column];
-                self.dialect.number(field).unwrap_or_else(|| words.cell(content(field)))
+            let Part { cells, words, lines } = &mut part;
+            cells.extend(self.wanted.iter().map(|&Wanted { position, as_text }| {
+                let field = fields[position];
+                match self.dialect.number(field) {
+                    Some(number) if !as_text => number,
+                    Some(_) if field.contains([',', '−']) => {
+                        words.cell(&content(field).replace(',', ".").replace('−', "-"))
+                    }
+                    _ => words.cell(content(field)),
+                }
             }));
-            labels.extend(selection.labels.iter().map(|&at| words.cell(content(fields[at]))));
             lines.push(u32::try_from(line).unwrap_or(u32::MAX));
         })?;
-        Ok(body)
+        Ok(part)
     }
-}
 
-impl Body {
-    fn append(&mut self, part: Self) -> Result<(), String> {
-        let cells: Vec<_> =
-            part.words.all().iter().map(|text| self.words.cell(&word(text))).collect();
-        let translate = |&cell: &f64| word_index(cell).map_or(cell, |index| cells[index]);
-        make_room(&mut self.features, part.features.len())?;
-        make_room(&mut self.labels, part.labels.len())?;
-        make_room(&mut self.lines, part.lines.len())?;
-        self.features.extend(part.features.iter().map(translate));
-        self.labels.extend(part.labels.iter().map(translate));
-        self.lines.extend(part.lines);
-        Ok(())
+    fn finish(&self, columns: Vec<Growing>, words: &Words, lines: Vec<u32>) -> Result<Frame> {
+        let header = self.layout.header.clone();
+        if lines.is_empty() {
+            return Err(Error::new(&self.file, "the table has a header, but no rows"));
+        }
+        let finish = |(column, wanted): (Growing, &Wanted)| {
+            let column = column.finish(words, self.options, wanted.as_text);
+            let column = column.map_err(|problem| header.error_in(wanted.position, problem))?;
+            Ok(column.named(header.name(wanted.position)))
+        };
+        let columns: Vec<Result<_>> =
+            columns.into_par_iter().zip(&self.wanted).map(finish).collect();
+        let columns = columns.into_iter().collect::<Result<_>>()?;
+
+        let size =
+            format!("{}, {}", counted(lines.len(), "row"), counted(header.width(), "column"));
+        let titled = if header.names().is_some() { "a header" } else { "no header" };
+        let mut reading = Reading::new(&self.file, format!("{size} ({}, {titled})", self.dialect));
+        self.layout.notes.iter().for_each(|note| reading.note(note));
+        let positions = self.wanted.iter().map(|column| column.position).collect();
+        Ok(Frame { header, columns, positions, rows: lines.len(), lines, reading })
     }
 }

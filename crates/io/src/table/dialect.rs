@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use hardcase_table::value::number as finite;
+
 use super::blocks::Block;
 use super::records::{Records, content};
 
@@ -50,9 +52,13 @@ pub(crate) struct Dialect {
 impl Dialect {
     /// The dialect of the file that starts with `head`, and its first rows.
     ///
-    /// A separator must split most of the later rows, since the early ones may be titles. If
+    /// Unless it is given, a separator must split most of the later rows, since the early ones may be titles. If
     /// several do, the one that leaves the most numbers wins. Spaces are the last resort.
-    pub(crate) fn detect(head: &Block) -> (Self, Vec<Row<'_>>) {
+    pub(crate) fn detect(head: &Block, separator: Option<u8>) -> (Self, Vec<Row<'_>>) {
+        if let Some(separator) = separator {
+            let rows = sample(head, separator);
+            return (Self::with_marks(separator, &rows), rows);
+        }
         let attempt = |separator| {
             let rows = sample(head, separator);
             let split = later(&rows).iter().filter(|row| row.fields > 1 && !row.is_torn()).count();
@@ -133,26 +139,24 @@ impl fmt::Display for Dialect {
             b';' => "semicolon",
             b'\t' => "tab",
             b'|' => "bar",
-            _ => "space",
+            b' ' => "space",
+            other => &format!("{:?}", char::from(other)),
         };
         write!(f, "{separator}-separated{}", if self.points { "" } else { " with decimal commas" })
     }
 }
 
-#[inline]
-pub(crate) fn finite(text: &str) -> Option<f64> {
-    fast_float2::parse(text).ok().filter(|x: &f64| x.is_finite())
-}
-
-pub(super) fn could_group_thousands(cell: &str, mark: char) -> bool {
+fn could_group_thousands(cell: &str, mark: char) -> bool {
     cell.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, fraction)| {
         (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3
     })
 }
 
 fn sample(head: &Block, separator: u8) -> Vec<Row<'_>> {
-    let (mut records, mut fields) = (Records::new(head, separator), Vec::new());
-    let (mut rows, mut cells) = (Vec::new(), 0);
+    let mut records = Records::new(head, separator);
+    let mut fields = Vec::new();
+    let mut rows = Vec::new();
+    let mut cells = 0;
     while rows.len() < SAMPLED_ROWS && (cells < SAMPLED_CELLS || rows.len() < 16) {
         let Ok(Some(line)) = records.read(&mut fields) else { break };
         cells += fields.len();
@@ -166,9 +170,10 @@ pub(super) fn later<'a, 'b>(rows: &'a [Row<'b>]) -> &'a [Row<'b>] {
     &rows[rows.len() / 2..]
 }
 
-/// The commonest number of cells in the later rows.
+/// The number of columns. Most later rows have as many fields, but for any that are empty in all.
 pub(crate) fn usual_width(rows: &[Row]) -> usize {
-    let widths = || later(rows).iter().map(|row| row.cells.len());
-    let support = |width| widths().filter(|&other| other == width).count();
-    widths().max_by_key(|&width| (support(width), width)).unwrap_or(0)
+    let support = |fields| later(rows).iter().filter(|row| row.fields == fields).count();
+    let usual = later(rows).iter().map(|row| row.fields).max_by_key(|&n| (support(n), n));
+    let typical = later(rows).iter().filter(|row| Some(row.fields) == usual);
+    typical.map(|row| row.cells.len()).max().unwrap_or(0)
 }

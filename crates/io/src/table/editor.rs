@@ -2,46 +2,56 @@
 
 use std::ops::Range;
 
+use encoding_rs::{Encoding, UTF_8};
+use hardcase_core::text::quoted;
+use hardcase_table::value::number;
+use hardcase_table::{Column, Columns, Frame, Reading, Request, Table};
+
+use super::array;
 use super::delimited::Delimited;
-use super::header::{Header, Roles};
+use super::options::TableOptions;
 use super::records::unpadded;
-use super::{Columns, Frame, Labels, make_room};
-use crate::{Error, Input, Output, Reading, Result, is_npy, npy};
+use crate::limits::out_of_memory;
+use crate::npy::Npy;
+use crate::{Error, Input, Output, Result, csv_cell, is_npy};
 
 /// A table, held as it was written, whose labels can be replaced.
 ///
 /// Of a split folder it holds only `y.npy`. Text that was UTF-16 is written as UTF-8.
-#[derive(Debug)]
 pub struct LabelEditor {
     bytes: Vec<u8>,
     /// Where each row's label is in `bytes`.
     spans: Vec<Range<usize>>,
-    labels: Labels,
+    form: Form,
+    labels: Column,
     reading: Reading,
 }
 
+enum Form {
+    /// `bytes` are UTF-8, and are written in this encoding.
+    Text(&'static Encoding),
+    Array(Npy),
+}
+
 impl LabelEditor {
-    /// Reads a table. `label` chooses its column, as in [`Columns::label`].
-    pub fn read(input: Input, label: Option<&str>) -> Result<Self> {
-        let columns = Columns { label: label.map(String::from), ignore: Vec::new() };
-        let select =
-            |header: &Header| Ok(Roles { features: Vec::new(), ..header.select(&columns)? });
-        let (mut frame, bytes, spans) = match &input.labels {
-            Some(path) => return Self::read(Input::open(path)?, label),
-            None if is_npy(&input) => {
-                let name = input.name().to_owned();
-                let bytes = input.into_bytes()?;
-                let frame = Frame::read_array(Input::from_bytes(name, &bytes[..])?, select)?;
-                let spans = npy::column_spans(&bytes, frame.selection.labels[0]);
-                (frame, bytes, spans)
-            }
-            None => read_text(input, label.as_slice(), select)?,
-        };
-        Ok(Self { labels: frame.labels(0)?, reading: frame.reading, bytes, spans })
+    /// Reads a table, and of its columns only the labels, which `columns` chooses.
+    ///
+    /// # Errors
+    /// If the table cannot be read, or the labels are not found or look wrong, as in [`Table::read_labels`].
+    pub fn read(input: Input, options: &TableOptions, columns: &Columns) -> Result<Self> {
+        if let Some(path) = &input.labels {
+            return Self::read(Input::open(path)?, options, columns);
+        }
+        let mut held =
+            Held { input: Some(input), options, bytes: Vec::new(), spans: Vec::new(), form: None };
+        let Frame { mut columns, reading, .. } = Table::read_labels(&mut held, columns, &[])?;
+        let labels = columns.swap_remove(0);
+        let Held { bytes, spans, form, .. } = held;
+        Ok(Self { bytes, spans, form: form.expect("the table was read"), labels, reading })
     }
 
     /// The labels as they are now.
-    pub fn labels(&self) -> &Labels {
+    pub fn labels(&self) -> &Column {
         &self.labels
     }
 
@@ -50,51 +60,114 @@ impl LabelEditor {
         &self.reading
     }
 
-    /// Writes the table with each row's class replaced by its entry in `classes`. A label that
-    /// changes is spelled as in the first row that has it.
+    /// Writes the table with these `labels` in place of its own. One that changes is spelled as in
+    /// the first row that has it. A row whose new label is missing is left as it is.
+    ///
+    /// # Errors
+    /// If the output cannot be written, or the file's type or encoding cannot hold a new label.
     ///
     /// # Panics
-    /// If there is not one entry for each row, or one is not an index of [`Labels::classes`].
+    /// If there is not one label for each row.
     #[track_caller]
-    pub fn write(&self, classes: &[usize], output: &Output) -> Result<()> {
-        assert_eq!(classes.len(), self.spans.len(), "one class for each row");
-        let rows = self.spans.iter().zip(self.labels.indices());
-        let mut spellings = vec![&[][..]; self.labels.classes().len()];
-        rows.clone().rev().for_each(|(span, &class)| spellings[class] = &self.bytes[span.clone()]);
-        output.write(|file| {
-            let mut copied = 0;
-            for ((span, _), &new) in rows.zip(classes).filter(|((_, old), new)| old != new) {
-                file.write_all(&self.bytes[copied..span.start])?;
-                file.write_all(spellings[new])?;
-                copied = span.end;
+    pub fn write(&self, labels: &Column, output: &Output) -> Result<()> {
+        assert_eq!(labels.rows(), self.spans.len(), "one label for each row");
+        let (values, new) = labels.distinct();
+        let classes = values.spellings();
+        let old = self.labels.places_among(&classes);
+        let mut spellings = vec![None; classes.len()];
+        for (span, class) in self.spans.iter().zip(&old) {
+            if let Some(class) = class {
+                spellings[*class as usize].get_or_insert_with(|| self.bytes[span.clone()].to_vec());
             }
-            file.write_all(&self.bytes[copied..])
+        }
+        let spell =
+            |(found, name): (Option<_>, &String)| found.map_or_else(|| self.spell(name), Ok);
+        let spellings: Vec<_> =
+            spellings.into_iter().zip(&*classes).map(spell).collect::<Result<_>>()?;
+
+        output.write(|file| {
+            let mut put = |bytes: &[u8]| match self.form {
+                Form::Text(encoding) if encoding != UTF_8 => {
+                    file.write_all(&encoding.encode(&String::from_utf8_lossy(bytes)).0)
+                }
+                _ => file.write_all(bytes),
+            };
+            let mut copied = 0;
+            for ((span, old), new) in self.spans.iter().zip(&old).zip(new.iter()) {
+                if new < classes.len() && *old != Some(new as u32) {
+                    put(&self.bytes[copied..span.start])?;
+                    put(&spellings[new])?;
+                    copied = span.end;
+                }
+            }
+            put(&self.bytes[copied..])
         })
+    }
+
+    /// The bytes of a class that no row has yet.
+    fn spell(&self, class: &str) -> Result<Vec<u8>> {
+        let bytes = match &self.form {
+            Form::Text(encoding) => {
+                (!encoding.encode(class).2).then(|| csv_cell(class).into_bytes())
+            }
+            Form::Array(npy) => number(class).and_then(|number| npy.encode(number)),
+        };
+        let cause = || format!("its type or encoding cannot hold the class {}", quoted(class));
+        bytes.ok_or_else(|| Error::new(self.reading.file(), cause()))
     }
 }
 
-fn read_text(
-    input: Input,
-    expected: &[&str],
-    select: impl FnOnce(&Header) -> Result<Roles>,
-) -> Result<(Frame, Vec<u8>, Vec<Range<usize>>)> {
-    // Spreadsheets need the mark to recognise Unicode.
-    let marked = encoding_rs::Encoding::for_bom(input.peek()).is_some();
-    let (mut bytes, mut spans) = (Vec::from(if marked { "\u{feff}" } else { "" }), Vec::new());
-    let (text, blocks) = Delimited::open(input, expected)?;
-    let selection = select(&text.layout.header)?;
-    let kept = blocks.map(|block| {
-        let block = block?;
-        text.for_each_row(&block, |_, fields| {
-            let label = unpadded(fields[selection.labels[0]]);
-            let start = bytes.len() + (label.as_ptr().addr() - block.text.as_ptr().addr());
-            spans.push(start..start + label.len());
-        })?;
-        make_room(&mut bytes, block.text.len())
-            .map_err(|cause| Error::new(&text.layout.header.file, cause))?;
-        bytes.extend(block.text.as_bytes());
-        Ok(block)
-    });
-    let body = text.read(kept, &selection)?;
-    Ok((Frame::from_text(&text, selection, body)?, bytes, spans))
+/// A source that keeps the bytes which it reads, and the places of the one column that is chosen.
+struct Held<'a> {
+    input: Option<Input>,
+    options: &'a TableOptions,
+    bytes: Vec<u8>,
+    spans: Vec<Range<usize>>,
+    form: Option<Form>,
+}
+
+impl hardcase_table::ColumnSource for &mut Held<'_> {
+    fn read(self, request: &Request) -> hardcase_core::Result<Frame> {
+        let input = self.input.take().expect("a source is read once");
+        Ok(if is_npy(&input) {
+            self.read_array(input, request)
+        } else {
+            self.read_text(input, request)
+        }?)
+    }
+}
+
+impl Held<'_> {
+    fn read_array(&mut self, input: Input, request: &Request) -> Result<Frame> {
+        let name = input.name().to_owned();
+        self.bytes = input.into_bytes()?;
+        let copy = || Input::from_bytes(&name, &self.bytes[..]);
+        let frame = array::read(copy()?, self.options, request)?;
+        let npy = Npy::open(copy()?)?;
+        self.spans = npy.spans(frame.positions[0], self.bytes.len());
+        self.form = Some(Form::Array(npy));
+        Ok(frame)
+    }
+
+    fn read_text(&mut self, input: Input, request: &Request) -> Result<Frame> {
+        // Spreadsheets need the byte-order mark to recognise Unicode.
+        let is_marked = Encoding::for_bom(input.peek()).is_some();
+        self.bytes.extend(if is_marked { "\u{feff}" } else { "" }.bytes());
+        let stated = self.options.decoder()?.filter(|_| !is_marked);
+        self.form = Some(Form::Text(stated.map_or(UTF_8, Encoding::output_encoding)));
+
+        let (text, blocks) = Delimited::open(input, self.options, request)?;
+        let kept = blocks.map(|block| {
+            let block = block?;
+            text.for_each_row(&block, |_, fields| {
+                let label = unpadded(fields[text.wanted[0].position]);
+                let start = self.bytes.len() + (label.as_ptr().addr() - block.text.as_ptr().addr());
+                self.spans.push(start..start + label.len());
+            })?;
+            self.bytes.try_reserve(block.text.len()).map_err(|_| out_of_memory(&text.file))?;
+            self.bytes.extend(block.text.as_bytes());
+            Ok(block)
+        });
+        text.read(kept)
+    }
 }

@@ -1,15 +1,20 @@
 //! Where a table's title, header, index column and data are.
 
-use super::MAX_COLUMNS;
+use hardcase_core::text::counted;
+use hardcase_table::value::truth;
+use hardcase_table::{Columns, Header};
+
 use super::dialect::{Dialect, Row, later, usual_width};
-use super::header::{Header, USUAL_LABELS};
-use super::value::{is_missing, truth, word};
-use crate::text::counted;
+use super::options::{TableOptions, is_usual_gap};
+use super::records::word;
+use crate::limits::check_size;
 use crate::{Error, Result};
 
 /// The parts of a delimited table.
 pub(super) struct Layout {
     pub(super) header: Header,
+    /// Whether there are several names and one is no number, so that no row of data can equal them.
+    pub(super) has_worded_header: bool,
     /// Whether each row opens with a row name, which is not one of the header's columns.
     pub(super) indexed: bool,
     /// Records that start before this line are not data.
@@ -24,25 +29,36 @@ impl Layout {
         file: &str,
         dialect: Dialect,
         rows: &[Row],
+        options: &TableOptions,
         expected: &[&str],
     ) -> Result<Self> {
         let width = usual_width(rows);
         if width == 0 {
             return Err(Error::new(file, "the file is empty"));
         }
-        if width > MAX_COLUMNS {
-            let cause = format!("the table has {width} columns; the limit is {MAX_COLUMNS}");
-            return Err(Error::new(file, cause));
-        }
-        let top = Top::new(dialect, rows, width);
+        check_size(file, 1, width)?;
+        let top = Top::new(dialect, options, rows, width);
         let start = (0..rows.len()).find(|&row| !top.is_title(row)).unwrap_or(0);
         let first = &rows[start];
+        let short_header = start
+            .checked_sub(1)
+            .filter(|&row| options.header != Some(false) && top.lacks_one_name(row));
+        let is_header = match options.header {
+            Some(stated) => stated && short_header.is_none(),
+            None if top.is_header(start, expected) => true,
+            None => top.is_numbered_header(start, expected).ok_or_else(|| {
+                let cause = "this row may be data, or a header that numbers the columns";
+                Error::new(file, cause)
+                    .at_line(first.line)
+                    .with_hint("header", "yes or no says which")
+            })?,
+        };
 
-        let (skipped, names, indexed) = if top.is_header(start, expected) {
+        let (skipped, names, indexed) = if is_header {
             let names = uncommented(first, dialect);
             let indexed = names.len() > 1 && matches!(names[0], "" | "Unnamed: 0" | "...1");
             (start, Some(names[usize::from(indexed)..].to_vec()), indexed)
-        } else if let Some(above) = start.checked_sub(1).filter(|&row| top.lacks_one_name(row)) {
+        } else if let Some(above) = short_header {
             let indexed = rows[above].fields < width;
             if indexed && !top.has_row_names(start) {
                 let cause = format!("the header has {} names for {width} columns", width - 1);
@@ -74,17 +90,21 @@ impl Layout {
             notes.push("skipped the first column, which has no name: it holds row names".into());
         }
         let first_line = rows[skipped].line + usize::from(names.is_some());
+        let is_worded =
+            |names: &Vec<&str>| names.len() > 1 && names.iter().any(|name| top.is_name(name));
+        let has_worded_header = names.as_ref().is_some_and(is_worded);
         let header = match names {
-            Some(names) => Header::named(file, names.into_iter().map(word).collect()),
-            None => Header::unnamed(file, width),
+            Some(names) => Header::named(names.into_iter().map(word).collect()),
+            None => Header::unnamed(width),
         };
-        Ok(Self { header, indexed, first_line, notes })
+        Ok(Self { header: header.in_file(file), has_worded_header, indexed, first_line, notes })
     }
 }
 
 /// The first rows of a file, and what its data looks like.
 struct Top<'a> {
     dialect: Dialect,
+    options: &'a TableOptions,
     rows: &'a [Row<'a>],
     width: usize,
     /// The columns that mostly hold numbers.
@@ -92,15 +112,18 @@ struct Top<'a> {
 }
 
 impl<'a> Top<'a> {
-    fn new(dialect: Dialect, rows: &'a [Row<'a>], width: usize) -> Self {
-        let data = later(rows);
-        let numbers = |at| data.iter().filter(|row| dialect.number(row.cell(at)).is_some()).count();
-        let numeric = (0..width).filter(|&column| 2 * numbers(column) > data.len()).collect();
-        Self { dialect, rows, width, numeric }
+    fn new(dialect: Dialect, options: &'a TableOptions, rows: &'a [Row<'a>], width: usize) -> Self {
+        let top = Self { dialect, options, rows, width, numeric: Vec::new() };
+        let is_numeric = |&column: &usize| {
+            let cells = later(rows).iter().map(|row| row.cell(column));
+            let numbers = cells.clone().filter(|cell| dialect.number(cell).is_some()).count();
+            numbers > cells.filter(|cell| top.is_name(cell)).count()
+        };
+        Self { numeric: (0..width).filter(is_numeric).collect(), ..top }
     }
 
     fn is_name(&self, cell: &str) -> bool {
-        self.dialect.number(cell).is_none() && !is_missing(cell)
+        self.dialect.number(cell).is_none() && !is_usual_gap(cell) && !self.options.is_missing(cell)
     }
 
     fn is_prose(&self, row: &Row) -> bool {
@@ -111,7 +134,8 @@ impl<'a> Top<'a> {
 
     /// A row that is too short is a title. So is one that stands apart, above a clear header.
     fn is_title(&self, at: usize) -> bool {
-        let (row, below) = (&self.rows[at], &self.rows[at + 1..]);
+        let row = &self.rows[at];
+        let below = &self.rows[at + 1..];
         let comment = row.cell(0).starts_with('#');
         let apart = comment
             || row.cells.len() > self.width
@@ -132,7 +156,8 @@ impl<'a> Top<'a> {
     }
 
     fn is_header(&self, at: usize, expected: &[&str]) -> bool {
-        let (cells, below) = (uncommented(&self.rows[at], self.dialect), &self.rows[at + 1..]);
+        let cells = uncommented(&self.rows[at], self.dialect);
+        let below = &self.rows[at + 1..];
         let recurs =
             |at: usize| below.iter().any(|row| row.cell(at).eq_ignore_ascii_case(cells[at]));
         let mut columns = 0..cells.len();
@@ -145,20 +170,42 @@ impl<'a> Top<'a> {
             above_numbers().filter_map(|cell| self.dialect.number(cell)).collect();
         let name_above_numbers = names > numbers.len() || names > 0 && evenly_spaced(&numbers);
         let known_name = columns.clone().any(|at| {
-            let mut known = USUAL_LABELS.iter().chain(expected);
+            let mut known = Columns::USUAL_LABELS.iter().chain(expected);
             known.any(|name| name.len() > 1 && name.eq_ignore_ascii_case(cells[at]))
                 && self.is_name(cells[at])
                 && !recurs(at)
         });
-        // pandas numbers the columns of a bare array.
-        let numbered = cells.strip_prefix(&[""]).unwrap_or(&cells);
-        let counts_up = (cells.len() > 2 || cells == ["", "0"])
-            && numbered.iter().enumerate().all(|(at, cell)| cell.parse() == Ok(at))
-            && !columns.clone().all(recurs);
         let new_words = columns
             .all(|at| (self.is_name(cells[at]) || at == 0 && cells[0].is_empty()) && !recurs(at))
             && !cells.iter().all(|cell| truth(cell).is_some());
-        name_above_numbers || known_name || counts_up || new_words
+        name_above_numbers || known_name || new_words
+    }
+
+    /// Whether a row of whole numbers is the header that pandas gives a bare array, or `None` if it
+    /// is in doubt. Such a header increases, and is unlike the rows below it.
+    fn is_numbered_header(&self, at: usize, expected: &[&str]) -> Option<bool> {
+        let cells = &self.rows[at].cells;
+        let below = &self.rows[at + 1..];
+        let first = usize::from(cells[0].is_empty());
+        let increasing = |row: &Row| {
+            let numbers = row.cells.iter().skip(first).map(|cell| cell.parse::<usize>().ok());
+            numbers.collect::<Option<Vec<_>>>().filter(|numbers| numbers.is_sorted_by(|a, b| a < b))
+        };
+        let Some(numbers) = increasing(&self.rows[at]) else { return Some(false) };
+        let is_new = |at: usize| below.iter().all(|row| row.cell(at) != cells[at]);
+        let counts_up = numbers.iter().copied().eq(0..numbers.len());
+        if counts_up && (cells.len() > 2 || first == 1) && (0..cells.len()).any(is_new) {
+            return Some(true);
+        }
+        let is_unlike = |(at, &number): (usize, &usize)| {
+            below.iter().all(|row| !row.cell(at).parse().is_ok_and(|other: usize| other >= number))
+        };
+        let is_ordinary = below.is_empty()
+            || below.iter().any(|row| increasing(row).is_some())
+            || !(first..).zip(&numbers).any(is_unlike);
+        // A model's features are known by these names, and no user gives so many indices.
+        let is_expected = expected.len() > 1 && expected.iter().all(|name| cells.contains(name));
+        if is_ordinary { Some(false) } else { is_expected.then_some(true) }
     }
 
     /// R's `write.table` gives the row names no heading.

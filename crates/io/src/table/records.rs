@@ -2,6 +2,7 @@
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use memchr::memchr3;
+use unicode_normalization::UnicodeNormalization;
 
 use super::blocks::{Block, count_lines};
 
@@ -15,17 +16,29 @@ impl OpenQuote {
     }
 }
 
-/// The records of a block that hold anything. A space as separator stands for any run of blanks.
+/// The records of a block, but for those that are empty. A space as separator stands for any run of blanks.
 pub(crate) struct Records<'a> {
     rest: &'a str,
     line: usize,
     separator: u8,
+    keeps_empty: bool,
     parser: Option<Box<Reader>>,
 }
 
 impl<'a> Records<'a> {
     pub(crate) fn new(block: &'a Block, separator: u8) -> Self {
-        Self { rest: &block.text, line: block.first_line, separator, parser: None }
+        Self {
+            rest: &block.text,
+            line: block.first_line,
+            separator,
+            keeps_empty: false,
+            parser: None,
+        }
+    }
+
+    /// Whether to return empty records too. A blank line is then one with a single field.
+    pub(super) fn keeping_empty(self, keeps_empty: bool) -> Self {
+        Self { keeps_empty, ..self }
     }
 
     /// Puts the next record's fields into `fields`, quotes and padding included, and returns the
@@ -43,7 +56,8 @@ impl<'a> Records<'a> {
             self.line += 1;
             // A table copied from Markdown comes with its code fence.
             let fence = fields.first().is_some_and(|field| field.starts_with("```"));
-            if !fence && fields.iter().any(|field| !content(field).is_empty()) {
+            if !fence && (self.keeps_empty || fields.iter().any(|field| !content(field).is_empty()))
+            {
                 return Ok(Some(line));
             }
         }
@@ -57,9 +71,15 @@ impl<'a> Records<'a> {
             return end;
         }
         let mut start = 0;
-        for at in memchr::memchr_iter(self.separator, line.as_bytes()) {
-            fields.push(&line[start..at]);
-            start = at + 1;
+        // Short fields defeat `memchr`, so the separators of 64 bytes are found at once, as a mask.
+        for (offset, bytes) in (0..).step_by(64).zip(line.as_bytes().chunks(64)) {
+            let mut mask = places_of(self.separator, bytes);
+            while mask != 0 {
+                let at = offset + mask.trailing_zeros() as usize;
+                fields.push(&line[start..at]);
+                start = at + 1;
+                mask &= mask - 1;
+            }
         }
         fields.push(&line[start..]);
         end
@@ -69,8 +89,17 @@ impl<'a> Records<'a> {
         let build = || Box::new(ReaderBuilder::new().delimiter(self.separator).build());
         let parser = self.parser.get_or_insert_with(build);
         parser.reset();
-        let (mut start, mut at, mut unused) = (0, 0, [0; 256]);
+        let mut unused = [0; 256];
+        let mut start = 0;
+        let mut at = 0;
         loop {
+            // The parser sees a quote only at the very start of a field, so it is spared the padding.
+            if at == start {
+                let is_padding = |c: char| matches!(c, ' ' | '\t') && c != self.separator.into();
+                let field = self.rest.get(at..)?;
+                at += field.len() - field.trim_start_matches(is_padding).len();
+                start = at;
+            }
             let rest = self.rest.as_bytes().get(at..).filter(|rest| !rest.is_empty())?;
             let (found, consumed, _) = parser.read_field(rest, &mut unused);
             at += consumed;
@@ -93,6 +122,25 @@ impl<'a> Records<'a> {
             start = at;
         }
     }
+}
+
+/// Bit i says whether `bytes[i]` is `wanted`, which is not 0. There are at most 64 bytes.
+fn places_of(wanted: u8, bytes: &[u8]) -> u64 {
+    let mut padded = [0; 64];
+    let bytes = bytes.first_chunk().unwrap_or_else(|| {
+        padded[..bytes.len()].copy_from_slice(bytes);
+        &padded
+    });
+    let flags: [u8; 64] = std::array::from_fn(|at| u8::from(bytes[at] == wanted));
+    // The product moves the lowest bit of each of eight bytes into the top byte.
+    let packed = |flags| u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rfold(0, |mask, &flags| mask << 8 | packed(flags))
+}
+
+/// The text of a cell's content: doubled quotes are single, and accents are composed.
+pub(crate) fn word(content: &str) -> String {
+    let text = content.replace("\"\"", "\"");
+    if text.is_ascii() { text } else { text.nfc().collect() }
 }
 
 /// A field without its padding.

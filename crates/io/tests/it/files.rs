@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hardcase_io::{Input, Model, ModelFile, Output};
+use hardcase_io::{Input, ModelFile, Output};
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -11,17 +11,6 @@ use crate::support::{assert_refused, gzip, input, mutated, seeded};
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Toy(String, Vec<f64>);
 
-impl Model for Toy {
-    const KIND: &'static str = "toy";
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-struct Other;
-
-impl Model for Other {
-    const KIND: &'static str = "other";
-}
-
 fn toy() -> Toy {
     Toy("name".into(), vec![0.5, -2.0])
 }
@@ -29,7 +18,7 @@ fn toy() -> Toy {
 fn toy_file() -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let output = Output::new(folder.path().join("model"), false, &[]).unwrap();
-    toy().save(&output).unwrap();
+    ModelFile::write(&toy(), &output).unwrap();
     fs::read(output.path()).unwrap()
 }
 
@@ -38,19 +27,19 @@ fn gzip_is_unpacked_unless_it_is_a_bomb_or_cut_short() {
     assert_eq!(input([gzip("ab"), gzip("c")].concat()).into_text().unwrap(), "abc");
     assert_refused(Input::from_bytes("t", &gzip("abcdef")[..14]), "cannot unpack");
     let ten_gigabytes = gzip(vec![b'0'; 1 << 20]).repeat(10_000);
-    assert_refused(Input::from_bytes("t", ten_gigabytes), "past the limit");
+    assert_refused(input(ten_gigabytes).into_bytes(), "past the limit");
 }
 
 #[test]
-fn a_model_opens_only_if_intact_known_and_of_its_kind() {
+fn a_model_opens_only_if_intact_and_known() {
     let bytes = toy_file();
     let file = ModelFile::read(input(&bytes)).unwrap();
-    assert_eq!((file.kind(), file.decode::<Toy>().unwrap()), ("toy", toy()));
-    assert_refused(file.decode::<Other>(), "of kind \"toy\"");
+    assert_eq!((file.version(), file.decode::<Toy>().unwrap()), (2, toy()));
+    assert_refused(file.decode::<String>(), "bytes follow its end");
     assert_refused(ModelFile::read(input("a,b\n")), "not a hardcase model");
     assert_refused(ModelFile::read(input(&bytes[..bytes.len() - 1])), "the model is damaged");
-    let newer = [&bytes[..8], &[2], &bytes[9..]].concat();
-    assert_refused(ModelFile::read(input(newer)), "format version 2, which is newer");
+    let newer = [&bytes[..8], &[3], &bytes[9..]].concat();
+    assert_refused(ModelFile::read(input(newer)), "format version 3, which is newer");
 }
 
 proptest! {
@@ -58,6 +47,6 @@ proptest! {
 
     #[test]
     fn every_change_to_a_model_is_noticed((original, bytes) in Just(toy_file()).prop_flat_map(|file| (Just(file.clone()), mutated(file)))) {
-        prop_assert_eq!(Input::from_bytes("t", &bytes[..]).and_then(ModelFile::read).is_ok(), bytes == original);
+        prop_assert_eq!(Input::from_bytes("t", &bytes[..]).and_then(ModelFile::read).is_ok_and(|file| file.version() == 2), bytes == original);
     }
 }

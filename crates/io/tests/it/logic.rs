@@ -73,7 +73,7 @@ fn aiger_has_constants_unordered_inputs_partial_symbols_and_bad_states() {
 #[test]
 fn bad_files_are_refused_with_their_cause() {
     let dashes = format!(".i 40\n.o 1\n.type fr\n{} 1\n", "-".repeat(40));
-    assert_refused(Pla::read(input(&dashes)).unwrap().sample(None), "limit of 4194304 rows");
+    assert_refused(Pla::read(input(&dashes)).unwrap().examples(None), "limit of 4194304 rows");
     assert!(read(&dashes, "0", None).unwrap().support.is_empty());
     for (file, cause) in [
         ("aag 1 0 1 2 0\n2 3\n2\n3\n", "line 1: the circuit has 1 latch"),
@@ -111,8 +111,8 @@ fn a_list_of_examples_keeps_its_order_and_repeats() {
     for kind in [".type fr\n", ""] {
         let pla = Pla::read(input(format!(".i 3\n.o 1\n{kind}110 1\n0 0\n1|0\n110 1\n"))).unwrap();
         assert!(pla.is_sample(&Selection::default()));
-        let table = pla.sample(None).unwrap();
-        let rows = table.sample.indicators();
+        let table = pla.examples(None).unwrap();
+        let rows = &table.sample;
         assert_eq!(
             Vec::from_iter(rows.points().points().map(|x| x.to_string())),
             ["110", "001", "110"]
@@ -204,7 +204,7 @@ proptest! {
             let rows: String = cubes.iter().map(|(x, y)| format!("{x}{} {y}\n", "0".repeat(padding))).collect();
             format!(".i {}\n.o 1\n.type {kind}\n{rows}", 8 + padding)
         };
-        let sample = Pla::read(input(file(0))).unwrap().sample(None);
+        let sample = Pla::read(input(file(0))).unwrap().examples(None);
         let Ok(truth) = (0..256).map(|x| pla_value(kind, &cubes, x)).collect::<Result<Vec<_>, ()>>() else {
             prop_assert!(sample.is_err() && read(file(0), "0", Some(fill)).is_err());
             return Ok(());
@@ -216,7 +216,7 @@ proptest! {
         }
         let mut found = vec![None; 256];
         if let Ok(table) = sample {
-            let rows = table.sample.indicators();
+            let rows = &table.sample;
             for (x, label) in rows.points().to_rows().into_iter().zip(rows.labels().iter()) {
                 prop_assert!(found[x as usize].replace(label).is_none());
             }
@@ -236,7 +236,7 @@ proptest! {
         if let Ok(logic) = read(&file, "0", Some(true)) {
             prop_assert_eq!(values_on(&logic, 0).len(), 1);
         }
-        let _ = Input::from_bytes("t", file).and_then(Pla::read).and_then(|pla| pla.sample(None));
+        let _ = Input::from_bytes("t", file).and_then(Pla::read).and_then(|pla| pla.examples(None));
     }
 }
 

@@ -1,11 +1,11 @@
 //! Files as people save them, and files that are broken.
 
+mod editor;
 mod files;
 mod logic;
 #[cfg(feature = "multiclass")]
 mod matrix;
 mod npy;
-mod numeric;
 mod output;
 #[cfg(unix)]
 mod program;

@@ -1,10 +1,12 @@
 //! Noise matrices, as people save them.
 
-use hardcase_io::{Input, Labels, MatrixFile, Output, PairCounts, Result, TrueClass};
+use hardcase_io::{
+    Entries, Input, LabelledMatrix, MatrixOptions, Output, Result, TrueClass, write_counts,
+};
+use hardcase_noise::Counts;
 use ndarray::{Array2, array};
 use ndarray_npy::WriteNpyExt;
 use proptest::prelude::*;
-use rand::SeedableRng;
 
 use crate::support::{assert_refused, gzip, input, mutated, seeded};
 
@@ -15,8 +17,13 @@ fn expected() -> Array2<f64> {
     array![[0.6, 0.0, 0.4], [0.1, 0.7, 0.2], [0.25, 0.25, 0.5]]
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<MatrixFile> {
-    MatrixFile::read(Input::from_bytes("t", bytes.as_ref())?, None)
+fn read(bytes: impl AsRef<[u8]>) -> Result<LabelledMatrix> {
+    LabelledMatrix::read(Input::from_bytes("t", bytes.as_ref())?, &MatrixOptions::default())
+}
+
+fn read_by_columns(text: &str) -> Result<LabelledMatrix> {
+    let options = MatrixOptions { true_class: Some(TrueClass::Columns), ..Default::default() };
+    LabelledMatrix::read(input(text), &options)
 }
 
 #[track_caller]
@@ -24,13 +31,7 @@ fn assert_reads(bytes: impl AsRef<[u8]>, classes: [&str; 3]) {
     let text = String::from_utf8_lossy(bytes.as_ref());
     let file = read(&bytes).unwrap_or_else(|error| panic!("{error}\n{text}"));
     assert_eq!(file.classes(), classes, "{text}");
-    assert!((expected() - file.matrix().entries()).abs().sum() < 1e-6, "{text}");
-}
-
-fn labels(classes: &[&str]) -> Labels {
-    let ([labels], _) =
-        Labels::read(input(format!("label\n{}", classes.join("\n"))), ["label"]).unwrap();
-    labels
+    assert!((expected() - file.matrix.entries()).abs().sum() < 1e-6, "{text}");
 }
 
 #[test]
@@ -43,6 +44,7 @@ fn every_way_of_saving_the_numbers_gives_the_same_matrix() {
         &format!("\u{feff}Noise\n\n{BARE}\n,,\n"),
         &format!("Exported,2024\n{BARE}"),
         &format!("0,1,2\n{BARE}"),
+        &format!("column_0,column_1,column_2\n{BARE}"),
         &format!("\"V1\",\"V2\",\"V3\"\n{BARE}"),
         ",0,1,2\n0,0.6,0,0.4\n1,0.1,0.7,0.2\n2,0.25,0.25,0.5\n",
         "y,0,1,2\n0,12,0,8\n1,1,7,2\n2,10,10,20\n",
@@ -100,17 +102,14 @@ fn a_matrix_that_looks_transposed_needs_its_axis_stated() {
         "60,10,25\n0,70,25\n40,20,50\n",
         "12,2,5\n0,14,5\n8,4,10\n",
     ] {
-        assert_refused(read(text), "--true-class columns");
-        let file = MatrixFile::read(input(text), Some(TrueClass::Columns)).unwrap();
-        assert!((expected() - file.matrix().entries()).abs().sum() < 1e-12);
+        assert_refused(read(text), "see true_class");
+        let file = read_by_columns(text).unwrap();
+        assert!((expected() - file.matrix.entries()).abs().sum() < 1e-12);
     }
     // The rows are within rounding of 1, but the columns are exact.
-    assert_refused(read("0.80,0.11,0.10\n0.10,0.79,0.10\n0.10,0.10,0.80\n"), "--true-class");
+    assert_refused(read("0.80,0.11,0.10\n0.10,0.79,0.10\n0.10,0.10,0.80\n"), "see true_class");
     assert!(read("0.33,0.33,0.33\n0.1,0.8,0.1\n0,0,1\n").is_ok());
-    assert_refused(
-        MatrixFile::read(input(BARE), Some(TrueClass::Columns)),
-        "column of class \"0\" sums to 0.95",
-    );
+    assert_refused(read_by_columns(BARE), "column of class \"0\" sums to 0.95");
 }
 
 #[test]
@@ -123,6 +122,7 @@ fn what_is_wrong_is_named() {
         (&NAMED.replace(",7", ","), "line 3, column \"dog\": the cell is empty"),
         (&NAMED.replace("fox,10", "elk,10"), "name different classes"),
         (&NAMED.replace("fox", "cat"), "two classes are called \"cat\""),
+        (",0,1\n1,5,45\n2,20,30\n", "name different classes"),
         ("0.5,0.5,0\n0.1,0.1,0.8\n", "2 rows and 3 columns"),
         (";a;b\na;1.200;80\nb;10;1.700\n", "\"1.200\" is not a count"),
         (";a;b\na;1,200;80\nb;10;1,700\n", "\"1,200\" is not a count"),
@@ -132,45 +132,46 @@ fn what_is_wrong_is_named() {
     ] {
         assert_refused(read(text), cause);
     }
-    assert_refused(MatrixFile::open("pair:10:45", None), "for 40%, write 0.4");
+    assert_refused(
+        LabelledMatrix::open("pair:10:45", &MatrixOptions::default()),
+        "for 40%, write 0.4",
+    );
 }
 
 #[test]
-fn only_what_may_be_counts_has_a_floor() {
+fn whole_numbers_may_be_counts_unless_the_user_says() {
     let floor = |text| {
         let file = read(text).unwrap();
-        (file.holds_counts(), file.audit(&mut rand_pcg::Pcg64::seed_from_u64(0)).floor.is_some())
+        (file.holds_counts, file.counts.is_some())
     };
     assert_eq!(floor(NAMED), (true, true));
     assert_eq!(floor("90,10\n30,70\n"), (false, true));
     assert_eq!(floor("90%,10%\n30%,70%\n"), (false, false));
     assert_eq!(floor("1,0\n0,1\n"), (false, false));
+    let stated = |text, entries| {
+        let options = MatrixOptions { entries: Some(entries), ..Default::default() };
+        LabelledMatrix::read(input(text), &options)
+            .map(|file| (file.holds_counts, file.counts.is_some()))
+    };
+    assert_eq!(stated("90,10\n30,70\n", Entries::Counts), Ok((true, true)));
+    assert_eq!(stated("90,10\n30,70\n", Entries::Probabilities), Ok((false, false)));
+    assert_eq!(stated("9.5,1\n3,17\n", Entries::Counts), Ok((false, false)));
+    assert_refused(stated(NAMED, Entries::Probabilities), "sums to 20");
 }
 
 #[test]
-fn classes_are_matched_by_name_and_never_by_position() {
-    let first_row =
-        |text, classes: &[&str]| Ok(read(text)?.for_labels(&labels(classes))?.0.row(0).to_vec());
-    let shuffled = ",fox,cat,dog\nfox,20,10,10\ncat,8,12,0\ndog,2,1,7\n";
-    assert_eq!(first_row(shuffled, &["Dog", "Fox", "Cat"]), Ok(vec![0.6, 0.0, 0.4]));
-    assert_eq!(first_row(",10,9\n10,1,1\n9,1,3\n", &["9.0", "10.0"]), Ok(vec![0.75, 0.25]));
-    assert_eq!(first_row(BARE, &["3", "2", "1"]), Ok(vec![0.6, 0.0, 0.4]));
-    assert_refused(
-        first_row(NAMED, &["cat", "dog", "elk"]),
-        "only the table has \"elk\"; only the matrix has \"fox\"",
-    );
-    assert_refused(first_row(",0,1\n0,9,1\n1,1,9\n", &["1", "2"]), "the classes differ");
-    assert_refused(first_row(BARE, &["a", "b"]), "3 classes, but the table has 2");
-    assert_refused(first_row(",a,b\na,9,1\nb,0,0\n", &["a", "b"]), "its noise is unknown");
-}
-
-#[test]
-fn pairs_are_counted_by_name() {
-    let pairs = PairCounts::read(input("t,o\n1,1.0\n2,3\n2,2\n1,2\n2,2\n"), "t", "o").unwrap();
-    assert_eq!(pairs.classes, ["1", "2", "3"]);
-    assert_eq!(pairs.counts.entries(), array![[1, 1, 0], [0, 2, 1], [0, 0, 0]]);
-    assert_refused(PairCounts::read(input("t,o\ncat,0\ndog,1\ncat,1\n"), "t", "o"), "differently");
-    assert_refused(PairCounts::read(input("t,o\n0,0\n1,1\n"), "t", "first"), "named twice");
+fn the_names_of_the_axes_say_where_the_true_class_is() {
+    for text in [
+        "predicted,cat,dog,fox\ncat,12,1,10\ndog,0,7,10\nfox,8,2,20\n",
+        "y_pred,cat,dog,fox\ncat,12,1,10\ndog,0,7,10\nfox,8,2,20\n",
+        "    Reference\nPrediction cat dog fox\ncat 12 1 10\ndog 0 7 10\nfox 8 2 20\n",
+        "    truth\nguess cat dog fox\ncat 12 1 10\ndog 0 7 10\nfox 8 2 20\n",
+        "Actual cat dog fox\nPredicted\ncat 12 1 10\ndog 0 7 10\nfox 8 2 20\n",
+        "Predicted cat dog fox\nActual\ncat 12 0 8\ndog 1 7 2\nfox 10 10 20\n",
+        &format!("True and given labels\n{NAMED}"),
+    ] {
+        assert_reads(text, ["cat", "dog", "fox"]);
+    }
 }
 
 proptest! {
@@ -179,18 +180,15 @@ proptest! {
     #[test]
     fn counts_round_trip_and_their_names_stay_text(
         names in prop::collection::btree_set("['=+@-]{0,2}[a-e][a-e,;\" ]{0,4}[a-e]|-?[1-9]", 2..6),
-        sizes in prop::collection::vec(1..5usize, 25),
+        sizes in prop::collection::vec(1..5u64, 25),
     ) {
-        let cells: Vec<_> = names.iter().map(|name| format!("\"{}\"", name.replace('"', "\"\""))).collect();
-        let pairs = cells.iter().flat_map(|a| cells.iter().map(move |b| format!("{a},{b}\n")));
-        let rows: String = pairs.zip(sizes).map(|(row, size)| row.repeat(size + 9)).collect();
-        let pairs = PairCounts::read(input(format!("truth,seen\n{rows}")), "truth", "seen").unwrap();
-
+        let names = Vec::from_iter(names);
+        let counts = Counts::new(Array2::from_shape_fn((names.len(), names.len()), |(i, j)| sizes[5 * i + j] + 9));
         let folder = tempfile::tempdir().unwrap();
         let output = Output::new(folder.path().join("counts.csv"), false, &[]).unwrap();
-        pairs.write(&output).unwrap();
-        let file = MatrixFile::open(output.path(), None).unwrap();
-        prop_assert_eq!((file.classes(), file.matrix()), (pairs.classes, &pairs.counts.matrix().unwrap()));
+        write_counts(&names, &counts, &output).unwrap();
+        let file = LabelledMatrix::open(output.path(), &MatrixOptions::default()).unwrap();
+        prop_assert_eq!((file.classes(), file.matrix), (names, counts.matrix().unwrap()));
         for line in std::fs::read_to_string(output.path()).unwrap().lines() {
             let cell = line.trim_start_matches('"').split(',').next().unwrap();
             prop_assert!(!cell.starts_with(['=', '+', '-', '@']) || cell.parse::<i8>().is_ok());
@@ -211,7 +209,7 @@ proptest! {
         ],
     ) {
         if let Ok(file) = read(bytes) {
-            prop_assert_eq!(file.classes().len(), file.matrix().classes());
+            prop_assert_eq!(file.classes().len(), file.matrix.classes());
         }
     }
 }

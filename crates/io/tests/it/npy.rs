@@ -5,7 +5,7 @@ use ndarray::{Array2, ShapeBuilder, array};
 use ndarray_npy::{WriteNpyExt, write_npy};
 use proptest::prelude::*;
 
-use crate::support::{assert_refused, categorical, input, mutated, seeded};
+use crate::support::{assert_refused, categorical, input, mutated, seeded, spelled, table};
 
 fn saved(array: &impl WriteNpyExt) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -62,7 +62,9 @@ fn false_and_unusable_headers_are_refused() {
     }
     assert_refused(read_npy(input(b"\x93NUMPY\x02\x00\xff\xff\xff\xff{")), "too long");
     let gap = saved(&array![[0.0, 1.0], [f64::NAN, 0.0]]);
-    assert_refused(categorical(gap, Some("last")), "row 1, column 0: a value is missing");
+    assert_eq!(spelled(&table(gap, Some("last")).unwrap().features()[0]), "0 ?");
+    let infinite = saved(&array![[0.0, 1.0], [f64::INFINITY, 0.0]]);
+    assert_refused(table(infinite, Some("last")), "row 1, column 0: inf is not a finite number");
 }
 
 #[test]
@@ -78,7 +80,8 @@ fn a_split_folder_is_a_labelled_table() {
     assert_eq!(data.sample, categorical("0.5,1,1\n1.5,0,0\n", Some("last")).unwrap().sample);
 
     std::fs::remove_file(folder.path().join("y.npy")).unwrap();
-    assert_eq!(&data.encoding.read(open().unwrap()).unwrap().0, data.sample.indicators().points());
+    let unlabelled = data.encoding.schema().read(open().unwrap(), &[1]).unwrap();
+    assert_eq!(spelled(&unlabelled.columns[0]), "1 0");
 }
 
 proptest! {
@@ -88,6 +91,24 @@ proptest! {
     fn arrays_round_trip(values in prop::collection::vec(-1e300..1e300, 60), width in 1..7usize, fortran: bool) {
         let array = Array2::from_shape_vec((60 / width, width).set_f(fortran), values).unwrap();
         prop_assert_eq!(read_npy(input(saved(&array))).unwrap(), array);
+    }
+
+    #[test]
+    fn every_wanted_column_has_its_cells(rows in 2..200usize, width in 3..30usize, ignored in 0..2usize, fortran: bool, salt: u8) {
+        let cell = |(row, column): (usize, usize)| match column + 1 == width {
+            true => row as u8 % 2,
+            false => ((row * 31 + column * column) as u8 ^ salt) >> (column % 7),
+        };
+        let bytes = Array2::from_shape_fn((rows, width).set_f(fortran), cell);
+        let signed = bytes.mapv(u8::cast_signed);
+        let columns = Columns { label: Some("last".into()), ignore: vec![ignored.to_string()], ..Columns::default() };
+        let unsigned = bytes.mapv(f64::from);
+        for (file, expected) in [(saved(&bytes), &unsigned), (saved(&signed), &signed.mapv(f64::from)), (saved(&unsigned), &unsigned)] {
+            let table = Table::read(input(file), &columns).unwrap();
+            for (feature, at) in table.features().iter().zip((0..width).filter(|&at| at != ignored)) {
+                prop_assert_eq!(feature.numbers().unwrap().into_owned(), expected.column(at).to_vec());
+            }
+        }
     }
 
     #[test]

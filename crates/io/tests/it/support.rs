@@ -1,6 +1,7 @@
 //! What the tests share.
 
-use hardcase_io::{Categorical, Columns, Input, Result, Table};
+use hardcase_io::{Columns, Input, Result, Table};
+use hardcase_table::{Categorical, Column};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -13,7 +14,18 @@ pub(crate) fn labelled_by(label: Option<&str>) -> Columns {
 }
 
 pub(crate) fn categorical(bytes: impl AsRef<[u8]>, label: Option<&str>) -> Result<Categorical> {
-    Table::read(Input::from_bytes("t", bytes.as_ref())?, &labelled_by(label))?.categorical()
+    Ok(table(bytes, label)?.categorical()?)
+}
+
+pub(crate) fn table(bytes: impl AsRef<[u8]>, label: Option<&str>) -> Result<Table> {
+    Ok(Table::read(Input::from_bytes("t", bytes.as_ref())?, &labelled_by(label))?)
+}
+
+/// The cells of a column, with a space between them and `?` for a gap.
+pub(crate) fn spelled(column: &Column) -> String {
+    let (values, codes) = column.distinct();
+    let names = values.spellings();
+    codes.iter().map(|code| names.get(code).map_or("?", |name| name)).collect::<Vec<_>>().join(" ")
 }
 
 pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
@@ -23,9 +35,14 @@ pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
 }
 
 #[track_caller]
-pub(crate) fn assert_refused<T>(result: Result<T>, expected: &str) {
+pub(crate) fn assert_refused<T, E: Into<hardcase_core::Error>>(
+    result: Result<T, E>,
+    expected: &str,
+) {
     let Err(error) = result else { panic!("accepted, but expected: {expected}") };
-    assert!(error.to_string().contains(expected), "{error}\nlacks: {expected}");
+    let error = error.into();
+    let hint = error.hint().map(|hint| format!("; see {}", hint.option)).unwrap_or_default();
+    assert!(format!("{error}{hint}").contains(expected), "{error}{hint}\nlacks: {expected}");
 }
 
 pub(crate) fn seeded(cases: u32) -> ProptestConfig {

@@ -1,9 +1,11 @@
 //! Delimited tables.
 
-use hardcase_io::{Columns, Encoding, Labels, Table};
+use hardcase_io::{Columns, Result, Table, TableFile, TableOptions};
 use proptest::prelude::*;
 
-use crate::support::{assert_refused, categorical, gzip, input, mutated, seeded};
+use crate::support::{
+    assert_refused, categorical, gzip, input, labelled_by, mutated, seeded, spelled, table,
+};
 
 const CLEAN: &str = "\
 size,smokes,town,label
@@ -107,7 +109,8 @@ fn every_way_of_saving_gives_the_same_sample() {
         let data = categorical(&bytes, None).unwrap_or_else(|error| panic!("{error}\n{text}"));
         assert_eq!(data.sample, clean.sample, "{text}");
         assert_eq!(data.encoding.names(), clean.encoding.names(), "{text}");
-        assert_eq!(clean.encoding.read(input(&bytes)).is_ok(), !text.contains("+1"), "{text}");
+        let again = clean.encoding.schema().read(input(&bytes), &[2]).unwrap();
+        assert!(spelled(&again.columns[0]).starts_with("Oslo Rome Oslo Lima Rome Oslo"), "{text}");
     }
 }
 
@@ -145,7 +148,7 @@ fn numbers_can_be_column_names() {
 fn the_label_is_found_by_its_usual_names() {
     let features = |header: &str, label| {
         let data = categorical(format!("{header}\n0,1,1\n1,0,0\n"), label)?;
-        Ok(data.encoding.names().join(" "))
+        Ok::<_, hardcase_io::Error>(data.encoding.names().join(" "))
     };
     assert_eq!(features("a,Target,b", None), Ok("a b".into()));
     assert_eq!(features("x,y,class", None), Ok("x y".into()));
@@ -161,10 +164,10 @@ fn the_label_is_found_by_its_usual_names() {
 #[test]
 fn what_is_ambiguous_is_refused_with_its_place() {
     let cases = [
-        ("2.25,0,Rome", ",0,Rome", "t, line 3, column \"size\": a value is missing"),
-        ("2.25,0,Rome", "NaN,0,Rome", "line 3, column \"size\": a value is missing"),
+        ("2.25,0,Rome", "inf,0,Rome", "t, line 3, column \"size\": \"inf\" is not a number"),
+        ("label\n", "label\ncm,,,\n", "line 2, column \"size\": \"cm\" is not a number"),
+        ("Lima,1\n", "Lima,1\nsize,smokes,town,label\n", "line 6: the header is repeated"),
         ("2.25,0,Rome", "ca. 2,0,Rome", "line 3, column \"size\": \"ca. 2\" is not a number"),
-        ("Rome,0\n1.5", "Rome,\n1.5", "line 3, column \"label\": a value is missing"),
         ("Rome,0\n1.5", "Rome\n1.5", "line 3, column \"label\": the row has 3 cells"),
         ("Rome,0\n1.5", "Rome,0,7\n1.5", "line 3: the row has 5 cells"),
         ("Rome,0\n1.5", "Rome,2\n1.5", "must take two values, but take 3"),
@@ -194,7 +197,7 @@ fn identifiers_and_dressed_numbers_are_not_features() {
         format!("{name}\ta\ty\n{}", rows.collect::<String>())
     };
     let counter = table("n", |row| row.to_string());
-    assert_refused(categorical(&counter, None), "column \"n\": this is an identifier");
+    assert!(categorical(&counter, None).is_ok());
     assert_refused(
         categorical(table("user_id", |row| (row * row).to_string()), None),
         "identifier",
@@ -205,7 +208,7 @@ fn identifiers_and_dressed_numbers_are_not_features() {
     assert!(categorical(table("area", |row| (row * row).to_string()), None).is_ok());
     assert!(categorical(table("doors", |row| ["2", "3", "5more"][row % 3].into()), None).is_ok());
 
-    let columns = Columns { label: None, ignore: vec!["n".into()] };
+    let columns = Columns { ignore: vec!["n".into()], ..Columns::default() };
     let data = Table::read(input(counter), &columns).unwrap().categorical().unwrap();
     assert_eq!(data.encoding.names(), ["a"]);
 }
@@ -226,30 +229,118 @@ fn real_columns_are_cut_at_their_quartiles_whatever_the_labels() {
     assert!(data.row_numbers.iter().copied().eq(0..40));
     let repeats = categorical("a,b,y\nyes,0,1\nno,0,1\nYES,-0.0,0\n", None).unwrap();
     assert_eq!(repeats.row_numbers, [0, 1, 0]);
-    let (points, _) = data.encoding.read(input("x\n20.5\n99\n")).unwrap();
-    assert!(points.point(0).ones().eq([1]) && points.point(1).ones().eq([3]));
 }
 
 #[test]
-fn an_encoding_finds_its_columns_by_name() {
-    let data = categorical(CLEAN, None).unwrap();
-    let expected = data.sample.indicators().points().slice(0..2);
+fn a_model_finds_its_columns_and_every_row() {
+    let schema = table(CLEAN, None).unwrap().schema().clone();
+    let read = |text: &str| {
+        let frame = schema.read(input(text), &[0, 2])?;
+        Ok::<_, hardcase_core::Error>(
+            frame.columns.iter().map(spelled).collect::<Vec<_>>().join(" / "),
+        )
+    };
     for text in [
-        "Town,note,smokes,size\nOslo,,yes,1.50\nRome,?,no,2.25\n",
-        "size,smokes,town,label\n1.5,1,Oslo,\n2.25,0,Rome,\n",
+        "Town,note,size\nOslo,,1.50\nRome,?,2.25\n",
+        "size,smokes,town,label\n1.5,1,Oslo,\n2.25,0,Rome,\n\n",
         "1.5,1,Oslo\n2.25,0,Rome\n",
         "1.5,1,Oslo,0\n2.25,0,Rome,0\n",
     ] {
-        assert_eq!(data.encoding.read(input(text)).unwrap().0, expected, "{text}");
+        assert_eq!(read(text).unwrap(), "1.5 2.25 / Oslo Rome", "{text}");
     }
-    assert_refused(
-        data.encoding.read(input("size,smokes,city\n1.5,1,Oslo\n")),
-        "not here: \"town\"",
+    assert_eq!(
+        read("size,town\n,\n1,Oslo\n\n,\n2,Rome\n,\n").unwrap(),
+        "? 1 ? 2 ? / ? Oslo ? Rome ?"
     );
-    assert_refused(data.encoding.read(input("size,smokes,town\n1.5,1,Bonn\n")), "but not \"Bonn\"");
-    assert_refused(data.encoding.read(input("1.5,1\n")), "has 2 columns, but the model takes 3");
-    let (points, _) = Encoding::bits(3, None).read(input("0 1 1\n")).unwrap();
-    assert!(points.point(0).ones().eq([1, 2]));
+    let alone = schema.read(input("size\n1\n\n\"\"\n2\n\n"), &[0]).unwrap();
+    assert_eq!(spelled(&alone.columns[0]), "1 ? ? 2");
+    assert_refused(read("size,smokes,city\n1.5,1,Oslo\n"), "not here: \"town\"");
+    assert_refused(read("1.5,1\n"), "has 2 columns, but the model takes 3");
+}
+
+/// Each feature's cells, and then the classes.
+fn read_with(bytes: impl AsRef<[u8]>, options: TableOptions) -> Result<Vec<String>> {
+    let table =
+        Table::read(TableFile { input: input(bytes), options }, &labelled_by(Some("last")))?;
+    Ok(table.features().iter().map(spelled).chain([table.labels().classes().join(" ")]).collect())
+}
+
+#[test]
+fn gaps_are_missing_values_and_the_marks_can_be_replaced() {
+    let text = "n,land,y\n1,NA,a\nNA,DK,b\n-9.0,,a\n,DK,None\n2,?,b\n";
+    let marked = |marks: &[&str]| {
+        let missing = marks.iter().map(|&mark| mark.into()).collect();
+        read_with(text, TableOptions { missing, ..TableOptions::default() }).unwrap()
+    };
+    assert_eq!(marked(&[]), ["1 ? -9 2", "? DK ? ?", "a b"]);
+    assert_eq!(marked(&["-9", "?"]), ["1 ? ? ? 2", "NA DK ? DK ?", "None a b"]);
+}
+
+#[test]
+fn each_inferred_part_can_be_stated() {
+    let header = |header| TableOptions { header, ..TableOptions::default() };
+    let numbered = "0,1,3\n0.5,1.5,0.0\n2.5,0.5,1.0\n";
+    assert_refused(read_with(numbered, header(None)), "line 1: this row may be data");
+    assert_eq!(read_with(numbered, header(Some(true))).unwrap(), ["0.5 2.5", "1.5 0.5", "0.0 1.0"]);
+    assert_eq!(read_with(numbered, header(Some(false))).unwrap()[0], "0 0.5 2.5");
+    assert_eq!(read_with("red,a\nblue,b\n", header(Some(false))).unwrap(), ["red blue", "a b"]);
+    assert_eq!(read_with("x,y\nx,a\nz,y\n", header(Some(true))).unwrap(), ["x z", "a y"]);
+
+    let delimited = TableOptions { delimiter: Some(';'), ..TableOptions::default() };
+    assert_eq!(read_with("at,in;y\na,1,2;0\nb,3,4;1\n", delimited).unwrap()[0], "a,1,2 b,3,4");
+    let western = b"x,y\n1,\xe9t\xe9\n2,hiver\n";
+    assert_refused(read_with(western, TableOptions::default()), "see encoding");
+    let encoded = |name: &str| TableOptions { encoding: Some(name.into()), ..Default::default() };
+    assert_eq!(read_with(western, encoded("latin-1")).unwrap()[1], "hiver été");
+    assert_refused(read_with(western, encoded("utf-8")), "not UTF-8");
+    assert_refused(read_with(western, encoded("klingon")), "the encoding must be");
+}
+
+#[test]
+fn a_padded_quote_still_hides_its_separator() {
+    let read = read_with("a, town, y\n1, \"Bath, UK\", 0\n2,\t\"Rome\", 1\n", Default::default());
+    assert_eq!(read.unwrap(), ["1 2", "Bath, UK Rome", "0 1"]);
+}
+
+#[test]
+fn a_plink_file_has_its_phenotype_as_the_label() {
+    let rows = "f a 0 0 1 2 NA\nf b 0 0 2 1 1\nf c 0 0 1 -9 2\nf d 0 0 2 0 1\n";
+    let table = table(format!("FID IID PAT MAT SEX PHENOTYPE rs1_A\n{rows}"), None).unwrap();
+    assert_eq!(table.schema().names(), ["PAT", "MAT", "SEX", "rs1_A"]);
+    assert_eq!((table.labels().indices(), table.unlabelled()), (&[1, 0][..], &[2, 3][..]));
+    assert_eq!(spelled(&table.features()[3]), "? 1");
+}
+
+#[test]
+fn other_formats_are_refused_by_name() {
+    for (start, name) in [
+        (&b"+1 1:0.5 2:0.3\n-1 2:1\n"[..], "LIBSVM"),
+        (b"PK\x03\x04\0\0x.npy", ".npz"),
+        (b"PK\x03\x04\0\0[Content_Types].xml", "Excel"),
+        (b"PK\x03\x04\0\0data.csv", "unpack it"),
+        (b"\x6c\x1b\x01\xff", "PLINK .bed"),
+        (b"PAR1\x15", "Parquet"),
+        (b"% Iris\n@RELATION iris\n", "ARFF"),
+        (b"[\n {\"a\": 1}]", "JSON"),
+    ] {
+        assert_refused(table(start, Some("first")), name);
+    }
+    assert!(table("1,10:30,11:45\n0,10:30,12:00\n", Some("first")).is_ok());
+}
+
+#[test]
+fn a_column_changes_its_storage_without_losing_a_cell() {
+    // Few values, then many, and in the second column a word only at the very end.
+    let cell = |row: usize| if row < 70_000 { row % 3 } else { row };
+    let rows: String =
+        (0..71_000).map(|row| format!("{0},{0},{1}\n", cell(row), row % 2)).collect();
+    let text = format!("a,b,y\n{rows}NA,oops,1\n");
+    assert_refused(table(&text, None), "line 71002, column \"b\": \"oops\" is not a number");
+    let columns = Columns { ignore: vec!["b".into()], ..Columns::default() };
+    let table = Table::read(input(text), &columns).unwrap();
+    let numbers = table.features()[0].numbers().unwrap();
+    assert!(numbers[..71_000].iter().copied().eq((0..71_000).map(|row| cell(row) as f64)));
+    assert!(numbers[71_000].is_nan());
 }
 
 #[test]
@@ -260,7 +351,7 @@ fn blocks_join_without_a_seam() {
         let data = categorical(&text, None).unwrap();
         assert!(data.sample.rows_at(0, 6).ones().eq((6..150_000).step_by(7)));
         assert!(data.sample.rows_at(1, 2).ones().eq((2..150_000).step_by(3)));
-        assert_refused(categorical(text + "1,,0", None), "line 300002, column \"w\"");
+        assert_refused(categorical(text + "1,a", None), "line 300002, column \"y\"");
     }
 }
 
@@ -275,9 +366,19 @@ proptest! {
     ) {
         let row = |word: &String| format!("7{separator}\"{}\"{ending}", word.replace('"', "\"\""));
         let text = format!("x{separator}word{ending}{}", words.iter().map(row).collect::<String>());
-        let ([labels], _) = Labels::read(input(text), ["word"]).unwrap();
+        let frame = Table::read_labels(input(text), &labelled_by(Some("word")), &[]).unwrap();
+        let labels = hardcase_table::Labels::new(&frame.columns[0]).unwrap();
         let read: Vec<_> = labels.indices().iter().map(|&class| &labels.classes()[class]).collect();
         prop_assert_eq!(read, words.iter().collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn numbers_round_trip_exactly(values in prop::collection::vec(prop::num::f64::NORMAL, 2..80), separator in "[,;\t ]") {
+        let row = |(at, x): (usize, &f64)| format!("{x:e}{separator}{x}{separator}{}\n", at % 2);
+        let rows: String = values.iter().enumerate().map(row).collect();
+        for feature in table(format!("a{separator}b{separator}y\n{rows}"), None).unwrap().features() {
+            prop_assert_eq!(&*feature.numbers().unwrap(), &values[..]);
+        }
     }
 
     #[test]
@@ -292,8 +393,8 @@ proptest! {
     ) {
         for label in [None, Some("last")] {
             if let Ok(data) = categorical(&bytes, label) {
-                let (points, _) = data.encoding.read(input(&bytes)).unwrap();
-                prop_assert_eq!(&points, data.sample.indicators().points());
+                prop_assert!(data.sample.rows() <= 12);
+                _ = data.encoding.schema().read(input(&bytes), &[0]);
             }
         }
     }
@@ -304,8 +405,11 @@ fn what_could_be_misread_is_refused() {
     let refused = |text: &str, cause| assert_refused(categorical(text, None), cause);
     refused("x,y,species\n1,0,a\n2,1,b\n1,1,a\n", "could be the labels");
     refused("a,label\n1,1.1\n0,1.10\n1,2.5\n", "are one number");
-    refused("a,label\n1,9007199254740992\n0,9007199254740993\n1,5\n", "loses digits");
+    refused("a,label\n1,9007199254740992\n0,9007199254740993\n1,5\n", "but take 3");
+    refused("bits label\n0110 1\n1011 0\n0001 0\n", "strings of 4 bits");
+    refused("a,ill,note\n1,0,\n0,1,late\n1,1,\n0,0,early\n", "last column would be the labels");
+    refused("a,ill,\n1,0,\n0,1,x\n1,1,\n0,0,y\n", "it has no name");
     refused("a,label\n\"1,000\",0\n\"1,000\",1\n500,0\n500,1\n", "thousands");
     let encoding = categorical("a;label\n0,1;0\n0,2;0\n0,8;1\n0,9;1\n", None).unwrap().encoding;
-    assert_refused(encoding.read(input("a\n0,1\n0,2\n0,8\n0,9\n")), "decimal marks");
+    assert_refused(encoding.schema().read(input("a\n0,1\n0,2\n0,8\n0,9\n"), &[0]), "decimal marks");
 }

@@ -1,6 +1,7 @@
 //! The distance that sampling error alone would show.
 
 use fearless_simd::Level;
+use hardcase_core::Control;
 use ndarray::{Array1, ArrayViewMut1};
 use rand::{Rng, SeedableRng};
 use rand_distr::{Binomial, Distribution};
@@ -30,13 +31,15 @@ pub struct SamplingFloor {
 }
 
 impl SamplingFloor {
-    /// `None` if the matrix is so large and dense that too few trials are affordable.
+    /// `None` if the matrix is so large and dense that too few trials are affordable, or the work is
+    /// cancelled.
     pub(super) fn estimate(
         matrix: &NoiseMatrix,
         sizes: &[u64],
         class: usize,
         mixture: &[(usize, f64)],
         rng: &mut (impl Rng + ?Sized),
+        control: &Control,
     ) -> Option<Self> {
         let mut mixed = Array1::zeros(matrix.classes());
         mixture.iter().for_each(|&(j, weight)| mixed.scaled_add(weight, &matrix.row(j)));
@@ -45,6 +48,7 @@ impl SamplingFloor {
             return None;
         }
         let trial = |mut rng: Pcg64| {
+            control.check().ok()?;
             let mut row = mixed.clone();
             recount(row.view_mut(), sizes[class], &mut rng);
             let labels = support(row.view());
@@ -53,10 +57,12 @@ impl SamplingFloor {
             for (j, other) in rows.into_iter().zip(others.rows_mut()) {
                 recount(other, sizes[j], &mut rng);
             }
-            simplex::distance(Level::new(), &target, others.view()).upper
+            let distance = simplex::distance(Level::new(), &target, others.view()).upper;
+            control.advance(1.0 / trials as f64);
+            Some(distance)
         };
         let streams: Vec<_> = (0..trials).map(|_| Pcg64::from_rng(rng)).collect();
-        let mut distances: Vec<_> = streams.into_par_iter().map(trial).collect();
+        let mut distances: Vec<_> = streams.into_par_iter().map(trial).collect::<Option<_>>()?;
         distances.sort_by(f64::total_cmp);
         let high = distances[(19 * (trials + 1)).div_ceil(20) - 1];
         Some(Self { class, median: distances[trials / 2], high, trials })
@@ -65,7 +71,8 @@ impl SamplingFloor {
 
 /// Replaces some probabilities of a distribution by their frequencies in `size` draws from it.
 fn recount(probabilities: ArrayViewMut1<f64>, size: u64, rng: &mut Pcg64) {
-    let (mut draws_left, mut mass_left) = (size, 1.0_f64);
+    let mut draws_left = size;
+    let mut mass_left = 1.0_f64;
     for p in probabilities.into_iter().filter(|p| **p > 0.0) {
         let binomial = Binomial::new(draws_left, *p / mass_left.max(*p));
         let count = binomial.expect("the share is in (0, 1]").sample(rng);

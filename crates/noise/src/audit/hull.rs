@@ -1,6 +1,7 @@
 //! How far each row of a noise matrix is from being a mixture of the others.
 
 use fearless_simd::Level;
+use hardcase_core::{Control, Result};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rayon::prelude::*;
 
@@ -35,21 +36,30 @@ impl NoiseMatrix {
     /// # Cost
     /// About m²k steps for a row with m positive entries.
     pub fn hull_distances(&self) -> Vec<HullDistance> {
-        let (h, classes) = (self.entries(), self.classes());
+        self.hull_distances_under(&Control::new()).expect("nothing can cancel it")
+    }
+
+    pub(super) fn hull_distances_under(&self, control: &Control) -> Result<Vec<HullDistance>> {
+        let h = self.entries();
+        let classes = self.classes();
         let works: Vec<_> = h.rows().into_iter().map(work).collect();
         let all_affordable = works.iter().sum::<f64>() <= BUDGET;
         let bounds = if all_affordable { vec![0.0; classes] } else { self.hull_bounds() };
 
         let mut order: Vec<_> = (0..classes).collect();
         order.sort_by(|&a, &b| bounds[a].total_cmp(&bounds[b]));
-        let (mut chosen, mut spent) = (vec![false; classes], 0.0);
+        let mut chosen = vec![false; classes];
+        let mut spent = 0.0;
         for row in order {
             chosen[row] = spent <= BUDGET;
             spent += works[row];
         }
         let solve = |row: usize| {
+            control.check()?;
             let bound = HullDistance { distance: bounds[row], exact: false, mixture: Vec::new() };
-            if chosen[row] { solve(h, row, bounds[row]) } else { bound }
+            let found = if chosen[row] { solve(h, row, bounds[row]) } else { bound };
+            control.advance(1.0 / classes as f64);
+            Ok(found)
         };
         (0..classes).into_par_iter().with_max_len(1).map(solve).collect()
     }
@@ -57,7 +67,8 @@ impl NoiseMatrix {
     /// Lower bounds from two cheap tests: the labels that the row gives more often than any other
     /// row does, and its column of H⁻¹, scaled to [0, 1].
     fn hull_bounds(&self) -> Vec<f64> {
-        let (h, classes) = (self.entries(), self.classes());
+        let h = self.entries();
+        let classes = self.classes();
         let mut bounds = vec![0.0; classes];
         for column in h.columns() {
             let top = (0..classes).max_by(|&a, &b| column[a].total_cmp(&column[b])).unwrap_or(0);

@@ -4,6 +4,7 @@ mod floor;
 mod hull;
 mod simplex;
 
+use hardcase_core::Control;
 use rand::Rng;
 
 pub use floor::SamplingFloor;
@@ -69,22 +70,74 @@ impl NoiseAudit {
 
     /// Audits a matrix that is known exactly.
     pub fn new(matrix: &NoiseMatrix) -> Self {
-        let mut audit = Self::measure(matrix);
-        audit.verdict = audit.judge(matrix);
-        audit
+        Self::under(matrix, &Control::new()).expect("nothing can cancel it")
     }
 
     /// Audits the matrix estimated from `counts`, with an allowance for sampling error.
+    ///
+    /// # Errors
+    /// If the counts give no [matrix](Counts::matrix).
     pub fn of_counts(counts: &Counts, rng: &mut (impl Rng + ?Sized)) -> Result<Self, MatrixError> {
         let matrix = counts.matrix()?;
-        let mut audit = Self::measure(&matrix);
-        if let Some(class) = audit.nearest() {
-            let mixture = &audit.hull[class].mixture;
-            audit.floor =
-                SamplingFloor::estimate(&matrix, &counts.class_sizes(), class, mixture, rng);
+        let audit =
+            Self::new(&matrix).with_floor(&matrix, &counts.class_sizes(), rng, &Control::new());
+        Ok(audit.expect("nothing can cancel it"))
+    }
+
+    /// As [`new`](Self::new), under a `control`. It is looked at for each row's hull distance, but
+    /// not during the singular value decomposition.
+    ///
+    /// # Errors
+    /// If it is cancelled.
+    pub fn under(matrix: &NoiseMatrix, control: &Control) -> hardcase_core::Result<Self> {
+        let (mut singular_values, hull) =
+            rayon::join(|| matrix.singular_values(), || matrix.hull_distances_under(control));
+        singular_values
+            .iter_mut()
+            .filter(|value| **value < SINGULAR)
+            .for_each(|value| *value = 0.0);
+        let h = matrix.entries();
+        let separation = matrix.separation();
+        let attains =
+            h.indexed_iter().find(|&((i, j), entry)| i != j && h[[i, i]] - entry == separation);
+        let least_separated = attains.expect("the minimum is attained").0;
+        let verdict = NoiseVerdict::Undecided;
+        let audit = Self {
+            verdict,
+            separation,
+            least_separated,
+            singular_values,
+            hull: hull?,
+            floor: None,
+        };
+        Ok(Self { verdict: audit.judge(matrix), ..audit })
+    }
+
+    /// Allows for the audited `matrix` having been counted from classes of these `sizes`.
+    ///
+    /// # Errors
+    /// If it is cancelled.
+    pub fn with_floor(
+        mut self,
+        matrix: &NoiseMatrix,
+        sizes: &[u64],
+        rng: &mut (impl Rng + ?Sized),
+        control: &Control,
+    ) -> hardcase_core::Result<Self> {
+        self.floor = self.nearest().and_then(|class| {
+            SamplingFloor::estimate(matrix, sizes, class, &self.hull[class].mixture, rng, control)
+        });
+        control.check()?;
+        if self.floor.is_none() {
+            control.advance(1.0);
         }
-        audit.verdict = audit.judge(&matrix);
-        Ok(audit)
+        // The floor only widens what counts as near.
+        if !matches!(self.verdict, NoiseVerdict::Hard(_))
+            && let Some(class) = self.near_class(matrix)
+        {
+            self.verdict = NoiseVerdict::NearHard { class };
+        }
+        Ok(self)
     }
 
     /// The last of the singular values.
@@ -109,31 +162,19 @@ impl NoiseAudit {
         self.ranking().first().copied()
     }
 
-    fn measure(matrix: &NoiseMatrix) -> Self {
-        let (mut singular_values, hull) =
-            rayon::join(|| matrix.singular_values(), || matrix.hull_distances());
-        singular_values
-            .iter_mut()
-            .filter(|value| **value < SINGULAR)
-            .for_each(|value| *value = 0.0);
-        let (h, separation) = (matrix.entries(), matrix.separation());
-        let attains =
-            h.indexed_iter().find(|&((i, j), entry)| i != j && h[[i, i]] - entry == separation);
-        let least_separated = attains.expect("the minimum is attained").0;
-        Self {
-            verdict: NoiseVerdict::Undecided,
-            separation,
-            least_separated,
-            singular_values,
-            hull,
-            floor: None,
-        }
-    }
-
     fn judge(&self, matrix: &NoiseMatrix) -> NoiseVerdict {
         if let Some(condition) = self.hard_condition(matrix) {
             return NoiseVerdict::Hard(condition);
         }
+        match self.near_class(matrix) {
+            Some(class) => NoiseVerdict::NearHard { class },
+            None if matrix.inverse().is_some() => NoiseVerdict::Invertible,
+            None => NoiseVerdict::Undecided,
+        }
+    }
+
+    /// The nearest class whose row is almost a mixture that would be worth telling it from.
+    fn near_class(&self, matrix: &NoiseMatrix) -> Option<usize> {
         let h = matrix.entries();
         let near = |&class: &usize| {
             let HullDistance { distance, mixture, .. } = &self.hull[class];
@@ -143,15 +184,12 @@ impl NoiseAudit {
             let gain: f64 = mixture.iter().map(|&(j, a)| a * (h[[j, j]] - h[[j, class]])).sum();
             *distance <= slack && self.separation >= -slack && gain > distance + EXACT
         };
-        match self.ranking().into_iter().find(near) {
-            Some(class) => NoiseVerdict::NearHard { class },
-            None if matrix.inverse().is_some() => NoiseVerdict::Invertible,
-            None => NoiseVerdict::Undecided,
-        }
+        self.ranking().into_iter().find(near)
     }
 
     fn hard_condition(&self, matrix: &NoiseMatrix) -> Option<HardCondition> {
-        let (h, classes) = (matrix.entries(), matrix.classes());
+        let h = matrix.entries();
+        let classes = matrix.classes();
         let could_gain = |r: usize| (0..classes).any(|j| h[[j, j]] > h[[j, r]] + EXACT);
         let mixed = |&r: &usize| self.hull[r].distance <= EXACT && could_gain(r);
         let mut candidates = self.ranking().into_iter().filter(mixed).peekable();

@@ -1,17 +1,18 @@
 //! A trained multiclass classifier: linear, or linear after a Veronese lift.
 
+use std::ops::Range;
+
 use faer::{Accum, MatMut, Par, linalg::matmul::matmul};
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use hardcase_core::{Control, argmax};
+use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::FitError;
-use super::design::{Column, centres};
+use super::design::Column;
+use super::features::{Features, blocks};
+use super::lift::{Lift, Lifted};
 use crate::Veronese;
 use crate::algebra::to_faer;
-
-/// Values that one thread scores at a time.
-const VALUES_PER_TASK: usize = 1 << 16;
 
 /// Predicts the class with the highest score, and the first of them in a tie.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,46 +22,6 @@ pub struct Classifier {
     /// One row for each (lifted) feature, and one column for each class.
     weights: Array2<f64>,
     intercepts: Vec<f64>,
-}
-
-/// The Veronese map of standardised features, whose powers are far from collinear.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Lift {
-    means: Array1<f64>,
-    scales: Array1<f64>,
-    map: Veronese,
-}
-
-impl Lift {
-    pub(super) fn new(features: ArrayView2<f64>, degree: usize) -> Result<Self, FitError> {
-        let map = Veronese::new(features.ncols(), degree)?;
-        map.check_rows(features.nrows() as u64)?;
-        let columns = centres(features)?;
-        let scale = |(j, column): (usize, &Column)| {
-            let squares = features
-                .column(j)
-                .fold(0.0, |sum, x| sum + ((x - column.mean) * column.shrink).powi(2));
-            if squares > 0.0 {
-                column.shrink * (features.nrows() as f64 / squares).sqrt()
-            } else {
-                0.0
-            }
-        };
-        let scales = columns.iter().enumerate().map(scale).collect();
-        Ok(Self { means: columns.iter().map(|column| column.mean).collect(), scales, map })
-    }
-
-    pub(super) fn columns(&self) -> usize {
-        self.map.columns()
-    }
-
-    pub(super) fn apply(&self, features: ArrayView2<f64>) -> Result<Array2<f64>, FitError> {
-        Ok(self.map.lift(self.standardise(features).view())?)
-    }
-
-    fn standardise(&self, features: ArrayView2<f64>) -> Array2<f64> {
-        (&features - &self.means) * &self.scales
-    }
 }
 
 impl Classifier {
@@ -81,6 +42,11 @@ impl Classifier {
         self.lift.as_ref().map_or(self.weights.nrows(), |lift| lift.map.inputs())
     }
 
+    /// The degree of its polynomials.
+    pub fn degree(&self) -> usize {
+        self.lift.as_ref().map_or(1, |lift| lift.map.degree())
+    }
+
     /// The number of classes.
     pub fn classes(&self) -> usize {
         self.intercepts.len()
@@ -97,39 +63,115 @@ impl Classifier {
         &self.intercepts
     }
 
+    /// The features that each row of [`weights`](Self::weights) multiplies, if there is a lift.
+    pub fn monomials(&self) -> Option<Vec<Vec<usize>>> {
+        self.lift.as_ref().map(|lift| lift.map.monomials())
+    }
+
     /// The class of each row, on all threads.
     ///
     /// # Panics
     /// If `features` does not have [`inputs`](Self::inputs) columns.
     #[track_caller]
     pub fn predict(&self, features: ArrayView2<f64>) -> Vec<usize> {
-        assert_eq!(features.ncols(), self.inputs(), "the rows have the wrong number of features");
-        let rows = VALUES_PER_TASK.div_ceil(self.weights.nrows().max(self.classes()));
-        let blocks: Vec<_> = features.axis_chunks_iter(Axis(0), rows).collect();
-        blocks.into_par_iter().flat_map_iter(|block| self.predict_block(block)).collect()
+        self.classify(&features, &Control::new()).expect("nothing can cancel it")
     }
 
-    fn predict_block(&self, features: ArrayView2<f64>) -> Vec<usize> {
-        let (rows, (columns, classes)) = (features.nrows(), self.weights.dim());
-        let lifted = self.lift.as_ref().map(|lift| {
-            let mut lifted = Array2::zeros((rows, columns));
-            lift.map.lift_into(lift.standardise(features).view(), lifted.view_mut());
-            lifted
-        });
-        let features = lifted.map_or_else(|| features.as_standard_layout(), Into::into);
-        let mut scores = self.intercepts.repeat(rows);
-        matmul(
-            MatMut::from_row_major_slice_mut(&mut scores, rows, classes),
-            Accum::Add,
-            to_faer(features.view()),
-            to_faer(self.weights.view()),
-            1.0,
-            Par::Seq,
-        );
-        let best = |scores: &[f64]| {
-            (1..classes).fold(0, |best, c| if scores[c] > scores[best] { c } else { best })
+    /// As [`predict`](Self::predict), for any features and under a `control`.
+    ///
+    /// # Errors
+    /// If it is cancelled.
+    ///
+    /// # Panics
+    /// If there are not [`inputs`](Self::inputs) features, or a lift meets indicators.
+    #[track_caller]
+    pub fn classify(
+        &self,
+        features: &dyn Features,
+        control: &Control,
+    ) -> hardcase_core::Result<Vec<usize>> {
+        self.map_scores(features, control, |scores, classes| {
+            classes.push(argmax(scores));
+        })
+    }
+
+    /// For each row in turn, the probability of each true class: the softmax of its scores.
+    ///
+    /// # Errors
+    /// If it is cancelled.
+    ///
+    /// # Panics
+    /// As [`classify`](Self::classify) does.
+    #[track_caller]
+    pub fn probabilities(
+        &self,
+        features: &dyn Features,
+        control: &Control,
+    ) -> hardcase_core::Result<Vec<f64>> {
+        self.map_scores(features, control, |scores, probabilities| {
+            let top = scores.iter().copied().fold(f64::MIN, f64::max);
+            // Scores that overflow are equal, so that their row still sums to 1.
+            let power = |&score: &f64| libm::exp((score.max(f64::MIN) - top).min(0.0));
+            let sum: f64 = scores.iter().map(power).sum();
+            probabilities.extend(scores.iter().map(|score| power(score) / sum));
+        })
+    }
+
+    /// Joins what `append` makes of each row's scores.
+    #[track_caller]
+    fn map_scores<T: Send + Clone>(
+        &self,
+        features: &dyn Features,
+        control: &Control,
+        append: impl Fn(&[f64], &mut Vec<T>) + Sync,
+    ) -> hardcase_core::Result<Vec<T>> {
+        let given = features.numbers() + features.indicators().count;
+        assert_eq!(given, self.inputs(), "the rows have the wrong number of features");
+        let features = match &self.lift {
+            Some(lift) => &Lifted(lift, features),
+            None => features,
         };
-        scores.chunks_exact(classes).map(best).collect()
+        let width = features.numbers().max(self.classes());
+        let parts = blocks(0..features.row_count(), width).collect::<Vec<_>>().into_par_iter().map(
+            |rows| {
+                control.check()?;
+                let mut part = Vec::new();
+                let scores = self.scores(features, rows.clone());
+                scores.chunks_exact(self.classes()).for_each(|scores| append(scores, &mut part));
+                control.advance(rows.len() as f64 / features.row_count() as f64);
+                Ok(part)
+            },
+        );
+        Ok(parts.collect::<hardcase_core::Result<Vec<_>>>()?.concat())
+    }
+
+    /// The scores of some rows, row by row, from features that are already lifted.
+    fn scores(&self, features: &dyn Features, rows: Range<usize>) -> Vec<f64> {
+        let classes = self.classes();
+        let (of_numbers, of_indicators) = self.weights.view().split_at(Axis(0), features.numbers());
+        let mut scores = self.intercepts.repeat(rows.len());
+        if features.numbers() > 0 {
+            let block = features.block(rows.clone());
+            matmul(
+                MatMut::from_row_major_slice_mut(&mut scores, rows.len(), classes),
+                Accum::Add,
+                to_faer(block.as_standard_layout().view()),
+                to_faer(of_numbers),
+                1.0,
+                Par::Seq,
+            );
+        }
+        let set = features.indicators().of(rows.clone(), features.row_count());
+        let per_row = (set.len() / rows.len()).max(1);
+        for (scores, set) in scores.chunks_exact_mut(classes).zip(set.chunks_exact(per_row)) {
+            for indicator in
+                set.iter().map(|&at| at as usize).filter(|&at| at < of_indicators.nrows())
+            {
+                let weights = of_indicators.row(indicator);
+                scores.iter_mut().zip(weights).for_each(|(score, weight)| *score += weight);
+            }
+        }
+        scores
     }
 }
 
@@ -156,14 +198,17 @@ impl TryFrom<Parts> for Classifier {
     fn try_from(Parts { lift, weights, intercepts }: Parts) -> Result<Self, Self::Error> {
         const MISMATCH: &str = "the classifier's sizes do not agree";
         let lift = lift.map(|(degree, features)| {
-            let map = Veronese::new(features.len(), degree).map_err(|_| MISMATCH)?;
+            let map = Veronese::new(features.len(), degree)
+                .ok()
+                .filter(|_| degree > 1)
+                .ok_or(MISMATCH)?;
             let (means, scales): (Vec<_>, Vec<_>) = features.into_iter().unzip();
             Ok(Lift { means: means.into(), scales: scales.into(), map })
         });
         let lift = lift.transpose()?;
         let rows =
             weights.len().checked_div(intercepts.len()).filter(|&rows| rows > 0).ok_or(MISMATCH)?;
-        let shape = (lift.as_ref().map_or(rows, Lift::columns), intercepts.len());
+        let shape = (lift.as_ref().map_or(rows, |lift| lift.map.columns()), intercepts.len());
         let weights = Array2::from_shape_vec(shape, weights).map_err(|_| MISMATCH)?;
         Ok(Self { lift, weights, intercepts })
     }

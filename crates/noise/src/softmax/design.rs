@@ -1,11 +1,15 @@
 //! The training set, laid out for the kernel: centred, in single precision, sixteen rows abreast.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
+use hardcase_core::Control;
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::FitError;
-use super::kernel::{self, LANES, Lanes, Targets};
+use super::features::{Features, Indicators, blocks, split};
+use super::kernel::{self, ByFeature, LANES, Lanes, Share, Targets};
 
 /// Rows are dealt into at most this many shares, whatever the number of threads, and the shares'
 /// sums are added in order.
@@ -26,83 +30,133 @@ pub(super) struct Column {
 
 pub(super) struct Design<'a> {
     pub(super) rows: usize,
-    /// The features, then the constant 1 of the intercept.
+    /// The numbers, the indicators, and then the constant 1 of the intercept.
     pub(super) columns: Vec<Column>,
-    /// Tiles of [`LANES`] rows, each column by column, with the rows' labels.
-    shares: Vec<(Vec<Lanes>, &'a [usize])>,
+    numbers: usize,
+    /// The tiles hold the numbers and the constant.
+    shares: Vec<Share<'a>>,
 }
 
 impl<'a> Design<'a> {
-    pub(super) fn new(features: ArrayView2<f64>, labels: &'a [usize]) -> Result<Self, FitError> {
-        let mut columns = centres(features)?;
-        let (parts, rows) = (shares(features), labels.len());
-        let tiled: Result<Vec<_>, _> = parts.par_iter().map(|part| tile(*part, &columns)).collect();
+    pub(super) fn new(
+        features: &'a dyn Features,
+        labels: &'a [usize],
+        control: &Control,
+    ) -> Result<Self, FitError> {
+        let rows = labels.len();
+        let indicators = features.indicators();
+        let mut columns = centres(features, control)?;
+        let parts = shares(features);
+        let tile = |part: &Range<usize>| tile(features, part.clone(), &columns, control);
+        let tiled: Vec<_> = parts.par_iter().map(tile).collect::<Result<_, _>>()?;
         let mut shares = Vec::new();
-        for ((tiles, sums), labels) in tiled?.into_iter().zip(labels.chunks(parts[0].nrows())) {
+        for ((tiles, sums), part) in tiled.into_iter().zip(parts) {
             for (column, [squares, sizes]) in columns.iter_mut().zip(sums) {
                 column.variance += squares / rows as f64;
                 column.mean_deviation += sizes / rows as f64;
             }
-            shares.push((tiles, labels));
+            shares.push(Share {
+                tiles,
+                labels: &labels[part.clone()],
+                indicators: indicators.of(part, rows),
+            });
         }
+        columns.extend(indicator_columns(indicators, rows));
         columns.push(Column { mean: 0.0, shrink: 1.0, variance: 1.0, mean_deviation: 1.0 });
-        Ok(Self { rows, columns, shares })
+        Ok(Self { rows, columns, numbers: features.numbers(), shares })
     }
 
     /// The mean loss at `weights` (columns × classes), and its gradient in the same order.
+    ///
+    /// Centring an indicator would fill in its zeros. So the kernel sees it as it is, with weight
+    /// w·`shrink`, and the intercept pays for its mean.
     pub(super) fn mean_loss(
         &self,
         level: Level,
         weights: ArrayView2<f64>,
         targets: &Targets,
+        control: &Control,
     ) -> (f64, Vec<f64>) {
         let classes = weights.ncols();
-        let weights: Vec<_> = weights.iter().map(|&weight| weight as f32).collect();
-        let sums = self.shares.par_iter().map(|(tiles, labels)| {
-            dispatch!(level, simd => kernel::total_loss(simd, tiles, labels, &weights, classes, targets))
+        let indicators = &self.columns[self.numbers..self.columns.len() - 1];
+        let (of_numbers, rest) = weights.split_at(Axis(0), self.numbers);
+        let mut intercepts = rest.row(indicators.len()).to_owned();
+        let mut of_indicators = Vec::new();
+        for (column, weights) in indicators.iter().zip(rest.rows()) {
+            intercepts.scaled_add(-column.mean * column.shrink, &weights);
+            of_indicators.extend(weights.iter().map(|weight| (weight * column.shrink) as f32));
+        }
+        let tiled = of_numbers.iter().chain(&intercepts).map(|&weight| weight as f32).collect();
+        let single = ByFeature { tiled, indicators: of_indicators };
+
+        let sums = self.shares.par_iter().map(|share| {
+            dispatch!(level, simd => kernel::total_loss(simd, share, &single, classes, targets, control))
         });
-        let (mut loss, mut gradient) = (0.0, vec![0.0; weights.len()]);
         let each = (self.rows as f64).recip();
+        let mut loss = 0.0;
+        let mut gradient = vec![0.0; weights.len()];
         for (part, slopes) in sums.collect::<Vec<_>>() {
             loss += part * each;
+            let (of_numbers, of_intercept) = slopes.tiled.split_at(self.numbers * classes);
+            let slopes = of_numbers.iter().chain(&slopes.indicators).chain(of_intercept);
             gradient.iter_mut().zip(slopes).for_each(|(total, slope)| *total += slope * each);
+        }
+        let (of_indicators, of_intercept) =
+            gradient[self.numbers * classes..].split_at_mut(indicators.len() * classes);
+        for (column, slopes) in indicators.iter().zip(of_indicators.chunks_exact_mut(classes)) {
+            for (slope, intercept) in slopes.iter_mut().zip(&*of_intercept) {
+                *slope = (*slope - column.mean * intercept) * column.shrink;
+            }
         }
         (loss, gradient)
     }
 }
 
-fn shares(features: ArrayView2<f64>) -> Vec<ArrayView2<f64>> {
-    let (rows, width) = features.dim();
-    let size =
-        rows.div_ceil(SHARES).max(MIN_SHARE_CELLS / width).max(8 * LANES).next_multiple_of(LANES);
-    let part =
-        |first: usize| features.slice_axis_move(Axis(0), (first..rows.min(first + size)).into());
-    (0..rows).step_by(size).map(part).collect()
+fn shares(features: &dyn Features) -> Vec<Range<usize>> {
+    let rows = features.row_count();
+    let width = features.numbers() + features.indicators().set.len() / rows;
+    let size = rows.div_ceil(SHARES).max(MIN_SHARE_CELLS / width.max(1)).max(8 * LANES);
+    split(0..rows, size.next_multiple_of(LANES)).collect()
 }
 
-/// Each feature's `mean` and `shrink`. A constant feature shrinks to 0.
-pub(super) fn centres(features: ArrayView2<f64>) -> Result<Vec<Column>, FitError> {
+/// What [`centres`] and [`tile`] would find for indicators that were written out.
+fn indicator_columns(indicators: Indicators, rows: usize) -> impl Iterator<Item = Column> {
+    let mut ones = vec![0; indicators.count];
+    for &indicator in indicators.set.iter().filter(|&&at| (at as usize) < indicators.count) {
+        ones[indicator as usize] += 1;
+    }
+    ones.into_iter().map(move |ones: usize| {
+        let mean = ones as f64 / rows as f64;
+        let spread = mean * (1.0 - mean);
+        Column { mean, shrink: 0.5, variance: spread / 4.0, mean_deviation: spread }
+    })
+}
+
+/// Each number's `mean` and `shrink`. A constant one shrinks to 0.
+pub(super) fn centres(features: &dyn Features, control: &Control) -> Result<Vec<Column>, FitError> {
     // Offsets from the first row keep their digits, however far the feature is from 0.
-    let origin = features.row(0).to_vec();
-    let offsets = |part: &ArrayView2<f64>| {
-        let (mut sums, mut reaches) = (vec![0.0; origin.len()], vec![0.0; origin.len()]);
-        for row in part.as_standard_layout().rows() {
-            let row = row.to_slice().expect("a standard layout is contiguous");
-            for ((x, origin), (sum, reach)) in
-                row.iter().zip(&origin).zip(sums.iter_mut().zip(&mut reaches))
-            {
-                let offset = x - origin;
-                *sum += offset;
-                *reach = if offset.abs() > *reach { offset.abs() } else { *reach };
+    let origin = features.block(0..1).row(0).to_vec();
+    let offsets = |part: Range<usize>| {
+        let mut sums = vec![0.0; origin.len()];
+        let mut reaches = vec![0.0; origin.len()];
+        for rows in blocks(part, origin.len()).take_while(|_| !control.is_cancelled()) {
+            for row in features.block(rows).as_standard_layout().rows() {
+                let row = row.to_slice().expect("a standard layout is contiguous");
+                let totals = sums.iter_mut().zip(&mut reaches);
+                for ((x, origin), (sum, reach)) in row.iter().zip(&origin).zip(totals) {
+                    let offset = x - origin;
+                    *sum += offset;
+                    *reach = if offset.abs() > *reach { offset.abs() } else { *reach };
+                }
             }
         }
         (sums, reaches)
     };
-    let parts: Vec<_> = shares(features).par_iter().map(offsets).collect();
+    let parts: Vec<_> = shares(features).into_par_iter().map(offsets).collect();
     let column = |column: usize| {
         let sum: f64 = parts.iter().map(|(sums, _)| sums[column]).sum();
         let reach = parts.iter().map(|(_, reaches)| reaches[column]).fold(0.0, f64::max);
-        let mean = origin[column] + sum / features.nrows() as f64;
+        let mean = origin[column] + sum / features.row_count() as f64;
         let shrink = if reach.is_normal() { 0.5 / reach } else { 0.0 };
         let found = Column { mean, shrink, ..Column::default() };
         mean.is_finite().then_some(found).ok_or(FitError::NotFinite { column })
@@ -110,34 +164,45 @@ pub(super) fn centres(features: ArrayView2<f64>) -> Result<Vec<Column>, FitError
     (0..origin.len()).map(column).collect()
 }
 
-/// The rows as tiles, padded with zeros, and each column's Σ d² and Σ |d|.
+/// A `part` of the rows as tiles, padded with zeros, and each number's Σ d² and Σ |d|.
 fn tile(
-    rows: ArrayView2<f64>,
+    features: &dyn Features,
+    part: Range<usize>,
     columns: &[Column],
+    control: &Control,
 ) -> Result<(Vec<Lanes>, Vec<[f64; 2]>), FitError> {
-    let (width, mut tiles) = (columns.len(), Vec::new());
-    let size = rows.nrows().div_ceil(LANES) * (width + 1);
+    let width = columns.len();
+    let mut tiles = Vec::new();
+    let size = part.len().div_ceil(LANES) * (width + 1);
     tiles.try_reserve_exact(size).map_err(|_| FitError::OutOfMemory)?;
     let (means, shrinks): (Vec<_>, Vec<_>) = columns.iter().map(|c| (c.mean, c.shrink)).unzip();
-    let (mut squares, mut sizes) = (vec![0.0; width], vec![0.0; width]);
+    let mut squares = vec![0.0; width];
+    let mut sizes = vec![0.0; width];
     let mut stored = vec![0.0; LANES * width];
-    for group in rows.axis_chunks_iter(Axis(0), LANES) {
-        let group = group.as_standard_layout();
-        let group = group.as_slice().expect("a standard layout is contiguous");
-        stored[group.len()..].fill(0.0);
-        for (row, stored) in group.chunks_exact(width).zip(stored.chunks_exact_mut(width)) {
-            let (means, shrinks) = (&means[..width], &shrinks[..width]);
-            let (squares, sizes) = (&mut squares[..width], &mut sizes[..width]);
-            for j in 0..width {
-                let d = (row[j] - means[j]) * shrinks[j];
-                stored[j] = d as f32;
-                squares[j] += d * d;
-                sizes[j] += d.abs();
-            }
+    for rows in blocks(part, width) {
+        if control.is_cancelled() {
+            return Err(FitError::Cancelled);
         }
-        let lanes: [_; LANES] = std::array::from_fn(|lane| &stored[lane * width..][..width]);
-        tiles.extend((0..width).map(|j| Lanes(std::array::from_fn(|lane| lanes[lane][j]))));
-        tiles.push(Lanes([1.0; LANES]));
+        let block = features.block(rows);
+        for group in block.as_standard_layout().axis_chunks_iter(Axis(0), LANES) {
+            stored[group.len()..].fill(0.0);
+            for (lane, row) in group.rows().into_iter().enumerate() {
+                // Slices of one known length let the loop below be vectorised.
+                let row = &row.to_slice().expect("a standard layout is contiguous")[..width];
+                let stored = &mut stored[lane * width..][..width];
+                let [means, shrinks] = [&means, &shrinks].map(|all| &all[..width]);
+                let [squares, sizes] = [&mut squares, &mut sizes].map(|all| &mut all[..width]);
+                for j in 0..width {
+                    let d = (row[j] - means[j]) * shrinks[j];
+                    stored[j] = d as f32;
+                    squares[j] += d * d;
+                    sizes[j] += d.abs();
+                }
+            }
+            let lanes: [_; LANES] = std::array::from_fn(|lane| &stored[lane * width..][..width]);
+            tiles.extend((0..width).map(|j| Lanes(std::array::from_fn(|lane| lanes[lane][j]))));
+            tiles.push(Lanes([1.0; LANES]));
+        }
     }
     Ok((tiles, squares.into_iter().zip(sizes).map(Into::into).collect()))
 }
@@ -145,7 +210,7 @@ fn tile(
 #[cfg(test)]
 mod tests {
     use ndarray::{Array1, Array2, s};
-    use rand::{RngExt, SeedableRng};
+    use rand::RngExt;
 
     use super::*;
     use crate::{Loss, NoiseMatrix};
@@ -166,14 +231,16 @@ mod tests {
 
     #[test]
     fn the_kernel_matches_the_definition_at_every_level() {
-        let mut rng = rand_pcg::Pcg64::seed_from_u64(0);
+        let mut rng = hardcase_core::Seed::new(0).rng();
         for (rows, width, classes) in [(15, 2, 2), (16, 1, 3), (17, 4, 6), (700, 3, 4), (65, 2, 11)]
         {
             let x = Array2::from_shape_simple_fn((rows, width), || rng.random_range(-5.0..9.0));
             let y: Vec<_> = (0..rows).map(|_| rng.random_range(0..classes)).collect();
             let weights =
                 Array2::from_shape_simple_fn((width + 1, classes), || rng.random_range(-4.0..4.0));
-            let design = Design::new(x.view(), &y).unwrap();
+            let view = x.view();
+            let control = Control::new();
+            let design = Design::new(&view, &y, &control).unwrap();
             let mut stored = Array2::ones((rows, width + 1));
             for (j, column) in design.columns[..width].iter().enumerate() {
                 stored.slice_mut(s![.., j]).assign(&((&x.column(j) - column.mean) * column.shrink));
@@ -187,9 +254,13 @@ mod tests {
                 };
                 let slope = |(at, _)| (nudged(at, 1e-5) - nudged(at, -1e-5)) / 2e-5;
                 let slopes: Vec<_> = weights.indexed_iter().map(slope).collect();
-                for level in [Level::baseline(), Level::new()] {
-                    let (value, gradient) =
-                        design.mean_loss(level, weights.view(), &Targets::new(loss).unwrap());
+                for level in hardcase_core::instruction_sets() {
+                    let (value, gradient) = design.mean_loss(
+                        level,
+                        weights.view(),
+                        &Targets::new(loss).unwrap(),
+                        &control,
+                    );
                     assert!((value - nudged((0, 0), 0.0)).abs() < 1e-5, "{loss:?}");
                     assert!(
                         gradient.iter().zip(&slopes).all(|(a, b)| (a - b).abs() < 1e-5),

@@ -3,6 +3,8 @@
 use fearless_simd::{f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
+use hardcase_core::Control;
+
 use super::{FitError, Loss};
 
 pub(super) const LANES: usize = 16;
@@ -72,44 +74,88 @@ macro_rules! for_group {
     };
 }
 
-/// The sum of the rows' losses, and its gradient. `weights` is columns × classes.
+/// The rows that one thread takes.
+pub(super) struct Share<'a> {
+    /// Tiles of [`LANES`] rows, each column by column.
+    pub(super) tiles: Vec<Lanes>,
+    pub(super) labels: &'a [usize],
+    /// For each row, the same number of indices of the indicators that are 1.
+    pub(super) indicators: &'a [u32],
+}
+
+/// Weights or their slopes, with one row for each feature and one column for each class.
+pub(super) struct ByFeature<T> {
+    /// Of the tiles' columns.
+    pub(super) tiled: Vec<T>,
+    pub(super) indicators: Vec<T>,
+}
+
+/// The sum of the rows' losses, and its gradient. Once cancelled, it leaves out the rest.
 #[simd]
 pub(super) fn total_loss<S: Simd>(
     simd: S,
-    tiles: &[Lanes],
-    labels: &[usize],
-    weights: &[f32],
+    share: &Share,
+    weights: &ByFeature<f32>,
     classes: usize,
     targets: &Targets,
-) -> (f64, Vec<f64>) {
-    let width = weights.len() / classes;
+    control: &Control,
+) -> (f64, ByFeature<f64>) {
+    let width = weights.tiled.len() / classes;
     let depth = (BLOCK_BYTES / size_of::<Lanes>() / width).clamp(8, 32);
     let group = classes.div_ceil(classes.div_ceil(GROUP));
-    let (mut loss, mut gradient) = (0.0, vec![0.0; weights.len()]);
-    let (mut slopes, mut wanted) =
-        (vec![Lanes::default(); depth * classes], vec![Lanes::default(); classes]);
+    let per_row = share.indicators.len() / share.labels.len();
+    let is_forward = matches!(targets, Targets::Forward(_));
+    let mut loss = 0.0;
+    let mut gradient = ByFeature {
+        tiled: vec![0.0; weights.tiled.len()],
+        indicators: vec![0.0; weights.indicators.len()],
+    };
+    let mut slopes = vec![Lanes::default(); depth * classes];
+    let mut wanted = vec![Lanes::default(); classes];
+    let mut indicators_left = share.indicators;
 
-    for (block, labels) in tiles.chunks(depth * width).zip(labels.chunks(depth * LANES)) {
-        let rows = block.chunks_exact(width).zip(labels.chunks(LANES));
-        for ((tile, labels), scores) in rows.zip(slopes.chunks_exact_mut(classes)) {
+    let blocks = share.tiles.chunks(depth * width).zip(share.labels.chunks(depth * LANES));
+    for (block, labels) in blocks.take_while(|_| !control.is_cancelled()) {
+        let tiles = block.chunks_exact(width).zip(labels.chunks(LANES));
+        for ((tile, labels), scores) in tiles.zip(slopes.chunks_exact_mut(classes)) {
             for first in (0..classes).step_by(group) {
-                for_group!(group.min(classes - first), score(simd, tile, weights, first, scores));
+                let size = group.min(classes - first);
+                for_group!(size, score(simd, tile, &weights.tiled, first, scores));
             }
+            let indicators = indicators_left.split_off(..labels.len() * per_row).unwrap_or(&[]);
+            for_each_set(indicators, per_row, weights.indicators.len(), classes, |lane, at| {
+                let weights = &weights.indicators[at..];
+                scores.iter_mut().zip(weights).for_each(|(score, weight)| score.0[lane] += weight);
+            });
             targets.fill(labels, &mut wanted);
-            loss += differentiate(
-                simd,
-                scores,
-                &mut wanted,
-                matches!(targets, Targets::Forward(_)),
-                labels.len(),
-            );
+            loss += differentiate(simd, scores, &mut wanted, is_forward, labels.len());
+            for_each_set(indicators, per_row, weights.indicators.len(), classes, |lane, at| {
+                let sums = gradient.indicators[at..].iter_mut();
+                sums.zip(&*scores).for_each(|(sum, slope)| *sum += f64::from(slope.0[lane]));
+            });
         }
         for first in (0..classes).step_by(group) {
             let size = group.min(classes - first);
-            for_group!(size, accumulate(simd, block, &slopes, classes, first, &mut gradient));
+            for_group!(size, accumulate(simd, block, &slopes, classes, first, &mut gradient.tiled));
         }
     }
     (loss, gradient)
+}
+
+/// Calls `visit` with the lane of each indicator that is 1 in a tile, and with where its row starts
+/// among the indicators' `weights`.
+#[inline(always)]
+fn for_each_set(
+    indicators: &[u32],
+    per_row: usize,
+    weights: usize,
+    classes: usize,
+    mut visit: impl FnMut(usize, usize),
+) {
+    for (lane, row) in indicators.chunks_exact(per_row.max(1)).enumerate() {
+        let starts = row.iter().map(|&indicator| (indicator as usize).saturating_mul(classes));
+        starts.filter(|&start| start < weights).for_each(|start| visit(lane, start));
+    }
 }
 
 /// The scores of the G classes from `first` on.
@@ -123,7 +169,8 @@ fn score<S: Simd, const G: usize>(
 ) {
     let mut sums = [f32x16::splat(simd, 0.0); G];
     for (x, weights) in tile.iter().zip(weights.chunks_exact(scores.len())) {
-        let (x, weights) = (load(simd, x), &weights[first..first + G]);
+        let x = load(simd, x);
+        let weights = &weights[first..first + G];
         for c in 0..G {
             sums[c] = x.mul_add(weights[c], sums[c]);
         }
@@ -148,8 +195,8 @@ fn accumulate<S: Simd, const G: usize>(
     for (j, gradient) in gradient.chunks_exact_mut(classes).enumerate() {
         let mut sums = [f32x16::splat(simd, 0.0); G];
         for tile in 0..depth {
-            let (x, slopes) =
-                (load(simd, &block[tile * width + j]), &slopes[tile * classes + first..][..G]);
+            let x = load(simd, &block[tile * width + j]);
+            let slopes = &slopes[tile * classes + first..][..G];
             for c in 0..G {
                 sums[c] = x.mul_add(load(simd, &slopes[c]), sums[c]);
             }
@@ -172,7 +219,8 @@ fn differentiate<S: Simd>(
     forward: bool,
     rows: usize,
 ) -> f64 {
-    let (mut label_top, mut label_sum) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+    let mut label_top = f32x16::splat(simd, 0.0);
+    let mut label_sum = f32x16::splat(simd, 1.0);
     for (score, target) in scores.iter().zip(targets.iter_mut()) {
         if forward {
             target.0 = (load(simd, score) + load(simd, target)).to_array();
@@ -186,13 +234,16 @@ fn differentiate<S: Simd>(
     let (top, sum) = exponentiate(simd, scores);
 
     let live = f32x16::from_fn(simd, |lane| f32::from(u8::from(lane < rows)));
-    let (share, label_share) = (live / sum, live / label_sum);
+    let share = live / sum;
+    let label_share = live / label_sum;
     for (score, target) in scores.iter_mut().zip(targets.iter()) {
         score.0 = (load(simd, score) * share - load(simd, target) * label_share).to_array();
     }
     // Each ratio is within a factor k of 1, so one logarithm serves for all.
-    let (gaps, ratios) = ((top - label_top).to_array(), (sum / label_sum).to_array());
-    let (mut gap, mut ratio) = (0.0, 1.0);
+    let gaps = (top - label_top).to_array();
+    let ratios = (sum / label_sum).to_array();
+    let mut gap = 0.0;
+    let mut ratio = 1.0;
     for lane in 0..rows.min(LANES) {
         gap += f64::from(gaps[lane]);
         ratio *= f64::from(ratios[lane]);
@@ -203,7 +254,8 @@ fn differentiate<S: Simd>(
 /// Replaces each z by exp(z − max z), and returns max z and the sum.
 #[inline(always)]
 fn exponentiate<S: Simd>(simd: S, values: &mut [Lanes]) -> (f32x16<S>, f32x16<S>) {
-    let (mut top, mut sum) = (load(simd, &values[0]), f32x16::splat(simd, 0.0));
+    let mut top = load(simd, &values[0]);
+    let mut sum = f32x16::splat(simd, 0.0);
     for value in values.iter() {
         top = top.max(load(simd, value));
     }

@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 
+use hardcase_core::Control;
 use ndarray::Array1;
 
 const MEMORY: usize = 20;
@@ -30,12 +31,13 @@ struct Probe {
 /// A step s, the change y of the gradient over it, and s·y.
 type Secant = (Array1<f64>, Array1<f64>, f64);
 
-/// Descends from the origin until no entry of the gradient exceeds `tolerance`.
+/// Descends from the origin until no entry of the gradient exceeds `tolerance`, or it is cancelled.
 pub(super) fn minimise(
     objective: impl Fn(&[f64]) -> (f64, Vec<f64>),
     dim: usize,
     tolerance: f64,
     max_evaluations: usize,
+    control: &Control,
 ) -> Minimum {
     let evaluations = std::cell::Cell::new(0);
     let probe = |point: Array1<f64>| {
@@ -44,13 +46,25 @@ pub(super) fn minimise(
         Probe { point, value, gradient: gradient.into() }
     };
     let flat = |at: &Probe| at.gradient.iter().all(|slope| slope.abs() <= tolerance);
+    let steepest = |at: &Probe| at.gradient.fold(0.0, |most: f64, slope| most.max(slope.abs()));
 
-    let (mut here, mut history) = (probe(Array1::zeros(dim)), VecDeque::new());
-    while !flat(&here) && evaluations.get() < max_evaluations {
+    let mut here = probe(Array1::zeros(dim));
+    let mut history = VecDeque::new();
+    let first_slope = steepest(&here);
+    let mut reported = 0.0;
+    while !flat(&here) && evaluations.get() < max_evaluations && !control.is_cancelled() {
+        // The gradient falls about geometrically, so its logarithm measures the progress.
+        let fallen = libm::log(first_slope / steepest(&here)) / libm::log(first_slope / tolerance);
+        let done =
+            fallen.max(evaluations.get() as f64 / max_evaluations as f64).clamp(reported, 1.0);
+        control.advance(done - reported);
+        reported = done;
+
         let trials = MAX_TRIALS.min(max_evaluations - evaluations.get());
-        match search(probe, &here, &direction(&here.gradient, &history), trials) {
+        match search(probe, &here, &direction(&here.gradient, &history), trials, control) {
             Some(next) => {
-                let (step, change) = (&next.point - &here.point, &next.gradient - &here.gradient);
+                let step = &next.point - &here.point;
+                let change = &next.gradient - &here.gradient;
                 let curvature = step.dot(&change);
                 history.truncate(MEMORY - 1);
                 if curvature > 0.0 {
@@ -62,13 +76,18 @@ pub(super) fn minimise(
             None => history.clear(),
         }
     }
-    let (converged, evaluations) = (flat(&here), evaluations.get());
+    if !control.is_cancelled() {
+        control.advance(1.0 - reported);
+    }
+    let converged = flat(&here);
+    let evaluations = evaluations.get();
     Minimum { point: here.point.to_vec(), value: here.value, converged, evaluations }
 }
 
 /// The two-loop recursion. `history` has the newest secant first.
 fn direction(gradient: &Array1<f64>, history: &VecDeque<Secant>) -> Array1<f64> {
-    let (mut direction, mut shares) = (-gradient, Vec::new());
+    let mut direction = -gradient;
+    let mut shares = Vec::new();
     for (step, change, curvature) in history {
         let share = step.dot(&direction) / curvature;
         direction.scaled_add(-share, change);
@@ -91,12 +110,17 @@ fn search(
     from: &Probe,
     direction: &Array1<f64>,
     trials: usize,
+    control: &Control,
 ) -> Option<Probe> {
     let slope = from.gradient.dot(direction);
-    let (mut short, mut long, mut length) = (0.0, f64::INFINITY, 1.0);
-    for _ in 0..trials {
+    // Steps up to `short` are known to be too short, and those from `long` on too long.
+    let mut short = 0.0;
+    let mut long = f64::INFINITY;
+    let mut length = 1.0;
+    for _ in (0..trials).take_while(|_| !control.is_cancelled()) {
         let there = probe(&from.point + direction * length);
-        let (rise, new_slope) = (there.value - from.value, there.gradient.dot(direction));
+        let rise = there.value - from.value;
+        let new_slope = there.gradient.dot(direction);
         let level = rise <= ROUNDING * from.value.abs().max(1.0) && new_slope <= -0.8 * slope;
         if !(rise <= 1e-4 * length * slope || level) {
             long = length;

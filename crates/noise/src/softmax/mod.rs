@@ -2,16 +2,20 @@
 
 mod classifier;
 mod design;
+mod features;
 mod kernel;
 mod lbfgs;
+mod lift;
 
 use fearless_simd::Level;
+use hardcase_core::{Control, ErrorKind};
 use ndarray::{Array2, ArrayView2};
 
 pub use classifier::Classifier;
-use classifier::Lift;
 use design::Design;
+pub use features::{Features, Indicators};
 use kernel::Targets;
+use lift::{Lift, Lifted};
 
 use crate::{LiftError, NoiseMatrix};
 
@@ -61,8 +65,26 @@ pub enum FitError {
         "the degree must be from 1 to {MAX_DEGREE}, and the ridge and tolerance finite and not negative"
     )]
     BadSettings,
+    #[error("a degree above 1 needs every feature as a number, and none as a sparse indicator")]
+    LiftOfIndicators,
     #[error(transparent)]
     Lift(#[from] LiftError),
+    #[error("the fit was cancelled")]
+    Cancelled,
+}
+
+impl From<FitError> for hardcase_core::Error {
+    fn from(error: FitError) -> Self {
+        use FitError::*;
+        let kind = match error {
+            Empty | UnknownLabel { .. } | NotFinite { .. } => ErrorKind::Data,
+            Singular => ErrorKind::Precondition,
+            TooManyWeights { .. } | OutOfMemory | Lift(_) => ErrorKind::Limit,
+            BadSettings | LiftOfIndicators => ErrorKind::Parameter,
+            Cancelled => ErrorKind::Cancelled,
+        };
+        Self::new(kind, error)
+    }
 }
 
 /// The settings of softmax regression. The defaults need no scaling or tuning.
@@ -93,7 +115,8 @@ pub enum FitError {
 pub struct Softmax {
     /// Fits a polynomial of this degree, by the Veronese map of the standardised features.
     pub degree: usize,
-    /// Adds `ridge`·‖W‖²/2 to the mean loss; scikit-learn's C is 1/(`ridge`·rows).
+    /// Adds `ridge`·‖W‖²/2 to the mean loss; scikit-learn's C is 1/(`ridge`·rows), or
+    /// 2/(`ridge`·rows) with two classes, for which it keeps only the difference of their weights.
     ///
     /// By default each weight is instead penalised in units of its feature's typical deviation
     /// from the mean, E d²/E|d|. The standard deviation would blow up a feature that is seldom
@@ -128,6 +151,10 @@ impl Default for Softmax {
 impl Softmax {
     /// Trains from zero weights, on all threads.
     ///
+    /// # Errors
+    /// If the settings are out of range, the data is empty or not finite, a label is not a class,
+    /// the weights or the lift are too large, or backward correction meets a singular matrix.
+    ///
     /// # Panics
     /// If there is not one label for each row.
     #[track_caller]
@@ -137,7 +164,25 @@ impl Softmax {
         labels: &[usize],
         loss: Loss,
     ) -> Result<Fit, FitError> {
-        assert_eq!(features.nrows(), labels.len(), "one label for each row");
+        self.fit_under(&features, labels, loss, &Control::new())
+    }
+
+    /// As [`fit`](Self::fit), for any features and under a `control`.
+    ///
+    /// # Errors
+    /// As for [`fit`](Self::fit). Also if it is cancelled, or a lift meets indicators.
+    ///
+    /// # Panics
+    /// If there is not one label for each row.
+    #[track_caller]
+    pub fn fit_under(
+        &self,
+        features: &dyn Features,
+        labels: &[usize],
+        loss: Loss,
+        control: &Control,
+    ) -> Result<Fit, FitError> {
+        assert_eq!(features.row_count(), labels.len(), "one label for each row");
         let (classes, spread) = match loss {
             Loss::Plain { classes } => (classes, 1.0),
             Loss::Forward(matrix) | Loss::Backward(matrix) => {
@@ -145,16 +190,18 @@ impl Softmax {
             }
         };
         self.check(features, labels, classes)?;
-        let lift = (self.degree > 1).then(|| Lift::new(features, self.degree)).transpose()?;
-        let columns = lift.as_ref().map_or(features.ncols(), Lift::columns);
+        let lift =
+            (self.degree > 1).then(|| Lift::new(features, self.degree, control)).transpose()?;
+        let features = match &lift {
+            Some(lift) => &Lifted(lift, features),
+            None => features,
+        };
+        let columns = features.numbers() + features.indicators().count;
         if classes.saturating_mul(columns + 1) > MAX_WEIGHTS {
             return Err(FitError::TooManyWeights { classes, features: columns });
         }
         let targets = Targets::new(loss)?;
-        let design = match &lift {
-            Some(lift) => Design::new(lift.apply(features)?.view(), labels)?,
-            None => Design::new(features, labels)?,
-        };
+        let design = Design::new(features, labels, control)?;
 
         // The optimiser sees each weight in units that give it about the same curvature.
         let ridges = self.ridges(&design, classes, PRIOR * spread);
@@ -171,16 +218,24 @@ impl Softmax {
         let objective = |point: &[f64]| {
             let weights = weights_at(point);
             let (mut value, mut gradient) =
-                design.mean_loss(Level::new(), weights.view(), &targets);
+                design.mean_loss(Level::new(), weights.view(), &targets, control);
             for (((j, _), weight), slope) in weights.indexed_iter().zip(&mut gradient) {
                 value += ridges[j] * weight * weight / 2.0;
                 *slope = (*slope + ridges[j] * weight) * units[j];
             }
             (value, gradient)
         };
-        let found =
-            lbfgs::minimise(objective, (columns + 1) * classes, self.tolerance, self.max_passes);
-        let classifier = Classifier::new(lift, &design.columns, weights_at(&found.point));
+        let found = lbfgs::minimise(
+            objective,
+            (columns + 1) * classes,
+            self.tolerance,
+            self.max_passes,
+            control,
+        );
+        if control.is_cancelled() {
+            return Err(FitError::Cancelled);
+        }
+        let classifier = Classifier::new(lift.clone(), &design.columns, weights_at(&found.point));
         Ok(Fit {
             classifier,
             loss: found.value,
@@ -191,7 +246,7 @@ impl Softmax {
 
     fn check(
         &self,
-        features: ArrayView2<f64>,
+        features: &dyn Features,
         labels: &[usize],
         classes: usize,
     ) -> Result<(), FitError> {
@@ -202,7 +257,11 @@ impl Softmax {
         {
             return Err(FitError::BadSettings);
         }
-        if features.is_empty() || classes < 2 {
+        let indicators = features.indicators().count;
+        if self.degree > 1 && indicators > 0 {
+            return Err(FitError::LiftOfIndicators);
+        }
+        if labels.is_empty() || features.numbers() + indicators == 0 || classes < 2 {
             return Err(FitError::Empty);
         }
         match labels.iter().position(|&label| label >= classes) {
@@ -215,7 +274,8 @@ impl Softmax {
     fn ridges(&self, design: &Design, classes: usize, prior: f64) -> Vec<f64> {
         let features = &design.columns[..design.columns.len() - 1];
         let varying = features.iter().filter(|column| column.variance > 0.0).count();
-        let (rows, weights) = (design.rows as f64, (varying * (classes - 1)) as f64);
+        let rows = design.rows as f64;
+        let weights = (varying * (classes - 1)) as f64;
         let strength = prior * weights / (weights + rows) / rows;
         let ridge = |column: &design::Column| match self.ridge {
             _ if column.variance == 0.0 => 0.0,

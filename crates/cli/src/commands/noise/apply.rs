@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hardcase_io::{Input, LabelEditor};
-use hardcase_noise::Counts;
-use serde_json::json;
+use hardcase_io::{Columns, Input, LabelEditor, TableFile};
+use hardcase_jobs::noise::Apply;
 
 use crate::files::OutputArgs;
-use crate::matrices::{AxisArgs, nested, tabulate};
+use crate::matrices::MatrixArgs;
 use crate::options::Options;
+use crate::progress::watched;
 use crate::report::Report;
+use crate::tables::WrittenArgs;
 
 /// Corrupt a table's labels, each independently, and leave the rest as it is
 #[derive(clap::Args)]
@@ -24,46 +25,34 @@ pub(crate) struct Args {
     #[arg(long)]
     matrix: PathBuf,
     #[command(flatten)]
-    axis: AxisArgs,
+    saved: MatrixArgs,
     /// The label column: a name, an index from 0, `first` or `last`
     /// [default: the one called label, target, class or y, else the last]
     #[arg(long, value_name = "COL")]
     label: Option<String>,
+    /// The label column again, to take every value as a class, even a rare spelling
+    #[arg(long, value_name = "COL")]
+    categorical: Vec<String>,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    written: WrittenArgs,
 }
 
 impl Args {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
         let output = self.output.check(&[&self.table, &self.matrix])?;
-        let file = self.axis.open(&self.matrix)?;
-        let table = LabelEditor::read(Input::open(&self.table)?, self.label.as_deref())?;
-        let (matrix, matrix_reading) = file.for_labels(table.labels())?;
-        let (classes, truth) = (table.labels().classes(), table.labels().indices());
-        let noisy = matrix.corrupt(truth, &mut options.seed.unwrap_or_default().rng());
-        table.write(&noisy, &output)?;
-
-        let counts = Counts::from_pairs(classes.len(), truth, &noisy);
-        let delivered = counts.matrix()?;
-        let mut report = Report::new(json!({
-            "input": table.reading(),
-            "matrix_input": matrix_reading,
-            "classes": classes,
-            "rows": truth.len(),
-            "delivered": nested(delivered.entries()),
-            "flip_rate": counts.flip_rate(),
-            "expected_flip_rate": counts.expected_flip_rate(&matrix),
-        }));
-        report.line(table.reading()).line(matrix_reading).line("");
-        if let Some(table) = tabulate(classes, delivered.entries(), |share| format!("{share:.3}")) {
-            report.line("Delivered:").line(table).line("");
-        }
-        report.line(format_args!(
-            "Changed {:.1}% of the labels; the matrix changes {:.1}% on average.",
-            100.0 * counts.flip_rate(),
-            100.0 * counts.expected_flip_rate(&matrix),
-        ));
-        report.line(format_args!("Wrote {output}."));
-        Ok(report)
+        let job = Apply {
+            matrix: self.saved.open(&self.matrix)?,
+            seed: options.seed.unwrap_or_default(),
+        };
+        let TableFile { input, options } = self.written.file(Input::open(&self.table)?);
+        let columns =
+            Columns { label: self.label, categorical: self.categorical, ignore: Vec::new() };
+        let table = LabelEditor::read(input, &options, &columns)?;
+        let applied = watched(|control| job.run(table.labels(), control))?;
+        table.write(&applied.labels, &output)?;
+        let report = Report::of(&applied)?.with_input("input", table.reading());
+        Ok(report.with_line(format_args!("Wrote {output}.")).beside(&output))
     }
 }

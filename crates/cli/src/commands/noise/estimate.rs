@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hardcase_io::{Input, PairCounts};
-use serde_json::json;
+use hardcase_io::{Input, write_counts};
+use hardcase_jobs::noise::Estimate;
 
 use crate::files::OutputArgs;
-use crate::matrices::{nested, tabulate};
 use crate::options::Options;
+use crate::progress::watched;
 use crate::report::Report;
+use crate::tables::WrittenArgs;
 
 /// Count a noise matrix from pairs of true and observed labels
 #[derive(clap::Args)]
@@ -25,33 +26,24 @@ pub(crate) struct Args {
     /// The column of noisy labels
     #[arg(long, value_name = "COL")]
     observed: String,
+    /// Either of those columns, to take every value as a class, even a rare spelling
+    #[arg(long, value_name = "COL")]
+    categorical: Vec<String>,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    written: WrittenArgs,
 }
 
 impl Args {
     pub(crate) fn run(self, _: &Options) -> Result<Report> {
-        let output = self.output.check(&[&self.table])?;
-        let pairs = PairCounts::read(Input::open(&self.table)?, &self.truth, &self.observed)?;
-        pairs.write(&output)?;
-
-        let PairCounts { classes, counts, reading } = &pairs;
-        let mut report = Report::new(json!({
-            "input": reading,
-            "classes": classes,
-            "counts": nested(counts.entries()),
-            "rows": counts.entries().sum(),
-            "flip_rate": counts.flip_rate(),
-        }));
-        report.line(reading).line("");
-        if let Some(table) = tabulate(classes, counts.entries(), u64::to_string) {
-            report.line(table).line("");
-        }
-        report.line(format_args!(
-            "{:.1}% of the labels differ from the true class.",
-            100.0 * counts.flip_rate()
-        ));
-        report.line(format_args!("Wrote the counts to {}.", output));
-        Ok(report)
+        let Self { table, truth, observed, categorical, output, written } = self;
+        let output = output.check(&[&table])?;
+        let table = written.file(Input::open(&table)?);
+        let job = Estimate { truth, observed, categorical };
+        let found = watched(|control| job.run(table, control))?;
+        write_counts(&found.classes, &found.counts, &output)?;
+        let report = Report::of(&found)?.with_line(format_args!("Wrote the counts to {output}."));
+        Ok(report.beside(&output))
     }
 }

@@ -1,0 +1,155 @@
+//! The options of every command that reads a table.
+
+use anyhow::{Result, bail, ensure};
+use hardcase_io::{Columns, Format, Input, Logic, Pla, Table, TableFile, TableOptions};
+
+/// Which columns of a table are labels and features, and how it is written.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of a table")]
+pub(crate) struct TableArgs {
+    /// The label column: a name, an index from 0, `first` or `last`
+    /// [default: the one called label, target, class or y, else the last]
+    #[arg(long, value_name = "COL")]
+    label: Option<String>,
+    /// A column to leave out, such as an identifier (may be repeated)
+    #[arg(long, value_name = "COL")]
+    ignore: Vec<String>,
+    /// A column in which every value is a category, even a number or a rare spelling (may be repeated)
+    #[arg(long, value_name = "COL")]
+    categorical: Vec<String>,
+    #[command(flatten)]
+    written: WrittenArgs,
+}
+
+/// How a table is written. Each option replaces what would be inferred.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of a table")]
+pub(crate) struct WrittenArgs {
+    #[command(flatten)]
+    text: TextArgs,
+    /// Whether the first row names the columns [default: inferred]
+    #[arg(long, value_name = "yes|no", hide_possible_values = true,
+          value_parser = clap::builder::BoolishValueParser::new())]
+    header: Option<bool>,
+    /// What stands for a missing value, beside an empty cell (may be repeated)
+    /// [default: NA, NaN, None, null, ? and the like]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    missing: Vec<String>,
+}
+
+/// How any delimited text is written.
+#[derive(clap::Args)]
+pub(crate) struct TextArgs {
+    /// The character between cells, or `tab` or `space` [default: inferred]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<char>,
+    /// The encoding of the text, such as windows-1252 [default: UTF-8, or UTF-16 with a byte-order mark]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+fn delimiter(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | r"\t" => Ok('\t'),
+        "space" => Ok(' '),
+        "comma" => Ok(','),
+        "semicolon" => Ok(';'),
+        _ => text.parse().map_err(|_| "expected one character, tab or space"),
+    }
+}
+
+impl TableArgs {
+    /// Reads a table.
+    pub(crate) fn load(&self, input: Input) -> Result<Table> {
+        self.load_with_categories(input, &[])
+    }
+
+    /// The same, but the columns `categories` are taken as they are written, as identifiers must be.
+    pub(crate) fn load_with_categories(&self, input: Input, categories: &[&str]) -> Result<Table> {
+        let Self { label, ignore, categorical, written } = self;
+        let categorical =
+            categorical.iter().cloned().chain(categories.iter().map(|&name| name.into()));
+        let columns = Columns {
+            label: label.clone(),
+            ignore: ignore.clone(),
+            categorical: categorical.collect(),
+        };
+        let cause = match Format::of(&input) {
+            Format::Table => return Ok(Table::read(written.file(input), &columns)?),
+            Format::OtherNetlist => {
+                return Err(Logic::read(input, &Default::default()).unwrap_err().into());
+            }
+            Format::Pla => {
+                "this is a PLA, not a table; `refute`, `learn` and `spectrum` take those"
+            }
+            Format::Aiger | Format::TruthTable => {
+                "this is a whole function, not examples; `spectrum` and `learn` take those"
+            }
+        };
+        Err(input.error(cause).into())
+    }
+
+    /// Reads a table, or the examples of one `output` of a PLA.
+    pub(crate) fn load_examples(&self, input: Input, output: Option<&str>) -> Result<Table> {
+        if Format::of(&input) == Format::Pla {
+            self.forbid()?;
+            return Ok(Pla::read(input)?.examples(output)?.table());
+        }
+        ensure!(
+            output.is_none(),
+            "a table has no --output: --label names its labels, and -o a file to write"
+        );
+        self.load(input)
+    }
+
+    /// Refuses these options for a source that is not a table.
+    pub(crate) fn forbid(&self) -> Result<()> {
+        let given = [
+            ("label", self.label.is_some()),
+            ("ignore", !self.ignore.is_empty()),
+            ("categorical", !self.categorical.is_empty()),
+        ];
+        forbid(given).and_then(|()| self.written.forbid())
+    }
+}
+
+impl WrittenArgs {
+    /// `input` as a table that is written so.
+    pub(crate) fn file(&self, input: Input) -> TableFile {
+        let options = TableOptions {
+            header: self.header,
+            missing: self.missing.clone(),
+            ..self.text.options()
+        };
+        TableFile { input, options }
+    }
+
+    /// Refuses these options for a source that is not a table.
+    pub(crate) fn forbid(&self) -> Result<()> {
+        forbid([
+            ("delimiter", self.text.delimiter.is_some()),
+            ("encoding", self.text.encoding.is_some()),
+            ("header", self.header.is_some()),
+            ("missing", !self.missing.is_empty()),
+        ])
+    }
+}
+
+impl TextArgs {
+    pub(crate) fn options(&self) -> TableOptions {
+        TableOptions {
+            delimiter: self.delimiter,
+            encoding: self.encoding.clone(),
+            ..Default::default()
+        }
+    }
+}
+
+fn forbid<const N: usize>(options: [(&str, bool); N]) -> Result<()> {
+    match options.into_iter().find(|&(_, is_given)| is_given) {
+        Some((option, _)) => {
+            bail!("--{option} is for tables; --output chooses among a file's outputs")
+        }
+        None => Ok(()),
+    }
+}

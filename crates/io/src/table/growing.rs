@@ -1,0 +1,192 @@
+//! Columns that grow a few rows at a time, and get their type when the last row is in.
+
+use std::collections::TryReserveError;
+
+use hardcase_table::value::number;
+use hardcase_table::{Codes, Column, Problem, Values};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::options::{TableOptions, is_usual_gap};
+
+/// The top half of a cell that stands for a word: a NaN that no arithmetic produces.
+const WORD_TAG: u64 = 0x7ffc_0000;
+
+/// The distinct words of a table. A cell is an `f64`, which for a word is a NaN that holds the
+/// word's index, so that one vector can hold a column before its type is known.
+#[derive(Debug, Default)]
+pub(super) struct Words {
+    list: Vec<String>,
+    index: FxHashMap<String, u32>,
+}
+
+impl Words {
+    /// The cell that stands for `word`.
+    pub(super) fn cell(&mut self, word: &str) -> f64 {
+        let index = self.index.get(word).copied().unwrap_or_else(|| {
+            let index = self.list.len() as u32;
+            self.list.push(word.into());
+            self.index.insert(word.into(), index);
+            index
+        });
+        f64::from_bits(WORD_TAG << 32 | u64::from(index))
+    }
+
+    /// Takes in the words of `other`, each `respelled`, and makes its `cells` refer to them here.
+    pub(super) fn absorb(&mut self, other: Self, cells: &mut [f64], respelled: fn(&str) -> String) {
+        let own: Vec<_> = other.list.iter().map(|word| self.cell(&respelled(word))).collect();
+        if !own.is_empty() {
+            cells.iter_mut().for_each(|cell| *cell = word_index(*cell).map_or(*cell, |at| own[at]));
+        }
+    }
+
+    fn get(&self, cell: f64) -> Option<&str> {
+        self.list.get(word_index(cell)?).map(|word| &**word)
+    }
+}
+
+fn word_index(cell: f64) -> Option<usize> {
+    (cell.to_bits() >> 32 == WORD_TAG).then(|| cell.to_bits() as u32 as usize)
+}
+
+/// The distinct cells of a column, in the order in which they first occur.
+#[derive(Clone, Default)]
+struct Distinct {
+    cells: Vec<f64>,
+    index: FxHashMap<u64, u32>,
+}
+
+impl Distinct {
+    #[inline]
+    fn code(&mut self, cell: f64) -> u32 {
+        // Small numbers differ only in their top bits, which the hash would lose.
+        let key = cell.to_bits() ^ cell.to_bits() >> 32;
+        self.index.get(&key).copied().unwrap_or_else(|| {
+            self.index.insert(key, self.cells.len() as u32);
+            self.cells.push(cell);
+            self.cells.len() as u32 - 1
+        })
+    }
+}
+
+/// A column that takes one byte a cell for as long as its values are few.
+#[derive(Clone, Default)]
+pub(super) struct Growing {
+    distinct: Distinct,
+    codes: Vec<u8>,
+    /// Every cell, once the values are too many. The other fields are then empty.
+    many: Vec<f64>,
+}
+
+impl Growing {
+    /// Appends row-major `parts` to `columns`, on all threads. The table should end up with about
+    /// `expected_rows`.
+    pub(super) fn extend_all(
+        columns: &mut [Self],
+        parts: &[Vec<f64>],
+        expected_rows: usize,
+    ) -> Result<(), TryReserveError> {
+        let width = columns.len();
+        // Neighbouring columns share cache lines, so one thread takes several.
+        columns.par_chunks_mut(8).enumerate().try_for_each(|(strip, columns)| {
+            for part in parts.iter().filter(|part| !part.is_empty()) {
+                for (at, column) in (8 * strip..).zip(&mut *columns) {
+                    column.extend(part[at..].iter().step_by(width).copied(), expected_rows)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn extend(
+        &mut self,
+        mut cells: impl ExactSizeIterator<Item = f64>,
+        expected_rows: usize,
+    ) -> Result<(), TryReserveError> {
+        if self.many.is_empty() {
+            reserve(&mut self.codes, cells.len(), expected_rows)?;
+            let overflow = cells.find(|&cell| {
+                let code = self.distinct.code(cell) as usize;
+                // Where values hardly repeat, their index would outgrow the cells themselves.
+                let fits = code < 256 && code < 16 + self.codes.len() / 4;
+                fits.then(|| self.codes.push(code as u8)).is_none()
+            });
+            let Some(cell) = overflow else { return Ok(()) };
+            let Self { distinct, codes, .. } = std::mem::take(self);
+            self.many = Codes::Narrow(codes).map(&distinct.cells);
+            self.many.push(cell);
+        }
+        reserve(&mut self.many, cells.len(), expected_rows)?;
+        self.many.extend(cells);
+        Ok(())
+    }
+
+    /// A column of numbers if it holds nothing else but gaps, and otherwise one of categories. If
+    /// it was read `as_text`, all its cells are words.
+    pub(super) fn finish(
+        self,
+        words: &Words,
+        options: &TableOptions,
+        as_text: bool,
+    ) -> Result<Column, Problem> {
+        let Self { mut distinct, codes, mut many } = self;
+        let is_gap = |word: &str| options.is_missing(word) || !as_text && is_usual_gap(word);
+        let holds_numbers =
+            |cells: &[f64]| cells.iter().all(|&cell| words.get(cell).is_none_or(is_gap));
+        let column = if many.is_empty() && holds_numbers(&distinct.cells) {
+            Column::from_codes("", Values::Numbers(distinct.cells), codes)
+        } else if many.is_empty() {
+            categories(&distinct.cells, codes.into(), words, options, as_text)?
+        } else if holds_numbers(&many) {
+            many.shrink_to_fit();
+            Column::new("", many)
+        } else {
+            let codes: Vec<_> = many.into_iter().map(|cell| distinct.code(cell)).collect();
+            categories(&distinct.cells, codes.into(), words, options, as_text)?
+        };
+        Ok(column.without_numbers(&options.missing_numbers()))
+    }
+}
+
+/// Makes room for `more` cells, and at once for all that are expected.
+fn reserve<T>(cells: &mut Vec<T>, more: usize, expected: usize) -> Result<(), TryReserveError> {
+    if cells.len() + more > cells.capacity() {
+        // The estimate may be far too high, so failing to meet it is no error.
+        _ = cells.try_reserve_exact(expected.saturating_sub(cells.len()));
+    }
+    cells.try_reserve(more)
+}
+
+fn categories(
+    cells: &[f64],
+    codes: Codes,
+    words: &Words,
+    options: &TableOptions,
+    as_text: bool,
+) -> Result<Column, Problem> {
+    let mut spellings = Vec::new();
+    let renumber = |&cell: &f64| match words.get(cell) {
+        Some(word) if options.is_missing(word) => u32::MAX,
+        word => {
+            spellings.push(word.map_or_else(|| cell.to_string(), String::from));
+            spellings.len() as u32 - 1
+        }
+    };
+    let renumbered: Vec<_> = cells.iter().map(renumber).collect();
+    if as_text {
+        check_fractions(&spellings)?;
+    }
+    Ok(Column::from_codes("", Values::Words(spellings), codes.map(&renumbered)))
+}
+
+/// `1` and `1.0` are one class, but `1.1` and `1.10` may be two.
+fn check_fractions(spellings: &[String]) -> Result<(), Problem> {
+    let mut seen = FxHashMap::default();
+    for odd in spellings {
+        let fraction = number(odd).filter(|x| x.fract() != 0.0);
+        if let Some(usual) = fraction.and_then(|x| seen.insert(x.to_bits(), odd)) {
+            return Err(Problem::OneNumber { odd: odd.clone(), usual: usual.clone() });
+        }
+    }
+    Ok(())
+}

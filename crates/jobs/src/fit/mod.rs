@@ -1,0 +1,197 @@
+//! Softmax regression on a table, corrected for the noise in its labels.
+
+mod report;
+
+use hardcase_core::text::{counted, listed};
+use hardcase_core::{Control, Error, Result};
+use hardcase_io::LabelledMatrix;
+use hardcase_noise::{Classifier, Loss, Softmax};
+use hardcase_table::{Column, Reading, Table};
+use serde::Serialize;
+
+use crate::Model;
+use crate::detached::detached;
+use crate::model::Rule;
+use crate::model::linear::{LinearRule, Rows, Term};
+use crate::noise::matching::Matched;
+
+/// Trains a multiclass linear classifier. Numbers are features as they are, with the mean in each
+/// gap and an indicator of the gaps. Categories get one indicator for each.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    /// The noise in the labels. Without it they are taken as true.
+    pub matrix: Option<LabelledMatrix>,
+    /// How the loss is corrected for that noise. The default is forward.
+    pub correction: Option<Correction>,
+    /// Fits polynomials of this degree in the features.
+    pub degree: usize,
+    /// Adds `ridge`·‖W‖²/2 to the mean loss. The default penalty suits the columns and the rows.
+    pub ridge: Option<f64>,
+    /// Gives up after this many passes over the data.
+    pub max_passes: usize,
+    /// Whether the result lists the weights.
+    pub weights: bool,
+}
+
+/// How a loss allows for noisy labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Correction {
+    /// The likelihood of the noisy labels.
+    Forward,
+    /// An unbiased estimate of the clean loss. It needs an invertible matrix.
+    Backward,
+}
+
+/// A trained model, and how the training went.
+#[derive(Clone, Debug, Serialize)]
+pub struct Fitted {
+    /// The model.
+    #[serde(skip)]
+    pub model: Model,
+    /// How the table was read, and what was made of its words and gaps.
+    pub input: Reading,
+    /// How the matrix was read, and matched with the table's classes.
+    pub matrix_input: Option<Reading>,
+    /// The classes: the table's, and any that only the matrix has.
+    pub classes: Vec<String>,
+    /// The rows that it was trained on.
+    pub rows: usize,
+    /// The number of weights for each class, beside its intercept.
+    pub features: usize,
+    /// The degree of the polynomials.
+    pub degree: usize,
+    /// The correction, if there is a matrix.
+    pub correction: Option<Correction>,
+    /// Whether that matrix is singular, so that the labels may not determine the classes.
+    pub singular: bool,
+    /// The mean loss, with the penalty.
+    pub loss: f64,
+    /// Whether the gradient vanished.
+    pub converged: bool,
+    /// The passes over the data.
+    pub passes: usize,
+    /// The share of the training labels, noisy as they may be, that the model predicts.
+    pub agreement: f64,
+    /// The weights, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weights: Option<Weights>,
+}
+
+/// A class's score is its intercept plus each feature times its weight. The highest score wins.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Weights {
+    /// What each feature stands for. Past degree 1 they are products of standardised features.
+    pub names: Vec<String>,
+    /// For each feature, its weight in each class.
+    pub values: Vec<Vec<f64>>,
+    /// The intercept of each class.
+    pub intercepts: Vec<f64>,
+}
+
+impl Default for Fit {
+    fn default() -> Self {
+        let Softmax { degree, ridge, max_passes, .. } = Softmax::default();
+        Self { matrix: None, correction: None, degree, ridge, max_passes, weights: false }
+    }
+}
+
+impl Fit {
+    /// Trains on `table`.
+    ///
+    /// # Errors
+    /// If an option is out of range, a feature is an identifier, the matrix does not fit the
+    /// table's classes or is singular under backward correction, the weights or the lift pass their
+    /// limits, or the job is cancelled.
+    pub fn run(&self, table: &Table, control: &Control) -> Result<Fitted> {
+        if self.correction.is_some() && self.matrix.is_none() {
+            return Err(Error::parameter("a correction needs a noise matrix")
+                .with_hint("matrix", "gives one"));
+        }
+        table.check_features()?;
+        let own_classes = table.labels().classes();
+        let matched =
+            self.matrix.as_ref().map(|matrix| Matched::new(matrix, own_classes)).transpose()?;
+        let classes = matched.as_ref().map_or(own_classes, |matched| &matched.classes).to_vec();
+        let place =
+            |&class: &usize| matched.as_ref().map_or(class, |matched| matched.places[class]);
+        let labels: Vec<_> = table.labels().indices().iter().map(place).collect();
+        let matrix = matched.as_ref().map(|matched| &matched.matrix);
+        let correction = matrix.map(|_| self.correction.unwrap_or(Correction::Forward));
+        let loss = match matrix {
+            Some(matrix) if correction == Some(Correction::Backward) => Loss::Backward(matrix),
+            Some(matrix) => Loss::Forward(matrix),
+            None => Loss::Plain { classes: classes.len() },
+        };
+        let singular = match matrix.cloned() {
+            Some(matrix) => detached(control, move |_| Ok(matrix.inverse().is_none()))?,
+            None => false,
+        };
+
+        let terms = table.map_features(|column| Ok(Term::of(column, self.degree > 1)))?;
+        let rows = Rows::new(&terms, table.features(), control, |_, error| error)?;
+        let Self { degree, ridge, max_passes, .. } = *self;
+        let settings = Softmax { degree, ridge, max_passes, ..Softmax::default() };
+        let fit = settings.fit_under(&rows, &labels, loss, &control.stage(0.98))?;
+        let predicted = fit.classifier.classify(&rows, &control.stage(0.02))?;
+        let agreeing = predicted.iter().zip(&labels).filter(|(a, b)| a == b).count();
+
+        let features = fit.classifier.weights().nrows();
+        let weights = self.weights.then(|| Weights::new(table.features(), &terms, &fit.classifier));
+        let rule = Rule::Linear(LinearRule { terms, classifier: fit.classifier });
+        Ok(Fitted {
+            model: Model::new(table.schema().clone(), classes.clone(), rule)?,
+            input: reading(table),
+            matrix_input: matched.map(|matched| matched.reading),
+            classes,
+            rows: table.rows(),
+            features,
+            degree,
+            correction,
+            singular,
+            loss: fit.loss,
+            converged: fit.converged,
+            passes: fit.passes,
+            agreement: agreeing as f64 / table.rows() as f64,
+            weights,
+        })
+    }
+}
+
+fn reading(table: &Table) -> Reading {
+    let mut reading = table.reading().clone();
+    let names = |wanted: fn(&&Column) -> bool| -> Vec<_> {
+        table.features().iter().filter(wanted).map(Column::name).collect()
+    };
+    let worded = names(|column| column.is_categorical());
+    if !worded.is_empty() {
+        let count = counted(worded.len(), "column");
+        reading.note(format!("made indicators from {count} of words: {}", listed(worded)));
+    }
+    let filled = names(|column| !column.is_categorical() && column.missing() > 0);
+    if !filled.is_empty() {
+        reading.note(format!(
+            "filled gaps with the mean, and added an indicator of them, in {}",
+            listed(filled)
+        ));
+    }
+    reading
+}
+
+impl Weights {
+    fn new(columns: &[Column], terms: &[Term], classifier: &Classifier) -> Self {
+        let mut named: Vec<_> = terms.iter().zip(columns).collect();
+        named.sort_by_key(|(term, _)| term.is_sparse());
+        let mut names: Vec<_> =
+            named.iter().flat_map(|(term, column)| term.names(column.name())).collect();
+        if let Some(monomials) = classifier.monomials() {
+            let product = |factors: &Vec<usize>| match &factors[..] {
+                [] => "1".into(),
+                _ => factors.iter().map(|&at| &*names[at]).collect::<Vec<_>>().join(" × "),
+            };
+            names = monomials.iter().map(product).collect();
+        }
+        let values = classifier.weights().rows().into_iter().map(|row| row.to_vec()).collect();
+        Self { names, values, intercepts: classifier.intercepts().to_vec() }
+    }
+}

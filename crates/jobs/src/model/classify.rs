@@ -1,0 +1,31 @@
+//! What every kind of rule does.
+
+use hardcase_core::{Control, Result};
+use hardcase_table::Frame;
+
+/// A rule that gives each row a class.
+pub(crate) trait Classify {
+    /// The features that it reads, in increasing order.
+    fn features(&self) -> Vec<usize>;
+
+    /// Whether its parts agree with each other and with this many classes, so that
+    /// [`classify`](Self::classify) cannot panic. A saved model may hold anything.
+    fn is_sound(&self, classes: usize) -> bool;
+
+    /// Answers for every row of `frame`, whose columns are the [`features`](Self::features), and
+    /// notes in its reading whatever the model had not seen.
+    fn classify(
+        &self,
+        frame: &mut Frame,
+        probabilities: bool,
+        control: &Control,
+    ) -> Result<Answers>;
+}
+
+/// A rule's answers.
+pub(crate) struct Answers {
+    /// The index of each row's class.
+    pub(crate) classes: Vec<usize>,
+    /// If they were asked for: for each row in turn, the probability of each class.
+    pub(crate) probabilities: Option<Vec<f64>>,
+}

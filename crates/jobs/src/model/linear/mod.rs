@@ -1,0 +1,60 @@
+//! Softmax regression on a table's columns.
+
+mod rows;
+mod term;
+
+use hardcase_core::text::listed;
+use hardcase_core::{Control, Result};
+use hardcase_noise::Classifier;
+use hardcase_table::Frame;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use rows::Rows;
+pub(crate) use term::Term;
+
+use super::classify::{Answers, Classify};
+
+/// A classifier, and how each column becomes its features.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LinearRule {
+    pub(crate) terms: Vec<Term>,
+    pub(crate) classifier: Classifier,
+}
+
+impl Classify for LinearRule {
+    fn features(&self) -> Vec<usize> {
+        (0..self.terms.len()).collect()
+    }
+
+    fn is_sound(&self, classes: usize) -> bool {
+        let is_dense = !self.terms.iter().any(Term::is_sparse);
+        self.classifier.classes() == classes
+            && self.classifier.inputs() == self.terms.iter().map(Term::width).sum::<usize>()
+            && (is_dense || self.classifier.degree() == 1)
+    }
+
+    fn classify(
+        &self,
+        frame: &mut Frame,
+        probabilities: bool,
+        control: &Control,
+    ) -> Result<Answers> {
+        let rows =
+            Rows::new(&self.terms, &frame.columns, control, |at, error| frame.locate(at, error))?;
+        let each = control.stage(if probabilities { 0.5 } else { 1.0 });
+        let classes = self.classifier.classify(&rows, &each)?;
+        let probabilities =
+            probabilities.then(|| self.classifier.probabilities(&rows, &each)).transpose()?;
+
+        let unseen = rows.unseen.clone();
+        frame.note_unseen(&unseen);
+        let columns = self.terms.iter().zip(&frame.columns);
+        let unfilled = columns.filter(|(term, column)| term.lacks_mean() && column.missing() > 0);
+        let unfilled = listed(unfilled.map(|(_, column)| column.name()));
+        if !unfilled.is_empty() {
+            let note = "are taken as 0, since a model of format 1 has no means; fit it again";
+            frame.reading.note(format!("gaps in {unfilled} {note}"));
+        }
+        Ok(Answers { classes, probabilities })
+    }
+}

@@ -1,0 +1,78 @@
+//! How one column becomes features of a linear classifier.
+
+use std::ops::Range;
+
+use hardcase_table::Column;
+use serde::{Deserialize, Serialize};
+
+/// With more levels than this, a column's indicators are not written out.
+const FEW_LEVELS: usize = 8;
+
+/// The features of one column.
+// Saved models store a variant by its position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Term {
+    /// The number, with the mean in place of a gap. If the training column had gaps, an indicator
+    /// of them follows, so that a gap can say something of its own.
+    Number { mean: Option<f64>, has_gaps: bool },
+    /// One indicator for each level, or one in all for two levels. The levels are the categories
+    /// and, if the training column had gaps, one more for those.
+    Categories { categories: Vec<String>, has_gaps: bool, is_sparse: bool },
+}
+
+impl Term {
+    /// The term for a training column. A lift multiplies features, so it needs them all `written_out`.
+    pub(crate) fn of(column: &Column, written_out: bool) -> Self {
+        let has_gaps = column.missing() > 0;
+        if let Some(categories) = column.categories() {
+            let is_sparse = !written_out && categories.len() > FEW_LEVELS;
+            return Self::Categories { categories: categories.to_vec(), has_gaps, is_sparse };
+        }
+        let share = 1.0 / (column.rows() - column.missing()) as f64;
+        let mut mean = 0.0;
+        column.for_each_number(0..column.rows(), |x| {
+            mean += if x.is_nan() { 0.0 } else { x * share }
+        });
+        Self::Number { mean: Some(mean), has_gaps }
+    }
+
+    /// Whether its indicators are kept as indices. Such features follow all the others.
+    pub(crate) fn is_sparse(&self) -> bool {
+        matches!(self, Self::Categories { is_sparse: true, .. })
+    }
+
+    pub(super) fn lacks_mean(&self) -> bool {
+        matches!(self, Self::Number { mean: None, .. })
+    }
+
+    /// The number of its features.
+    pub(crate) fn width(&self) -> usize {
+        match self {
+            Self::Number { has_gaps, .. } => 1 + usize::from(*has_gaps),
+            Self::Categories { .. } => self.indicated_levels().len(),
+        }
+    }
+
+    /// The level for which each of its indicators stands. A number has none.
+    pub(super) fn indicated_levels(&self) -> Range<usize> {
+        let Self::Categories { categories, has_gaps, is_sparse } = self else { return 0..0 };
+        let levels = categories.len() + usize::from(*has_gaps);
+        if levels <= 2 && !is_sparse { 1..2 } else { 0..levels }
+    }
+
+    /// What each of its features stands for, in a column of this name.
+    pub(crate) fn names(&self, column: &str) -> Vec<String> {
+        let gap = format!("{column} is missing");
+        match self {
+            Self::Number { .. } => [column.into(), gap][..self.width()].to_vec(),
+            Self::Categories { categories, has_gaps, .. } => {
+                let name = |level: usize| match categories.get(level) {
+                    Some(category) => format!("{column} = {category}"),
+                    None if *has_gaps => gap.clone(),
+                    None => format!("{column} is new"),
+                };
+                self.indicated_levels().map(name).collect()
+            }
+        }
+    }
+}

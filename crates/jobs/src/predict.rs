@@ -1,0 +1,97 @@
+//! A model's label for each row of a table.
+
+use std::fmt;
+
+use hardcase_core::text::printable;
+use hardcase_core::{Control, Result};
+use hardcase_io::csv_cell;
+use hardcase_table::{ColumnSource, Reading};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::Model;
+use crate::model::Answers;
+
+/// Labels every row of a table, including rows with gaps and with values that are new to the model.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Predict {
+    /// Whether to give the probability of each class too.
+    pub probabilities: bool,
+}
+
+/// The answer for each row. It prints as one label a line or, with probabilities, as CSV.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Predictions {
+    /// How the table was read, and what in it was new to the model.
+    pub input: Reading,
+    /// The model's classes.
+    pub classes: Vec<String>,
+    /// Each row's index into `classes`.
+    pub indices: Vec<usize>,
+    /// If they were asked for: for each row in turn, the probability of each class.
+    pub probabilities: Option<Vec<f64>>,
+}
+
+impl Predict {
+    /// Reads from `table` the columns that `model` uses, and no others.
+    ///
+    /// # Errors
+    /// If the table cannot be read, lacks one of those columns or has a word where the model needs
+    /// a number, or the job is cancelled.
+    pub fn run(
+        &self,
+        model: &Model,
+        table: impl ColumnSource,
+        control: &Control,
+    ) -> Result<Predictions> {
+        let rule = model.rule();
+        let mut frame = model.schema().read(table, &rule.features())?;
+        let Answers { classes: indices, probabilities } =
+            rule.classify(&mut frame, self.probabilities, control)?;
+        Ok(Predictions {
+            input: frame.reading,
+            classes: model.classes().to_vec(),
+            indices,
+            probabilities,
+        })
+    }
+}
+
+impl Predictions {
+    /// The name of each row's class.
+    pub fn labels(&self) -> Vec<&str> {
+        self.indices.iter().map(|&class| &*self.classes[class]).collect()
+    }
+}
+
+impl Serialize for Predictions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("input", &self.input)?;
+        map.serialize_entry("predictions", &self.labels())?;
+        if let Some(probabilities) = &self.probabilities {
+            map.serialize_entry("classes", &self.classes)?;
+            let rows: Vec<_> = probabilities.chunks_exact(self.classes.len()).collect();
+            map.serialize_entry("probabilities", &rows)?;
+        }
+        map.end()
+    }
+}
+
+impl fmt::Display for Predictions {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let names: Vec<_> = self.classes.iter().map(|name| printable(name)).collect();
+        let Some(probabilities) = &self.probabilities else {
+            return self.indices.iter().try_for_each(|&class| writeln!(f, "{}", names[class]));
+        };
+        let header: Vec<_> = names.iter().map(|name| csv_cell(name)).collect();
+        writeln!(f, "{}", header.join(","))?;
+        for row in probabilities.chunks_exact(names.len()) {
+            for (class, probability) in row.iter().enumerate() {
+                // This form is the shortest that is exact, and has an exponent if the number is tiny.
+                write!(f, "{}{probability:?}", if class == 0 { "" } else { "," })?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}

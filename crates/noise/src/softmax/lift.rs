@@ -1,0 +1,68 @@
+//! The Veronese map of standardised features, whose powers are far from collinear.
+
+use std::ops::Range;
+
+use hardcase_core::Control;
+use ndarray::{Array1, Array2, CowArray, Ix2};
+
+use super::FitError;
+use super::design::centres;
+use super::features::{Features, blocks};
+use crate::Veronese;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Lift {
+    pub(super) means: Array1<f64>,
+    /// One over each feature's standard deviation, or 0 if it is constant.
+    pub(super) scales: Array1<f64>,
+    pub(super) map: Veronese,
+}
+
+impl Lift {
+    pub(super) fn new(
+        features: &dyn Features,
+        degree: usize,
+        control: &Control,
+    ) -> Result<Self, FitError> {
+        let map = Veronese::new(features.numbers(), degree)?;
+        map.check_rows(features.row_count() as u64)?;
+        let columns = centres(features, control)?;
+        let means: Array1<f64> = columns.iter().map(|column| column.mean).collect();
+        let shrinks: Array1<f64> = columns.iter().map(|column| column.shrink).collect();
+        let mut squares = Array1::<f64>::zeros(columns.len());
+        for rows in
+            blocks(0..features.row_count(), columns.len()).take_while(|_| !control.is_cancelled())
+        {
+            let shrunk = (&features.block(rows) - &means) * &shrinks;
+            shrunk
+                .rows()
+                .into_iter()
+                .for_each(|row| squares.zip_mut_with(&row, |sum, d| *sum += d * d));
+        }
+        let rows = features.row_count() as f64;
+        let scales =
+            shrinks * squares.mapv(|sum| if sum > 0.0 { (rows / sum).sqrt() } else { 0.0 });
+        Ok(Self { means, scales, map })
+    }
+}
+
+/// Features under a lift. No more than a block of them is ever held in double precision.
+pub(super) struct Lifted<'a>(pub(super) &'a Lift, pub(super) &'a dyn Features);
+
+impl Features for Lifted<'_> {
+    fn row_count(&self) -> usize {
+        self.1.row_count()
+    }
+
+    fn numbers(&self) -> usize {
+        self.0.map.columns()
+    }
+
+    fn block(&self, rows: Range<usize>) -> CowArray<'_, f64, Ix2> {
+        let Self(lift, features) = self;
+        let mut lifted = Array2::zeros((rows.len(), self.numbers()));
+        let standardised = (&features.block(rows) - &lift.means) * &lift.scales;
+        lift.map.lift_into(standardised.view(), lifted.view_mut());
+        lifted.into()
+    }
+}
