@@ -12,6 +12,11 @@ fn for_each_file(collection: &str, suffix: &str, check: impl Fn(&str, &Value)) {
     }
 }
 
+/// The report of a search for the fewest errors.
+fn fewest_errors(args: &[&str]) -> Value {
+    json(&[&["refute", "--objective", "errors"], args].concat())
+}
+
 fn by_size(answers: &Value) -> impl Iterator<Item = (&str, &Value)> {
     answers.as_object().into_iter().flatten().map(|(k, answer)| (k.as_str(), answer))
 }
@@ -19,7 +24,7 @@ fn by_size(answers: &Value) -> impl Iterator<Item = (&str, &Value)> {
 fn check_parities_and_juntas(path: &str, answers: &Value) {
     for (k, best) in by_size(&answers["best_junta"]) {
         assert_eq!(
-            json(&["refute", path, "--class", "junta", "-k", k])["errors"],
+            fewest_errors(&[path, "--class", "junta", "-k", k])["errors"],
             best["errors"],
             "{path}, k = {k}"
         );
@@ -30,13 +35,13 @@ fn check_parities_and_juntas(path: &str, answers: &Value) {
     for (k, best) in by_size(&answers["best_parity"]) {
         least = least.min(best["errors"].as_u64().unwrap());
         assert_eq!(
-            json(&["refute", path, "--class", "parity", "-k", k])["errors"],
+            fewest_errors(&[path, "--class", "parity", "-k", k])["errors"],
             least,
             "{path}, k = {k}"
         );
     }
     if let Some(best) = answers.get("best_parity_any_size") {
-        let found = json(&["refute", path, "--class", "parity"]);
+        let found = fewest_errors(&[path, "--class", "parity"]);
         assert_eq!(
             (&found["errors"], &found["variables"]),
             (&best["errors"], &best["vars"]),
@@ -58,7 +63,7 @@ fn pmlb() {
         }
         if path.ends_with("parity5+5.tsv") {
             assert_eq!(
-                json(&["refute", path, "--class", "parity"])["variables"],
+                fewest_errors(&[path, "--class", "parity"])["variables"],
                 answers["best_parity"]["5"]["vars"]
             );
         }
@@ -76,7 +81,7 @@ fn iwls2020() {
 fn cp4im() {
     for_each_file("cp4im", "", |path, answers| {
         for (depth, errors) in by_size(&answers["optimal_tree_errors"]) {
-            let found = json(&["refute", path, "--label", "first", "--class", "tree", "-k", depth]);
+            let found = fewest_errors(&[path, "--label", "first", "--class", "tree", "-k", depth]);
             assert_eq!(
                 (&found["errors"], found["verdict"].as_str()),
                 (errors, Some("structure")),

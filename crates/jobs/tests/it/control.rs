@@ -3,10 +3,11 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use hardcase_jobs::audit::{BuiltIn, Learner};
-use hardcase_jobs::cube::{Family, KeyedFunction, Probability};
+use hardcase_jobs::cube::{Batch, Bits, Family, KeyedFunction, Probability, Sample};
 use hardcase_jobs::generate::{Planted, Preset};
+use hardcase_jobs::table::{Reading, Table};
 use hardcase_jobs::{
-    Audit, Control, ErrorKind, Generate, Progress, Result, Seed, Source, Spectrum,
+    Audit, Control, ErrorKind, Generate, Progress, Refute, Result, Seed, Source, Spectrum,
 };
 use tempfile::TempDir;
 
@@ -42,6 +43,16 @@ fn spectrum_by_enumeration_and_by_queries() {
     let job = Spectrum { budget: Some(1 << 20), ..Spectrum::default() };
     for inputs in [20, 100] {
         check(|control| job.run(Source::function(inputs, coins), control));
+    }
+}
+
+#[test]
+fn refute() {
+    let rng = &mut Seed::new(0).rng();
+    let sample = Sample::new(Batch::uniform(100, 2000, rng), Bits::uniform(2000, rng));
+    let table = Table::of_bits(&sample, None, Reading::in_memory("noise"));
+    for family in [Family::Parity, Family::Junta, Family::Tree] {
+        check(|control| Refute { k: Some(3), ..Refute::new(family) }.run(&table, control));
     }
 }
 
