@@ -1,5 +1,7 @@
 //! Subsets, and how many there are.
 
+use std::sync::LazyLock;
+
 use libm::lgamma;
 
 /// Every set of `size` variables out of `dim`, each in increasing order, in lexicographic order.
@@ -36,7 +38,16 @@ pub fn binomial_sum(n: usize, k: usize) -> f64 {
 /// ln C(n, k), to within about 10⁻¹⁶·n·ln n. It is −∞ if k > n.
 pub fn ln_binomial(n: usize, k: usize) -> f64 {
     let Some(rest) = n.checked_sub(k) else { return f64::NEG_INFINITY };
-    lgamma(n as f64 + 1.0) - lgamma(k as f64 + 1.0) - lgamma(rest as f64 + 1.0)
+    ln_factorial(n) - ln_factorial(k) - ln_factorial(rest)
+}
+
+/// Exact tests ask for the same small ones millions of times.
+fn ln_factorial(n: usize) -> f64 {
+    fn computed(n: usize) -> f64 {
+        lgamma(n as f64 + 1.0)
+    }
+    static SMALL: LazyLock<Vec<f64>> = LazyLock::new(|| (0..4096).map(computed).collect());
+    SMALL.get(n).copied().unwrap_or_else(|| computed(n))
 }
 
 #[cfg(test)]

@@ -124,6 +124,18 @@ impl<S: Simd> Tiles<S> {
         first: usize,
         tile: &[S::u32s],
     ) -> [S::i32s; HEADS] {
+        let [a, b, c, d] = self.differences(heads, first, tile);
+        [self.correlation(a), self.correlation(b), self.correlation(c), self.correlation(d)]
+    }
+
+    /// For the same pairs, the number of rows in which the two differ.
+    #[inline(always)]
+    pub(super) fn differences(
+        &self,
+        heads: &[S::u32s],
+        first: usize,
+        tile: &[S::u32s],
+    ) -> [S::u32s; HEADS] {
         assert!(first <= Self::LANES - HEADS && heads.len() == tile.len());
         let mut wrong = [S::u32s::splat(self.simd, 0); HEADS];
         let mut start = 0;
@@ -140,8 +152,7 @@ impl<S: Simd> Tiles<S> {
             }
             start = end;
         }
-        let [a, b, c, d] = wrong;
-        [self.correlation(a), self.correlation(b), self.correlation(c), self.correlation(d)]
+        wrong
     }
 
     #[inline(always)]

@@ -167,20 +167,22 @@ impl<S: Simd> Counter<S> {
         let tiles = self.tiles();
         let others = layout.tiles_of(g);
         let per_column = heads.len() * others.len();
-        let total = S::i32s::splat(simd, self.total);
+        // The count of a ⊕ b is the number of rows where they differ, less those that count as −1.
+        let negative_rows = (self.rows as i32 - self.total) / 2;
         for (u, head) in heads.iter().enumerate() {
             let at_head = self.at_level[layout.tiles_of(h).start + u].as_slice();
             for (v, t) in others.clone().enumerate() {
-                let (tile, at_other) = (tiles.tile(t), self.at_level[t]);
-                let mut first = 0;
-                while first * per_column < block.len() {
-                    for (i, correlations) in (first..).zip(tiles.pairs(head, first, tile)) {
+                let tile = tiles.tile(t);
+                let at_other = self.at_level[t] + S::i32s::splat(simd, negative_rows);
+                let place = u * others.len() + v;
+                for (run, counts) in block.chunks_exact_mut(HEADS * per_column).enumerate() {
+                    let differences = tiles.differences(head, run * HEADS, tile);
+                    let at_head = &at_head[run * HEADS..][..HEADS];
+                    for i in 0..HEADS {
                         // From a ⊕ b = a + b − 2ab.
-                        let either = (total - correlations) >> 1;
-                        block[i * per_column + u * others.len() + v] =
-                            (at_other + at_head[i] - either) >> 1;
+                        counts[i * per_column + place] =
+                            (at_other + at_head[i] - differences[i].bitcast::<S::i32s>()) >> 1;
                     }
-                    first += HEADS;
                 }
             }
         }
