@@ -5,7 +5,7 @@
 //! independent ones: all n if ρ = 0, and one if they are plain copies. The test is run again on
 //! what the rows are worth, and averaged over the uncertainty of that divisor, as an F test does.
 
-use hardcase_core::{Control, Result, Risk};
+use hardcase_core::{Control, Result, Risk, bisect};
 use rustc_hash::FxHashMap;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
@@ -15,8 +15,9 @@ use super::tested::Tested;
 use super::variances::{Cluster, Variances, cells_of, size, sum_of_squares};
 use crate::search::{CodedTable, Tally};
 
-/// The uncertainty is followed to a probability of 2^(−this). Beyond it, a cluster is worth one row.
-const HALVINGS: i32 = 24;
+/// The uncertainty is followed to a probability of the level over 2^this. Beyond that, a cluster
+/// is worth one row.
+const HALVINGS_PAST_THE_LEVEL: i32 = 17;
 
 /// The sets of equal rows of a table.
 pub(super) struct Clusters<'a> {
@@ -75,10 +76,11 @@ impl<'a> Clusters<'a> {
         let design_effect =
             |rows: f64| if is_beyond_chance { 1.0 + (rows - 1.0) * rho } else { ratio };
         // Each step takes half of the probability that is left, at the worst end of that half.
-        let mut terms = vec![as_copies + libm::log(0.5f64.powi(HALVINGS))];
-        for left in (1..=HALVINGS).map(|step| 0.5f64.powi(step)) {
+        let halvings = HALVINGS_PAST_THE_LEVEL - level.get().log2().max(-200.0).floor() as i32;
+        let mut terms = vec![as_copies + libm::log(0.5f64.powi(halvings))];
+        for left in (1..=halvings).map(|step| 0.5f64.powi(step)) {
             control.check()?;
-            let inflation = law.freedom() / law.inverse_cdf(left);
+            let inflation = law.freedom() / bisect(0.0..law.freedom(), |x| law.cdf(x) < left);
             terms.push(ln_p(&|rows| inflation * design_effect(rows)) + libm::log(left));
         }
         let largest = terms.iter().copied().fold(f64::MIN, f64::max);

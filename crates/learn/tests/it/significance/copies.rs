@@ -58,8 +58,9 @@ fn copied_noise_is_seldom_plain_structure() {
 #[test]
 fn independent_surveys_with_a_real_effect_are_plain_structure() {
     const TRIALS: u64 = 200;
-    // The chance of class 1, given the answers.
-    let effects: [(&str, fn(&[u8]) -> f64); 3] = [
+    /// The chance of class 1, given the answers.
+    type Effect = fn(&[u8]) -> f64;
+    let effects: [(&str, Effect); 3] = [
         ("one question", |x| 0.35 + 0.3 * f64::from(x[0])),
         ("two questions", |x| 0.1 + 0.4 * f64::from(x[0] & x[1])),
         ("every question", |x| 0.2 + 0.6 * f64::from(x.iter().sum::<u8>()) / x.len() as f64),
