@@ -3,14 +3,15 @@
 use hardcase_cube::{Class, Function, Parity, Probability, Seed, Uniform};
 use hardcase_learn::Erm;
 use hardcase_learn::testable::{MomentTester, QueryFirst, StatisticalParityLearner};
+use hardcase_query::classes::Conjunctions;
 use hardcase_query::statistical::{Distribution, ExactSq};
 use hardcase_query::{
     Cost, ExampleOracle, NoisyExamples, Outcome, Predictor, Promise, QueryAccess, Result, Risk,
     TestableLearner, Tolerance, bounds,
 };
 use hardcase_reduce::{
-    Audit, AuditInstance, AuditVerdict, Calibration, Concepts, LearnByRefuting, LearnJunta,
-    RefuteByFiltering, RefuteBySimulating, WeakLearnByRefuting,
+    Audit, AuditVerdict, Calibration, LearnByRefuting, LearnJunta, RefuteByFiltering,
+    RefuteBySimulating, WeakLearnByRefuting,
 };
 
 /// The false-alarm rate of each test.
@@ -86,9 +87,9 @@ fn an_mq_sq_learner_gives_a_weak_learner() {
 #[test]
 fn the_moment_tester_passes_by_rejecting_only_where_it_may() {
     let learner = MomentTester::new(tolerance(0.25), Risk::new(0.01).unwrap()).unwrap();
-    let audit = Audit::new(Concepts::Conjunctions(4), 7).with_level(rare()).with_runs(12);
+    let audit = Audit::new(Conjunctions(4), 7).with_level(rare()).with_runs(12);
     let report = audit.run(&learner, Seed::new(0)).unwrap();
     assert_eq!(report.verdict, AuditVerdict::Passed);
-    let skewed = report.instances.iter().find(|tried| tried.instance == AuditInstance::Skewed);
+    let skewed = report.instances.iter().find(|tried| tried.instance == "skewed");
     assert!(skewed.unwrap().rejected.hits > 6);
 }

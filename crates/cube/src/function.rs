@@ -11,7 +11,15 @@ pub trait Function: Send + Sync {
 
     /// The Fourier expansion of (−1)^f, if the function's form gives a short one. Exact oracles
     /// answer from it in any dimension.
+    ///
+    /// The default tabulates a function whose [support](Self::support) is small.
     fn polynomial(&self) -> Option<Polynomial> {
+        Polynomial::tabulated(&self.support()?, |points| self.eval(points))
+    }
+
+    /// The variables that it reads, in increasing order, if it says. For a function of your own,
+    /// this is the easy way to an [expansion](Self::polynomial).
+    fn support(&self) -> Option<Vec<usize>> {
         None
     }
 }
@@ -58,6 +66,10 @@ macro_rules! through {
 
             fn polynomial(&self) -> Option<Polynomial> {
                 (**self).polynomial()
+            }
+
+            fn support(&self) -> Option<Vec<usize>> {
+                (**self).support()
             }
         }
     )*};

@@ -24,7 +24,7 @@ pub use batch::Batch;
 pub use bits::{Bits, sign};
 pub use categorical::CategoricalSample;
 pub use circuit::Circuit;
-pub use concept::{Class, Concept, Conjunction, Family, Junta, Parity, Rules, Tree};
+pub use concept::{Class, Concept, Conjunction, Family, Junta, Majority, Parity, Rules, Tree};
 pub use function::{Function, Sign, Xor};
 pub use marginal::{Marginal, Product, Uniform};
 pub use point_index::PointIndex;

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use crate::{Batch, Bits, Spectrum};
+use crate::{Batch, Bits, Spectrum, TruthTable};
 
 /// Σ c_S·χ_S over a few sets S, in any dimension. The default is 0.
 ///
@@ -34,6 +34,20 @@ impl Polynomial {
             (0..variables.len()).filter(|i| index >> i & 1 == 1).map(|i| variables[i]).collect()
         };
         spectrum.terms().map(|(index, value)| (set(index), value)).collect()
+    }
+
+    /// The expansion of a Boolean function that reads only `support`, unless that is too large.
+    pub(crate) fn tabulated(support: &[usize], eval: impl FnOnce(&Batch) -> Bits) -> Option<Self> {
+        if support.len() > Self::MAX_EXPANDED {
+            return None;
+        }
+        let cells = Batch::counting(support.len(), 0..1 << support.len());
+        let dim = support.iter().max().map_or(0, |last| last + 1);
+        let mut points = Batch::zeros(dim, cells.len());
+        for (place, &i) in support.iter().enumerate() {
+            points.update_plane(i, |plane| plane.copy_from_slice(cells.plane(place)));
+        }
+        Some(Self::from_spectrum(&TruthTable::new(eval(&points)).ok()?.spectrum(), support))
     }
 
     /// The sets with their non-zero coefficients, in lexicographic order.

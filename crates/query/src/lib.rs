@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod bounds;
+pub mod classes;
 mod examples;
 mod learner;
 mod meter;
@@ -12,6 +13,8 @@ mod watched;
 pub use hardcase_core::{Control, Error, ErrorKind, Rate, Result, Risk, Shard, Tolerance};
 pub use hardcase_cube as cube;
 
+#[doc(no_inline)]
+pub use classes::ConceptClass;
 pub use examples::{BlockStream, NoisyExamples, Target};
 pub use learner::{Outcome, Promise, Refuter, TestableLearner, Verdict};
 pub use meter::{Cost, Metered};

@@ -12,7 +12,7 @@ use hardcase_query::ExampleOracle;
 use hardcase_query::cube::Sample;
 
 pub use audit::{
-    Audit, AuditInstance, AuditReport, AuditRun, AuditScore, AuditVerdict, Concepts, InstanceReport,
+    Audit, AuditInstance, AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceReport, Planting,
 };
 pub use boost::{BoostCost, Boosted, LearnByRefuting};
 pub use correlation_test::TestByLearning;

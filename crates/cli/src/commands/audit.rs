@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use hardcase_jobs::audit::{BuiltIn, Concepts, Learner, Program};
+use hardcase_jobs::audit::{BuiltIn, CLASS_NAMES, Learner, Program, class_named};
 use hardcase_jobs::{Audit, Seed};
 
 use crate::options::{Options, seconds};
@@ -34,9 +34,9 @@ pub(crate) struct Args {
     #[arg(long, group = "subject", value_name = "NAME", value_parser = built_in())]
     learner: Option<BuiltIn>,
     /// The kind of concept [default: parity, or the built-in learner's own]
-    #[arg(long, value_parser = Concepts::NAMES)]
+    #[arg(long, value_parser = CLASS_NAMES)]
     class: Option<String>,
-    /// The most variables of a concept, or the depth of a tree [default: 3]
+    /// The most variables of a concept, the depth of a tree, or the literals of a DNF [default: 3]
     #[arg(short)]
     k: Option<usize>,
     /// The number of variables [default: 40, or 8 for moment-tester]
@@ -54,7 +54,7 @@ pub(crate) struct Args {
     /// The probability of failing a learner that keeps its promise [default: 0.001]
     #[arg(long)]
     level: Option<f64>,
-    /// Runs on each instance; more show rarer failures [default: 40, or more if δ is large]
+    /// Instances of each kind; more show rarer failures [default: 12, or more for many inputs]
     #[arg(long, value_name = "N")]
     runs: Option<usize>,
     /// Repeat only the run that a report gave this seed for
@@ -84,7 +84,7 @@ impl Args {
         let default = Audit::new(self.learner.map_or_else(|| self.program(), Learner::BuiltIn));
         let family = self.class.as_deref().unwrap_or(default.class.name());
         let job = Audit {
-            class: Concepts::named(family, self.k.unwrap_or(default.class.k()))?,
+            class: class_named(family, self.k.unwrap_or(default.class.k()))?,
             inputs: self.inputs.unwrap_or(default.inputs),
             epsilon: self.epsilon.unwrap_or(default.epsilon),
             delta: self.delta.unwrap_or(default.delta),

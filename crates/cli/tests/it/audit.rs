@@ -22,7 +22,7 @@ fn the_built_in_learners_get_their_verdicts() {
 fn every_class_can_be_audited_at_any_factor() {
     let verdict =
         |args: &[&str]| json(&[&["audit", "--runs", "10"], args].concat())["verdict"].take();
-    for class in ["junta", "tree", "conjunction"] {
+    for class in ["junta", "tree", "conjunction", "majority", "dnf"] {
         let args =
             ["--learner", "query-first", "--class", class, "-k", "2", "--inputs", "10", "-c", "2"];
         assert_eq!(verdict(&args), "passed", "{class}");
@@ -59,7 +59,7 @@ fn bad_parameters_are_refused() {
         ("-k", "41", "at least 41 variables"),
         ("-k", "20", "limit"),
         ("--inputs", "1000000", "4096 variables"),
-        ("--runs", "1", "from 5 to"),
+        ("--runs", "0", "from 1 to"),
     ] {
         assert_refused(&["audit", "--learner", "erm", flag, value], cause);
     }

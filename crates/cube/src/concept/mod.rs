@@ -3,6 +3,7 @@
 mod class;
 mod conjunction;
 mod junta;
+mod majority;
 mod parity;
 mod tree;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use class::{Class, Family};
 pub use conjunction::{Conjunction, Rules};
 pub use junta::Junta;
+pub use majority::Majority;
 pub use parity::Parity;
 pub use tree::Tree;
 

@@ -1,16 +1,19 @@
 //! The learners that an audit can run by name.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use hardcase_core::{Control, Error, Forecast, Result, Seed, Tolerance};
-use hardcase_cube::{Batch, Class, Sample};
+use hardcase_cube::{Batch, Sample};
 use hardcase_learn::testable::{Guess, IncompleteCheck, MomentTester, QueryFirst, UnsoundNaive};
 use hardcase_learn::{Erm, Search};
-use hardcase_query::{Promise, TestableLearner};
-use hardcase_reduce::Concepts;
+use hardcase_query::{ConceptClass, Promise, TestableLearner};
 
 /// The longest search, on one core, that an audit repeats in each of its hundreds of runs.
 const MAX_SEARCH: Duration = Duration::from_secs(30);
+/// Roughly the seconds that it takes to build one member of a class, and to try it on one example.
+const PER_MEMBER: f64 = 200e-9;
+const PER_EXAMPLE: f64 = 0.05e-9;
 
 /// A learner of `hardcase-learn`: three that keep their promise, and three that do not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,32 +71,28 @@ impl BuiltIn {
         }
     }
 
-    /// The learner for these concepts. If it searches, `control` hears how long `runs` searches take.
+    /// The learner for this class. If it searches, `control` hears how long `runs` searches take.
     pub(super) fn build(
         self,
-        concepts: Concepts,
+        class: &Arc<dyn ConceptClass>,
         inputs: usize,
         promise: Promise,
         runs: usize,
         control: &Control,
     ) -> Result<Box<dyn TestableLearner>> {
-        let class = match concepts {
-            Concepts::Class(class) => class,
-            Concepts::Conjunctions(width) => Class::junta(width),
-        };
-        let erm = Erm::new(class, promise.epsilon(), promise.delta());
+        let erm = Erm::new(class.clone(), promise.epsilon(), promise.delta());
         if matches!(self, Self::Erm | Self::QueryFirst) {
-            let time = search_time(class, inputs, erm.cost(inputs).examples)? * runs as u32;
+            let time = search_time(&**class, inputs, erm.cost(inputs).examples)? * runs as u32;
             control.announce(Forecast { task: "Auditing", time, is_upper_bound: true });
         }
         Ok(match self {
             Self::Erm => Box::new(erm),
             Self::QueryFirst => {
-                Box::new(QueryFirst::new(class, promise.epsilon(), promise.delta())?)
+                Box::new(QueryFirst::new(class.clone(), promise.epsilon(), promise.delta())?)
             }
             Self::MomentTester => Box::new(MomentTester::new(promise.epsilon(), promise.delta())?),
             Self::NaiveInfluence => {
-                Box::new(UnsoundNaive::new(Guess::influences(class.k)?, promise))
+                Box::new(UnsoundNaive::new(Guess::influences(class.k())?, promise))
             }
             Self::NaiveFourier => {
                 Box::new(UnsoundNaive::new(Guess::fourier(Tolerance::constant(0.25))?, promise))
@@ -106,16 +105,21 @@ impl BuiltIn {
 }
 
 /// The estimated time of one search on this many examples, unless that passes [`MAX_SEARCH`].
-fn search_time(class: Class, inputs: usize, examples: usize) -> Result<Duration> {
-    // The time is in proportion to the rows, so a smaller sample is enough to estimate it.
-    let points = Batch::uniform(inputs, examples.min(1 << 14), &mut Seed::default().rng());
-    let scale = examples as f64 / points.len() as f64;
-    let sample = Sample::labelled_by(points, &false);
-    let seconds = Search::new(class).estimate(&sample.into())?.as_secs_f64() * scale;
+fn search_time(class: &dyn ConceptClass, inputs: usize, examples: usize) -> Result<Duration> {
+    let seconds = if let Some(class) = class.searchable() {
+        // The time is in proportion to the rows, so a smaller sample is enough to estimate it.
+        let points = Batch::uniform(inputs, examples.min(1 << 14), &mut Seed::default().rng());
+        let scale = examples as f64 / points.len() as f64;
+        let sample = Sample::labelled_by(points, &false);
+        Search::new(class).estimate(&sample.into())?.as_secs_f64() * scale
+    } else {
+        class.ln_size(inputs).exp() * (PER_MEMBER + PER_EXAMPLE * examples as f64)
+    };
     if seconds > MAX_SEARCH.as_secs_f64() {
         return Err(Error::limit(format!(
-            "one search for the best {class} would take about {seconds:.0} s, and an audit's limit is \
+            "one search for the best {} would take about {seconds:.0} s, and an audit's limit is \
              {} s: take a smaller k, fewer inputs or a larger ε",
+            class.describe(),
             MAX_SEARCH.as_secs()
         )));
     }

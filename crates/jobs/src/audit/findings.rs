@@ -1,7 +1,7 @@
 //! What an audit returns.
 
 use hardcase_core::Seed;
-use hardcase_reduce::{AuditInstance, AuditRun, AuditVerdict, Concepts, InstanceReport};
+use hardcase_reduce::{AuditRun, AuditVerdict, InstanceReport};
 use serde::Serialize;
 
 /// An audit's verdict, and the evidence for it.
@@ -11,9 +11,11 @@ pub struct Findings {
     pub verdict: AuditVerdict,
     /// The probability of failing a learner that keeps its promise.
     pub level: f64,
-    /// The rate of noise in the noisy instances.
+    /// A rate of failure that the audit catches 99 times in 100, if the learner has it throughout.
+    pub detectable_rate: f64,
+    /// The highest rate of noise in the noisy instances.
     pub noise_rate: f64,
-    /// The instances tried. An audit stops at the first on which the learner is unsound.
+    /// The runs on each kind of instance. An audit stops once the learner is shown to be unsound.
     pub instances: Vec<Instance>,
     /// Unless the learner passed, a run in which it broke its promise.
     pub failure: Option<Run>,
@@ -36,9 +38,13 @@ pub struct Replay {
 pub struct Setting {
     /// Its name or command.
     pub learner: String,
-    /// The concepts that it competes with.
-    #[serde(flatten)]
-    pub class: Concepts,
+    /// The family of concepts that it competes with.
+    pub class: String,
+    /// Their largest size.
+    pub k: usize,
+    /// One of them in words, as in "3-junta".
+    #[serde(skip)]
+    pub member: String,
     /// The number of variables.
     pub inputs: usize,
     /// The additive error.
@@ -53,7 +59,7 @@ pub struct Setting {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Instance {
     /// The kind.
-    pub instance: AuditInstance,
+    pub instance: &'static str,
     /// The number of runs.
     pub runs: usize,
     /// How many of them rejected.
@@ -74,7 +80,7 @@ pub struct Run {
     /// What [`Audit::replay`](super::Audit::replay) takes to repeat it.
     pub seed: Seed,
     /// The kind of instance.
-    pub instance: AuditInstance,
+    pub instance: &'static str,
     /// The examples that the learner drew.
     pub examples: usize,
     /// The queries that it asked.
@@ -100,7 +106,7 @@ impl From<InstanceReport> for Instance {
             runs: report.rejected.trials,
             rejected: report.rejected.hits,
             rejection_rate: report.rejected.mean(),
-            must_accept: report.instance.must_be_accepted(),
+            must_accept: report.must_be_accepted,
             bad_hypotheses: report.bad_hypotheses.hits,
             worst_error: report.worst_error,
         }

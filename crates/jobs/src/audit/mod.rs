@@ -5,17 +5,38 @@ mod findings;
 mod text;
 
 use std::ffi::OsString;
+use std::sync::Arc;
 use std::time::Duration;
 
-use hardcase_core::{Control, ErrorKind, Result, Risk, Seed};
+use hardcase_core::{Control, Error, ErrorKind, Result, Risk, Seed};
 use hardcase_cube::Class;
 use hardcase_io::LearnerProgram;
-use hardcase_query::{Cost, Promise, TestableLearner};
-use hardcase_reduce::AuditInstance;
+use hardcase_query::classes::{Conjunctions, Dnfs, Majorities};
+use hardcase_query::{ConceptClass, Cost, Promise, TestableLearner};
 
 pub use built_in::BuiltIn;
 pub use findings::{Findings, Instance, Replay, Run, Setting};
-pub use hardcase_reduce::{AuditVerdict as Verdict, Concepts};
+pub use hardcase_reduce::{AuditInstance, AuditVerdict as Verdict};
+
+/// The words that [`class_named`] takes.
+pub const CLASS_NAMES: [&str; 6] = ["parity", "junta", "tree", "conjunction", "majority", "dnf"];
+
+/// The concepts of the family with this name, up to size `k`.
+///
+/// # Errors
+/// Unless `name` is one of [`CLASS_NAMES`].
+pub fn class_named(name: &str, k: usize) -> Result<Arc<dyn ConceptClass>> {
+    Ok(match (name, name.parse()) {
+        (_, Ok(family)) => Arc::new(Class { family, k }),
+        ("conjunction", _) => Arc::new(Conjunctions(k)),
+        ("majority", _) => Arc::new(Majorities(k)),
+        ("dnf", _) => Arc::new(Dnfs(k)),
+        _ => {
+            let names = CLASS_NAMES.join(", ");
+            return Err(Error::parameter(format!("the classes are {names}, not {name:?}")));
+        }
+    })
+}
 
 /// The learner to audit.
 #[derive(Clone)]
@@ -56,7 +77,7 @@ pub struct Audit<'a> {
     /// The learner.
     pub learner: Learner<'a>,
     /// The concepts that it claims to compete with.
-    pub class: Concepts,
+    pub class: Arc<dyn ConceptClass>,
     /// The number of variables.
     pub inputs: usize,
     /// The additive error promised, ε.
@@ -67,8 +88,10 @@ pub struct Audit<'a> {
     pub c: f64,
     /// The probability of failing a learner that keeps its promise.
     pub level: f64,
-    /// The runs on each instance. The default is 40, or more if δ is large.
+    /// The instances of each kind to try. The default is 12, or enough for every variable and size.
     pub runs: Option<usize>,
+    /// Kinds of instance to try as well as the standard ones.
+    pub instances: Vec<AuditInstance>,
     /// The seed of all instances and runs.
     pub seed: Seed,
 }
@@ -81,21 +104,22 @@ impl<'a> Audit<'a> {
     pub fn new(learner: Learner<'a>) -> Self {
         let usual = Self {
             learner,
-            class: Class::parity(3).into(),
+            class: Arc::new(Class::parity(3)),
             inputs: 40,
             epsilon: 0.1,
             delta: 0.1,
             c: 1.0,
             level: hardcase_reduce::Audit::DEFAULT_LEVEL.get(),
             runs: None,
+            instances: Vec::new(),
             seed: Seed::default(),
         };
         match usual.learner {
             Learner::BuiltIn(BuiltIn::MomentTester) => {
-                Self { class: Concepts::Conjunctions(3), inputs: 8, epsilon: 0.15, ..usual }
+                Self { class: Arc::new(Conjunctions(3)), inputs: 8, epsilon: 0.15, ..usual }
             }
             Learner::BuiltIn(BuiltIn::NaiveInfluence) => {
-                Self { class: Class::junta(3).into(), ..usual }
+                Self { class: Arc::new(Class::junta(3)), ..usual }
             }
             Learner::Custom(learner) => {
                 let promise = learner.promise();
@@ -118,12 +142,13 @@ impl<'a> Audit<'a> {
     pub fn run(&self, control: &Control) -> Result<Findings> {
         let promise = self.promise()?;
         let audit = self.reduction(control)?;
-        let runs = audit.runs(promise)? * AuditInstance::ALL.len();
+        let runs = audit.runs(promise)?;
         let report = self.with_learner(runs, control, |learner| audit.run(learner, self.seed))?;
         control.advance(1.0);
         Ok(Findings {
             verdict: report.verdict,
             level: self.level,
+            detectable_rate: report.detectable_rate,
             noise_rate: hardcase_reduce::Audit::noise_rate(promise),
             instances: report.instances.into_iter().map(Instance::from).collect(),
             failure: report.failure.map(Run::from),
@@ -148,17 +173,19 @@ impl<'a> Audit<'a> {
     }
 
     fn reduction(&self, control: &Control) -> Result<hardcase_reduce::Audit> {
-        let audit = hardcase_reduce::Audit::new(self.class, self.inputs)
+        let audit = hardcase_reduce::Audit::new(self.class.clone(), self.inputs)
             .with_promise(self.promise()?)
             .with_level(Risk::new(self.level)?)
             .with_control(control);
+        let audit =
+            self.instances.iter().cloned().fold(audit, hardcase_reduce::Audit::with_instance);
         Ok(match self.runs {
             Some(runs) => audit.with_runs(runs),
             None => audit,
         })
     }
 
-    /// Lends the learner to `work`, which runs it at most `runs` times.
+    /// Lends the learner to `work`, which runs it about `runs` times.
     fn with_learner<T>(
         &self,
         runs: usize,
@@ -169,7 +196,7 @@ impl<'a> Audit<'a> {
         match &self.learner {
             Learner::Custom(learner) => work(*learner),
             Learner::BuiltIn(learner) => {
-                work(&learner.build(self.class, self.inputs, promise, runs, control)?)
+                work(&learner.build(&self.class, self.inputs, promise, runs, control)?)
             }
             Learner::Program(Program { command, budget, timeout }) => {
                 let program = LearnerProgram {
@@ -196,7 +223,16 @@ impl<'a> Audit<'a> {
             }
             Learner::Custom(_) => "custom".into(),
         };
-        let Self { class, inputs, epsilon, delta, c, .. } = *self;
-        Setting { learner, class, inputs, epsilon, delta, c }
+        let Self { ref class, inputs, epsilon, delta, c, .. } = *self;
+        Setting {
+            learner,
+            class: class.name().into(),
+            k: class.k(),
+            member: class.describe(),
+            inputs,
+            epsilon,
+            delta,
+            c,
+        }
     }
 }

@@ -31,9 +31,12 @@ impl Display for Findings {
         };
         writeln!(f, "Verdict: {verdict}: {meaning} more often than δ = {}.", input.delta)?;
         match &self.failure {
-            None => {
-                writeln!(f, "That covers these instances only, and is no proof of the promise.")
-            }
+            None => writeln!(
+                f,
+                "A learner that fails {:.0}% of the time throughout is caught 99 times in 100.\n\
+                 That covers these instances only, and is no proof of the promise.",
+                (100.0 * self.detectable_rate - 1e-9).ceil()
+            ),
             Some(run) => write!(
                 f,
                 "A learner that keeps its promise fails this audit with probability at most {level}.\n\n{run}"
@@ -50,11 +53,11 @@ impl Display for Replay {
 
 impl Display for Setting {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self { learner, class, inputs, epsilon, delta, c } = self;
+        let Self { learner, member, inputs, epsilon, delta, c, .. } = self;
         writeln!(f, "Learner: {}", printable(learner))?;
         writeln!(
             f,
-            "Promise: as good as the best {class} of {inputs} variables, with c = {c}, ε = {epsilon}, δ = {delta}"
+            "Promise: as good as the best {member} of {inputs} variables, with c = {c}, ε = {epsilon}, δ = {delta}"
         )
     }
 }

@@ -1,8 +1,10 @@
 //! The testable learner that exact search gives.
 
-use hardcase_cube::{Class, Seed};
+use hardcase_core::Control;
+use hardcase_cube::{Class, Sample, Seed};
 use hardcase_query::{
-    Cost, Outcome, Promise, QueryAccess, Result, Risk, TestableLearner, Tolerance, bounds,
+    ConceptClass, Cost, Error, Hypothesis, Outcome, Promise, QueryAccess, Result, Risk,
+    TestableLearner, Tolerance, bounds,
 };
 
 use crate::Search;
@@ -14,17 +16,18 @@ use crate::Search;
 /// is sound and complete with c = 1.
 ///
 /// # Cost
-/// [`bounds::erm_samples`] examples, no queries, and one [`Search`].
+/// [`bounds::erm_samples`] examples, no queries, and one exhaustive [`Search`]. A class that has
+/// none is listed, and each member evaluated.
 #[derive(Clone, Copy, Debug)]
-pub struct Erm {
-    class: Class,
+pub struct Erm<C = Class> {
+    class: C,
     promise: Promise,
     examples: Option<usize>,
 }
 
-impl Erm {
+impl<C: ConceptClass> Erm<C> {
     /// The learner for `class`, with the sample size that the guarantee needs.
-    pub fn new(class: Class, epsilon: Tolerance, delta: Risk) -> Self {
+    pub fn new(class: C, epsilon: Tolerance, delta: Risk) -> Self {
         Self { class, promise: Promise::agnostic(epsilon, delta), examples: None }
     }
 
@@ -33,9 +36,28 @@ impl Erm {
     pub fn with_examples(self, examples: usize) -> Self {
         Self { examples: Some(examples), ..self }
     }
+
+    /// The first member with the fewest errors on `sample`.
+    pub(super) fn best(&self, sample: &Sample, control: &Control) -> Result<Hypothesis> {
+        if let Some(class) = self.class.searchable() {
+            return Ok(Box::new(
+                Search::new(class).best_under(sample, &control.stage(0.0))?.concept,
+            ));
+        }
+        let mut best = None;
+        for member in self.class.all_members(sample.dim()) {
+            control.check()?;
+            let errors = sample.errors(&member);
+            if best.as_ref().is_none_or(|&(fewest, _)| errors < fewest) {
+                best = Some((errors, member));
+            }
+        }
+        let (_, member) = best.ok_or_else(|| Error::parameter("the class has no members"))?;
+        Ok(Box::new(member))
+    }
 }
 
-impl TestableLearner for Erm {
+impl<C: ConceptClass> TestableLearner for Erm<C> {
     fn promise(&self) -> Promise {
         self.promise
     }
@@ -53,8 +75,6 @@ impl TestableLearner for Erm {
 
     fn learn(&self, access: &mut dyn QueryAccess, _: Seed) -> Result<Outcome> {
         let sample = access.draw(self.cost(access.dim()).examples)?;
-        Ok(Outcome::Accept(Box::new(
-            Search::new(self.class).best_under(&sample, &access.control().stage(0.0))?.concept,
-        )))
+        self.best(&sample, &access.control()).map(Outcome::Accept)
     }
 }

@@ -1,24 +1,35 @@
 //! Looking for an instance on which a testable learner breaks its promise.
 
 mod access;
+mod decoy;
 mod instance;
+mod planting;
 mod report;
+mod schedule;
+mod scoring;
+mod sequential;
 
-use hardcase_query::cube::{Probability, Seed};
+use std::sync::Arc;
+
+use hardcase_query::cube::{Function, Probability, Seed};
 use hardcase_query::{
-    Control, Error, Metered, Outcome, Predictor, Promise, QueryAccess, Rate, Result, Risk,
-    TestableLearner, Tolerance, bounds,
+    ConceptClass, Control, Error, Metered, Outcome, Promise, Rate, Result, Risk, TestableLearner,
 };
 use rayon::prelude::*;
 
 use access::Interruptible;
-pub use instance::{AuditInstance, Concepts};
+pub use instance::AuditInstance;
+pub use planting::Planting;
 pub use report::{AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceReport};
+use schedule::{RunId, Slot};
+use scoring::Scoring;
+use sequential::SequentialTest;
 
 /// Tests whether a learner keeps its [`Promise`], as one that accepts the uniform marginal.
 ///
-/// The learner runs many times on each [`AuditInstance`]. Its hypotheses are scored on fresh examples
-/// once its oracle is gone.
+/// It searches, and then confirms. Many instances of each [kind](AuditInstance) are tried once.
+/// One on which the learner fails is held fixed and run afresh, until a sequential test decides.
+/// Hypotheses are scored on fresh examples once their oracle is gone.
 ///
 /// ```
 /// use hardcase_query::cube::{Class, Seed};
@@ -41,23 +52,29 @@ pub use report::{AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceReport
 ///
 /// # Guarantee
 /// A learner that keeps its promise fails with probability at most the [level](Self::level).
-/// Passing proves nothing beyond the instances tried, and a rate of failure just above δ needs more
-/// [runs](Self::with_runs) to show.
+/// One that fails throughout at the report's [detectable rate](AuditReport::detectable_rate) is
+/// caught 99 times in 100, and one that always fails on some instance of the search is caught
+/// always. Passing proves nothing beyond the instances tried.
+///
+/// # Cost
+/// The [runs](Self::runs) of the search. If any fails, a few hundred more at δ = 0.1.
 ///
 /// # Source
 /// TLQ Definitions 2.5 and 3.1.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Audit {
-    concepts: Concepts,
+    class: Arc<dyn ConceptClass>,
     dim: usize,
+    kinds: Vec<AuditInstance>,
     level: Risk,
-    runs: Option<usize>,
+    rounds: Option<usize>,
     promise: Option<Promise>,
     control: Control,
 }
 
-/// Soundness is tested on every instance, and completeness on the three uniform ones.
-const TESTS: usize = AuditInstance::ALL.len() + 3;
+/// The runs on a suspect between two looks at the test. It is fixed, so that the number of threads
+/// changes no result.
+const BATCH: usize = 4;
 
 impl Audit {
     /// The probability of failing a learner that keeps its promise, unless another is set.
@@ -66,21 +83,27 @@ impl Audit {
     pub const MIN_VARIABLES: usize = 6;
     /// The most variables.
     pub const MAX_VARIABLES: usize = 4096;
-    /// The most runs on each instance.
+    /// The most instances of each kind.
     pub const MAX_RUNS: usize = 100_000;
-    /// The most examples on which one hypothesis is scored.
-    const MAX_SCORED: usize = 1 << 27;
 
-    /// An audit for these concepts over `dim` variables.
-    pub fn new(concepts: impl Into<Concepts>, dim: usize) -> Self {
+    /// An audit for this class over `dim` variables.
+    pub fn new(class: impl ConceptClass + 'static, dim: usize) -> Self {
         Self {
-            concepts: concepts.into(),
+            class: Arc::new(class),
             dim,
+            kinds: AuditInstance::standard(),
             level: Self::DEFAULT_LEVEL,
-            runs: None,
+            rounds: None,
             promise: None,
             control: Control::new(),
         }
+    }
+
+    /// Tries this kind of instance too.
+    #[must_use]
+    pub fn with_instance(mut self, kind: AuditInstance) -> Self {
+        self.kinds.push(kind);
+        self
     }
 
     /// Sets the probability of failing a learner that keeps its promise.
@@ -89,10 +112,11 @@ impl Audit {
         Self { level, ..self }
     }
 
-    /// Sets the runs on each instance. The default is 40, or more where δ or the level needs it.
+    /// Sets how many instances of each kind are tried. The default is 12, or as many as cover every
+    /// size and variable. More than the default also lower the rate of failure that is caught.
     #[must_use]
     pub fn with_runs(self, runs: usize) -> Self {
-        Self { runs: Some(runs), ..self }
+        Self { rounds: Some(runs), ..self }
     }
 
     /// Holds the learner to this promise instead of its own.
@@ -112,17 +136,27 @@ impl Audit {
         self.level.get()
     }
 
-    /// The rate of noise in the noisy instances, (1/2 − ε)/2c. At twice that, guessing would do.
+    /// The highest rate of noise: (1/2 − ε)/c, less the room that scoring needs to show that a
+    /// guess is bad.
     pub fn noise_rate(promise: Promise) -> f64 {
-        (0.5 - promise.epsilon().get()) / (2.0 * promise.c())
+        let margin = Scoring::margin(promise);
+        ((0.5 - promise.epsilon().get() - 2.0 * margin) / promise.c() - margin / 2.0).max(0.0)
     }
 
-    /// The runs on each instance for a learner that makes this promise.
+    /// The runs of the search, for a learner that makes this promise.
     ///
     /// # Errors
     /// If a constant meets the promise, or a size passes its limit.
     pub fn runs(&self, promise: Promise) -> Result<usize> {
-        Ok(self.plan(promise)?.runs)
+        self.check_problem(promise.epsilon().get(), promise.delta().get())?;
+        Scoring::new(promise)?;
+        match self.rounds() {
+            rounds @ 1..=Self::MAX_RUNS => Ok(rounds * self.kinds.len()),
+            rounds => {
+                let range = format_args!("from 1 to {}", Self::MAX_RUNS);
+                Err(Error::out_of_range("the number of instances of each kind", range, rounds))
+            }
+        }
     }
 
     /// Runs the audit, on all threads.
@@ -132,38 +166,34 @@ impl Audit {
     /// stated cost is an error too.
     pub fn run(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditReport> {
         let promise = self.promise.unwrap_or(learner.promise());
-        let plan = self.plan(promise)?;
-        let delta = promise.delta().get();
-        let mut report =
-            AuditReport { verdict: AuditVerdict::Passed, failure: None, instances: Vec::new() };
-        for (index, instance) in (0..).zip(AuditInstance::ALL) {
-            let _span = tracing::debug_span!("audit", %instance).entered();
-            let runs = (0..plan.runs as u64).into_par_iter().map(|run| {
-                let found = self.replay(learner, run_seed(seed, index, run))?;
-                self.control.advance(1.0 / (plan.runs * AuditInstance::ALL.len()) as f64);
-                Ok(found)
-            });
-            let runs: Vec<AuditRun> = runs.collect::<Result<_>>()?;
-            let rejected: Rate = runs.iter().map(|run| run.score.is_none()).collect();
-            let bad_hypotheses: Rate = runs.iter().map(AuditRun::accepted_bad_hypothesis).collect();
-            let errors = runs.iter().filter_map(|run| Some(run.score?.error));
-            let worst_error = errors.max_by(f64::total_cmp);
-            report.instances.push(InstanceReport {
-                instance,
-                rejected,
-                bad_hypotheses,
-                worst_error,
-            });
-
-            if bad_hypotheses.lower_bound(plan.test_level) > delta + plan.scoring_risk.get() {
-                report.verdict = AuditVerdict::Unsound;
-                report.failure = runs.into_iter().find(AuditRun::accepted_bad_hypothesis);
-                break;
+        self.runs(promise)?;
+        let mut report = self.empty_report(promise);
+        let allowed = promise.delta().get() + Scoring::risk(promise).get();
+        let test = || SequentialTest::new(allowed, report.detectable_rate, self.level.split(2));
+        // Unsoundness is the graver verdict, so it comes last and overrules the other.
+        let mut halves: [(_, _, fn(&AuditRun) -> bool); 2] = [
+            (AuditVerdict::Incomplete, test(), AuditRun::rejected_wrongly),
+            (AuditVerdict::Unsound, test(), AuditRun::accepted_bad_hypothesis),
+        ];
+        let kinds = self.kinds.len();
+        for round in 0..self.rounds() {
+            let instances = Vec::from_iter(round * kinds..(round + 1) * kinds);
+            let first_runs = self.run_each(learner, seed, &instances, &mut report)?;
+            for (verdict, test, fails) in &mut halves {
+                let failed = instances.iter().zip(&first_runs).filter(|(_, run)| fails(run));
+                failed.for_each(|(&instance, _)| test.suspect(instance));
+                while let Some(suspect) = test.next() {
+                    let runs = self.run_each(learner, seed, &[suspect; BATCH], &mut report)?;
+                    runs.iter().for_each(|run| test.record(suspect, fails(run)));
+                    if test.convicts() {
+                        report.verdict = *verdict;
+                        report.failure = runs.into_iter().find(*fails);
+                    }
+                }
             }
-            let too_often = rejected.lower_bound(plan.test_level) > delta;
-            if too_often && instance.must_be_accepted() && report.failure.is_none() {
-                report.verdict = AuditVerdict::Incomplete;
-                report.failure = runs.into_iter().find(AuditRun::rejected_wrongly);
+            self.control.advance(1.0 / self.rounds() as f64);
+            if report.verdict == AuditVerdict::Unsound {
+                break;
             }
         }
         Ok(report)
@@ -175,60 +205,90 @@ impl Audit {
     /// As for [`run`](Self::run).
     pub fn replay(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditRun> {
         let promise = self.promise.unwrap_or(learner.promise());
-        let Plan { radius, scored, .. } = self.plan(promise)?;
-        let instance =
-            AuditInstance::ALL[(seed.value() % AuditInstance::ALL.len() as u128) as usize];
-        let concept = self.concepts.plant(self.dim, seed.child(0))?;
-        let noise = Probability::new(Self::noise_rate(promise))?;
-        let mut oracle = instance.build(self.dim, concept.clone(), noise, seed.child(1));
+        self.runs(promise)?;
+        let id = RunId::from_seed(seed);
+        let Slot { kind, size, variable, noise_share } =
+            Slot::of(id.instance, self.kinds.len(), self.dim, self.class.k());
+        let kind = &self.kinds[kind];
+        let _span = tracing::debug_span!("audit", instance = kind.name()).entered();
+        let planting = Planting {
+            noise: Probability::new(noise_share * Self::noise_rate(promise))?,
+            bad_error: promise.epsilon().get() + 2.5 * Scoring::margin(promise),
+            ..Planting::new(&*self.class, self.dim, size, variable, id.instance_seed().child(0))?
+        };
+        let mut oracle = kind.build(&planting, seed.child(1))?;
+        if oracle.dim() != self.dim {
+            let fault = format!("{kind:?} has {} variables, not {}", oracle.dim(), self.dim);
+            return Err(Error::parameter(fault));
+        }
         let mut oracle = Interruptible::new(&mut *oracle, &self.control);
 
         let mut access = Metered::with_budget(&mut oracle, learner.cost(self.dim));
         let outcome = learner.learn(&mut access, seed.child(2))?;
         let spent = access.spent();
-        let Outcome::Accept(h) = outcome else {
-            return Ok(AuditRun { seed, instance, spent, score: None });
-        };
-        let error = error_rate(&*h, &mut oracle, scored)?;
-        h.finish()?;
-        let opt_at_most = match instance.is_noiseless() {
-            true => 0.0,
-            false => error_rate(&concept, &mut oracle, 4 * scored)? + radius / 2.0,
-        };
-        let allowed_error = promise.allowed_error(opt_at_most);
-        let score = Some(AuditScore { error, radius, opt_at_most, allowed_error });
-        Ok(AuditRun { seed, instance, spent, score })
+        let mut score = None;
+        if let Outcome::Accept(h) = outcome {
+            let concept = (!kind.is_noiseless).then_some(&*planting.concept as &dyn Function);
+            score = Some(Scoring::new(promise)?.score(&*h, concept, &mut oracle)?);
+            h.finish()?;
+        }
+        let must_be_accepted = kind.must_be_accepted();
+        Ok(AuditRun { seed, instance: kind.name(), must_be_accepted, spent, score })
     }
 
-    fn plan(&self, promise: Promise) -> Result<Plan> {
-        let epsilon = promise.epsilon().get();
+    /// Runs the learner afresh on each of `instances`, and counts the runs in `report`.
+    fn run_each(
+        &self,
+        learner: &dyn TestableLearner,
+        seed: Seed,
+        instances: &[usize],
+        report: &mut AuditReport,
+    ) -> Result<Vec<AuditRun>> {
+        let done: usize = report.instances.iter().map(|kind| kind.rejected.trials).sum();
+        let run =
+            |(i, &instance)| self.replay(learner, RunId::new(seed, instance, done + i).seed());
+        let runs: Vec<_> = instances.par_iter().enumerate().map(run).collect::<Result<_>>()?;
+        for (instance, run) in instances.iter().zip(&runs) {
+            report.instances[instance % self.kinds.len()].record(run);
+        }
+        Ok(runs)
+    }
+
+    fn rounds(&self) -> usize {
+        self.rounds.unwrap_or(schedule::rounds_to_cover(self.dim, self.class.k()))
+    }
+
+    fn empty_report(&self, promise: Promise) -> AuditReport {
+        let untried = |kind: &AuditInstance| InstanceReport {
+            instance: kind.name(),
+            must_be_accepted: kind.must_be_accepted(),
+            rejected: Rate::default(),
+            bad_hypotheses: Rate::default(),
+            worst_error: None,
+        };
+        AuditReport {
+            verdict: AuditVerdict::Passed,
+            failure: None,
+            instances: self.kinds.iter().map(untried).collect(),
+            detectable_rate: self.detectable_rate(promise),
+        }
+    }
+
+    /// 2δ by default, unless the search is too short to meet a failure that is so rare.
+    fn detectable_rate(&self, promise: Promise) -> f64 {
         let delta = promise.delta().get();
-        self.check_problem(epsilon, delta)?;
-        let scoring_risk = promise.delta().split(10);
-        let test_level = self.level.split(TESTS);
-        let radius = epsilon.min(0.5 - epsilon) / 5.0;
-        let scored = bounds::hoeffding_samples(Tolerance::new(radius)?, scoring_risk);
-        if scored > Self::MAX_SCORED {
-            return Err(Error::limit(format!(
-                "at ε = {epsilon} scoring one hypothesis takes {scored} examples, and the limit is \
-                 2²⁷: keep ε at least 0.002 away from 0 and from 1/2"
-            )));
-        }
-        // With fewer runs, not even a learner that always fails could be caught.
-        let least = (test_level.get().ln() / (delta + scoring_risk.get()).ln()) as usize + 1;
-        let runs = self.runs.unwrap_or(40.max(4 * least));
-        if !(least..=Self::MAX_RUNS).contains(&runs) {
-            return Err(Error::parameter(format!(
-                "at δ = {delta} and level {} an audit takes from {least} to {} runs, not {runs}",
-                self.level(),
-                Self::MAX_RUNS
-            )));
-        }
-        Ok(Plan { runs, test_level, scoring_risk, radius, scored })
+        let effort =
+            self.rounds() as f64 / schedule::rounds_to_cover(self.dim, self.class.k()) as f64;
+        // A test's length grows as the inverse square of its gap, so it keeps in step with the search.
+        let gap = delta.min((1.0 - delta) / 2.0) / effort.max(1.0).sqrt();
+        let to_accept =
+            self.rounds() * self.kinds.iter().filter(|kind| kind.must_be_accepted()).count();
+        let met_by_search = 1.0 - sequential::MISS.powf(1.0 / to_accept as f64);
+        (delta + gap.max(2.0 * Scoring::risk(promise).get())).max(met_by_search)
     }
 
     fn check_problem(&self, epsilon: f64, delta: f64) -> Result<()> {
-        let k = self.concepts.k();
+        let k = self.class.k();
         let dim = self.dim;
         let fault = if epsilon >= 0.5 {
             format!("a constant meets a promise of ε = {epsilon}: take ε below 1/2")
@@ -250,36 +310,4 @@ impl Audit {
         };
         Err(Error::precondition(fault))
     }
-}
-
-/// The seed of one run on the instance with this index.
-///
-/// It is cut to 48 bits, so that a person can copy it. The index is stored as its remainder modulo
-/// the number of instances, so that [`Audit::replay`] needs nothing else.
-fn run_seed(audit: Seed, instance: u64, run: u64) -> Seed {
-    let short = audit.child(instance).child(run).value() >> 80;
-    Seed::new(short * AuditInstance::ALL.len() as u128 + u128::from(instance))
-}
-
-/// The sizes of an audit for one promise.
-struct Plan {
-    runs: usize,
-    test_level: Risk,
-    /// The probability that scoring calls a good hypothesis bad.
-    scoring_risk: Risk,
-    radius: f64,
-    /// The examples that bring an error within `radius`.
-    scored: usize,
-}
-
-/// The error on `count` fresh examples, a block at a time.
-fn error_rate(h: &dyn Predictor, oracle: &mut dyn QueryAccess, count: usize) -> Result<f64> {
-    const BLOCK: usize = 1 << 16;
-    let blocks = (0..count).step_by(BLOCK).map(|start| BLOCK.min(count - start));
-    let mut errors = 0;
-    for len in blocks {
-        let sample = oracle.draw(len)?;
-        errors += h.predict(sample.points())?.distance(sample.labels());
-    }
-    Ok(errors as f64 / count as f64)
 }

@@ -6,8 +6,6 @@ use hardcase_query::cube::Seed;
 use hardcase_query::{Cost, Rate};
 use serde::Serialize;
 
-use super::AuditInstance;
-
 /// An audit's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -37,15 +35,19 @@ pub struct AuditReport {
     pub verdict: AuditVerdict,
     /// Unless the learner passed, a run in which it broke its promise.
     pub failure: Option<AuditRun>,
-    /// The instances tried. An audit stops at the first on which the learner is unsound.
+    /// The runs on each kind of instance. An audit stops once the learner is shown to be unsound.
     pub instances: Vec<InstanceReport>,
+    /// A rate of failure that the audit catches 99 times in 100, if the learner has it throughout.
+    pub detectable_rate: f64,
 }
 
-/// The runs on one kind of instance.
+/// The runs on one kind of instance. Those that failed were run again, so these rates are high.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct InstanceReport {
-    /// The kind.
-    pub instance: AuditInstance,
+    /// The name of the kind.
+    pub instance: &'static str,
+    /// Whether to reject it is to be incomplete.
+    pub must_be_accepted: bool,
     /// How often the learner rejected.
     pub rejected: Rate,
     /// How often it accepted a hypothesis whose error was shown to be too high.
@@ -54,13 +56,28 @@ pub struct InstanceReport {
     pub worst_error: Option<f64>,
 }
 
+impl InstanceReport {
+    pub(super) fn record(&mut self, run: &AuditRun) {
+        let count = |rate: &mut Rate, hit| {
+            rate.hits += usize::from(hit);
+            rate.trials += 1;
+        };
+        count(&mut self.rejected, run.score.is_none());
+        count(&mut self.bad_hypotheses, run.accepted_bad_hypothesis());
+        let errors = self.worst_error.into_iter().chain(run.score.map(|score| score.error));
+        self.worst_error = errors.max_by(f64::total_cmp);
+    }
+}
+
 /// One run of the learner.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AuditRun {
     /// What [`Audit::replay`](super::Audit::replay) takes to repeat this run.
     pub seed: Seed,
-    /// The kind of instance.
-    pub instance: AuditInstance,
+    /// The name of the kind of instance.
+    pub instance: &'static str,
+    /// Whether to reject it is to be incomplete.
+    pub must_be_accepted: bool,
     /// What the learner used.
     pub spent: Cost,
     /// How its hypothesis did, unless it rejected.
@@ -75,7 +92,7 @@ impl AuditRun {
 
     /// Whether it rejected uniform points.
     pub fn rejected_wrongly(&self) -> bool {
-        self.score.is_none() && self.instance.must_be_accepted()
+        self.score.is_none() && self.must_be_accepted
     }
 }
 

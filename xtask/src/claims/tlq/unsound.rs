@@ -1,11 +1,9 @@
-use std::sync::Arc;
-
 use anyhow::Result;
-use hardcase_cube::{Class, Probability};
+use hardcase_cube::Class;
 use hardcase_learn::Erm;
 use hardcase_learn::testable::{Guess, QueryFirst, UnsoundNaive};
 use hardcase_query::{Outcome, Promise, Rate, TestableLearner, Tolerance};
-use hardcase_reduce::AuditInstance;
+use hardcase_reduce::{AuditInstance, Planting};
 
 use super::setup::extremes;
 use crate::experiment::{Claim, Findings, Settings, runs, with_interval};
@@ -23,13 +21,14 @@ pub(super) const CLAIM: Claim = Claim {
 fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(1e-3);
     let (dim, k, count) = settings.size((40, 4, 40), (64, 5, 100));
+    findings.parameter("n", dim).parameter("k", k).parameter("runs", count);
     let class = Class::parity(k);
     let promise = Promise::new(1.0, 0.1, 1e-6)?;
     // How often the learner accepts, and the least and greatest error of what it accepts.
     let errors = |learner: &dyn TestableLearner, instance: AuditInstance| -> Result<_> {
         let errors = runs(count, settings.seed, |seed| {
-            let parity = Arc::new(class.random(dim, &mut seed.rng())?);
-            let mut oracle = instance.build(dim, parity, Probability::ZERO, seed.child(0));
+            let planting = Planting::new(&class, dim, k, 0, seed.child(2))?;
+            let mut oracle = instance.build(&planting, seed.child(0))?;
             Ok(match learner.learn(&mut *oracle, seed.child(1))? {
                 Outcome::Accept(h) => Some(h.error_on(&oracle.draw(10_000)?)?),
                 Outcome::Reject => None,
@@ -46,14 +45,14 @@ fn run(settings: Settings) -> Result<Findings> {
         ("Kushilevitz–Mansour", Guess::fourier(Tolerance::new(0.4)?)?),
     ] {
         let learner = UnsoundNaive::new(guess, promise);
-        let (text, all, _, high) = errors(&learner, AuditInstance::Planted)?;
+        let (text, all, _, high) = errors(&learner, AuditInstance::planted())?;
         findings.check(
             format!("{name}, uniform points"),
             "accepts, error 0",
             text,
             all && high == 0.0,
         );
-        let (text, all, low, high) = errors(&learner, AuditInstance::Filtered)?;
+        let (text, all, low, high) = errors(&learner, AuditInstance::filtered())?;
         let guesses = all && low >= 0.45 && high <= 0.55;
         findings.check(
             format!("{name}, filtered points"),
@@ -67,7 +66,7 @@ fn run(settings: Settings) -> Result<Findings> {
     let sound: [(_, &dyn TestableLearner); 2] =
         [("Exhaustive learner", &exhaustive), ("Query-first learner", &querying)];
     for (name, learner) in sound {
-        let (text, all, _, high) = errors(learner, AuditInstance::Filtered)?;
+        let (text, all, _, high) = errors(learner, AuditInstance::filtered())?;
         let what = format!("{name}, the same filtered points");
         findings.control(what, "error at most ε = 0.1", text, all && high <= 0.1);
     }

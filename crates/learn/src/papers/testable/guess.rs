@@ -1,8 +1,8 @@
 //! Fast query learners for the uniform distribution, as a step inside a testable learner.
 
-use hardcase_cube::{Batch, Class, Family, Parity, Seed, Sign};
+use hardcase_cube::{Batch, Family, Parity, Seed, Sign};
 use hardcase_query::statistical::SampledMqSq;
-use hardcase_query::{Hypothesis, QueryAccess, Result, Tolerance};
+use hardcase_query::{ConceptClass, Hypothesis, QueryAccess, Result, Tolerance};
 
 use crate::{JuntaLearner, KushilevitzMansour};
 
@@ -48,15 +48,15 @@ impl Guess {
         Ok(Self(Method::Fourier(KushilevitzMansour::calibrated(threshold, shifts)?)))
     }
 
-    /// Flips for parities, influences for juntas, and coefficients down to 1/4 for trees.
+    /// Flips for parities, coefficients down to 1/4 for trees, and influences for any other class.
     ///
     /// # Errors
     /// For juntas of over 20 variables.
-    pub fn for_class(class: Class) -> Result<Self> {
-        match class.family {
-            Family::Parity => Ok(Self::FLIPS),
-            Family::Junta => Self::influences(class.k),
-            Family::Tree => Self::fourier(Tolerance::new(0.25)?),
+    pub fn for_class(class: impl ConceptClass) -> Result<Self> {
+        match class.searchable().map(|class| class.family) {
+            Some(Family::Parity) => Ok(Self::FLIPS),
+            Some(Family::Tree) => Self::fourier(Tolerance::new(0.25)?),
+            Some(Family::Junta) | None => Self::influences(class.k()),
         }
     }
 

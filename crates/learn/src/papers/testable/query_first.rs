@@ -2,11 +2,12 @@
 
 use hardcase_cube::{Class, Sample, Seed};
 use hardcase_query::{
-    Cost, Outcome, Promise, QueryAccess, Result, Risk, TestableLearner, Tolerance, bounds,
+    ConceptClass, Cost, Outcome, Promise, QueryAccess, Result, Risk, TestableLearner, Tolerance,
+    bounds,
 };
 
 use super::Guess;
-use crate::{Erm, Search};
+use crate::Erm;
 
 /// Returns a [`Guess`] if examples show its error to be at most ε/2, and otherwise searches the
 /// whole class.
@@ -20,22 +21,21 @@ use crate::{Erm, Search};
 /// the search of [`Erm`] at δ/2. By TLQ Corollary 1.3, no sound learner can always avoid that search
 /// unless sparse parity with noise is easy.
 #[derive(Clone, Copy, Debug)]
-pub struct QueryFirst {
-    class: Class,
+pub struct QueryFirst<C = Class> {
     promise: Promise,
     guess: Guess,
-    fallback: Erm,
+    fallback: Erm<C>,
 }
 
-impl QueryFirst {
+impl<C: ConceptClass> QueryFirst<C> {
     /// The learner for `class`, guessing by [`Guess::for_class`].
     ///
     /// # Errors
     /// Those of [`Guess::for_class`].
-    pub fn new(class: Class, epsilon: Tolerance, delta: Risk) -> Result<Self> {
+    pub fn new(class: C, epsilon: Tolerance, delta: Risk) -> Result<Self> {
         let promise = Promise::agnostic(epsilon, delta);
-        let guess = Guess::for_class(class)?;
-        Ok(Self { class, promise, guess, fallback: Erm::new(class, epsilon, delta.split(2)) })
+        let guess = Guess::for_class(&class)?;
+        Ok(Self { promise, guess, fallback: Erm::new(class, epsilon, delta.split(2)) })
     }
 
     /// Guesses in this way instead. The guarantee does not depend on it.
@@ -56,7 +56,7 @@ pub(super) fn certifying_examples(promise: Promise) -> usize {
     bounds::hoeffding_samples_one_sided(promise.epsilon().split(2), promise.delta().split(2))
 }
 
-impl TestableLearner for QueryFirst {
+impl<C: ConceptClass> TestableLearner for QueryFirst<C> {
     fn promise(&self) -> Promise {
         self.promise
     }
@@ -75,8 +75,7 @@ impl TestableLearner for QueryFirst {
         }
         // A union bound covers both uses, so the search may have the first examples too.
         let rest = access.draw(examples - first.len())?;
-        let best = Search::new(self.class)
-            .best_under(&Sample::concat(dim, &[first, rest]), &access.control().stage(0.0))?;
-        Ok(Outcome::Accept(Box::new(best.concept)))
+        let sample = Sample::concat(dim, &[first, rest]);
+        self.fallback.best(&sample, &access.control()).map(Outcome::Accept)
     }
 }
