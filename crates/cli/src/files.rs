@@ -17,6 +17,13 @@ pub(crate) struct OutputArgs {
 }
 
 impl OutputArgs {
+    /// Another file that the command writes, under the same `--force`.
+    pub(crate) fn check_beside(&self, path: PathBuf, inputs: &[&Path]) -> Result<Output> {
+        let is_same = std::path::absolute(&path)? == std::path::absolute(&self.path)?;
+        anyhow::ensure!(!is_same, "{} is named for two outputs", path.display());
+        Ok(Output::new(path, self.force, inputs)?)
+    }
+
     /// Call this before the work, with every file that the command reads.
     pub(crate) fn check(self, inputs: &[&Path]) -> Result<Output> {
         Ok(Output::new(self.path, self.force, inputs)?)

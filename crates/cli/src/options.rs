@@ -26,3 +26,11 @@ pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
 }
+
+/// Parses a time limit that may be `inf`, for none.
+pub(crate) fn seconds_or_inf(text: &str) -> Result<Duration, &'static str> {
+    if text.parse() == Ok(f64::INFINITY) {
+        return Ok(Duration::MAX);
+    }
+    seconds(text).or(Err("expected a positive number of seconds, or `inf`"))
+}

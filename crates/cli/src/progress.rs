@@ -17,6 +17,14 @@ const STEPS: u64 = 1000;
 ///
 /// After Ctrl-C this does not return: the process dies of the signal once the job has cleaned up.
 pub(crate) fn watched<T>(job: impl FnOnce(&Control) -> T) -> T {
+    watched_then(job, |result, _| result)
+}
+
+/// The same, for a job that still has a result after Ctrl-C. `finish` runs before the process dies.
+pub(crate) fn watched_then<T, U>(
+    job: impl FnOnce(&Control) -> T,
+    finish: impl FnOnce(T, &Control) -> U,
+) -> U {
     let start = Instant::now();
     let bar = Arc::new(OnceLock::new());
     let shown = Arc::clone(&bar);
@@ -30,7 +38,7 @@ pub(crate) fn watched<T>(job: impl FnOnce(&Control) -> T) -> T {
     signals::cancelling(&control, || {
         let result = job(&control);
         bar.get().inspect(|bar| bar.finish_and_clear());
-        result
+        finish(result, &control)
     })
 }
 

@@ -4,9 +4,11 @@ use std::fmt::{self, Formatter};
 
 use comfy_table::{CellAlignment, presets};
 use hardcase_core::text::printable;
-use hardcase_learn::search::{Candidate, Cell, Form, SplitTest, TreeNode, TreeSplit};
+use hardcase_learn::search::{Candidate, Cell, Form, TreeSplit};
+use hardcase_table::Table;
 use serde::Serialize;
 
+use crate::rules::{DecisionTree, NamedNode, Names, Tally, Test};
 use crate::searching::Levels;
 
 /// The most cells that a report shows.
@@ -27,6 +29,9 @@ pub struct Concept {
     pub rules: Vec<String>,
     /// The sides of a parity, the combinations of a junta's values, or the leaves of a tree.
     pub cells: Vec<Rows>,
+    /// A tree, as a structure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tree: Option<NamedNode>,
 }
 
 /// The rows in one cell of a [`Concept`].
@@ -67,7 +72,7 @@ impl Concept {
                         rows(vec!["otherwise".into()], even),
                     ],
                 };
-                (cells, Some(&classes[even.class]))
+                (cells, &classes[even.class])
             }
             Form::Junta { cells, default } => {
                 let conditions = |cell: &[u8]| {
@@ -77,9 +82,15 @@ impl Concept {
                         .collect()
                 };
                 let cells = cells.iter().map(|(levels, cell)| rows(conditions(levels), cell));
-                (cells.collect(), Some(&classes[default.class]))
+                (cells.collect(), &classes[default.class])
             }
-            Form::Tree(root) => (leaves(root, Vec::new(), levels), None),
+            Form::Tree(root) => {
+                let test_of =
+                    |split: &TreeSplit| Test::on_levels(&levels.codings[split.column], split.test);
+                let tree =
+                    DecisionTree::new(root, levels.table.features(), classes.len(), &test_of);
+                return Self::of_tree(&tree, candidate.standing.errors, levels.table);
+            }
         };
         Self {
             errors: candidate.standing.errors,
@@ -87,6 +98,26 @@ impl Concept {
             names: candidate.columns.iter().map(|&column| levels.name(column).to_owned()).collect(),
             rules: rules(&cells, default),
             cells,
+            tree: None,
+        }
+    }
+
+    pub(crate) fn of_tree(tree: &DecisionTree, errors: usize, table: &Table) -> Self {
+        let classes = table.labels().classes();
+        let named = tree.named(Names { schema: table.schema(), classes });
+        let rows = |(conditions, leaf): (_, &Tally)| Rows {
+            conditions,
+            counts: leaf.counts.clone(),
+            prediction: classes[leaf.class].clone(),
+        };
+        let variables = tree.features();
+        Self {
+            errors,
+            names: variables.iter().map(|&feature| table.schema().name(feature).into()).collect(),
+            variables,
+            rules: named.rules(classes),
+            cells: named.leaves().into_iter().map(rows).collect(),
+            tree: Some(named),
         }
     }
 
@@ -176,50 +207,14 @@ fn largest(values: &[f64], count: usize) -> Vec<usize> {
 }
 
 /// A line for each cell that departs from the `default`, and then one for that.
-fn rules(cells: &[Rows], default: Option<&String>) -> Vec<String> {
+fn rules(cells: &[Rows], default: &String) -> Vec<String> {
     let rule = |Rows { conditions, prediction, .. }: &Rows| match conditions[..] {
         [] => format!("always {prediction}"),
         _ => format!("if {} then {prediction}", conditions.join(" and ")),
     };
     let mut rules: Vec<_> =
-        cells.iter().filter(|cell| Some(&cell.prediction) != default).map(rule).collect();
+        cells.iter().filter(|cell| cell.prediction != *default).map(rule).collect();
     let otherwise = if rules.is_empty() { "always" } else { "else" };
-    rules.extend(default.map(|default| format!("{otherwise} {default}")));
+    rules.push(format!("{otherwise} {default}"));
     rules
-}
-
-/// The leaves below a `node` that is reached under these `conditions`.
-fn leaves(node: &TreeNode, conditions: Vec<String>, levels: &Levels) -> Vec<Rows> {
-    let classes = levels.table.labels().classes();
-    let Some(split) = &node.split else {
-        let over_strata = |class: usize| node.counts[class..].iter().step_by(classes.len()).sum();
-        let counts = (0..classes.len()).map(over_strata).collect();
-        return vec![Rows { conditions, counts, prediction: classes[node.class].clone() }];
-    };
-    let below = |(side, passes)| {
-        leaves(side, [&conditions[..], &[answer(split, passes, levels)]].concat(), levels)
-    };
-    split.sides.iter().zip([true, false]).flat_map(below).collect()
-}
-
-/// Words the condition that a row `passes` the test of a split, or fails it.
-fn answer(split: &TreeSplit, passes: bool, levels: &Levels) -> String {
-    let coding = &levels.codings[split.column];
-    let name = levels.name(split.column);
-    match split.test {
-        SplitTest::Is(level) => levels.condition(split.column, level as usize, passes),
-        SplitTest::Present => levels.condition(split.column, coding.levels() - 1, !passes),
-        SplitTest::AtMost { .. } if coding.levels() == 2 => {
-            levels.condition(split.column, 0, passes)
-        }
-        SplitTest::AtMost { rank, .. } => {
-            let has_gaps = coding.missing_level().is_some() && split.missing_passes == passes;
-            let threshold = coding.greatest_at(rank as usize).unwrap_or(f64::INFINITY);
-            format!(
-                "{name} {} {threshold}{}",
-                if passes { "≤" } else { ">" },
-                if has_gaps { " or missing" } else { "" }
-            )
-        }
-    }
 }

@@ -10,10 +10,13 @@ use hardcase_table::{Coded, Coding, Table};
 /// How long a search for trees may take, unless it is told otherwise.
 pub(crate) const TREE_TIME_LIMIT: Duration = Duration::from_secs(60);
 
+/// The columns of a junta and the depth of a tree, unless they are given.
+pub(crate) const DEFAULT_SIZE: usize = 3;
+
 /// The class, with k no larger than the number of things to choose from. A parity may be of any
 /// size unless `k` says otherwise.
 pub(crate) fn class_of(family: Family, k: Option<usize>, choices: usize) -> Class {
-    let default = if family == Family::Parity { choices } else { 3 };
+    let default = if family == Family::Parity { choices } else { DEFAULT_SIZE };
     Class { family, k: k.unwrap_or(default).min(choices) }
 }
 

@@ -9,7 +9,7 @@ use hardcase_io::{Format, Input, Pla};
 use hardcase_jobs::refute::{Group, Part, Repeats};
 use hardcase_jobs::{Objective, Refute};
 
-use crate::options::{Options, seconds};
+use crate::options::{Options, seconds_or_inf};
 use crate::progress;
 use crate::report::Report;
 use crate::searching::ClassArgs;
@@ -45,7 +45,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N")]
     top: Option<usize>,
     /// Stop a search for trees after so many seconds, or never with `inf` [default: 60]
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = seconds_or_inf)]
     time_limit: Option<Duration>,
     /// Search only part I of N, counting from 0 (parities and juntas)
     #[arg(long, value_name = "I/N")]

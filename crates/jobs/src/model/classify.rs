@@ -3,6 +3,8 @@
 use hardcase_core::{Control, Result};
 use hardcase_table::Frame;
 
+use crate::rules::Tally;
+
 /// A rule that gives each row a class.
 pub(crate) trait Classify {
     /// The features that it reads, in increasing order.
@@ -28,4 +30,17 @@ pub(crate) struct Answers {
     pub(crate) classes: Vec<usize>,
     /// If they were asked for: for each row in turn, the probability of each class.
     pub(crate) probabilities: Option<Vec<f64>>,
+}
+
+impl Answers {
+    /// The answers for rows that fall into these leaves or cells.
+    pub(super) fn of_tallies<'a>(
+        tallies: impl Iterator<Item = &'a Tally> + Clone,
+        probabilities: bool,
+    ) -> Self {
+        Self {
+            probabilities: probabilities.then(|| tallies.clone().flat_map(Tally::shares).collect()),
+            classes: tallies.map(|tally| tally.class).collect(),
+        }
+    }
 }

@@ -3,7 +3,9 @@
 mod classify;
 mod concept;
 mod format1;
+mod junta;
 pub(crate) mod linear;
+mod tree;
 
 use hardcase_core::{Error, Result};
 use hardcase_cube::Concept;
@@ -13,7 +15,10 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use classify::{Answers, Classify};
 use concept::ConceptRule;
+pub(crate) use junta::Cells;
 use linear::LinearRule;
+
+use crate::rules::DecisionTree;
 
 /// A trained rule, with the names that tie it to a table's columns and classes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +34,8 @@ pub struct Model {
 pub(crate) enum Rule {
     Concept(ConceptRule),
     Linear(LinearRule),
+    Tree(DecisionTree),
+    Junta(Cells),
 }
 
 impl Model {
@@ -89,6 +96,8 @@ impl Model {
         match &self.rule {
             Rule::Concept(rule) => rule,
             Rule::Linear(rule) => rule,
+            Rule::Tree(rule) => rule,
+            Rule::Junta(rule) => rule,
         }
     }
 }

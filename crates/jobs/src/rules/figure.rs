@@ -1,6 +1,6 @@
 //! A picture of a tree. It grows to the right, so that each leaf has a line of its own.
 
-use super::tree::NamedNode;
+use super::named::NamedNode;
 use crate::chart::xml_text;
 
 /// The width of a character of the monospaced font, and the height of a leaf's line.
@@ -24,7 +24,7 @@ struct Drawing<'a> {
 
 impl NamedNode {
     /// The tree as an SVG image. Each leaf has a bar that shows its share of each class.
-    pub fn to_svg(&self, classes: &[String]) -> String {
+    pub(crate) fn to_svg(&self, classes: &[String]) -> String {
         let mut drawing =
             Drawing { classes, widths: Vec::new(), elements: Vec::new(), lines: 0, right: 0.0 };
         drawing.measure(self, 0);
@@ -53,7 +53,7 @@ impl Drawing<'_> {
     fn measure(&mut self, node: &NamedNode, depth: usize) {
         let Some(split) = &node.split else { return };
         self.widths.resize(self.widths.len().max(depth + 1), 0.0);
-        for (condition, side) in split.conditions.iter().zip([&split.yes, &split.no]) {
+        for (condition, side) in split.branches() {
             self.widths[depth] = self.widths[depth].max((width_of(condition) + MARGIN).ceil());
             self.measure(side, depth + 1);
         }

@@ -1,11 +1,10 @@
-//! Trees and juntas in the terms of their table: as models, as rules to read, and as JSON.
+//! Trees in the terms of their table: as models, as rules to read, as JSON and as pictures.
 
-mod cells;
 mod figure;
+mod named;
+mod tally;
 mod tree;
-mod wording;
 
-pub use cells::{Cells, NamedCell};
-pub use tree::{DecisionTree, NamedNode, NamedSplit, Test};
-pub(crate) use wording::write_rules;
-pub use wording::{Names, Tally};
+pub use named::{NamedNode, NamedSplit};
+pub(crate) use tally::Tally;
+pub(crate) use tree::{DecisionTree, Names, Test};

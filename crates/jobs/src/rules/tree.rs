@@ -2,17 +2,25 @@
 
 use std::borrow::Cow;
 
-use hardcase_core::Result;
+use hardcase_core::{Control, Result};
 use hardcase_cube::Tree;
 use hardcase_learn::{SplitTest, TreeNode, TreeSplit};
-use hardcase_table::{Column, Values};
+use hardcase_table::{Coding, Column, Frame, Schema, Values};
 use serde::{Deserialize, Serialize};
 
-use super::wording::{Names, Tally};
+use super::named::{NamedNode, NamedSplit};
+use super::tally::Tally;
+
+/// What a table calls its features and its classes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Names<'a> {
+    pub(crate) schema: &'a Schema,
+    pub(crate) classes: &'a [String],
+}
 
 /// A decision tree on the features of a table, with the class counts of every node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DecisionTree {
+pub(crate) struct DecisionTree {
     /// The root is first, and a node comes before its subtrees. A list needs no recursion to load.
     nodes: Vec<Node>,
 }
@@ -37,7 +45,7 @@ struct Split {
 /// What a split asks of a value that is not missing.
 // Saved models store a variant by its position, so new ones go last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Test {
+pub(crate) enum Test {
     /// The number is at most this.
     AtMost(f64),
     /// The number is no nearer to the second of these than to the first. The feature had no others.
@@ -50,7 +58,7 @@ pub enum Test {
 
 impl Test {
     /// The test that a search found, on a column whose ranks stand for these `values`.
-    pub fn on(values: &Values, test: SplitTest) -> Self {
+    pub(crate) fn on(values: &Values, test: SplitTest) -> Self {
         match (values, test) {
             (_, SplitTest::Present) => Self::Present,
             (Values::Numbers(numbers), SplitTest::AtMost { rank, next }) => match numbers[..] {
@@ -61,6 +69,25 @@ impl Test {
             (_, SplitTest::Is(level) | SplitTest::AtMost { rank: level, .. }) => {
                 Self::Is(values.spellings()[level as usize].clone())
             }
+        }
+    }
+
+    /// The test that a search found, on the levels of a `coding`.
+    pub(crate) fn on_levels(coding: &Coding, test: SplitTest) -> Self {
+        let greatest = |level: u32| coding.greatest_at(level as usize);
+        let last = coding.levels() as u32 - 1;
+        match test {
+            SplitTest::Present => Self::Present,
+            SplitTest::Is(level) => Self::Is(coding.name(level as usize)),
+            // A search takes any two levels as the ranks 0 and 1.
+            SplitTest::AtMost { next, .. } if coding.missing_level() == Some(next as u8) => {
+                Self::Present
+            }
+            SplitTest::AtMost { rank, .. } => match (greatest(rank), greatest(last)) {
+                (Some(low), Some(high)) if last == 1 => Self::FirstOf([low, high]),
+                (Some(threshold), _) => Self::AtMost(threshold),
+                (None, _) => Self::Is(coding.name(rank as usize)),
+            },
         }
     }
 
@@ -105,68 +132,10 @@ impl Split {
     }
 }
 
-/// A node of a tree under the table's names. This is the tree's form in JSON.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct NamedNode {
-    /// The class that it predicts, or would as a leaf. Without counts, only leaves have one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub class: Option<String>,
-    /// Its training rows in each class. A tree that was learned by queries has none.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub counts: Vec<u32>,
-    /// `None` for a leaf.
-    #[serde(flatten)]
-    pub split: Option<Box<NamedSplit>>,
-    #[serde(skip)]
-    pub(super) tally: Tally,
-}
-
-/// The question at a [`NamedNode`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct NamedSplit {
-    /// The feature's index.
-    pub variable: usize,
-    /// The feature's name.
-    pub name: String,
-    /// A number passes if it is at most this.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub threshold: Option<f64>,
-    /// A category passes if it is this. With neither this nor a threshold, every value passes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub category: Option<String>,
-    /// Whether a missing value passes.
-    pub missing_passes: bool,
-    /// The conditions for `yes` and for `no`, in words.
-    pub conditions: [String; 2],
-    /// The subtree for the rows that pass.
-    pub yes: NamedNode,
-    /// The subtree for the others.
-    pub no: NamedNode,
-}
-
-impl NamedNode {
-    /// The tree as lines that a person can read, with the rows of each leaf.
-    pub fn rules(&self, classes: &[String]) -> Vec<String> {
-        let Some(split) = &self.split else {
-            return vec![format!("always {}", self.tally.verdict(classes))];
-        };
-        let mut lines = Vec::new();
-        for (condition, side) in split.conditions.iter().zip([&split.yes, &split.no]) {
-            if side.split.is_none() {
-                lines.push(format!("if {condition} then {}", side.tally.verdict(classes)));
-            } else {
-                lines.push(format!("if {condition}"));
-                lines.extend(side.rules(classes).iter().map(|line| format!("  {line}")));
-            }
-        }
-        lines
-    }
-}
-
 impl DecisionTree {
     /// The tree that a search found on `features`, with each split's test given by `test_of`.
     /// Counts are added up over any strata.
-    pub fn new(
+    pub(crate) fn new(
         root: &TreeNode,
         features: &[Column],
         classes: usize,
@@ -214,7 +183,7 @@ impl DecisionTree {
     }
 
     /// The features that it reads, in increasing order.
-    pub fn features(&self) -> Vec<usize> {
+    pub(crate) fn features(&self) -> Vec<usize> {
         let mut features: Vec<usize> = self.splits().map(|split| split.feature).collect();
         features.sort_unstable();
         features.dedup();
@@ -222,7 +191,7 @@ impl DecisionTree {
     }
 
     /// The tree under the table's names.
-    pub fn named(&self, names: Names) -> NamedNode {
+    pub(crate) fn named(&self, names: Names) -> NamedNode {
         self.named_from(0, names)
     }
 
@@ -251,27 +220,31 @@ impl DecisionTree {
         }
     }
 
-    /// Whether it is a tree, of a table with this many features and classes.
-    pub(crate) fn is_sound(&self, features: usize, classes: usize) -> bool {
+    /// Whether training had missing values in this feature.
+    pub(crate) fn saw_gaps_in(&self, feature: usize) -> bool {
+        self.splits().any(|split| split.feature == feature && split.had_gaps)
+    }
+
+    /// Whether it is a tree, with counts of this many classes.
+    pub(crate) fn is_sound(&self, classes: usize) -> bool {
         let is_sound = |(index, node): (usize, &Node)| {
             let is_below = |side: &usize| (index + 1..self.nodes.len()).contains(side);
             node.tally.is_sound(classes)
-                && node
-                    .split
-                    .iter()
-                    .all(|split| split.feature < features && split.sides.iter().all(is_below))
+                && node.split.iter().all(|split| split.sides.iter().all(is_below))
         };
         !self.nodes.is_empty() && self.nodes.iter().enumerate().all(is_sound)
     }
 
-    /// The leaf of each of `rows` rows, given the `columns` of its [`features`](Self::features).
+    /// The leaf of each row of a `frame` of its [`features`](Self::features).
     /// A category that training did not see fails every test for a category.
-    pub(crate) fn leaves_of(&self, columns: &[Column], rows: usize) -> Result<Vec<&Tally>> {
+    pub(crate) fn leaves_of(&self, frame: &Frame, control: &Control) -> Result<Vec<&Tally>> {
+        let Frame { columns, rows, .. } = frame;
         let features = self.features();
-        let mut leaves = vec![&self.nodes[0].tally; rows];
+        let mut leaves = vec![&self.nodes[0].tally; *rows];
         let mut numbers: Vec<Option<Cow<[f64]>>> = vec![None; columns.len()];
-        let mut pending = vec![(0, Vec::from_iter(0..rows))];
+        let mut pending = vec![(0, Vec::from_iter(0..*rows))];
         while let Some((index, rows)) = pending.pop() {
+            control.check()?;
             let Node { tally, split } = &self.nodes[index];
             let Some(split) = split.as_ref().filter(|_| !rows.is_empty()) else {
                 rows.into_iter().for_each(|row| leaves[row] = tally);
@@ -283,7 +256,8 @@ impl DecisionTree {
                 (_, Some(threshold)) => {
                     let numbers = match &mut numbers[place] {
                         Some(numbers) => numbers,
-                        unread => unread.insert(column.numbers()?),
+                        unread => unread
+                            .insert(column.numbers().map_err(|error| frame.locate(place, error))?),
                     };
                     rows.iter().map(|&row| numbers[row] <= threshold).collect()
                 }

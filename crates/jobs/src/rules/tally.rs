@@ -1,46 +1,34 @@
-//! What the rules of trees and juntas share.
+//! The rows of a leaf or a cell.
 
-use std::fmt;
-
-use hardcase_table::Schema;
 use serde::{Deserialize, Serialize};
-
-/// What a table calls its features and its classes.
-#[derive(Clone, Copy, Debug)]
-pub struct Names<'a> {
-    /// The features.
-    pub schema: &'a Schema,
-    /// The classes.
-    pub classes: &'a [String],
-}
 
 /// The training rows in a leaf or a cell, and the class that it gives them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tally {
+pub(crate) struct Tally {
     /// The rows of each class. It is empty for a concept that was learned by queries.
-    pub counts: Vec<u32>,
+    pub(crate) counts: Vec<u32>,
     /// The class that is predicted.
-    pub class: usize,
+    pub(crate) class: usize,
 }
 
 impl Tally {
     /// The number of rows.
-    pub fn rows(&self) -> u64 {
+    pub(crate) fn rows(&self) -> u64 {
         self.counts.iter().copied().map(u64::from).sum()
     }
 
     /// Each class's share of the rows.
-    pub fn shares(&self) -> impl Iterator<Item = f64> {
+    pub(crate) fn shares(&self) -> impl Iterator<Item = f64> {
         let rows = self.rows() as f64;
         self.counts.iter().map(move |&count| f64::from(count) / rows)
     }
 
-    pub(super) fn is_sound(&self, classes: usize) -> bool {
+    pub(crate) fn is_sound(&self, classes: usize) -> bool {
         self.counts.len() == classes && self.class < classes && self.rows() > 0
     }
 
     /// `45 of 60 rows, 75%`: those of the predicted class.
-    pub(super) fn support(&self) -> Option<String> {
+    fn support(&self) -> Option<String> {
         let rows = self.rows();
         let own = u64::from(*self.counts.get(self.class).filter(|_| rows > 0)?);
         let noun = if rows == 1 { "row" } else { "rows" };
@@ -54,16 +42,4 @@ impl Tally {
         let class = &classes[self.class];
         self.support().map_or_else(|| class.clone(), |support| format!("{class} ({support})"))
     }
-}
-
-/// Writes the first lines of a concept into a report. Its JSON has them all.
-pub(crate) fn write_rules(f: &mut fmt::Formatter, rules: &[String]) -> fmt::Result {
-    const SHOWN: usize = 32;
-    for rule in rules.iter().take(SHOWN) {
-        writeln!(f, "  {}", hardcase_core::text::printable(rule))?;
-    }
-    if rules.len() > SHOWN {
-        writeln!(f, "  … and {} more lines, which the JSON lists", rules.len() - SHOWN)?;
-    }
-    Ok(())
 }

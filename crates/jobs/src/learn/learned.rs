@@ -1,0 +1,176 @@
+//! The result of `Learn`.
+
+use hardcase_core::{Hint, Result};
+use hardcase_cube::{Class, Family};
+use hardcase_learn::Objective;
+use hardcase_table::{Encoding, Reading};
+use serde::{Serialize, Serializer};
+
+use crate::concept::Concept;
+use crate::model::Model;
+use crate::rules::{DecisionTree, NamedNode, Names};
+use crate::source::{RISK, Source};
+
+/// A concept that was learned, and how well it does.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Learned {
+    /// The kind of concept.
+    #[serde(rename = "class", serialize_with = "as_text")]
+    pub family: Family,
+    /// The size or depth that was searched.
+    pub k: usize,
+    /// Whether it is proved that no concept of the class does better.
+    pub optimal: bool,
+    /// The queries asked. A table takes none.
+    pub queries: usize,
+    /// The concept, and its record.
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// The concept as a model, to save or to predict with.
+    #[serde(skip)]
+    pub model: Model,
+}
+
+/// What a concept was learned from.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Basis {
+    /// Labelled rows.
+    Table(OnTable),
+    /// A function.
+    Queries(ByQueries),
+}
+
+/// A concept that was found by searching a table.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct OnTable {
+    /// How the table was read.
+    pub input: Reading,
+    /// The number of rows.
+    pub rows: usize,
+    /// The classes, in the order of every list of counts.
+    pub classes: Vec<String>,
+    /// What was optimised.
+    pub objective: Objective,
+    /// The cost of a leaf, as a share of the rows.
+    pub penalty: f64,
+    /// The fewest rows in a leaf.
+    pub min_leaf: usize,
+    /// Whether numbers were cut at their quartiles first, as they are for a parity or junta.
+    #[serde(skip)]
+    pub(super) is_on_quartiles: bool,
+    /// The concept, and its errors on those rows.
+    #[serde(flatten)]
+    pub concept: Concept,
+}
+
+/// A concept that was found by querying a function.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ByQueries {
+    /// Its error on uniform inputs.
+    pub error_estimate: f64,
+    /// How far that may be from the truth.
+    #[serde(rename = "error_margin")]
+    pub error_radius: f64,
+    /// The probability that the radius holds.
+    pub confidence: f64,
+    /// Whether every point was evaluated, so that nothing is estimated.
+    pub exact: bool,
+    /// Its errors on the points behind that figure.
+    pub errors: usize,
+    /// The number of those points: the whole cube, or fresh uniform ones.
+    #[serde(rename = "rows")]
+    pub points: usize,
+    /// The inputs that it reads.
+    pub variables: Vec<usize>,
+    /// Their names.
+    pub names: Vec<String>,
+    /// The concept as lines of text.
+    pub rules: Vec<String>,
+    /// A tree, as a structure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tree: Option<NamedNode>,
+}
+
+fn as_text<S: Serializer>(family: &Family, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(family)
+}
+
+impl Learned {
+    pub(super) fn by_queries(
+        class: Class,
+        found: hardcase_learn::Learned,
+        source: &Source,
+    ) -> Result<Self> {
+        let hardcase_learn::Learned { concept, error, measured, queries } = found;
+        let concept = concept.renamed(source.support());
+        let encoding =
+            Encoding::bits(source.names().len(), source.is_named().then_some(source.names()));
+        let names = Names { schema: encoding.schema(), classes: encoding.classes() };
+        let variables = concept.variables();
+        let exact = error.radius == 0.0;
+        let basis = ByQueries {
+            error_estimate: error.value,
+            error_radius: error.radius,
+            confidence: if exact { 1.0 } else { 1.0 - RISK.get() },
+            exact,
+            errors: measured.hits,
+            points: measured.trials,
+            names: variables.iter().map(|&input| names.schema.name(input).into()).collect(),
+            variables,
+            rules: encoding.rules(&concept),
+            tree: match &concept {
+                hardcase_cube::Concept::Tree(tree) => {
+                    Some(DecisionTree::of_boolean(tree).named(names))
+                }
+                _ => None,
+            },
+        };
+        Ok(Self {
+            family: class.family,
+            k: class.k,
+            optimal: exact && measured.hits == 0,
+            queries,
+            basis: Basis::Queries(basis),
+            model: Model::of_concept(&concept, &encoding)?,
+        })
+    }
+
+    /// Its errors on the table, or on the points at which a function checked it.
+    pub fn errors(&self) -> usize {
+        match &self.basis {
+            Basis::Table(table) => table.concept.errors,
+            Basis::Queries(queries) => queries.errors,
+        }
+    }
+
+    /// The concept as lines of text.
+    pub fn rules(&self) -> &[String] {
+        match &self.basis {
+            Basis::Table(table) => &table.concept.rules,
+            Basis::Queries(queries) => &queries.rules,
+        }
+    }
+
+    /// The concept as a structure, if it is a tree.
+    pub fn tree(&self) -> Option<&NamedNode> {
+        match &self.basis {
+            Basis::Table(table) => table.concept.tree.as_ref(),
+            Basis::Queries(queries) => queries.tree.as_ref(),
+        }
+    }
+
+    /// A picture of the concept, if it is a tree.
+    pub fn to_svg(&self) -> Option<String> {
+        self.tree().map(|tree| tree.to_svg(self.model.classes()))
+    }
+
+    /// The options that could give a better result.
+    pub fn hints(&self) -> Vec<Hint> {
+        let was_stopped = !self.optimal && matches!(self.basis, Basis::Table(_));
+        Vec::from_iter(
+            was_stopped
+                .then(|| Hint { option: "time_limit", effect: "sets how long it may take".into() }),
+        )
+    }
+}

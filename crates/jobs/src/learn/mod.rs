@@ -1,0 +1,129 @@
+//! A parity, junta or tree, learned from a table or by queries.
+
+mod from_table;
+mod learned;
+mod text;
+
+use std::time::Duration;
+
+use hardcase_core::{Control, Error, Result, Seed};
+use hardcase_cube::Family;
+use hardcase_learn::Objective;
+use hardcase_learn::search::TreeSearch;
+use hardcase_table::Table;
+
+use crate::searching::{DEFAULT_SIZE, TREE_TIME_LIMIT, class_of};
+use crate::source::{RISK, Source};
+pub use learned::{Basis, ByQueries, Learned, OnTable};
+
+/// Learns a concept, and makes a [`Model`](crate::Model) of it.
+///
+/// An option that is set, and does not apply to the family or the source, is an error.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Learn {
+    /// The kind of concept.
+    pub family: Family,
+    /// The most columns of a parity or junta, or the depth of a tree. The default is any number
+    /// for a parity, and otherwise 3.
+    pub k: Option<usize>,
+    /// What is optimised on a table. The default is errors.
+    pub objective: Objective,
+    /// How long the search for a tree on a table may take. The default is 60 seconds, and
+    /// [`Duration::MAX`] is no limit.
+    pub time_limit: Option<Duration>,
+    /// The cost of each leaf of a tree on a table, as a share of the rows. The default is 0.
+    pub penalty: Option<f64>,
+    /// The fewest rows in a leaf of a tree on a table. The default is 1.
+    pub min_leaf: Option<usize>,
+    /// The most queries of a function. The default is 2²⁰ for an oracle, and otherwise a few
+    /// seconds' work.
+    pub budget: Option<usize>,
+    /// The seed of the queries.
+    pub seed: Seed,
+}
+
+impl Learn {
+    /// Learns a concept of this `family`, with every default.
+    pub fn new(family: Family) -> Self {
+        Self {
+            family,
+            k: None,
+            objective: Objective::Errors,
+            time_limit: None,
+            penalty: None,
+            min_leaf: None,
+            budget: None,
+            seed: Seed::default(),
+        }
+    }
+
+    /// Finds the concept that fits `table` best.
+    ///
+    /// A search for a tree that reaches its time limit, or is cancelled, still returns its best
+    /// tree, which is then not [`optimal`](Learned::optimal).
+    ///
+    /// # Errors
+    /// If an option is out of range or does not apply, a column is an identifier, a parity is asked
+    /// of more than two classes, or a search for a parity or junta is too large or is cancelled.
+    pub fn run(&self, table: &Table, control: &Control) -> Result<Learned> {
+        refuse("a table is searched, not queried", [("budget", self.budget.is_some())])?;
+        if self.family != Family::Tree {
+            refuse(&format!("a {} is not a tree", self.family), self.tree_options())?;
+            return from_table::parity_or_junta(
+                table,
+                self.family,
+                self.k,
+                self.objective,
+                control,
+            );
+        }
+        let defaults = TreeSearch::new(self.k.unwrap_or(DEFAULT_SIZE));
+        let search = TreeSearch {
+            objective: self.objective,
+            penalty: self.penalty.unwrap_or(defaults.penalty),
+            min_leaf: self.min_leaf.unwrap_or(defaults.min_leaf),
+            time_limit: Some(self.time_limit.unwrap_or(TREE_TIME_LIMIT)),
+            ..defaults
+        };
+        from_table::tree(table, search, control)
+    }
+
+    /// Learns a concept that is close to a function on uniform inputs, by querying it.
+    ///
+    /// # Errors
+    /// If an option does not apply, the budget is too small, `k` is too large, the source fails, or
+    /// the job is cancelled.
+    pub fn run_by_queries<'a>(
+        &self,
+        source: impl Into<Source<'a>>,
+        control: &Control,
+    ) -> Result<Learned> {
+        let cause = "a function is learned by queries, not from rows";
+        refuse(cause, self.tree_options())?;
+        refuse(cause, [("objective", self.objective != Objective::Errors)])?;
+        let mut source = source.into();
+        let budget = source.budget(self.budget);
+        let class = class_of(self.family, self.k, source.names().len());
+        let found = source.query(budget, control, |oracle| {
+            hardcase_learn::Learned::by_queries(oracle, class, budget, RISK, self.seed)
+        })?;
+        control.advance(1.0);
+        Learned::by_queries(class, found, &source)
+    }
+
+    fn tree_options(&self) -> [(&'static str, bool); 3] {
+        [
+            ("time_limit", self.time_limit.is_some()),
+            ("penalty", self.penalty.is_some()),
+            ("min_leaf", self.min_leaf.is_some()),
+        ]
+    }
+}
+
+/// Fails, for this `cause`, at the first of `options` that is set.
+fn refuse<const N: usize>(cause: &str, options: [(&'static str, bool); N]) -> Result<()> {
+    match options.into_iter().find(|&(_, is_set)| is_set) {
+        Some((option, _)) => Err(Error::parameter(cause).with_hint(option, "does not apply")),
+        None => Ok(()),
+    }
+}
