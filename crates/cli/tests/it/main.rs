@@ -14,3 +14,4 @@ mod run;
 mod signals;
 mod spectrum;
 mod spectrum_public;
+mod trees;

@@ -10,9 +10,13 @@ use libc::{SIG_DFL, SIG_IGN, SIGHUP, SIGINT, SIGKILL, SIGTERM, sighandler_t};
 
 use crate::run::{Scratch, hardcase};
 
-/// Starts hardcase with `signal` set to `action`, whatever the tests themselves have inherited.
-#[allow(unsafe_code, reason = "no safe call sets a child's signal disposition")]
 fn start(args: &[&str], signal: c_int, action: sighandler_t) -> Child {
+    prepare(args, signal, action).spawn().unwrap()
+}
+
+/// Runs hardcase with `signal` set to `action`, whatever the tests themselves have inherited.
+#[allow(unsafe_code, reason = "no safe call sets a child's signal disposition")]
+fn prepare(args: &[&str], signal: c_int, action: sighandler_t) -> Command {
     let mut command = hardcase(args);
     // SAFETY: between fork and exec the closure makes one system call, and allocates nothing.
     unsafe {
@@ -21,7 +25,8 @@ fn start(args: &[&str], signal: c_int, action: sighandler_t) -> Child {
             Ok(())
         });
     }
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command
 }
 
 fn send(signal: c_int, to: &Child) {
@@ -77,4 +82,20 @@ fn an_interrupted_generate_leaves_nothing() {
     send(SIGINT, &run);
     assert_eq!(run.wait().unwrap().signal(), Some(SIGINT));
     assert_eq!(entries(), 0);
+}
+
+#[test]
+fn an_interrupted_search_saves_and_reports_its_best_tree() {
+    let scratch = Scratch::new();
+    let table = crate::trees::hopeless_table(&scratch);
+    let model = scratch.path("model");
+    let args = ["-v", "--json", "learn", &table, "--class", "tree", "-k", "6", "-o", &model];
+    let mut run = prepare(&args, SIGINT, SIG_DFL).stdout(Stdio::piped()).spawn().unwrap();
+    let mut trace = BufReader::new(run.stderr.take().unwrap()).lines();
+    assert!(trace.any(|line| line.unwrap().contains("better tree")));
+    send(SIGINT, &run);
+    let output = run.wait_with_output().unwrap();
+    assert_eq!(output.status.signal(), Some(SIGINT));
+    let report = serde_json::from_slice(&output.stdout).unwrap();
+    crate::trees::assert_saved_unproved(&scratch, &table, &report);
 }

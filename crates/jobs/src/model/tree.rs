@@ -1,10 +1,13 @@
 //! Predictions of a decision tree.
 
 use hardcase_core::{Control, Result};
-use hardcase_table::Frame;
+use hardcase_table::{Column, Frame};
 
 use super::classify::{Answers, Classify};
 use crate::rules::DecisionTree;
+
+/// The place of a category that training did not see. It fails every test for a category.
+const NEW_CATEGORY: f64 = f64::INFINITY;
 
 impl Classify for DecisionTree {
     fn features(&self) -> Vec<usize> {
@@ -21,13 +24,32 @@ impl Classify for DecisionTree {
         probabilities: bool,
         control: &Control,
     ) -> Result<Answers> {
-        let leaves = self.leaves_of(frame, control)?;
-        let new_gaps = |(&feature, column): (&usize, &hardcase_table::Column)| {
-            if self.saw_gaps_in(feature) { 0 } else { column.missing() }
-        };
-        let unseen: Vec<usize> = self.features().iter().zip(&frame.columns).map(new_gaps).collect();
+        let mut columns = Vec::new();
+        let mut unseen = Vec::new();
+        for (index, (feature, column)) in
+            self.features().into_iter().zip(&frame.columns).enumerate()
+        {
+            control.check()?;
+            let cells = match self.categories_of(feature) {
+                Some(known) => places(column, known),
+                None => column.numbers().map_err(|error| frame.locate(index, error))?.into_owned(),
+            };
+            let new_gaps = if self.saw_gaps_in(feature) { 0 } else { column.missing() };
+            unseen.push(new_gaps + cells.iter().filter(|&&cell| cell == NEW_CATEGORY).count());
+            columns.push(cells);
+        }
         frame.note_unseen(&unseen);
         control.advance(1.0);
-        Ok(Answers::of_tallies(leaves.into_iter(), probabilities))
+        Ok(Answers::of_tallies(self.leaves_of(&columns, frame.rows).into_iter(), probabilities))
     }
+}
+
+/// Each cell's place among the `known` categories, or NaN if it is missing.
+fn places(column: &Column, known: &[String]) -> Vec<f64> {
+    let cell = |(row, place): (usize, Option<u32>)| match place {
+        Some(place) => f64::from(place),
+        None if column.is_missing(row) => f64::NAN,
+        None => NEW_CATEGORY,
+    };
+    column.places_among(known).into_iter().enumerate().map(cell).collect()
 }

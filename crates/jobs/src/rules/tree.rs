@@ -1,11 +1,10 @@
 //! A decision tree whose tests name numbers and categories.
 
-use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use hardcase_core::{Control, Result};
 use hardcase_cube::Tree;
 use hardcase_learn::{SplitTest, TreeNode, TreeSplit};
-use hardcase_table::{Coding, Column, Frame, Schema, Values};
+use hardcase_table::{Coding, Column, Schema, Values};
 use serde::{Deserialize, Serialize};
 
 use super::named::{NamedNode, NamedSplit};
@@ -23,6 +22,8 @@ pub(crate) struct Names<'a> {
 pub(crate) struct DecisionTree {
     /// The root is first, and a node comes before its subtrees. A list needs no recursion to load.
     nodes: Vec<Node>,
+    /// Every category that training saw, for each categorical feature that is read.
+    categories: BTreeMap<usize, Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -156,7 +157,8 @@ impl DecisionTree {
             });
             (tally, split)
         });
-        Self { nodes }
+        let known = |feature: usize| Some((feature, features[feature].categories()?.to_vec()));
+        Self { nodes, categories: root.columns().into_iter().filter_map(known).collect() }
     }
 
     /// A tree on the cube, which has no counts.
@@ -175,7 +177,7 @@ impl DecisionTree {
                 (Tally { counts: Vec::new(), class: 0 }, Some((split, sides)))
             }
         });
-        Self { nodes }
+        Self { nodes, categories: BTreeMap::new() }
     }
 
     fn splits(&self) -> impl Iterator<Item = &Split> {
@@ -225,6 +227,11 @@ impl DecisionTree {
         self.splits().any(|split| split.feature == feature && split.had_gaps)
     }
 
+    /// The categories that training saw in this feature, unless it holds numbers.
+    pub(crate) fn categories_of(&self, feature: usize) -> Option<&[String]> {
+        self.categories.get(&feature).map(Vec::as_slice)
+    }
+
     /// Whether it is a tree, with counts of this many classes.
     pub(crate) fn is_sound(&self, classes: usize) -> bool {
         let is_sound = |(index, node): (usize, &Node)| {
@@ -235,46 +242,35 @@ impl DecisionTree {
         !self.nodes.is_empty() && self.nodes.iter().enumerate().all(is_sound)
     }
 
-    /// The leaf of each row of a `frame` of its [`features`](Self::features).
-    /// A category that training did not see fails every test for a category.
-    pub(crate) fn leaves_of(&self, frame: &Frame, control: &Control) -> Result<Vec<&Tally>> {
-        let Frame { columns, rows, .. } = frame;
+    /// The leaf of each of `rows` rows, given a column for each of its [`features`](Self::features).
+    /// A cell is a number, or a place among the feature's [categories](Self::categories_of), or NaN
+    /// if it is missing.
+    pub(crate) fn leaves_of(&self, columns: &[Vec<f64>], rows: usize) -> Vec<&Tally> {
         let features = self.features();
-        let mut leaves = vec![&self.nodes[0].tally; *rows];
-        let mut numbers: Vec<Option<Cow<[f64]>>> = vec![None; columns.len()];
-        let mut pending = vec![(0, Vec::from_iter(0..*rows))];
+        let mut leaves = vec![&self.nodes[0].tally; rows];
+        let mut pending = vec![(0, Vec::from_iter(0..rows))];
         while let Some((index, rows)) = pending.pop() {
-            control.check()?;
             let Node { tally, split } = &self.nodes[index];
             let Some(split) = split.as_ref().filter(|_| !rows.is_empty()) else {
                 rows.into_iter().for_each(|row| leaves[row] = tally);
                 continue;
             };
-            let place = features.partition_point(|&feature| feature < split.feature);
-            let column = &columns[place];
-            let passes: Vec<bool> = match (&split.test, split.test.threshold()) {
-                (_, Some(threshold)) => {
-                    let numbers = match &mut numbers[place] {
-                        Some(numbers) => numbers,
-                        unread => unread
-                            .insert(column.numbers().map_err(|error| frame.locate(place, error))?),
-                    };
-                    rows.iter().map(|&row| numbers[row] <= threshold).collect()
+            let cells = &columns[features.partition_point(|&feature| feature < split.feature)];
+            let passing = match &split.test {
+                Test::Is(category) => {
+                    let known = self.categories_of(split.feature).unwrap_or_default();
+                    let place = known.iter().take_while(|&other| other != category).count() as f64;
+                    place..=place
                 }
-                (Test::Is(category), _) => {
-                    let places = column.places_among(std::slice::from_ref(category));
-                    rows.iter().map(|&row| places[row].is_some()).collect()
-                }
-                _ => vec![true; rows.len()],
+                test => f64::NEG_INFINITY..=test.threshold().unwrap_or(f64::INFINITY),
             };
-            let mut parts = [Vec::new(), Vec::new()];
-            for (row, passes) in rows.into_iter().zip(passes) {
-                let passes = if column.is_missing(row) { split.missing_passes } else { passes };
-                parts[usize::from(!passes)].push(row);
-            }
-            pending.extend(split.sides.into_iter().zip(parts));
+            let (pass, fail) = rows.into_iter().partition(|&row| match cells[row] {
+                cell if cell.is_nan() => split.missing_passes,
+                cell => passing.contains(&cell),
+            });
+            pending.extend(split.sides.into_iter().zip([pass, fail]));
         }
-        Ok(leaves)
+        leaves
     }
 }
 

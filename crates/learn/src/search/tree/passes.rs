@@ -75,6 +75,13 @@ impl<'a> Passes<'a> {
                 if task.effort.is_none() {
                     shallower = outcome.cost;
                 }
+                let cost = outcome.cost as f64 / solver.scale.unit;
+                tracing::debug!(
+                    cost,
+                    depth = task.depth,
+                    exact = task.effort.is_none(),
+                    "a better tree"
+                );
                 best = outcome;
             }
         }
