@@ -1,13 +1,15 @@
 //! The arguments that name an instance, which `certify` and `generate` share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hardcase_io::Reading;
+use hardcase_io::data_set::read_construction;
+use hardcase_io::{Input, Reading};
 use hardcase_jobs::Certify;
 use hardcase_jobs::certify::Preset;
 
 use crate::matrices::MatrixArgs;
+use crate::report::Report;
 
 /// The parameters of the hidden-direction construction. Each replaces that of the preset.
 #[derive(clap::Args)]
@@ -18,6 +20,9 @@ pub(crate) struct InstanceArgs {
     matrix: Option<PathBuf>,
     #[command(flatten)]
     axis: MatrixArgs,
+    /// Your own base distributions, as JSON, in place of combs
+    #[arg(long, value_name = "FILE")]
+    bases: Option<PathBuf>,
     /// δ, the distance between the teeth of the combs
     #[arg(long, value_name = "D", allow_negative_numbers = true)]
     delta: Option<f64>,
@@ -39,14 +44,23 @@ impl InstanceArgs {
     /// Whether any was given that only this construction has.
     pub(crate) fn any_but_dim(&self) -> bool {
         self.matrix.is_some()
+            || self.bases.is_some()
             || self.m.is_some()
             || self.delta.or(self.xi).or(self.tolerance).is_some()
     }
 
-    /// The instance, and how its matrix was read if it has its own.
-    pub(crate) fn load(&self, preset: Option<&str>) -> Result<(Certify, Option<Reading>)> {
+    /// The files that it reads.
+    pub(crate) fn paths(&self) -> Vec<&Path> {
+        self.matrix.iter().chain(&self.bases).map(PathBuf::as_path).collect()
+    }
+
+    /// The instance, and how its files were read.
+    pub(crate) fn load(&self, preset: Option<&str>) -> Result<(Certify, Readings)> {
         let file = self.matrix.as_ref().map(|path| self.axis.open(path)).transpose()?;
+        let bases = self.bases.as_ref().map(|path| read_construction(Input::open(path)?));
+        let (bases, bases_reading) = bases.transpose()?.unzip();
         let instance = Certify {
+            bases,
             preset: preset.and_then(Preset::named),
             matrix: file.as_ref().map(|file| file.matrix.clone()),
             class_names: file.as_ref().map(|file| file.classes()),
@@ -56,6 +70,21 @@ impl InstanceArgs {
             dim: self.dim,
             tolerance: self.tolerance,
         };
-        Ok((instance, file.map(|file| file.reading)))
+        Ok((instance, Readings { matrix: file.map(|file| file.reading), bases: bases_reading }))
+    }
+}
+
+/// How the files of an instance were read.
+#[derive(Default)]
+pub(crate) struct Readings {
+    matrix: Option<Reading>,
+    bases: Option<Reading>,
+}
+
+impl Readings {
+    pub(crate) fn add_to(&self, report: Report) -> Report {
+        report
+            .with_optional_input("input", self.matrix.as_ref())
+            .with_optional_input("bases_input", self.bases.as_ref())
     }
 }

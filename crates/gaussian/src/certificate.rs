@@ -6,7 +6,7 @@ use crate::sphere::Cap;
 use crate::{Correlation, Wide};
 
 /// Cutoffs are multiples of 1/GRID.
-const GRID: usize = 4096;
+pub(crate) const GRID: usize = 4096;
 
 /// A proof that few directions are exposed by any one statistical query.
 ///
@@ -46,7 +46,8 @@ impl Correlation {
     pub fn certificate_at(&self, dim: usize, cutoff: f64) -> Option<Certificate> {
         let cap =
             (dim >= Cap::MIN_DIM && (0.0..1.0).contains(&cutoff)).then(|| Cap::new(dim, cutoff))?;
-        let tolerance = cap.mean_of_series(self.series(), self.series_bound()).sqrt();
+        let tolerance =
+            cap.mean_of_series(self.series(), self.series_bound()).sqrt() + self.allowance();
         Some(Certificate { cutoff, exposed: cap.probability(), tolerance })
     }
 
@@ -75,6 +76,7 @@ impl Correlation {
     ) -> Option<Wide> {
         let gamma =
             (overlap.abs() < 1.0).then(|| self.at(overlap.abs()) + self.truncation(overlap))?;
+        let gamma = (gamma.sqrt() + self.allowance()).powi(2);
         let square = tolerance * tolerance;
         (gamma < square && square <= beta).then(|| size * (square - gamma) / (beta - gamma))
     }

@@ -24,10 +24,16 @@ use crate::{Family, Integrable, Projection, Wide};
 pub struct Correlation {
     series: Vec<Wide>,
     bound: f64,
+    /// The most by which rounding may have lowered any √bₜ.
+    rounding: f64,
 }
 
 impl<B: Integrable> Family<B> {
     /// The series of χ(ρ), to [`Correlation::TERMS`] terms.
+    ///
+    /// # Panics
+    /// If the bases fail [`Integrable::check_integrals`]. This crate's own never do.
+    #[track_caller]
     pub fn correlation(&self) -> Correlation {
         self.correlation_up_to(Correlation::TERMS)
     }
@@ -36,7 +42,14 @@ impl<B: Integrable> Family<B> {
     ///
     /// What is left out limits a certificate with cutoff c to tolerances above about c^(`terms`/2). So
     /// the paper's exponentially small tolerances need a number of terms in proportion to N.
+    ///
+    /// # Panics
+    /// As [`correlation`](Self::correlation) does.
+    #[track_caller]
     pub fn correlation_up_to(&self, terms: usize) -> Correlation {
+        if let Err(cause) = self.bases().check_integrals() {
+            panic!("no certificate can be given: {cause}");
+        }
         let projections = self.projections();
         let bases = self.bases();
         let hermite = bases.hermite(terms.max(2));
@@ -49,10 +62,9 @@ impl<B: Integrable> Family<B> {
                 * scale
                 * mean_square(&projections, &column.mapv(|value| (value / scale).to_f64()))
         };
-        let mut series: Vec<Wide> = hermite.columns().into_iter().map(coefficient).collect();
-        series[0] = Wide::ZERO;
+        let series = hermite.columns().into_iter().map(coefficient).collect();
         let envelopes = Array1::from_shape_fn(bases.count(), |base| bases.envelope(base));
-        Correlation { series, bound: mean_square(&projections, &envelopes) }
+        Correlation::new(series, mean_square(&projections, &envelopes), bases.rounding())
     }
 }
 
@@ -68,6 +80,26 @@ fn mean_square(projections: &[Projection], means: &Array1<f64>) -> f64 {
 impl Correlation {
     /// The last power of ρ that is usually computed. Bounds account for the rest, so they hold regardless.
     pub const TERMS: usize = 2000;
+
+    /// A term that `relative_rounding` could explain is taken as 0, and certificates allow for that.
+    pub(crate) fn new(mut series: Vec<Wide>, bound: f64, relative_rounding: f64) -> Self {
+        let noise = relative_rounding * bound.sqrt();
+        series[0] = Wide::ZERO;
+        for term in series.iter_mut().filter(|term| **term <= Wide::from(noise) * noise) {
+            *term = Wide::ZERO;
+        }
+        Self { series, bound, rounding: 2.0 * noise }
+    }
+
+    /// The most that rounding in the computed terms can add to √χ(ρ), by Minkowski's inequality.
+    pub(crate) fn allowance(&self) -> f64 {
+        self.rounding * (self.series.len() as f64).sqrt()
+    }
+
+    /// How many moments of v·x equal the Gaussian's, given any label. Mixtures match to about 10⁻¹⁴.
+    pub fn matched_moments(&self) -> usize {
+        self.series[1..].iter().take_while(|&&term| term == Wide::ZERO).count()
+    }
 
     /// b₀ = 0, b₁, b₂, …
     pub fn series(&self) -> &[Wide] {
@@ -103,6 +135,15 @@ impl Correlation {
     /// N/b₁: at this many samples the weighted class mean has cos² ≈ ½ with v.
     pub fn recovery_samples(&self, dim: usize) -> Option<Wide> {
         (self.series[1] > Wide::ZERO).then(|| Wide::from(dim as f64) / self.series[1])
+    }
+
+    /// N/2b₂: from about this many samples, v is a top eigenvector of the labels' second moments.
+    /// There is no such size if the variances do not differ.
+    ///
+    /// The weighted mean of xxᵀ − I is √(2b₂)·vvᵀ, plus noise whose entries have variance 1/n. A spike
+    /// leaves such noise once it passes √(N/n).
+    pub fn spectral_samples(&self, dim: usize) -> Option<Wide> {
+        (self.series[2] > Wide::ZERO).then(|| Wide::from(dim as f64 / 2.0) / self.series[2])
     }
 
     /// ‖L^{≤D}‖² − 1, for the likelihood ratio L of n samples with a uniformly random direction.

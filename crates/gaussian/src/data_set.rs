@@ -7,7 +7,7 @@ use hardcase_noise::{HardCondition, NoiseMatrix};
 use hardcase_query::cube::Seed;
 use serde::{Deserialize, Serialize};
 
-use crate::{HiddenDirection, Instance, LabelledPoints, Result};
+use crate::{AnyBases, Bases, HiddenDirection, Instance, LabelledPoints, Result};
 
 /// How a data set is labelled. With one seed, all but the null share their points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,12 +51,13 @@ impl DataSet {
         let dim = instance.dim();
         // Two sets that shared their Gaussians but not their hidden coordinates would differ by a multiple
         // of v. So whatever shapes the points goes into the seed.
-        let combs = family.bases();
         let condition = family.condition();
-        let sizes =
-            [usize::from(variant == Variant::Null), dim, combs.m(), condition.mixed_class()];
-        let reals =
-            [combs.delta(), combs.xi().to_f64()].into_iter().chain(condition.weights().to_vec());
+        let (count, reals) = match family.bases() {
+            AnyBases::Combs(combs) => (combs.m(), vec![combs.delta(), combs.xi().to_f64()]),
+            AnyBases::Mixtures(mixtures) => (mixtures.count(), mixtures.numbers()),
+        };
+        let sizes = [usize::from(variant == Variant::Null), dim, count, condition.mixed_class()];
+        let reals = reals.into_iter().chain(condition.weights().to_vec());
         let shape = sizes.into_iter().map(|size| size as u64).chain(reals.map(f64::to_bits));
         let seed = shape.fold(seed, Seed::child);
 

@@ -7,7 +7,7 @@ use rand::distr::weighted::WeightedIndex;
 
 use crate::direction::{random_direction, unit};
 use crate::error::require;
-use crate::{Bases, Combs, Error, Family, Integrable, IntervalRule, Result};
+use crate::{AnyBases, Bases, Error, Family, Integrable, IntervalRule, Result};
 
 /// A distribution of labelled points: D_v, or the null D₀ that it must be told from.
 ///
@@ -27,7 +27,7 @@ use crate::{Bases, Combs, Error, Family, Integrable, IntervalRule, Result};
 /// # Source
 /// MLC Definitions 4.2, 5.1 and 5.2.
 #[derive(Clone, Debug)]
-pub struct HiddenDirection<B = Combs> {
+pub struct HiddenDirection<B = AnyBases> {
     family: Family<B>,
     dim: usize,
     direction: Option<Vec<f64>>,
@@ -46,7 +46,7 @@ impl<B: Bases> HiddenDirection<B> {
     /// # Errors
     /// If `direction` is not a usable vector, or `f64` cannot resolve the margins between the classes.
     pub fn new(family: Family<B>, direction: &[f64]) -> Result<Self> {
-        let margin = family.bases().margin();
+        let margin = family.bases().resolution();
         if margin < LEAST_MARGIN.into() {
             return Err(Error::BelowResolution { format: "f64", margin, least: LEAST_MARGIN });
         }

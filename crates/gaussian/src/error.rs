@@ -3,7 +3,7 @@
 use hardcase_core::ErrorKind;
 use hardcase_noise::{LiftError, Violation};
 
-use crate::Wide;
+use crate::{Misstatement, Wide};
 
 /// A result whose error is this crate's.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -26,8 +26,8 @@ pub enum Error {
     #[error("the labels need a matrix of {expected} classes, not {found}")]
     ClassCount { expected: usize, found: usize },
     #[error(
-        "{format} cannot represent these points: the classes are only ξ = {margin} from their \
-         boundaries, and ξ must be at least {least:e}"
+        "{format} cannot represent these points: the classes are only {margin} from their \
+         boundaries, and that margin (ξ, for combs) must be at least {least:e}"
     )]
     BelowResolution { format: &'static str, margin: Wide, least: f64 },
     #[error("{rows} rows of {dim} coordinates do not fit in memory: draw them a range at a time")]
@@ -38,6 +38,10 @@ pub enum Error {
     PredictionCount { predictions: usize, rows: usize },
     #[error("row {row} is given class {class}, but the classes are 0 to {}", classes - 1)]
     NoSuchClass { row: usize, class: usize, classes: usize },
+    #[error("the base distributions are inconsistent: {0}")]
+    Inconsistent(String),
+    #[error(transparent)]
+    Construction(#[from] Misstatement),
     #[error(transparent)]
     Matrix(#[from] Violation),
     #[error(transparent)]
@@ -48,7 +52,10 @@ impl From<Error> for hardcase_core::Error {
     fn from(error: Error) -> Self {
         let kind = match error {
             Error::OutOfRange { .. } | Error::ToothWidth { .. } => ErrorKind::Parameter,
+            Error::Construction(Misstatement::TooManyPieces { .. }) => ErrorKind::Limit,
             Error::BaseCount { .. }
+            | Error::Inconsistent(_)
+            | Error::Construction(_)
             | Error::ClassCount { .. }
             | Error::PredictionCount { .. }
             | Error::NoSuchClass { .. } => ErrorKind::Data,

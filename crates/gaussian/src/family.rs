@@ -3,7 +3,7 @@
 use hardcase_noise::{HardCondition, NoiseMatrix};
 use ndarray::Array2;
 
-use crate::{Bases, Combs, Error, Integrable, Result, Wide};
+use crate::{AnyBases, Bases, Error, Integrable, Result, Wide};
 
 /// The distributions D_v, one for each unit vector v, and what does not depend on v.
 ///
@@ -13,7 +13,7 @@ use crate::{Bases, Combs, Error, Integrable, Result, Wide};
 /// # Source
 /// MLC Definition 5.2.
 #[derive(Clone, Debug)]
-pub struct Family<B = Combs> {
+pub struct Family<B = AnyBases> {
     condition: HardCondition,
     bases: B,
 }
@@ -33,12 +33,14 @@ impl<B: Bases> Family<B> {
     /// Pairs a hard matrix with the distributions of its classes along the hidden direction.
     ///
     /// # Errors
-    /// Unless there is one base distribution for each class but the mixed one.
+    /// Unless there is one base distribution for each class but the mixed one, and they pass
+    /// [`Bases::check`].
     pub fn new(condition: HardCondition, bases: B) -> Result<Self> {
         let classes = condition.matrix().classes();
         if bases.count() + 1 != classes {
             return Err(Error::BaseCount { classes, bases: bases.count() });
         }
+        bases.check()?;
         Ok(Self { condition, bases })
     }
 
@@ -143,7 +145,7 @@ impl<B: Integrable> Family<B> {
     }
 }
 
-impl Family<Combs> {
+impl Family {
     /// D_v/D₀ at a labelled point, as a function of v·x and the label.
     pub fn likelihood_ratio(&self) -> impl Fn(f64, usize) -> f64 {
         let mut mixtures = vec![Vec::new(); self.matrix().classes()];

@@ -1,12 +1,10 @@
-//! A family of combs in a given dimension: the presets, and the paper's own choices.
-
-use std::f64::consts::LN_10;
+//! A family in a given dimension, and the paper's own choices of one.
 
 use hardcase_core::try_partition_point;
 use hardcase_noise::{HardCondition, Veronese};
 
 use crate::error::require;
-use crate::{Bases, Combs, Family, Result, Wide};
+use crate::{AnyBases, Bases, Combs, Family, Lattice, Polynomials, Result, Wide};
 
 /// Everything about a hard problem but its direction.
 #[derive(Clone, Debug)]
@@ -30,9 +28,21 @@ impl Instance {
         m: usize,
         dim: usize,
     ) -> Result<Self> {
-        check_dim(dim)?;
         let combs = Combs::new(condition.matrix().classes() - 1, delta, xi, m)?;
-        Ok(Self { family: Family::new(condition, combs)?, dim })
+        Self::with_bases(condition, combs, dim)
+    }
+
+    /// Any [`Mixtures`](crate::Mixtures) or [`Combs`], in N = `dim` dimensions.
+    ///
+    /// # Errors
+    /// Those of [`Family::new`], or a dimension outside 2 to [`MAX_DIM`](Self::MAX_DIM).
+    pub fn with_bases(
+        condition: HardCondition,
+        bases: impl Into<AnyBases>,
+        dim: usize,
+    ) -> Result<Self> {
+        check_dim(dim)?;
+        Ok(Self { family: Family::new(condition, bases.into())?, dim })
     }
 
     /// The instance that rules out error opt + Ω(ε) with three labels and separation 0.1:
@@ -109,7 +119,7 @@ impl Instance {
         Self::theorem_6_2(classes, edge / 2.0, dim)
     }
 
-    /// The matrix and the combs.
+    /// The matrix and the base distributions.
     pub fn family(&self) -> &Family {
         &self.family
     }
@@ -119,12 +129,15 @@ impl Instance {
         self.dim
     }
 
-    /// 4m + 2, the degree of the true classifier's polynomials.
+    /// The degree of the true classifier's polynomials. For combs it is 4m + 2.
     pub fn degree(&self) -> usize {
-        4 * self.family.bases().m() + 2
+        match self.family.bases() {
+            AnyBases::Combs(combs) => 4 * combs.m() + 2,
+            AnyBases::Mixtures(_) => Polynomials::new(&self.family).degree(),
+        }
     }
 
-    /// ln d, where d = C(N + 4m + 2, N) is the dimension of the linear problem.
+    /// ln d, where d = C(N + degree, N) is the dimension of the linear problem.
     pub fn ln_lifted_dim(&self) -> f64 {
         Veronese::ln_columns(self.dim as f64, self.degree() as f64)
     }
@@ -138,73 +151,22 @@ impl Instance {
         libm::pow(self.dim as f64, 0.99) / self.ln_lifted_dim()
     }
 
-    /// The dimension up to which plain LLL is expected to find v from `f64` samples, without labels.
-    ///
-    /// Lattice reduction is no statistical-query algorithm, so no certificate covers it. This is the rule
-    /// of thumb 21·log₁₀(δ/ξ) − 20, fitted to runs of a prototype with N ≤ 100. BKZ reaches further.
-    pub fn lattice_reach(&self) -> f64 {
-        let combs = self.family.bases();
-        let width = combs.xi().max(f64::EPSILON.into());
-        (21.0 * (libm::log(combs.delta()) - width.ln()) / LN_10 - 20.0).max(0.0)
+    /// The lattice that the points lie near along v, if they lie near one.
+    pub fn lattice(&self) -> Option<Lattice> {
+        let bases = self.family.bases();
+        let weights = Vec::from_iter((0..bases.count()).map(|base| self.family.weight(base)));
+        match bases {
+            AnyBases::Combs(combs) => Some(combs.lattice(&weights)),
+            AnyBases::Mixtures(mixtures) => mixtures.lattice(&weights),
+        }
     }
 }
 
-fn check_dim(dim: usize) -> Result<()> {
+pub(crate) fn check_dim(dim: usize) -> Result<()> {
     require(
         (2..=Instance::MAX_DIM).contains(&dim),
         "the dimension",
         "from 2 to 100000000",
         dim as f64,
     )
-}
-
-/// Instances that can be sampled, with a number of rows that suits each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Preset {
-    /// A demonstration that is **not hard**. Its lift has only 91 columns, so a generic linear learner
-    /// can run on it.
-    Linear,
-    /// Three labels with separation 0.1, from Equation (1).
-    Hard3,
-    /// Four labels, from Theorem 6.2: opt is 0.27 and a constant errs with probability 0.73.
-    Hard4,
-}
-
-impl Preset {
-    /// Every preset.
-    pub const ALL: [Self; 3] = [Self::Linear, Self::Hard3, Self::Hard4];
-
-    /// Its name in reports.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Linear => "linear",
-            Self::Hard3 => "hard3",
-            Self::Hard4 => "hard4",
-        }
-    }
-
-    /// The preset with this name.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|preset| preset.name() == name)
-    }
-
-    /// Its parameters.
-    pub fn instance(self) -> Instance {
-        let four_classes = || HardCondition::theorem_6_2(4, 0.02).expect("ζ is in range");
-        match self {
-            Self::Linear => Instance::new(HardCondition::equation_1(), 1.0, 1e-2, 0, 12),
-            Self::Hard3 => Instance::new(HardCondition::equation_1(), 1.0, 1e-3, 1, 200),
-            Self::Hard4 => Instance::new(four_classes(), 1.0, 3e-4, 2, 200),
-        }
-        .expect("the presets are valid")
-    }
-
-    /// Training rows: enough to learn the controls from.
-    pub fn rows(self) -> u64 {
-        match self {
-            Self::Linear => 20_000,
-            Self::Hard3 => 50_000,
-            Self::Hard4 => 200_000,
-        }
-    }
 }

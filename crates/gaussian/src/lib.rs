@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod any_bases;
 mod attack;
 mod bases;
 mod certificate;
@@ -10,10 +11,14 @@ mod direction;
 mod distribution;
 mod error;
 mod family;
+mod hermite;
 mod instance;
 mod lanes;
+mod lattice;
+mod mixtures;
 mod oracle;
 mod polynomials;
+mod preset;
 mod quadrature;
 mod rule;
 mod sampler;
@@ -21,13 +26,15 @@ mod score;
 mod sphere;
 mod steps;
 mod summary;
+mod trade_off;
 mod wide;
 
 pub use hardcase_noise as noise;
 pub use hardcase_query as query;
 pub use hardcase_query::cube::Seed;
 
-pub use attack::{CombLearner, FirstMoment, Peak, Periodogram};
+pub use any_bases::AnyBases;
+pub use attack::{CombLearner, FirstMoment, Peak, Periodogram, SpectralLearner};
 pub use bases::{Bases, Draw, Integrable};
 pub use certificate::Certificate;
 pub use combs::Combs;
@@ -37,12 +44,16 @@ pub use direction::Packing;
 pub use distribution::HiddenDirection;
 pub use error::{Error, Result};
 pub use family::{Family, Projection};
-pub use instance::{Instance, Preset};
+pub use instance::Instance;
+pub use lattice::{Lattice, LatticeEstimate};
+pub use mixtures::{Construction, Misstatement, Mixtures, Piece, Unlabelled};
 pub use oracle::{ExampleStream, Examples, SampledStat, Stat};
 pub use polynomials::{LiftedClassifier, Polynomials};
+pub use preset::Preset;
 pub use rule::IntervalRule;
 pub use sampler::LabelledPoints;
 pub use score::Score;
 pub use steps::{Steps, TestFunction};
-pub use summary::{Caution, Summary, sampling_tolerance};
+pub use summary::{Caution, Summary, UnlabelledSummary, sampling_tolerance};
+pub use trade_off::{CurvePoint, TradeOff};
 pub use wide::Wide;

@@ -5,7 +5,7 @@ use hardcase_query::cube::Seed;
 use hardcase_query::{Error, ExampleOracle, Oracle, Result, Risk, SqOracle, Tolerance, bounds};
 use ndarray::Array2;
 
-use crate::{Bases, Combs, HiddenDirection, Integrable, Steps, TestFunction};
+use crate::{AnyBases, Bases, HiddenDirection, Integrable, Steps, TestFunction};
 
 /// Real vectors with observed labels.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +18,7 @@ pub struct Examples {
 
 /// Hands out the rows of one endless sample in order, without their true classes.
 #[derive(Clone, Debug)]
-pub struct ExampleStream<'a, B = Combs> {
+pub struct ExampleStream<'a, B = AnyBases> {
     source: &'a HiddenDirection<B>,
     seed: Seed,
     next_row: u64,
@@ -54,7 +54,7 @@ impl<B: Bases> ExampleOracle for ExampleStream<'_, B> {
 /// # Source
 /// MLC Definition 3.1. For test functions other than [`Steps`], use [`SampledStat`].
 #[derive(Clone, Debug)]
-pub struct Stat<'a, B = Combs> {
+pub struct Stat<'a, B = AnyBases> {
     source: &'a HiddenDirection<B>,
     toward_null: bool,
 }

@@ -5,19 +5,21 @@ use hardcase_noise::Veronese;
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 use crate::direction::{inner, unit};
-use crate::{Bases, Family, Result, Wide};
+use crate::{Bases, Family, IntervalRule, Result, Wide};
 
-/// One polynomial in z = v·x for each class, positive on that class's points and negative on the rest.
+/// One polynomial in z = v·x for each class, which is the largest of them on that class's points.
 ///
 /// # Source
 /// MLC Theorem 5.3(1).
 ///
 /// # Differences
 /// The roots lie in the gaps between intervals, not on their edges, so rounding cannot change a class.
-/// Combs have 2m + 1 intervals, so the degree is 4m + 2, not 2m.
+/// Combs have 2m + 1 intervals, so the degree is 4m + 2, not 2m. Classes that are nested shells in |z|
+/// need only quadratics.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polynomials {
-    /// pᵢ = −Π(z − root), except that the mixed class has a plus sign.
+    /// pᵢ = leadᵢ·Π(z − root).
+    leads: Vec<f64>,
     roots: Vec<Vec<f64>>,
     mixed_class: usize,
 }
@@ -34,6 +36,10 @@ impl Polynomials {
     pub fn new(family: &Family<impl Bases>) -> Self {
         let bases = family.bases();
         let mixed_class = family.condition().mixed_class();
+        let rule = IntervalRule::along(family, &[1.0]).expect("1 is a direction");
+        if let Some((classes, radii)) = rule.shells() {
+            return Self::of_shells(classes, radii, mixed_class);
+        }
         let margin = bases.margin().to_f64();
         let ends = |base| {
             bases.intervals(base).into_iter().flat_map(|j| [j.start() - margin, j.end() + margin])
@@ -41,7 +47,20 @@ impl Polynomials {
         let mut roots: Vec<Vec<f64>> =
             (0..bases.count()).map(|base| ends(base).collect()).collect();
         roots.insert(mixed_class, <[f64; 2]>::from(bases.window().into_inner()).to_vec());
-        Self { roots, mixed_class }
+        let leads = (0..roots.len()).map(|class| if class == mixed_class { 1.0 } else { -1.0 });
+        Self { leads: leads.collect(), roots, mixed_class }
+    }
+
+    /// Shell j has Σ_{i < j} (z² − rᵢ²), which passes that of shell j − 1 at the radius between them.
+    fn of_shells(classes: &[usize], radii: &[f64], mixed_class: usize) -> Self {
+        let mut leads = vec![0.0; classes.len()];
+        let mut roots = vec![Vec::new(); classes.len()];
+        for (shell, &class) in classes.iter().enumerate().skip(1) {
+            leads[class] = shell as f64;
+            let root = (inner(&radii[..shell], radii) / leads[class]).sqrt();
+            roots[class] = vec![-root, root];
+        }
+        Self { leads, roots, mixed_class }
     }
 
     /// The largest degree.
@@ -51,8 +70,9 @@ impl Polynomials {
 
     /// The value pᵢ(z) of the polynomial of one class, from its factors.
     pub fn value(&self, class: usize, z: f64) -> Wide {
-        let sign = if class == self.mixed_class { Wide::ONE } else { -Wide::ONE };
-        self.roots[class].iter().fold(sign, |product, root| product * (z - root))
+        self.roots[class]
+            .iter()
+            .fold(self.leads[class].into(), |product, root| product * (z - root))
     }
 
     /// The class whose polynomial is largest at z.
@@ -88,7 +108,9 @@ impl Polynomials {
     /// Two inner polynomials agree to within a factor 1 + O(ξ), so they are subtracted a factor at a
     /// time, where the subtraction is exact: Aa − Bb = (A − B)a + B(a − b).
     fn relative_coefficients(&self, class: usize) -> Vec<f64> {
-        let (own, first) = (&self.roots[class], &self.roots[usize::from(self.mixed_class == 0)]);
+        let first_class = usize::from(self.mixed_class == 0);
+        let own = &self.roots[class];
+        let first = &self.roots[first_class];
         let factor = |roots: &[f64], i: usize| roots.get(i).map_or([1.0, 0.0], |root| [-root, 1.0]);
         let times = |p: &[f64], [constant, slope]: [f64; 2]| -> Vec<f64> {
             let lower = [0.0].iter().chain(p);
@@ -96,7 +118,8 @@ impl Polynomials {
         };
         let mut reference = vec![0.0; self.degree() + 1];
         let mut difference = reference.clone();
-        (reference[0], difference[0]) = (-1.0, if class == self.mixed_class { 2.0 } else { 0.0 });
+        reference[0] = self.leads[first_class];
+        difference[0] = self.leads[class] - self.leads[first_class];
         for i in 0..self.degree() {
             let (a, b) = (factor(own, i), factor(first, i));
             let change = times(&reference, [a[0] - b[0], a[1] - b[1]]);

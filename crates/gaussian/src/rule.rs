@@ -49,6 +49,17 @@ impl IntervalRule {
         (!self.cuts.is_empty()).then_some(&self.direction)
     }
 
+    /// If the rule depends on |z| alone and gives each class one range of it: the classes from the
+    /// inside out, and the values of |z| between them.
+    pub(crate) fn shells(&self) -> Option<(&[usize], &[f64])> {
+        let is_even = self.classes.iter().eq(self.classes.iter().rev())
+            && self.cuts.iter().copied().eq(self.cuts.iter().rev().map(|cut| -cut));
+        let middle = self.cuts.len() / 2;
+        let classes = &self.classes[middle..];
+        let are_distinct = (1..classes.len()).all(|i| !classes[..i].contains(&classes[i]));
+        (is_even && are_distinct).then_some((classes, &self.cuts[middle..]))
+    }
+
     /// The class of the points with u·x = z.
     pub fn class_at(&self, z: f64) -> usize {
         self.classes[self.cuts.partition_point(|&cut| cut <= z)]

@@ -1,11 +1,14 @@
 //! Predictions against the optimum.
 
+use hardcase_core::bisect;
 use hardcase_noise::NoiseMatrix;
 use hardcase_query::{Risk, bounds};
 use serde::Serialize;
 
 use crate::error::require;
 use crate::{Error, Result};
+
+const RISK: Risk = Risk::constant(0.05);
 
 /// How well some predictions do on test points whose true classes are known.
 ///
@@ -20,6 +23,8 @@ pub struct Score {
     pub error_radius: f64,
     /// `error`, less that of the true classifier on the same points.
     pub excess: f64,
+    /// With probability 0.95, the predictor's excess error on the whole distribution is in this interval.
+    pub excess_interval: [f64; 2],
     /// The fraction of predictions that are not the true class.
     pub clean_error: f64,
 }
@@ -45,9 +50,29 @@ impl Score {
         Ok(Self {
             rows,
             error: parts.error(),
-            error_radius: bounds::hoeffding_radius(rows, Risk::new(0.05).expect("a probability")),
+            error_radius: bounds::hoeffding_radius(rows, RISK),
             excess: parts.excess,
+            excess_interval: excess_interval(noise, parts.excess, rows),
             clean_error: wrong as f64 / rows as f64,
         })
     }
+}
+
+/// A point of class j that is given class i adds Hⱼⱼ − Hⱼᵢ to the excess, which is bounded. Hoeffding's
+/// bound in its relative-entropy form keeps the interval narrow near 0, where good predictors are.
+fn excess_interval(noise: &NoiseMatrix, excess: f64, rows: usize) -> [f64; 2] {
+    let h = noise.entries();
+    let losses = || h.indexed_iter().map(|((j, _), entry)| h[[j, j]] - entry);
+    let least = losses().fold(0.0, f64::min);
+    let range = losses().fold(0.0, f64::max) - least;
+    if range == 0.0 {
+        return [0.0; 2];
+    }
+    let mean = ((excess - least) / range).clamp(0.0, 1.0);
+    let term = |p: f64, q: f64| if p > 0.0 { p * libm::log(p / q) } else { 0.0 };
+    let is_plausible = |q: f64| {
+        rows as f64 * (term(mean, q) + term(1.0 - mean, 1.0 - q)) <= libm::log(2.0 / RISK.get())
+    };
+    let ends = [bisect(0.0..mean, |q| !is_plausible(q)), bisect(mean..1.0, is_plausible)];
+    ends.map(|end| least + range * end)
 }

@@ -7,7 +7,10 @@ use hardcase_noise::NoiseMatrix;
 use hardcase_query::Tolerance;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bases, Instance, Wide};
+use crate::instance::check_dim;
+use crate::{
+    Bases, Combs, Construction, Instance, LatticeEstimate, Result, TradeOff, Unlabelled, Wide,
+};
 
 /// What is known about an [`Instance`]. Nothing in it depends on a direction or a seed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,18 +24,20 @@ pub struct Summary {
     /// The separation σ: the least amount by which a class keeps its label more often than it takes another.
     pub separation: f64,
     /// The distance δ between the teeth of a comb.
-    pub delta: f64,
+    pub delta: Option<f64>,
     /// Half the width of a tooth, ξ, or 0 if that is below the range of `f64`.
-    pub xi: f64,
+    pub xi: Option<f64>,
     /// The inner teeth, which carry the classes, are numbered −m to m.
-    pub m: usize,
+    pub m: Option<usize>,
+    /// The base distributions, if they are not combs.
+    pub bases: Option<Construction>,
     /// The number of coordinates N, before any lift.
     pub dim: usize,
-    /// The degree of the true classifier's polynomials, 4m + 2.
+    /// The degree of the true classifier's polynomials.
     pub degree: usize,
     /// log₁₀ of the number of features d after the lift.
     pub log10_lifted_dim: f64,
-    /// The mass P of the inner teeth, which is that of all classes but the mixed one.
+    /// The mass P of all classes but the mixed one.
     pub pr_in: f64,
     /// The probability of each true class.
     pub class_masses: Vec<f64>,
@@ -53,8 +58,38 @@ pub struct Summary {
     pub detection_samples: Option<f64>,
     /// The sample size N/b₁ at which that shift reveals v, if it is a finite `f64`.
     pub recovery_samples: Option<f64>,
-    /// See [`Instance::lattice_reach`].
+    /// The sample size N/2b₂ at which the labels' second moments reveal v, if it is a finite `f64`.
+    pub spectral_samples: Option<f64>,
+    /// How many moments of v·x equal the Gaussian's, given any label.
+    #[serde(default)]
+    pub matched_moments: usize,
+    /// The χ² divergence of the data from the null, if it is a finite `f64`.
+    pub chi_squared: Option<f64>,
+    /// The bound at every tolerance.
+    #[serde(flatten)]
+    pub trade_off: TradeOff,
+    /// The BKZ block size that should find v without labels, if any should.
+    pub lattice_block: Option<usize>,
+    /// The largest dimension that the lattice attack should solve on one core, or 0.
     pub lattice_reach: f64,
+    /// The rest of that estimate, if the points lie near a lattice.
+    pub lattice: Option<LatticeEstimate>,
+}
+
+/// What is known about an [`Unlabelled`] distribution. The fields mean what those of [`Summary`] do.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[allow(missing_docs, reason = "`Summary` explains them")]
+pub struct UnlabelledSummary {
+    pub bases: Construction,
+    pub dim: usize,
+    pub tolerance: f64,
+    pub log10_queries: Option<f64>,
+    pub matched_moments: usize,
+    pub chi_squared: f64,
+    #[serde(flatten)]
+    pub trade_off: TradeOff,
+    pub lattice_block: Option<usize>,
+    pub lattice: Option<LatticeEstimate>,
 }
 
 /// A reason why a data set may be easier than its certificate suggests.
@@ -65,8 +100,10 @@ pub enum Caution {
     Detectable { rows: u64, threshold: f64 },
     /// There are enough rows to find the direction.
     Recoverable { rows: u64, threshold: f64 },
-    /// The dimension is not safely beyond [`Instance::lattice_reach`].
-    Lattice { dim: usize, reach: f64 },
+    /// There are enough rows for the second moments to give the direction.
+    Spectral { rows: u64, threshold: f64 },
+    /// Lattice reduction is estimated to take fewer than 2¹²⁸ operations.
+    Lattice(LatticeEstimate),
 }
 
 impl fmt::Display for Caution {
@@ -80,10 +117,13 @@ impl fmt::Display for Caution {
                 f,
                 "{rows} rows pass the {threshold:.1e} at which the class means reveal the hidden direction"
             ),
-            Self::Lattice { dim, reach } => write!(
+            Self::Spectral { rows, threshold } => write!(
                 f,
-                "N = {dim} is under three times the estimated reach of lattice reduction (N ≈ {reach:.0}), \
-                 which may find the hidden direction without labels"
+                "{rows} rows pass the {threshold:.1e} at which the class variances reveal the hidden direction"
+            ),
+            Self::Lattice(estimate) => write!(
+                f,
+                "lattice reduction should find the hidden direction without labels: {estimate}"
             ),
         }
     }
@@ -94,12 +134,11 @@ impl Summary {
     pub fn cautions(&self, rows: u64) -> Vec<Caution> {
         let passed =
             |threshold: Option<f64>| threshold.filter(|&threshold| rows as f64 >= threshold);
-        let dim = self.dim;
-        let reach = self.lattice_reach;
         let cautions = [
             passed(self.detection_samples).map(|threshold| Caution::Detectable { rows, threshold }),
             passed(self.recovery_samples).map(|threshold| Caution::Recoverable { rows, threshold }),
-            ((dim as f64) < 3.0 * reach).then_some(Caution::Lattice { dim, reach }),
+            passed(self.spectral_samples).map(|threshold| Caution::Spectral { rows, threshold }),
+            self.lattice.filter(LatticeEstimate::is_in_reach).map(Caution::Lattice),
         ];
         cautions.into_iter().flatten().collect()
     }
@@ -118,9 +157,11 @@ impl Instance {
         let dim = self.dim();
         let tolerance = tolerance.get();
         let condition = family.condition();
-        let combs = family.bases();
+        let bases = family.bases();
+        let combs = bases.combs();
+        let lattice = self.lattice().and_then(|lattice| lattice.estimate(dim));
         let correlation = family.correlation();
-        let certificate = correlation.certificate(dim, tolerance);
+        let trade_off = correlation.trade_off(dim, tolerance);
         let finite =
             |samples: Option<Wide>| samples.map(Wide::to_f64).filter(|size| size.is_finite());
         Summary {
@@ -128,25 +169,55 @@ impl Instance {
             mixed_class: condition.mixed_class(),
             weights: condition.weights().to_vec(),
             separation: family.matrix().separation(),
-            delta: combs.delta(),
-            xi: combs.xi().to_f64(),
-            m: combs.m(),
+            delta: combs.map(Combs::delta),
+            xi: combs.map(|combs| combs.xi().to_f64()),
+            m: combs.map(Combs::m),
+            bases: bases.mixtures().map(|mixtures| mixtures.construction().clone()),
             dim,
             degree: self.degree(),
             log10_lifted_dim: self.ln_lifted_dim() / LN_10,
-            pr_in: combs.inner_mass().to_f64(),
+            pr_in: bases.inner_mass().to_f64(),
             class_masses: family.class_masses(),
             opt: family.opt(),
             constant_error: family.constant_error(),
             alpha: family.alpha(),
             tolerance,
-            log10_queries: certificate
-                .map(|found| found.log10_queries())
-                .filter(|&log10| log10 > 0.0),
+            log10_queries: trade_off.at(tolerance).map(|point| point.log10_queries),
             covers_learning: tolerance <= family.alpha() / 2.0,
             detection_samples: finite(correlation.detection_samples(dim)),
             recovery_samples: finite(correlation.recovery_samples(dim)),
-            lattice_reach: self.lattice_reach(),
+            spectral_samples: finite(correlation.spectral_samples(dim)),
+            matched_moments: correlation.matched_moments(),
+            chi_squared: finite(Some(family.chi_squared())),
+            trade_off,
+            lattice_block: lattice.map(|estimate| estimate.block),
+            lattice_reach: lattice.map_or(0.0, |estimate| estimate.lattice.reach() as f64),
+            lattice,
         }
+    }
+}
+
+impl Unlabelled {
+    /// Works out its properties in `dim` dimensions, and its certificate at `tolerance`.
+    ///
+    /// # Errors
+    /// If the dimension is outside 2 to [`Instance::MAX_DIM`].
+    pub fn certify(&self, dim: usize, tolerance: Tolerance) -> Result<UnlabelledSummary> {
+        check_dim(dim)?;
+        let tolerance = tolerance.get();
+        let correlation = self.correlation();
+        let trade_off = correlation.trade_off(dim, tolerance);
+        let lattice = self.lattice().and_then(|lattice| lattice.estimate(dim));
+        Ok(UnlabelledSummary {
+            bases: Construction { shared: self.pieces().to_vec(), classes: Vec::new() },
+            dim,
+            tolerance,
+            log10_queries: trade_off.at(tolerance).map(|point| point.log10_queries),
+            matched_moments: correlation.matched_moments(),
+            chi_squared: self.chi_squared(),
+            trade_off,
+            lattice_block: lattice.map(|estimate| estimate.block),
+            lattice,
+        })
     }
 }

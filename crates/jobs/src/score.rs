@@ -27,6 +27,8 @@ pub struct Scored {
     pub error_radius: f64,
     /// `error`, less that of the true classifier on the same points.
     pub excess: f64,
+    /// With probability 0.95, the excess on the whole distribution is in this interval.
+    pub excess_interval: [f64; 2],
     /// The fraction of predictions that are not the true class.
     pub clean_error: f64,
     /// The least possible error on the distribution.
@@ -60,8 +62,14 @@ impl Score {
         };
         check_count(classes.len(), manifest)?;
         control.check()?;
-        let hardcase_gaussian::Score { rows, error, error_radius, excess, clean_error } =
-            hardcase_gaussian::Score::new(&manifest.noise, truth, &classes)?;
+        let hardcase_gaussian::Score {
+            rows,
+            error,
+            error_radius,
+            excess,
+            excess_interval,
+            clean_error,
+        } = hardcase_gaussian::Score::new(&manifest.noise, truth, &classes)?;
         let constant_error = match manifest.origin {
             Origin::Gaussian { constant_error, .. } => Some(constant_error),
             Origin::Planted { .. } => None,
@@ -72,6 +80,7 @@ impl Score {
             error,
             error_radius,
             excess,
+            excess_interval,
             clean_error,
             opt: manifest.opt,
             constant_error,
@@ -144,7 +153,15 @@ fn check_count(count: usize, manifest: &Manifest) -> Result<()> {
 
 impl Display for Scored {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self { error, error_radius, excess, clean_error, opt, .. } = self;
+        let Self {
+            error,
+            error_radius,
+            excess,
+            excess_interval: [low, high],
+            clean_error,
+            opt,
+            ..
+        } = self;
         writeln!(
             f,
             "Error             {error:.4} ± {error_radius:.4} (95%), averaged over the label noise"
@@ -153,7 +170,10 @@ impl Display for Scored {
         if let Some(constant_error) = self.constant_error {
             writeln!(f, "Constant's error  {constant_error:.4}")?;
         }
-        writeln!(f, "Excess            {excess:.4} over the true classifier on the same points")?;
+        writeln!(
+            f,
+            "Excess            {excess:.4} (95%: {low:.4} to {high:.4}) over the true classifier on the same points"
+        )?;
         writeln!(f, "Wrong classes     {:.2}% of the predictions", 100.0 * clean_error)
     }
 }

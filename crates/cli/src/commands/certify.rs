@@ -1,7 +1,10 @@
 //! `hardcase certify`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
+use hardcase_io::Output;
 use hardcase_jobs::Control;
 use hardcase_jobs::certify::Preset;
 
@@ -13,20 +16,37 @@ use crate::report::Report;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hardcase certify hard3
+  hardcase certify pancakes --svg curve.svg
+  hardcase certify --bases data/slabs.json --dim 100
   hardcase certify hard4 --dim 1000 --tolerance 1e-3
   hardcase certify --matrix data/hard3.csv --delta 0.5 --xi 1e-8 -m 2 --dim 100 --tolerance 1e-6")]
 pub(crate) struct Args {
     /// A ready-made instance; `linear` is a demonstration, and not hard
     #[arg(value_parser = PossibleValuesParser::new(Preset::ALL.map(Preset::name)))]
     preset: Option<String>,
+    /// Draw the curve of queries against tolerance into this file
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long, requires = "svg")]
+    force: bool,
     #[command(flatten)]
     instance: InstanceArgs,
 }
 
 impl Args {
     pub(crate) fn run(self, _: &Options) -> Result<Report> {
-        let (job, reading) = self.instance.load(self.preset.as_deref())?;
+        let svg = self
+            .svg
+            .map(|path| Output::new(path, self.force, &self.instance.paths()))
+            .transpose()?;
+        let (job, readings) = self.instance.load(self.preset.as_deref())?;
         let certified = job.run(&Control::new())?;
-        Ok(Report::of(&certified)?.with_optional_input("input", reading.as_ref()))
+        let mut report = Report::of(&certified)?;
+        if let Some(svg) = &svg {
+            svg.write(|file| file.write_all(certified.to_svg().as_bytes()))?;
+            report = report.beside(svg);
+        }
+        Ok(readings.add_to(report))
     }
 }

@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hardcase_cube::Family;
-use hardcase_io::Reading;
-use hardcase_jobs::generate::{Gaussian, Planted, Precision, Problem, Variant};
+use hardcase_jobs::generate::{Gaussian, Planted, Precision, Preset, Problem, Variant};
 use hardcase_jobs::{Generate, Shard};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
-use crate::instance::InstanceArgs;
+use crate::instance::{InstanceArgs, Readings};
 use crate::options::Options;
 use crate::progress::watched;
 use crate::report::Report;
@@ -19,12 +18,13 @@ use crate::report::Report;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hardcase generate hard3 -o hard3
+  hardcase generate --bases data/slabs.json --dim 100 -o own
   hardcase generate linear --lift --labels invertible --seed 1 -o control
   hardcase generate hard4 --rows 10000000 --seed \"$SECRET\" --shard 0/8 -o part0
   hardcase generate parity -k 3 --dim 64 --noise 0.2 -o planted")]
 pub(crate) struct Args {
     /// A Gaussian instance (`linear` is a demonstration, and not hard), or a concept to plant in a Boolean table
-    #[arg(value_parser = ["linear", "hard3", "hard4", "parity", "junta", "tree"])]
+    #[arg(value_parser = PossibleValuesParser::new(Preset::ALL.map(Preset::name).into_iter().chain(["parity", "junta", "tree"])))]
     preset: Option<String>,
     /// The folder to write
     #[arg(short, long, value_name = "DIR")]
@@ -71,8 +71,8 @@ where
 
 impl Args {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
-        let (problem, reading) = match self.preset.as_deref().and_then(|name| name.parse().ok()) {
-            Some(family) => (self.planted(family)?, None),
+        let (problem, readings) = match self.preset.as_deref().and_then(|name| name.parse().ok()) {
+            Some(family) => (self.planted(family)?, Readings::default()),
             None => self.gaussian()?,
         };
         let job = Generate {
@@ -83,15 +83,15 @@ impl Args {
             seed: options.seed,
         };
         let generated = watched(|control| job.write(&self.out, self.force, control))?;
-        Ok(Report::of(&generated)?.with_optional_input("input", reading.as_ref()))
+        Ok(readings.add_to(Report::of(&generated)?))
     }
 
-    fn gaussian(&self) -> Result<(Problem, Option<Reading>)> {
+    fn gaussian(&self) -> Result<(Problem, Readings)> {
         ensure!(
             self.k.is_none() && self.noise.is_none(),
             "-k and --noise are for parity, junta and tree"
         );
-        let (instance, reading) = self.instance.load(self.preset.as_deref())?;
+        let (instance, readings) = self.instance.load(self.preset.as_deref())?;
         let default = Gaussian::from(instance);
         let gaussian = Gaussian {
             labels: self.labels.unwrap_or(default.labels),
@@ -99,7 +99,7 @@ impl Args {
             dtype: self.dtype.unwrap_or(default.dtype),
             ..default
         };
-        Ok((gaussian.into(), reading))
+        Ok((gaussian.into(), readings))
     }
 
     fn planted(&self, family: Family) -> Result<Problem> {

@@ -47,6 +47,7 @@ fn reports() {
     let scratch = Scratch::new();
     insta::assert_snapshot!("certify_hard3", text(&["certify", "hard3"]));
     insta::assert_snapshot!("certify_linear", text(&["certify", "linear"]));
+    insta::assert_snapshot!("certify_pancakes", text(&["certify", "pancakes"]));
     let (set, table) = (scratch.path("set"), scratch.path("table"));
     insta::assert_snapshot!(
         "generate_linear",
@@ -77,6 +78,48 @@ fn certify_takes_a_users_matrix_in_any_class_order() {
         assert!((own[key].as_f64().unwrap() - preset[key].as_f64().unwrap()).abs() < 1e-9, "{key}");
     }
     assert!(json(&["certify", "hard3", "--tolerance", "1e-6"])["log10_queries"].is_null());
+}
+
+#[test]
+fn only_many_queries_at_a_fine_tolerance_are_called_hard() {
+    let says_hard =
+        |tolerance| text(&["certify", "hard3", "--tolerance", tolerance]).contains("SQ-hard");
+    assert_eq!(["1e-3", "4e-3", "0.2"].map(says_hard), [false, true, false]);
+}
+
+#[test]
+fn a_file_of_bases_gives_a_bound_a_figure_and_a_scored_data_set() {
+    let scratch = Scratch::new();
+    let own = format!("--bases {}/data/slabs.json --dim 100", crate::run::ROOT);
+    let svg = scratch.path("curve.svg");
+    let certified = json(&[&["certify", "--svg", &svg], &words(&own)[..]].concat());
+    assert!(
+        certified["log10_queries"].as_f64().unwrap() > 12.0 && certified["lattice_block"].is_null()
+    );
+    let curve = certified["curve"].as_array().unwrap();
+    assert!(curve.iter().any(|point| point["log10_queries"] == certified["log10_queries"]));
+    assert!(fs::read_to_string(svg).unwrap().contains("Certified lower bound"));
+
+    assert_eq!(scratch.generate("set", &format!("{own} --rows 500"))["version"], 2);
+    let score = json(&["score", &scratch.path("set"), &scratch.path("set/key/test.npy")]);
+    assert_eq!(score["opt"], certified["opt"]);
+    assert_eq!(score["excess_interval"][0], 0.0);
+}
+
+#[test]
+fn one_distribution_is_certified_against_the_gaussian() {
+    let scratch = Scratch::new();
+    let uniform = r#"{"shared": [{"shape": "tooth", "at": 0, "half_width": 1.7320508075688772}]}"#;
+    let file = scratch.file("uniform.json", uniform);
+    let certified = json(&["certify", "--bases", &file, "--dim", "1000"]);
+    assert!(
+        certified["matched_moments"] == 3 && certified["log10_queries"].as_f64().unwrap() > 3.0
+    );
+    let out = scratch.path("set");
+    assert_refused(&["generate", "--bases", &file, "--dim", "9", "-o", &out], "no classes");
+    let misspelt = scratch.file("misspelt.json", uniform.replace("half_width", "width"));
+    assert_refused(&["certify", "--bases", &misspelt, "--dim", "9"], "unknown field `width`");
+    assert_refused(&["certify", "pancakes", "--xi", "0.01"], "not combs");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use hardcase_query::{SqOracle, Tolerance};
 use ndarray::{Array2, ArrayView2};
 
 use crate::direction::{inner, unit};
-use crate::{Combs, Family, Integrable, IntervalRule, Steps};
+use crate::{AnyBases, Family, Integrable, IntervalRule, Steps};
 
 /// A statistical query must be bounded, so a coordinate is read through a staircase on ±`RANGE`.
 const RANGE: f64 = 6.0;
@@ -15,7 +15,7 @@ const STAIRS: usize = 49;
 /// So E\[μ_y·x\] = b₁·v, where b₁ = Σ H_ky μ_y² is the first term of the correlation series. This is why
 /// the certificate is weak at tolerances below √b₁.
 #[derive(Clone, Debug)]
-pub struct FirstMoment<'a, B = Combs> {
+pub struct FirstMoment<'a, B = AnyBases> {
     family: &'a Family<B>,
     /// μ_y over the largest |μ_y|.
     weights: Vec<f64>,

@@ -3,11 +3,12 @@
 //! A shift changes an expectation by about ξ, which may be 10⁻³⁰. So the change is expanded in powers
 //! of the shift, and never found by subtracting two expectations.
 
-use ndarray::{Array1, Array2, Zip};
+use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{Combs, Nodes, gaussian};
-use crate::{Integrable, Wide, quadrature};
+use super::{Combs, Nodes};
+use crate::hermite::{self, gaussian};
+use crate::{Integrable, Result, Wide, quadrature};
 
 /// The series in the shift s cancels by a factor exp(s√t). Past this s√t, subtraction loses less.
 const SERIES_REACH: f64 = 8.0;
@@ -95,30 +96,10 @@ fn shift_series(shift: Wide, inner: &[Wide]) -> Wide {
     sum
 }
 
-/// ∫ hₜ(z − shift)·A₁ over the nodes, in parts that fit the first-level cache.
+/// ∫ hₜ(z − shift)·A₁ over the nodes.
 fn hermite_integrals(nodes: &Nodes, shift: f64, degree: usize) -> Vec<Wide> {
-    const PART: usize = 1024;
-    let parts = nodes.points.par_chunks(PART).zip(nodes.weights.par_chunks(PART));
-    let parts: Vec<_> =
-        parts.map(|(points, weights)| hermite_sums(points, weights, shift, degree)).collect();
-    (0..=degree).map(|t| nodes.scale * parts.iter().map(|part| part[t]).sum::<f64>()).collect()
-}
-
-/// Σ weight·hₜ(z − shift). The recurrence starts from the weights, so it cannot overflow.
-fn hermite_sums(points: &[f64], weights: &[f64], shift: f64, degree: usize) -> Vec<f64> {
-    let points = Array1::from_iter(points.iter().map(|z| z - shift));
-    let mut before = Array1::zeros(points.len());
-    let mut now = Array1::from(weights.to_vec());
-    let sum = |t: usize| {
-        let root = (t as f64).sqrt();
-        let next_scale = ((t + 1) as f64).sqrt().recip();
-        Zip::from(&mut before).and(&now).and(&points).for_each(|before: &mut f64, now, z| {
-            *before = (z * now - root * *before) * next_scale;
-        });
-        std::mem::swap(&mut before, &mut now);
-        before.sum()
-    };
-    (0..=degree).map(sum).collect()
+    let sums = hermite::sums(&nodes.points, &nodes.weights, shift, degree);
+    sums.into_iter().map(|sum| nodes.scale * sum).collect()
 }
 
 impl Integrable for Combs {
@@ -142,6 +123,10 @@ impl Integrable for Combs {
             *own = shared + self.height() * nodes.integrate(|z| libm::exp(s * (s / 2.0 - z)));
         }
         chi
+    }
+
+    fn check_integrals(&self) -> Result<()> {
+        Ok(())
     }
 
     fn envelope(&self, base: usize) -> f64 {

@@ -9,8 +9,10 @@ use std::ops::RangeInclusive;
 use rand::distr::weighted::WeightedIndex;
 use rand::{Rng, RngExt};
 
+use crate::bases::survives;
 use crate::error::require;
-use crate::{Bases, Draw, Error, Result, Wide, quadrature};
+use crate::hermite::gaussian;
+use crate::{Bases, Draw, Error, Lattice, Result, Wide, quadrature};
 
 /// Beyond this a Gaussian has less mass than one step of a 53-bit uniform draw.
 const SAMPLED_REACH: f64 = 9.0;
@@ -153,6 +155,18 @@ impl Combs {
         }
     }
 
+    /// The multiples of δ, with the spread of the points around them when comb i has probability `weights[i]`.
+    pub(crate) fn lattice(&self, weights: &[f64]) -> Lattice {
+        // In units of ξ: a tooth has variance ⅓, and an inner one is shifted by 4i.
+        let moment = |power: i32| {
+            let shifts = weights.iter().zip(0u32..).map(|(a, i)| a * f64::from(4 * i).powi(power));
+            self.inner_mass.to_f64() * shifts.sum::<f64>()
+        };
+        let variance = 1.0 / 3.0 + moment(2) - moment(1) * moment(1);
+        // No stored point is nearer to its tooth than rounding leaves it.
+        Lattice { spacing: self.delta, noise: (self.proposal.xi * variance.sqrt()).max(1e-15) }
+    }
+
     fn normaliser(&self) -> f64 {
         1.0 + self.excess.to_f64()
     }
@@ -193,11 +207,6 @@ impl Combs {
         let peak = Wide::exp(-nearest * nearest / 2.0) / TAU.sqrt();
         Nodes { scale: peak * (self.delta / (2.0 * self.normaliser())), points, weights }
     }
-}
-
-/// φ, the density of N(0, 1).
-fn gaussian(x: f64) -> f64 {
-    libm::exp(-x * x / 2.0) / TAU.sqrt()
 }
 
 /// The distance from 0 to the tooth around `centre`.
@@ -243,6 +252,10 @@ impl Bases for Combs {
         self.outer_mass
     }
 
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Exact, by rejection: a uniform point of a proposed tooth is kept in proportion to φ.
     #[inline]
     fn draw(&self, base: usize, rng: &mut impl Rng) -> Draw {
@@ -252,10 +265,7 @@ impl Bases for Combs {
             let centre = tooth as f64 * self.delta;
             let z = centre + xi * (2.0 * rng.random::<f64>() - 1.0);
             let peak = nearest_point(centre, *xi);
-            let fall = (z * z - peak * peak) / 2.0;
-            let coin = rng.random::<f64>();
-            // 1 − t ≤ e⁻ᵗ nearly always decides without the exponential.
-            if coin < 1.0 - fall || coin < libm::exp(-fall) {
+            if survives((z * z - peak * peak) / 2.0, rng) {
                 let inner = tooth.unsigned_abs() <= self.m as u64;
                 let shifts = 4 * base as i64 * i64::from(inner);
                 return Draw { position: z - shifts as f64 * xi, inner };

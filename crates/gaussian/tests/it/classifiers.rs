@@ -19,7 +19,7 @@ fn rule_polynomials_and_linear_classifier_give_the_sampled_classes() {
         assert_eq!(source.truth().predict(sample.points.view()), sample.truth);
 
         let polynomials = Polynomials::new(&family);
-        assert_eq!(polynomials.degree(), 4 * family.bases().m() + 2);
+        assert_eq!(polynomials.degree(), 4 * family.bases().combs().unwrap().m() + 2);
         let along = sample.points.dot(&ArrayView1::from(v));
         assert_eq!(along.mapv(|z| polynomials.class_at(z)).to_vec(), sample.truth);
 

@@ -71,7 +71,10 @@ fn masses_and_errors() {
         assert_all_close(family.condition().weights().iter().copied(), &case["a"]);
         assert_close(family.matrix().separation(), &case["separation"]);
         assert_close(instance.degree() as f64, &case["degree"]);
-        assert_close(family.bases().normaliser_excess(), &case["normaliser_minus_1"]);
+        assert_close(
+            family.bases().combs().unwrap().normaliser_excess(),
+            &case["normaliser_minus_1"],
+        );
         assert_close(family.bases().inner_mass(), &case["pr_in"]);
         assert_all_close(family.class_masses(), &case["class_masses"]);
         assert_close(family.opt(), &case["opt"]);
@@ -85,7 +88,7 @@ fn moments_and_hermite_coefficients() {
     for case in cases() {
         let instance = instance(&case, 2);
         let family = instance.family();
-        let combs = instance.family().bases();
+        let combs = instance.family().bases().combs().unwrap();
         let (hermite, chi, coupling) = (combs.hermite(24), combs.chi(), family.coupling());
         for (base, expected) in list(&case["base"]).iter().enumerate() {
             assert_all_close(combs.moment_gaps(base, 24), &expected["moment_gaps"]);

@@ -1,31 +1,72 @@
 use hardcase_gaussian::noise::HardCondition;
 use hardcase_gaussian::{
-    Bases, Combs, Error, Instance, Packing, Preset, Seed, Wide, sampling_tolerance,
+    Bases, Caution, Combs, Error, Instance, Packing, Preset, Score, Seed, Wide, sampling_tolerance,
 };
 
 use crate::three_classes;
 
 #[test]
-fn the_hard_presets_stay_clear_of_every_known_attack() {
+fn the_hard_presets_leak_nothing_through_moments_at_their_own_rows() {
     for preset in Preset::ALL {
         let summary = preset.instance().certify(sampling_tolerance(preset.rows()));
-        if preset == Preset::Linear {
-            assert_eq!(summary.log10_queries, None);
+        let Some(bound) = summary.trade_off.at(summary.tolerance) else {
+            assert_eq!(preset, Preset::Linear);
             continue;
-        }
-        assert_eq!(summary.cautions(2 * preset.rows()), []);
-        assert_eq!(summary.cautions(u64::MAX).len(), 2);
-        assert!(summary.log10_queries.unwrap() > 25.0 && summary.covers_learning);
-        assert!(summary.detection_samples.unwrap() > 25.0 * preset.rows() as f64);
-        assert!(summary.dim as f64 > 3.0 * summary.lattice_reach);
+        };
+        assert!(bound.is_hard() && summary.covers_learning, "{preset:?}");
+        let cautions = summary.cautions(10 * preset.rows());
+        assert!(cautions.iter().all(|caution| matches!(caution, Caution::Lattice(_))));
+        assert_eq!(cautions.is_empty(), summary.bases.is_some(), "{preset:?}");
     }
+}
+
+#[test]
+fn the_cost_is_where_the_two_alternatives_cross() {
+    let correlation = Preset::Pancakes.instance().family().correlation();
+    let cost = correlation.log10_cost(200).unwrap();
+    let queries = |cost: f64| correlation.certificate(200, 10f64.powf(-cost / 2.0)).unwrap();
+    assert!(queries(cost - 1e-9).log10_queries() >= cost);
+    assert!(queries(cost + 0.05).log10_queries() < cost + 0.05);
+}
+
+#[test]
+fn the_lattice_estimate_agrees_with_a_scan_over_the_rows() {
+    // From a separate program that tries every number of rows, with σ measured on samples.
+    for (preset, scanned) in [(Preset::Hard3, 163), (Preset::Hard4, 137)] {
+        let lattice = preset.instance().lattice().unwrap();
+        let estimate = lattice.estimate(200).unwrap();
+        assert!(estimate.block.abs_diff(scanned) <= 1, "{estimate:?}");
+        let is_in_reach = |dim| lattice.estimate(dim).unwrap().is_in_reach();
+        assert!(is_in_reach(estimate.safe_dim - 1) && !is_in_reach(estimate.safe_dim));
+    }
+}
+
+#[test]
+fn the_interval_for_the_excess_covers_and_is_narrow_near_zero() {
+    // Every wrong prediction here costs the most, 0.6, so the excess is 0.6 times a binomial rate.
+    let noise = HardCondition::equation_1().matrix().clone();
+    let interval = |wrong: usize| {
+        let predictions = Vec::from_iter((0..100).map(|row| usize::from(row < wrong)));
+        Score::new(&noise, &[0; 100], &predictions).unwrap().excess_interval
+    };
+    for rate in [0.01f64, 0.2, 0.5, 0.97] {
+        let misses =
+            |&wrong: &usize| !(interval(wrong)[0]..=interval(wrong)[1]).contains(&(0.6 * rate));
+        let chance = |wrong: usize| {
+            let ways = hardcase_core::counting::binomial(100, wrong);
+            ways * rate.powi(wrong as i32) * (1.0 - rate).powi(100 - wrong as i32)
+        };
+        assert!((0..=100).filter(misses).map(chance).sum::<f64>() <= 0.05);
+    }
+    let [low, high] = interval(0);
+    assert!(low == 0.0 && (high - 0.6 * (1.0 - 0.025f64.powf(0.01))).abs() < 1e-12);
 }
 
 #[test]
 fn theorem_6_2_takes_the_least_m_that_makes_the_mixed_class_rare() {
     for (k, dim) in [(3, 10), (10, 400), (4, 10_000)] {
         let instance = Instance::theorem_6_2(k, 0.01, dim).unwrap();
-        let combs = instance.family().bases();
+        let combs = instance.family().bases().combs().unwrap();
         let rare = Wide::from((k as f64).powi(-3));
         let fewer = Combs::new(k - 1, combs.delta(), combs.xi(), combs.m() - 1).unwrap();
         assert!(combs.outer_mass() <= rare && fewer.outer_mass() > rare);
@@ -35,7 +76,7 @@ fn theorem_6_2_takes_the_least_m_that_makes_the_mixed_class_rare() {
 #[test]
 fn theorem_6_1_can_be_analysed_where_xi_underflows() {
     let instance = Instance::theorem_6_1(0.1, Instance::MAX_DIM).unwrap();
-    assert_eq!(instance.family().bases().m(), 1000);
+    assert_eq!(instance.family().bases().combs().unwrap().m(), 1000);
     // So fine a comb has the Gaussian's mass on ±(m + ½)δ.
     let gaussian_mass = libm::erf(0.10005 / std::f64::consts::SQRT_2);
     assert!((instance.family().alpha() - 0.1 * gaussian_mass).abs() < 1e-10);

@@ -4,6 +4,7 @@ mod attacks;
 mod classifiers;
 mod golden;
 mod instances;
+mod mixtures;
 mod oracles;
 mod own_bases;
 mod sampling;

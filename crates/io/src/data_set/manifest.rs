@@ -13,7 +13,8 @@ use serde_json::Value;
 use crate::{Error, Input, Result};
 
 const FORMAT: &str = "hardcase data set";
-const VERSION: u64 = 1;
+/// Version 2 allows base distributions that are not combs. Everything that it adds to version 1 has a default.
+const VERSION: u64 = 2;
 
 /// What is public about a data set. None of it depends on the seed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,7 +121,7 @@ impl Manifest {
         let json: Value =
             serde_json::from_str(&Input::open(&path)?.into_text()?).map_err(damaged)?;
         match (json["format"].as_str(), json["version"].as_u64()) {
-            (Some(FORMAT), Some(VERSION)) => serde_json::from_value(json).map_err(damaged),
+            (Some(FORMAT), Some(1..=VERSION)) => serde_json::from_value(json).map_err(damaged),
             (Some(FORMAT), Some(version)) if version > VERSION => Err(refusal(format!(
                 "it has format version {version}, and this hardcase reads up to {VERSION}; upgrade hardcase"
             ))),
@@ -137,6 +138,11 @@ impl Manifest {
             #[serde(flatten)]
             manifest: &'a Manifest,
         }
-        serde_json::json!(Versioned { format: FORMAT, version: VERSION, manifest: self })
+        // A set gets the lowest version that can describe it, so that older readers take it.
+        let version = match &self.origin {
+            Origin::Gaussian { instance, .. } if instance.bases.is_some() => VERSION,
+            _ => 1,
+        };
+        serde_json::json!(Versioned { format: FORMAT, version, manifest: self })
     }
 }

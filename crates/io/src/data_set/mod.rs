@@ -3,10 +3,12 @@
 //! Only `key/` depends on the seed other than through the rows themselves.
 
 mod array;
+mod construction;
 mod manifest;
 mod scoring;
 mod writer;
 
+pub use construction::read_construction;
 pub use manifest::{Manifest, Origin, Precision, Rows};
 pub use scoring::{AnswerKey, Predictions};
 pub use writer::{Block, DataSetWriter, Features, Key, SplitWriter};

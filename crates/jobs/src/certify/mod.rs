@@ -1,21 +1,24 @@
 //! The exact properties of a hidden-direction instance, and its lower bound.
 
+mod figure;
 mod text;
 
 use hardcase_core::{Control, Error, Result, Tolerance};
-use hardcase_gaussian::{Instance, sampling_tolerance};
+use hardcase_gaussian::{
+    AnyBases, Combs, Instance, Mixtures, TradeOff, Unlabelled, sampling_tolerance,
+};
 use hardcase_noise::{HardCondition, NoiseMatrix};
 use serde::Serialize;
 
-pub use hardcase_gaussian::{Preset, Summary};
+pub use hardcase_gaussian::{Construction, CurvePoint, Piece, Preset, Summary, UnlabelledSummary};
 
 /// Training rows, where no preset says otherwise.
 const USUAL_ROWS: u64 = 50_000;
 
 /// Works out an instance's optimum and its statistical-query lower bound.
 ///
-/// Each parameter that is given replaces the preset's. With no preset, the matrix, δ, ξ, m and the
-/// dimension are all needed.
+/// Each parameter that is given replaces the preset's. With no preset, it needs the dimension and
+/// either `bases`, or the matrix, δ, ξ and m.
 #[derive(Clone, Debug, Default)]
 pub struct Certify {
     /// A ready-made instance.
@@ -24,6 +27,9 @@ pub struct Certify {
     pub matrix: Option<NoiseMatrix>,
     /// The names of its classes. Names that only count from 0 are dropped.
     pub class_names: Option<Vec<String>>,
+    /// Base distributions of one's own, in place of combs. Two of them take the matrix of the paper's
+    /// Equation (1) by default. With no classes, the problem has no labels.
+    pub bases: Option<Construction>,
     /// δ, the distance between the teeth of the combs.
     pub delta: Option<f64>,
     /// ξ, half the width of a tooth.
@@ -41,12 +47,38 @@ pub struct Certify {
 pub struct Certified {
     /// Its parameters, its optimum and its lower bound.
     #[serde(flatten)]
-    pub summary: Summary,
+    pub summary: Subject,
     /// The names of classes 0, 1, …, if the matrix has any.
     pub class_names: Option<Vec<String>>,
     /// What the report calls the instance.
     #[serde(skip)]
     title: String,
+}
+
+/// The two kinds of problem that have a certificate.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Subject {
+    /// Classes under label noise.
+    Labelled(Box<Summary>),
+    /// One distribution against the Gaussian.
+    Unlabelled(Box<UnlabelledSummary>),
+}
+
+impl Subject {
+    /// log₁₀ of the queries needed at the tolerance that was asked for, if that is more than one query.
+    pub fn log10_queries(&self) -> Option<f64> {
+        let (trade_off, tolerance) = self.trade_off();
+        trade_off.at(tolerance).map(|point| point.log10_queries)
+    }
+
+    /// The bound at every tolerance, and the tolerance that was asked for.
+    pub fn trade_off(&self) -> (&TradeOff, f64) {
+        match self {
+            Self::Labelled(summary) => (&summary.trade_off, summary.tolerance),
+            Self::Unlabelled(summary) => (&summary.trade_off, summary.tolerance),
+        }
+    }
 }
 
 impl Certify {
@@ -58,10 +90,18 @@ impl Certify {
     /// Certifies the instance.
     ///
     /// # Errors
-    /// A parameter that is missing or out of range, a matrix that cannot be made hard, or cancellation.
+    /// A parameter that is missing or out of range, a matrix that cannot be made hard, base distributions
+    /// that the theorem does not cover, or cancellation.
     pub fn run(&self, control: &Control) -> Result<Certified> {
         control.check()?;
-        let certified = self.certify(&self.instance()?, self.usual_rows())?;
+        let summary = match self.unlabelled() {
+            Some(pieces) => Subject::Unlabelled(Box::new(self.certify_unlabelled(pieces)?)),
+            None => {
+                let tolerance = self.tolerance(self.usual_rows())?;
+                Subject::Labelled(Box::new(self.instance()?.certify(tolerance)))
+            }
+        };
+        let certified = self.describe(summary)?;
         control.advance(1.0);
         Ok(certified)
     }
@@ -71,33 +111,81 @@ impl Certify {
         self.preset.map_or(USUAL_ROWS, Preset::rows)
     }
 
+    /// The tolerance that was given, or else that of `rows` samples.
+    pub(crate) fn tolerance(&self, rows: u64) -> Result<Tolerance> {
+        self.tolerance.map_or(Ok(sampling_tolerance(rows)), Tolerance::new)
+    }
+
     pub(crate) fn instance(&self) -> Result<Instance> {
-        let base = self.preset.map(Preset::instance);
-        let combs = base.as_ref().map(|base| base.family().bases());
-        let condition = match (&self.matrix, &base) {
-            (Some(matrix), _) => HardCondition::find(matrix).map_err(|violation| {
+        if self.unlabelled().is_some() {
+            return Err(Error::unsupported(
+                "the base distributions have no classes, so they can be certified, but give no labelled data",
+            ));
+        }
+        let preset = self.preset.map(Preset::instance);
+        let own = self.bases.clone().map(Mixtures::new).transpose()?;
+        let condition = match (&self.matrix, &preset, &self.bases) {
+            (Some(matrix), ..) => HardCondition::find(matrix).map_err(|violation| {
                 Error::precondition(format!(
                     "the matrix cannot be made hard (`noise check` explains it): {violation}"
                 ))
             })?,
-            (None, Some(base)) => base.family().condition().clone(),
-            (None, None) => return Err(missing("matrix", "the matrix")),
+            (None, Some(preset), _) => preset.family().condition().clone(),
+            (None, None, Some(bases)) if bases.classes.len() == 2 => HardCondition::equation_1(),
+            (None, None, _) => return Err(missing("matrix", "the matrix")),
         };
-        Ok(Instance::new(
-            condition,
-            self.delta.or(combs.map(|combs| combs.delta())).ok_or_else(|| missing("delta", "δ"))?,
-            self.xi.or(combs.map(|combs| combs.xi().to_f64())).ok_or_else(|| missing("xi", "ξ"))?,
-            self.m.or(combs.map(|combs| combs.m())).ok_or_else(|| missing("m", "m"))?,
-            self.dim
-                .or(base.as_ref().map(Instance::dim))
-                .ok_or_else(|| missing("dim", "the dimension"))?,
+        let inherited = preset.as_ref().map(|preset| preset.family().bases());
+        let bases: AnyBases = match own.or_else(|| inherited?.mixtures().cloned()) {
+            Some(mixtures) => self.refuse_comb_parameters().map(|()| mixtures.into())?,
+            None => self.combs(&condition, inherited.and_then(AnyBases::combs))?.into(),
+        };
+        Ok(Instance::with_bases(condition, bases, self.dim(preset.as_ref())?)?)
+    }
+
+    fn combs(&self, condition: &HardCondition, preset: Option<&Combs>) -> Result<Combs> {
+        Ok(Combs::new(
+            condition.matrix().classes() - 1,
+            self.delta.or(preset.map(Combs::delta)).ok_or_else(|| missing("delta", "δ"))?,
+            self.xi
+                .or(preset.map(|combs| combs.xi().to_f64()))
+                .ok_or_else(|| missing("xi", "ξ"))?,
+            self.m.or(preset.map(Combs::m)).ok_or_else(|| missing("m", "m"))?,
         )?)
     }
 
-    /// The certificate of `instance`, by default at the tolerance that `rows` samples give.
-    pub(crate) fn certify(&self, instance: &Instance, rows: u64) -> Result<Certified> {
-        let tolerance = self.tolerance.map_or(Ok(sampling_tolerance(rows)), Tolerance::new)?;
-        let classes = instance.family().matrix().classes();
+    fn dim(&self, preset: Option<&Instance>) -> Result<usize> {
+        self.dim.or(preset.map(Instance::dim)).ok_or_else(|| missing("dim", "the dimension"))
+    }
+
+    fn refuse_comb_parameters(&self) -> Result<()> {
+        if self.m.is_some() || self.delta.or(self.xi).is_some() {
+            let cause = "δ, ξ and m describe combs, and these base distributions are not combs";
+            return Err(Error::parameter(cause));
+        }
+        Ok(())
+    }
+
+    fn unlabelled(&self) -> Option<&[Piece]> {
+        self.bases.as_ref().filter(|bases| bases.classes.is_empty()).map(|bases| &bases.shared[..])
+    }
+
+    fn certify_unlabelled(&self, pieces: &[Piece]) -> Result<UnlabelledSummary> {
+        self.refuse_comb_parameters()?;
+        if self.matrix.is_some() {
+            return Err(Error::parameter("the base distributions have no classes")
+                .with_hint("matrix", "does not apply"));
+        }
+        let distribution = Unlabelled::new(pieces)?;
+        let dim = self.dim(self.preset.map(Preset::instance).as_ref())?;
+        Ok(distribution.certify(dim, self.tolerance(self.usual_rows())?)?)
+    }
+
+    /// Adds the title and the names of the classes.
+    pub(crate) fn describe(&self, summary: Subject) -> Result<Certified> {
+        let classes = match &summary {
+            Subject::Labelled(summary) => summary.matrix.classes(),
+            Subject::Unlabelled(_) => 0,
+        };
         if let Some(names) = self.class_names.as_ref().filter(|names| names.len() != classes) {
             return Err(Error::data(format!(
                 "there are {} names for {classes} classes",
@@ -107,11 +195,12 @@ impl Certify {
         let are_indices =
             |names: &[String]| names.iter().zip(0..).all(|(name, i)| name.parse() == Ok(i));
         let class_names = self.class_names.clone().filter(|names| !are_indices(names));
-        Ok(Certified { summary: instance.certify(tolerance), class_names, title: self.title() })
+        Ok(Certified { summary, class_names, title: self.title() })
     }
 
     fn title(&self) -> String {
         let changed = self.matrix.is_some()
+            || self.bases.is_some()
             || self.m.or(self.dim).is_some()
             || self.delta.or(self.xi).is_some();
         match self.preset {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hardcase_core::{Error, Result, Seed};
 use hardcase_gaussian::{
-    DataSet, LabelledPoints, LiftedClassifier, Polynomials, Preset, Split, Variant,
+    Bases, DataSet, LabelledPoints, LiftedClassifier, Polynomials, Preset, Split, Variant,
 };
 use hardcase_io::data_set::{Block, Features, Key, Manifest, Origin, Precision, Rows};
 use hardcase_noise::Veronese;
@@ -12,8 +12,9 @@ use ndarray::Array2;
 
 use super::sampler::{BLOCK_FEATURES, Prepared, Sampler, Sink};
 use crate::Certify;
+use crate::certify::Subject;
 
-/// The least ξ for `f32`. Rounding a point to that type moves v·x by about 3·10⁻⁸.
+/// The least margin for `f32`. Rounding a point to that type moves v·x by about 3·10⁻⁸.
 const LEAST_F32_MARGIN: f64 = 1e-6;
 
 /// Points that are Gaussian except along one hidden direction, with noisy labels.
@@ -44,7 +45,7 @@ impl Gaussian {
     /// Refuses parameters that the number format cannot represent, and lifts too large for memory.
     pub(super) fn prepare(&self, rows: Rows, seed: Seed) -> Result<Prepared> {
         let instance = self.instance.instance()?;
-        let margin = instance.family().bases().xi();
+        let margin = instance.family().bases().resolution();
         if self.dtype == Precision::F32 && margin < LEAST_F32_MARGIN.into() {
             let least = LEAST_F32_MARGIN;
             return Err(
@@ -64,12 +65,12 @@ impl Gaussian {
             direction.filter(|_| self.lift).map(|v| Polynomials::new(instance.family()).lift(v));
         let linear = linear.transpose()?;
 
-        let certified = self.instance.certify(&instance, rows.train)?;
+        let summary = Box::new(instance.certify(self.instance.tolerance(rows.train)?));
+        let certified = self.instance.describe(Subject::Labelled(summary.clone()))?;
         let (meaning, cautions) = match self.labels {
-            Variant::Hard => (
-                certified.lower_bound(),
-                certified.summary.cautions(rows.train.saturating_add(rows.test)),
-            ),
+            Variant::Hard => {
+                (certified.lower_bound(), summary.cautions(rows.train.saturating_add(rows.test)))
+            }
             Variant::Null => {
                 ("The labels ignore the points, so there is nothing to learn.".into(), vec![])
             }
@@ -97,7 +98,7 @@ impl Gaussian {
                     dtype: self.dtype,
                     lifted: self.lift,
                     class_names: certified.class_names,
-                    instance: Box::new(certified.summary),
+                    instance: summary,
                 },
             },
             key: Key {
@@ -164,7 +165,7 @@ impl GaussianSampler {
         {
             return Err(Error::limit(
                 "the number format cannot represent this lift: after rounding, the linear classifier \
-                 puts a row in the wrong class; raise ξ or lower m",
+                 puts a row in the wrong class; widen the gaps or use fewer teeth",
             ));
         }
         Ok(lifted)

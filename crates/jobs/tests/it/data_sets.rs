@@ -83,8 +83,8 @@ fn version_1_still_opens_and_its_seed_still_gives_its_bytes() {
 #[test]
 fn other_manifests_are_refused_by_name() {
     assert_refused(
-        read_manifest(MANIFEST.replace("\"version\": 1", "\"version\": 2")),
-        "format version 2",
+        read_manifest(MANIFEST.replace("\"version\": 1", "\"version\": 3")),
+        "format version 3",
     );
     assert_refused(read_manifest("{}"), "not the manifest");
     assert_refused(read_manifest(&MANIFEST[..200]), "damaged");

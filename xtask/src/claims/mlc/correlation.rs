@@ -4,7 +4,7 @@ use hardcase_jobs::Chart;
 use hardcase_query::{Rate, Risk};
 use ndarray::array;
 
-use super::shared::{FALSE_ALARMS, along, grid, mean, queries, radius, three_classes};
+use super::shared::{FALSE_ALARMS, along, combs_of, grid, mean, queries, radius, three_classes};
 use ndarray::aview1;
 
 use crate::experiment::{Claim, Findings, Settings, larger, runs, with_interval};
@@ -73,7 +73,7 @@ fn against_samples(settings: Settings, findings: &mut Findings) -> Result<()> {
 fn against_the_paper(findings: &mut Findings) -> Result<()> {
     const ORDER: usize = 8;
     let family = three_classes(0.5, 1e-6, 2)?;
-    let combs = family.bases();
+    let combs = combs_of(&family)?;
     let correlation = family.correlation();
     let nu = (0..2)
         .flat_map(|base| combs.moment_gaps(base, ORDER))

@@ -2,7 +2,7 @@ use anyhow::Result;
 use hardcase_gaussian::Instance;
 use hardcase_noise::{HardCondition, NoiseMatrix};
 
-use super::shared::{FALSE_ALARMS, disagreement, draw, queries, radius};
+use super::shared::{FALSE_ALARMS, combs_of, disagreement, draw, queries, radius};
 use crate::experiment::{Claim, Findings, Settings, larger, smaller};
 
 pub(super) const CLAIM: Claim = Claim {
@@ -37,7 +37,7 @@ fn run(settings: Settings) -> Result<Findings> {
         let certified =
             family.correlation().certificate(DIM, TOLERANCE).map(|found| found.log10_queries());
         let separation = format!("{:.2e}", family.matrix().separation());
-        let m = family.bases().m().to_string();
+        let m = combs_of(family)?.m().to_string();
         rows.push([
             classes.to_string(),
             separation,

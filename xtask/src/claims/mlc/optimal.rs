@@ -86,7 +86,7 @@ fn run(_: Settings) -> Result<Findings> {
     );
 
     let row = |(at, instance): (usize, &Instance)| {
-        let combs = instance.family().bases();
+        let combs = instance.family().bases().combs().expect("the paper uses combs");
         let (ln_d, exponent) = formula[at];
         [
             instance.dim().to_string(),

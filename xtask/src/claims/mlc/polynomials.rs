@@ -2,7 +2,7 @@ use anyhow::{Context, Result};
 use hardcase_gaussian::{Instance, Polynomials};
 use hardcase_noise::HardCondition;
 
-use super::shared::{FALSE_ALARMS, along, disagreement, draw};
+use super::shared::{FALSE_ALARMS, along, combs_of, disagreement, draw};
 use crate::experiment::{Claim, Findings, Settings};
 
 pub(super) const CLAIM: Claim = Claim {
@@ -38,7 +38,7 @@ fn run(settings: Settings) -> Result<Findings> {
         let wrong =
             forms.map(|classes| (disagreement(&classes, &sample.truth) * rows as f64).round());
         let k = family.matrix().classes();
-        let combs = family.bases();
+        let combs = combs_of(family)?;
         findings.check(
             format!(
                 "k = {k}, N = {dim}, ξ = {:.0}, degree {}, {} monomials: points in the wrong class by \

@@ -1,7 +1,9 @@
 //! What several of the multiclass experiments use.
 
 use anyhow::{Context, Result};
-use hardcase_gaussian::{Family, FirstMoment, HiddenDirection, Instance, LabelledPoints, Seed};
+use hardcase_gaussian::{
+    Combs, Family, FirstMoment, HiddenDirection, Instance, LabelledPoints, Seed,
+};
 use hardcase_noise::HardCondition;
 use hardcase_query::{Risk, bounds};
 use ndarray::{Array1, ArrayView1};
@@ -18,6 +20,10 @@ pub(super) fn radius(samples: usize) -> f64 {
 /// Combs under the matrix of Equation (1).
 pub(super) fn three_classes(delta: f64, xi: f64, m: usize) -> Result<Family> {
     Ok(Instance::new(HardCondition::equation_1(), delta, xi, m, 2)?.family().clone())
+}
+
+pub(super) fn combs_of(family: &Family) -> Result<&Combs> {
+    family.bases().combs().context("the bases are not combs")
 }
 
 /// A random member of a family, and a sample from it.

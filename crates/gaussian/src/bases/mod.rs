@@ -1,11 +1,13 @@
 //! What the construction asks of its one-dimensional distributions.
 
+mod checks;
+
 use std::ops::RangeInclusive;
 
 use ndarray::Array2;
-use rand::Rng;
+use rand::{Rng, RngExt};
 
-use crate::Wide;
+use crate::{Result, Wide};
 
 /// A point on the hidden axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +21,8 @@ pub struct Draw {
 /// Base distributions A₁, …, A_{k−1} on the line, numbered from 0 here.
 ///
 /// Inside an interval I_in, each Aᵢ lives on its own union of intervals Jᵢ. Outside it they are all
-/// equal. [`Combs`](crate::Combs) are the paper's choice.
+/// equal. [`Combs`](crate::Combs) are the paper's choice. For your own, prefer
+/// [`Mixtures`](crate::Mixtures), which derives all of this from data.
 ///
 /// # Source
 /// MLC Definition 5.2.
@@ -36,6 +39,11 @@ pub trait Bases: Sync {
     /// A distance by which every interval can be widened without meeting another, or leaving the window.
     fn margin(&self) -> Wide;
 
+    /// How finely a number format must resolve v·x for the classes to survive rounding.
+    fn resolution(&self) -> Wide {
+        self.margin()
+    }
+
     /// P = Pr(I_in), which is the same under every Aᵢ.
     fn inner_mass(&self) -> Wide;
 
@@ -46,6 +54,23 @@ pub trait Bases: Sync {
 
     /// One draw from the base distribution Aᵢ.
     fn draw(&self, base: usize, rng: &mut impl Rng) -> Draw;
+
+    /// Holds the methods above to Definition 5.2 and to each other. [`Family::new`](crate::Family::new)
+    /// calls it.
+    ///
+    /// # Errors
+    /// If intervals overlap or leave the window, or draws contradict them or the inner mass.
+    fn check(&self) -> Result<()> {
+        checks::supports(self)
+    }
+}
+
+/// A coin that comes up with probability exp(−`fall`), for rejection sampling.
+#[inline]
+pub(crate) fn survives(fall: f64, rng: &mut impl Rng) -> bool {
+    let coin = rng.random::<f64>();
+    // 1 − t ≤ e⁻ᵗ nearly always decides without the exponential.
+    coin < 1.0 - fall || coin < libm::exp(-fall)
 }
 
 /// Base distributions whose integrals are known, which gives certificates and exact oracles.
@@ -61,4 +86,19 @@ pub trait Integrable: Bases {
 
     /// E f(z) under Aᵢ, for a bounded f that is smooth between the sorted `breaks`.
     fn mean(&self, base: usize, breaks: &[f64], f: impl Fn(f64) -> f64) -> f64;
+
+    /// The most that rounding adds to an entry of [`hermite`](Self::hermite), relative to the envelope.
+    /// Certificates allow for it. It is 0 if the entries are accurate relative to their own size.
+    fn rounding(&self) -> f64 {
+        0.0
+    }
+
+    /// Holds the methods above to each other and to the sampler. No certificate is given unless it passes.
+    /// It catches slips above 10⁻⁶ in the first 32 coefficients, and is no proof.
+    ///
+    /// # Errors
+    /// If one of them contradicts [`mean`](Self::mean), or the bases differ outside the window.
+    fn check_integrals(&self) -> Result<()> {
+        checks::integrals(self)
+    }
 }
