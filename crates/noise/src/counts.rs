@@ -68,6 +68,9 @@ impl Counts {
     }
 
     /// The maximum-likelihood estimate of H: each row over its sum. Every class must occur.
+    ///
+    /// # Errors
+    /// If the counts are not square, have fewer than 2 classes, or have a row of zeros.
     pub fn matrix(&self) -> Result<NoiseMatrix, MatrixError> {
         NoiseMatrix::from_weights(self.0.mapv(|count| count as f64))
     }

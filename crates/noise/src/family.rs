@@ -21,16 +21,28 @@ pub enum FamilyError {
     Classes(usize),
 }
 
+impl From<FamilyError> for hardcase_core::Error {
+    fn from(error: FamilyError) -> Self {
+        Self::parameter(error)
+    }
+}
+
 impl NoiseMatrix {
     /// The most classes of a matrix that is built by name or read from a file.
     pub const MAX_CLASSES: usize = 3000;
 
     /// Flips each label with probability `rate`, evenly to the k − 1 other classes.
+    ///
+    /// # Errors
+    /// If the rate or the number of classes is out of range.
     pub fn symmetric(classes: usize, rate: f64) -> Result<Self, FamilyError> {
         Self::flipping(classes, rate, |i, j| f64::from(i != j) / (classes - 1) as f64)
     }
 
     /// Flips each label with probability `rate` to the next class, and the last to the first.
+    ///
+    /// # Errors
+    /// If the rate or the number of classes is out of range.
     pub fn pair_flip(classes: usize, rate: f64) -> Result<Self, FamilyError> {
         Self::flipping_to(classes, rate, |i| (i + 1) % classes)
     }

@@ -24,6 +24,12 @@ pub enum MatrixError {
     EmptyRow { row: usize },
 }
 
+impl From<MatrixError> for hardcase_core::Error {
+    fn from(error: MatrixError) -> Self {
+        Self::data(error)
+    }
+}
+
 /// A row-stochastic matrix with `H[i][j]` = Pr\[observed j | true i\] (MLC Definition 1.1).
 ///
 /// ```
@@ -41,6 +47,9 @@ pub struct NoiseMatrix(Array2<f64>);
 
 impl NoiseMatrix {
     /// Takes probabilities as they are. Each row must sum to 1, within 10⁻⁹.
+    ///
+    /// # Errors
+    /// Unless it is square, has 2 classes or more, has no negative entry and has those sums.
     pub fn new(entries: Array2<f64>) -> Result<Self, MatrixError> {
         check_entries(entries.view())?;
         for (row, entries) in entries.rows().into_iter().enumerate() {
@@ -53,6 +62,9 @@ impl NoiseMatrix {
     }
 
     /// Divides each row of counts, percentages or rounded probabilities by its sum.
+    ///
+    /// # Errors
+    /// Unless it is square, has 2 classes or more, and has no negative entry and no row of zeros.
     pub fn from_weights(mut weights: Array2<f64>) -> Result<Self, MatrixError> {
         check_entries(weights.view())?;
         for (row, mut entries) in weights.rows_mut().into_iter().enumerate() {

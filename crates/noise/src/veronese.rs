@@ -33,6 +33,12 @@ pub enum LiftError {
     NoFeatures,
 }
 
+impl From<LiftError> for hardcase_core::Error {
+    fn from(error: LiftError) -> Self {
+        Self::limit(error)
+    }
+}
+
 /// All monomials of degree at most `degree`, in the column order of scikit-learn's
 /// `PolynomialFeatures`: by degree, then lexicographically, starting with the constant 1.
 ///
@@ -76,6 +82,9 @@ impl Veronese {
     pub const MAX_BYTES: u64 = 16_000_000_000;
 
     /// Plans the lift, or refuses one with more than [`MAX_COLUMNS`](Self::MAX_COLUMNS) columns.
+    ///
+    /// # Errors
+    /// If there are no inputs, or too many columns.
     pub fn new(inputs: usize, degree: usize) -> Result<Self, LiftError> {
         if inputs == 0 {
             return Err(LiftError::NoFeatures);
@@ -89,7 +98,8 @@ impl Veronese {
         }
         // starts[i]: where the monomials of the previous degree in features i.. begin.
         let mut starts = vec![0; if degree == 0 { 0 } else { inputs }];
-        let (mut runs, mut columns) = (Vec::new(), 1);
+        let mut runs = Vec::new();
+        let mut columns = 1;
         for _ in 0..degree {
             let end = columns;
             for (input, start) in starts.iter_mut().enumerate() {
@@ -136,6 +146,9 @@ impl Veronese {
     }
 
     /// Refuses a table whose lift would pass [`MAX_BYTES`](Self::MAX_BYTES).
+    ///
+    /// # Errors
+    /// If it would.
     pub fn check_rows(&self, rows: u64) -> Result<(), LiftError> {
         if rows.saturating_mul(8 * self.columns as u64) > Self::MAX_BYTES {
             return Err(LiftError::TooManyRows { rows, columns: self.columns });
@@ -145,11 +158,15 @@ impl Veronese {
 
     /// Lifts each row, on all threads. The result is row-major.
     ///
+    /// # Errors
+    /// If it would pass [`MAX_BYTES`](Self::MAX_BYTES), or the memory is not there.
+    ///
     /// # Panics
     /// If `points` does not have [`inputs`](Self::inputs) columns.
     #[track_caller]
     pub fn lift(&self, points: ArrayView2<f64>) -> Result<Array2<f64>, LiftError> {
-        let (rows, columns) = (points.nrows(), self.columns);
+        let rows = points.nrows();
+        let columns = self.columns;
         self.check_rows(rows as u64)?;
         let mut lifted =
             large_zeros(rows, columns).ok_or(LiftError::OutOfMemory { rows, columns })?;

@@ -15,6 +15,7 @@ pub struct Header {
     names: Option<Vec<String>>,
     width: usize,
     label_is_last: bool,
+    missing: Vec<String>,
     by_folded_name: OnceLock<FxHashMap<String, Vec<usize>>>,
 }
 
@@ -39,6 +40,16 @@ impl Header {
     #[must_use]
     pub fn with_label_last(self) -> Self {
         Self { label_is_last: true, ..self }
+    }
+
+    /// Records what the user said stands for a missing value, so that a model can remember it.
+    #[must_use]
+    pub fn with_missing(self, missing: &[String]) -> Self {
+        Self { missing: missing.to_vec(), ..self }
+    }
+
+    pub(crate) fn missing(&self) -> &[String] {
+        &self.missing
     }
 
     /// The names, if the columns have any.

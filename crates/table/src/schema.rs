@@ -14,6 +14,8 @@ pub struct Schema {
     named: bool,
     label: usize,
     width: usize,
+    /// What the user said stands for a missing value.
+    missing: Vec<String>,
 }
 
 impl Schema {
@@ -25,7 +27,19 @@ impl Schema {
             name => header.find_name(name).map(|_| (name.to_owned(), position)),
         };
         let features = features.iter().enumerate().map(feature).collect::<Result<_>>()?;
-        Ok(Self { features, named: header.names().is_some(), label, width: header.width() })
+        let schema = Self::of_parts(features, header.names().is_some(), label, header.width());
+        Ok(Self { missing: header.missing().to_vec(), ..schema })
+    }
+
+    /// The schema of a table of `width` columns, with the name and index of each of its `features`
+    /// and the index of its `label`. Unless it was `named`, the names mean nothing.
+    pub fn of_parts(
+        features: Vec<(String, usize)>,
+        named: bool,
+        label: usize,
+        width: usize,
+    ) -> Self {
+        Self { features, named, label, width, missing: Vec::new() }
     }
 
     /// The schema of a function of `inputs` inputs, such as a circuit. Without `names` they are
@@ -42,7 +56,7 @@ impl Schema {
             (name, at)
         };
         let features = (0..inputs).map(feature).collect();
-        Self { features, named: names.is_some(), label: inputs, width: inputs + 1 }
+        Self::of_parts(features, names.is_some(), inputs, inputs + 1)
     }
 
     /// The number of features.
@@ -92,8 +106,12 @@ impl Schema {
             let positions = self.locate(header, used)?.into_iter();
             Ok(positions.map(|position| Wanted { position, as_text: false }).collect())
         };
-        let mut frame =
-            source.read(&Request { expected: &expected, empty_rows: true, choose: &choose })?;
+        let mut frame = source.read(&Request {
+            expected: &expected,
+            empty_rows: true,
+            missing: &self.missing,
+            choose: &choose,
+        })?;
         if self.named != frame.header.names().is_some() {
             let lacking = if self.named { "this table" } else { "the training table" };
             frame.reading.note(format!("columns are taken in order, since {lacking} has no names"));

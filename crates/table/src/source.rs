@@ -19,6 +19,8 @@ pub struct Request<'a> {
     pub expected: &'a [&'a str],
     /// Whether a row in which every cell is empty counts, as it must where each row gets an answer.
     pub empty_rows: bool,
+    /// What stands for a missing value in a file, unless the user says otherwise.
+    pub missing: &'a [String],
     /// Picks distinct columns, in the order in which they are wanted.
     pub choose: &'a dyn Fn(&Header) -> Result<Vec<Wanted>>,
 }

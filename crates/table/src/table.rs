@@ -33,7 +33,12 @@ impl Table {
         let all = |header: &Header| {
             Ok((0..header.width()).map(|position| Wanted { position, as_text: false }).collect())
         };
-        let frame = features.read(&Request { expected: &[], empty_rows: false, choose: &all })?;
+        let frame = features.read(&Request {
+            expected: &[],
+            empty_rows: false,
+            missing: &[],
+            choose: &all,
+        })?;
         Ok(Self::of_frame(frame, &[])?)
     }
 
@@ -67,7 +72,8 @@ impl Table {
             Ok(features.into_iter().chain([label]).map(wanted).collect())
         };
         let expected = &columns.mentioned();
-        let frame = source.read(&Request { expected, empty_rows: false, choose: &choose })?;
+        let frame =
+            source.read(&Request { expected, empty_rows: false, missing: &[], choose: &choose })?;
         let roles = columns.roles(&frame.header)?;
         let label = frame.columns.len() - 1;
         let frame = settle(frame, &roles, label)?;
@@ -104,7 +110,8 @@ impl Table {
             Ok(positions.into_iter().map(|position| Wanted { position, as_text: true }).collect())
         };
         let expected = &[&columns.mentioned(), others].concat();
-        let frame = source.read(&Request { expected, empty_rows: false, choose: &choose })?;
+        let frame =
+            source.read(&Request { expected, empty_rows: false, missing: &[], choose: &choose })?;
         let roles = columns.roles(&frame.header)?;
         let mut frame = settle(frame, &roles, 0)?;
         for index in (1..frame.columns.len()).chain([0]) {

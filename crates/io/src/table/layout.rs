@@ -40,9 +40,11 @@ impl Layout {
         let top = Top::new(dialect, options, rows, width);
         let start = (0..rows.len()).find(|&row| !top.is_title(row)).unwrap_or(0);
         let first = &rows[start];
-        let short_header = start
-            .checked_sub(1)
-            .filter(|&row| options.header != Some(false) && top.lacks_one_name(row));
+        // Rows whose last cell is empty look like titles, and may stand between.
+        let candidates = (0..start).rev().take_while(|&row| rows[row + 1].fields >= width);
+        let short_header = candidates
+            .filter(|_| options.header != Some(false))
+            .find(|&row| top.lacks_one_name(row));
         let is_header = match options.header {
             Some(stated) => stated && short_header.is_none(),
             None if top.is_header(start, expected) => true,

@@ -53,12 +53,19 @@ impl From<Input> for TableFile {
 
 impl ColumnSource for TableFile {
     fn read(self, request: &Request) -> hardcase_core::Result<Frame> {
-        let Self { input, options } = self;
-        if is_npy(&input) || input.labels.is_some() {
-            return Ok(array::read(input, &options, request)?);
+        let Self { input, mut options } = self;
+        let is_array = is_npy(&input) || input.labels.is_some();
+        if options.missing.is_empty() {
+            let applies = |mark: &&String| !is_array || mark.parse::<f64>().is_ok();
+            options.missing = request.missing.iter().filter(applies).cloned().collect();
         }
-        let (text, blocks) = Delimited::open(input, &options, request)?;
-        Ok(text.read(blocks)?)
+        let frame = if is_array {
+            array::read(input, &options, request)?
+        } else {
+            let (text, blocks) = Delimited::open(input, &options, request)?;
+            text.read(blocks)?
+        };
+        Ok(Frame { header: frame.header.with_missing(&options.missing), ..frame })
     }
 }
 

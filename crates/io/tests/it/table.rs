@@ -171,7 +171,7 @@ fn what_is_ambiguous_is_refused_with_its_place() {
         ("Rome,0\n1.5", "Rome\n1.5", "line 3, column \"label\": the row has 3 cells"),
         ("Rome,0\n1.5", "Rome,0,7\n1.5", "line 3: the row has 5 cells"),
         ("Rome,0\n1.5", "Rome,2\n1.5", "must take two values, but take 3"),
-        ("Lima", "oslo", "line 5, column \"town\": \"oslo\" looks like \"Oslo\""),
+        ("Lima", "oslo", "line 5, column \"town\": \"oslo\" looks like a slip for \"Oslo\""),
         ("Lima", "\"Lima", "line 5: a quote opens here"),
         ("size,", "", "line 1: the header has 3 names for 4 columns"),
     ];

@@ -12,9 +12,23 @@ use super::linear::{LinearRule, Term};
 use super::{Model, Rule};
 
 #[derive(Deserialize)]
+struct Columns {
+    features: Vec<(String, usize)>,
+    named: bool,
+    label: usize,
+    width: usize,
+}
+
+impl From<Columns> for Schema {
+    fn from(Columns { features, named, label, width }: Columns) -> Self {
+        Self::of_parts(features, named, label, width)
+    }
+}
+
+#[derive(Deserialize)]
 struct ConceptPayload {
     concept: Concept,
-    schema: Schema,
+    schema: Columns,
     codings: Vec<Levels>,
     classes: [String; 2],
 }
@@ -27,7 +41,7 @@ enum Levels {
 
 #[derive(Deserialize)]
 struct LinearPayload {
-    schema: Schema,
+    schema: Columns,
     /// For each feature, its categories if it holds words.
     categories: Vec<Option<Vec<String>>>,
     classes: Vec<String>,
@@ -54,7 +68,7 @@ fn concept(ConceptPayload { concept, schema, codings, classes }: ConceptPayload)
         }
     };
     let codings = codings.into_iter().map(coding).collect::<Result<_, _>>()?;
-    Model::of_concept(&concept, &Encoding::new(schema, codings, classes)?)
+    Model::of_concept(&concept, &Encoding::new(schema.into(), codings, classes)?)
 }
 
 fn linear(
@@ -65,5 +79,5 @@ fn linear(
         None => Term::Number { mean: None, has_gaps: false },
     };
     let terms = categories.into_iter().map(term).collect();
-    Model::new(schema, classes, Rule::Linear(LinearRule { terms, classifier }))
+    Model::new(schema.into(), classes, Rule::Linear(LinearRule { terms, classifier }))
 }

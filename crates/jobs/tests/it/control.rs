@@ -80,3 +80,24 @@ fn generate_leaves_nothing_when_it_is_cancelled() {
         result
     });
 }
+
+#[test]
+fn fit_predict_and_the_noise_jobs() {
+    use hardcase_jobs::noise::{Apply, Check, Estimate, NoiseMatrix};
+    use hardcase_jobs::table::{Column, Table};
+    use hardcase_jobs::{Fit, Predict};
+
+    let cycle = |name, period: usize, rows: usize| {
+        Column::new(name, (0..rows).map(|row| (row % period) as u8).collect::<Vec<_>>())
+    };
+    let features = vec![cycle("a", 6, 3000), cycle("b", 4, 3000)];
+    let table = Table::new(features, cycle("y", 3, 3000)).unwrap();
+    check(|control| Fit::default().run(&table, control));
+
+    let model = Fit::default().run(&table, &Control::new()).unwrap().model;
+    let many = [cycle("a", 6, 6 << 20), cycle("b", 4, 6 << 20)];
+    check(|control| Predict::default().run(&model, &many[..], control));
+    check(|control| Estimate::new("a", "b").run(&many[..], control));
+    check(|control| Apply::new(NoiseMatrix::pair_flip(4, 0.1)?).run(&many[1], control));
+    check(|control| Check::default().run(NoiseMatrix::symmetric(60, 0.4)?, control));
+}

@@ -2,3 +2,6 @@
 
 mod control;
 mod data_sets;
+mod fit;
+mod noise;
+mod saved_models;
