@@ -56,6 +56,9 @@ impl HardCondition {
     pub const MAX_THEOREM_CLASSES: usize = 1000;
 
     /// Checks that row `mixed_class` is Σⱼ `weights[j]`·hⱼ. Its own weight must be 0.
+    ///
+    /// # Errors
+    /// The part of the condition that fails.
     pub fn new(
         matrix: NoiseMatrix,
         mixed_class: usize,
@@ -80,6 +83,9 @@ impl HardCondition {
     ///
     /// # Cost
     /// One linear program for each row that lies, in every column, between two other rows.
+    ///
+    /// # Errors
+    /// The part of the condition that fails.
     pub fn find(matrix: &NoiseMatrix) -> Result<Self, Violation> {
         check_separation(matrix)?;
         let mut best = Err(Violation::NoMixture);
@@ -109,13 +115,17 @@ impl HardCondition {
     /// # Differences
     /// The last row holds 1/k − ζ/(k − 1). With the printed 1/k − ζ/k it sums to 1 + ζ/k. The
     /// separation is min(ζk/(k − 1), (k − 2)/k − 2ζ), not ζ.
+    ///
+    /// # Errors
+    /// If these parameters give no matrix that meets the condition.
     pub fn theorem_6_2(classes: usize, zeta: f64) -> Result<Self, Violation> {
         let k = classes as f64;
         let sized = (3..=Self::MAX_THEOREM_CLASSES).contains(&classes);
         if !(sized && zeta > 0.0 && zeta < (k - 2.0) / (2.0 * k)) {
             return Err(Violation::TheoremParameters { classes, zeta });
         }
-        let (last, flipped) = (classes - 1, 1.0 / k + zeta);
+        let last = classes - 1;
+        let flipped = 1.0 / k + zeta;
         let entries = Array2::from_shape_fn((classes, classes), |(i, j)| match (i, j) {
             _ if j == last => flipped,
             _ if i == last => (1.0 - flipped) / (k - 1.0),
@@ -150,7 +160,8 @@ impl HardCondition {
     }
 
     fn is_mixture(&self) -> bool {
-        let (h, a) = (self.matrix.entries(), &self.weights);
+        let h = self.matrix.entries();
+        let a = &self.weights;
         let mixed = |y: usize| a.iter().zip(h.column(y)).map(|(a, entry)| a * entry).sum::<f64>();
         a.len() == h.nrows()
             && a.get(self.mixed_class) == Some(&0.0)
@@ -169,7 +180,8 @@ fn check_separation(matrix: &NoiseMatrix) -> Result<(), Violation> {
 
 /// The mixture of the other rows that gives row `class` with the largest gain, if there is one.
 fn best_mixture(matrix: &NoiseMatrix, class: usize) -> Option<Vec<f64>> {
-    let (h, k) = (matrix.entries(), matrix.classes());
+    let h = matrix.entries();
+    let k = matrix.classes();
     let others = || (0..k).filter(|&j| j != class);
     let between = |y: usize| {
         others().any(|j| h[[j, y]] >= h[[class, y]] - ROUNDING)

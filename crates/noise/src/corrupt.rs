@@ -41,7 +41,8 @@ impl NoiseMatrix {
             for (noisy, &label) in noisy.iter_mut().zip(labels) {
                 // The whole part of k·u picks a slot, and its fraction tosses the slot's coin.
                 let scaled = u128::from(stream.next_u64()) * classes as u128;
-                let (own, coin) = ((scaled >> 64) as usize, scaled as u64);
+                let own = (scaled >> 64) as usize;
+                let coin = scaled as u64;
                 let slot = slots[label * classes + own];
                 *noisy = std::hint::select_unpredictable(
                     coin < slot & !ALIAS,

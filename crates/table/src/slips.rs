@@ -15,6 +15,9 @@ const FEW_ROWS: usize = 5;
 /// With more classes than this, labels that hardly repeat are measurements or identifiers.
 const FEW_CLASSES: usize = 20;
 
+/// What people call a column that they add after the last.
+const REMARKS: [&str; 3] = ["note", "remark", "comment"];
+
 /// The categories of a column, with the number of rows that have each.
 struct Tally<'a> {
     column: &'a Column,
@@ -48,6 +51,7 @@ pub(crate) fn check_guessed_labels(column: &Column) -> Result<()> {
     let is_fraction = |text: &String| number(text).is_some_and(|x| x.fract() != 0.0);
     let doubt = match column.name() {
         "" => "it has no name",
+        name if REMARKS.contains(&folded(name).trim_end_matches('s')) => "it holds remarks",
         _ if 4 * column.missing() > column.rows() => "over a quarter of its cells are missing",
         _ if column.is_declared() || values.count() <= 2 => return Ok(()),
         _ if values.spellings().iter().any(is_fraction) => "it holds measurements",

@@ -50,7 +50,8 @@ impl Blocks {
     /// The bytes up to a line end. A quote that is never closed only makes them more.
     fn read(&mut self) -> std::io::Result<Vec<u8>> {
         let mut bytes = std::mem::take(&mut self.carried);
-        let (mut cut, mut quotes) = (0, 0);
+        let mut cut = 0;
+        let mut quotes = 0;
         loop {
             let old = bytes.len();
             bytes.try_reserve(BLOCK + 1)?;

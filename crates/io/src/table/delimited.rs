@@ -149,24 +149,29 @@ impl<'a> Delimited<'a> {
                 break;
             }
             bytes_read += wave.iter().map(|block| block.text.len()).sum::<usize>();
+            let last_size = wave[wave.len() - 1].text.len() as f64;
+            let mut rows_per_byte = 0.0;
             let mut parts = Vec::new();
             for part in wave.into_par_iter().map(|block| self.parse(&block)).collect::<Vec<_>>() {
                 let mut part = part?;
                 words.absorb(part.words, &mut part.cells, word);
+                // The last block is the best guide, since the first also holds the header.
+                rows_per_byte = part.lines.len() as f64 / last_size;
                 lines.extend(part.lines);
                 parts.push(part.cells);
             }
             check_size(&self.file, lines.len(), self.wanted.len().max(1))?;
-            Growing::extend_all(&mut columns, &parts, self.expected_rows(lines.len(), bytes_read))
+            let expected_rows = lines.len() + self.rows_to_come(bytes_read, rows_per_byte);
+            Growing::extend_all(&mut columns, &parts, expected_rows)
                 .map_err(|_| out_of_memory(&self.file))?;
         }
         self.finish(columns, &words, lines)
     }
 
-    /// A little more than the rows of the whole file, or 0 if its size is unknown.
-    fn expected_rows(&self, rows: usize, bytes_read: usize) -> usize {
-        let share = self.size.map_or(0.0, |size| size as f64 / bytes_read as f64);
-        (rows as f64 * share * 1.04) as usize
+    /// A little more than the rows that are still to come, or 0 if the file's size is unknown.
+    fn rows_to_come(&self, bytes_read: usize, rows_per_byte: f64) -> usize {
+        let bytes_left = self.size.unwrap_or(0).saturating_sub(bytes_read as u64);
+        (bytes_left as f64 * rows_per_byte * 1.02) as usize
     }
 
     fn parse(&self, block: &Block) -> Result<Part> {

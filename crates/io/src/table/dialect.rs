@@ -7,6 +7,7 @@ use hardcase_table::value::number as finite;
 use super::blocks::Block;
 use super::records::{Records, content};
 
+const SEPARATORS: &[u8] = b",|;\t";
 const SAMPLED_ROWS: usize = 100;
 const SAMPLED_CELLS: usize = 20_000;
 
@@ -64,7 +65,7 @@ impl Dialect {
             let split = later(&rows).iter().filter(|row| row.fields > 1 && !row.is_torn()).count();
             (2 * split > later(&rows).len()).then(|| (Self::with_marks(separator, &rows), rows))
         };
-        let candidates = b",|;\t".iter().filter_map(|&separator| attempt(separator));
+        let candidates = SEPARATORS.iter().filter_map(|&separator| attempt(separator));
         let best = candidates.max_by(|a, b| a.0.merit(&a.1).total_cmp(&b.0.merit(&b.1)));
         let one_column = || (Self::with_marks(b',', &[]), sample(head, b','));
         best.or_else(|| attempt(b' ')).unwrap_or_else(one_column)
@@ -98,12 +99,16 @@ impl Dialect {
         Self { separator, points, commas }
     }
 
-    /// The share of cells that are numbers, less the share of rows that are left unsplit.
+    /// The share of cells that are numbers, less the shares of cells and of rows that are left unsplit.
     fn merit(&self, rows: &[Row]) -> f64 {
         let cells = || later(rows).iter().flat_map(|row| &row.cells);
-        let numbers = cells().filter(|cell| self.number(cell).is_some()).count();
+        let score = |cell: &&str| match self.number(cell) {
+            Some(_) => 1.0,
+            None => -f64::from(cell.bytes().any(|byte| SEPARATORS.contains(&byte))),
+        };
         let unsplit = rows.iter().filter(|row| row.fields == 1).count();
-        numbers as f64 / cells().count() as f64 - unsplit as f64 / rows.len() as f64
+        cells().map(score).sum::<f64>() / cells().count() as f64
+            - unsplit as f64 / rows.len() as f64
     }
 
     /// The finite number that `field` spells, if any.

@@ -183,12 +183,13 @@ impl<'a> Top<'a> {
         name_above_numbers || known_name || new_words
     }
 
-    /// Whether a row of whole numbers is the header that pandas gives a bare array, or `None` if it
-    /// is in doubt. Such a header increases, and is unlike the rows below it.
+    /// Whether a row of whole numbers is a header, or `None` if that is in doubt. Such a header,
+    /// of years or of the numbers that pandas gives a bare array, increases after any leading
+    /// words, and is unlike the rows below it.
     fn is_numbered_header(&self, at: usize, expected: &[&str]) -> Option<bool> {
         let cells = &self.rows[at].cells;
         let below = &self.rows[at + 1..];
-        let first = usize::from(cells[0].is_empty());
+        let first = cells.iter().take_while(|cell| self.dialect.number(cell).is_none()).count();
         let increasing = |row: &Row| {
             let numbers = row.cells.iter().skip(first).map(|cell| cell.parse::<usize>().ok());
             numbers.collect::<Option<Vec<_>>>().filter(|numbers| numbers.is_sorted_by(|a, b| a < b))
@@ -196,18 +197,25 @@ impl<'a> Top<'a> {
         let Some(numbers) = increasing(&self.rows[at]) else { return Some(false) };
         let is_new = |at: usize| below.iter().all(|row| row.cell(at) != cells[at]);
         let counts_up = numbers.iter().copied().eq(0..numbers.len());
-        if counts_up && (cells.len() > 2 || first == 1) && (0..cells.len()).any(is_new) {
+        let is_from_pandas = match cells[..first] {
+            [] => numbers.len() > 2,
+            [""] => !numbers.is_empty(),
+            _ => false,
+        };
+        if counts_up && is_from_pandas && (0..cells.len()).any(is_new) {
             return Some(true);
         }
         let is_unlike = |(at, &number): (usize, &usize)| {
             below.iter().all(|row| !row.cell(at).parse().is_ok_and(|other: usize| other >= number))
         };
         let is_ordinary = below.is_empty()
+            || first > 0 && numbers.len() < 3
             || below.iter().any(|row| increasing(row).is_some())
             || !(first..).zip(&numbers).any(is_unlike);
         // A model's features are known by these names, and no user gives so many indices.
         let is_expected = expected.len() > 1 && expected.iter().all(|name| cells.contains(name));
-        if is_ordinary { Some(false) } else { is_expected.then_some(true) }
+        let is_years = first > 0 && numbers.len() > 3 && numbers.is_sorted_by(|a, b| a + 1 == *b);
+        if is_ordinary { Some(false) } else { (is_expected || is_years).then_some(true) }
     }
 
     /// R's `write.table` gives the row names no heading.

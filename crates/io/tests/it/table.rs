@@ -297,6 +297,19 @@ fn each_inferred_part_can_be_stated() {
 }
 
 #[test]
+fn decimal_commas_and_lists_do_not_pass_for_separators() {
+    let read = |text| read_with(text, Default::default()).unwrap();
+    assert_eq!(read("x;a;b;y\n7,5;u;v;p\n1,25;v;u;q\n2,5;u;u;q\n")[0], "7.5 1.25 2.5");
+    assert_eq!(read("a,tags,y\nu,r;s,p\nv,r;t,q\nu,r;s,q\n")[1], "r;s r;t r;s");
+}
+
+#[test]
+fn years_after_a_word_are_a_header() {
+    let text = "land,2001,2002,2003,2004\nPeru,2.5,,2.1,1\nMali,6.5,6.1,6,0\n";
+    assert_eq!(table(text, None).unwrap().schema().names(), ["land", "2001", "2002", "2003"]);
+}
+
+#[test]
 fn a_padded_quote_still_hides_its_separator() {
     let read = read_with("a, town, y\n1, \"Bath, UK\", 0\n2,\t\"Rome\", 1\n", Default::default());
     assert_eq!(read.unwrap(), ["1 2", "Bath, UK Rome", "0 1"]);
@@ -408,6 +421,7 @@ fn what_could_be_misread_is_refused() {
     refused("a,label\n1,9007199254740992\n0,9007199254740993\n1,5\n", "but take 3");
     refused("bits label\n0110 1\n1011 0\n0001 0\n", "strings of 4 bits");
     refused("a,ill,note\n1,0,\n0,1,late\n1,1,\n0,0,early\n", "last column would be the labels");
+    refused("a,ill,Remarks\n1,0,ok\n0,1,late\n1,1,ok\n0,0,early\n", "it holds remarks");
     refused("a,ill,\n1,0,\n0,1,x\n1,1,\n0,0,y\n", "it has no name");
     refused("a,label\n\"1,000\",0\n\"1,000\",1\n500,0\n500,1\n", "thousands");
     let encoding = categorical("a;label\n0,1;0\n0,2;0\n0,8;1\n0,9;1\n", None).unwrap().encoding;

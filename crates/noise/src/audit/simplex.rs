@@ -98,7 +98,8 @@ impl Tableau {
     fn blocking_row(&self, column: usize) -> Option<(usize, f64)> {
         let rows = self.cells.chunks_exact(self.width()).zip(&self.basic).enumerate();
         let limits = rows.filter_map(|(at, (row, variable))| {
-            let (rate, value) = (row[column], row[row.len() - 1]);
+            let rate = row[column];
+            let value = row[row.len() - 1];
             let room = match variable {
                 _ if rate < -LEAST_PIVOT => value,
                 Variable::Test { .. } if rate > LEAST_PIVOT => 1.0 - value,
@@ -138,8 +139,8 @@ impl Tableau {
 
     /// The test f and the mixture, each forced to be feasible.
     fn witnesses(&self) -> (Vec<f64>, Vec<f64>) {
-        let (mut test, mut mixture) =
-            (vec![0.0; self.free.len() - 1], vec![0.0; self.basic.len() + 1]);
+        let mut test = vec![0.0; self.free.len() - 1];
+        let mut mixture = vec![0.0; self.basic.len() + 1];
         let values =
             self.cells.chunks_exact(self.width()).map(|row| row[row.len() - 1].clamp(0.0, 1.0));
         for (variable, value) in
