@@ -187,7 +187,7 @@ fn what_is_ambiguous_is_refused_with_its_place() {
     assert_refused(categorical("a,b\n", None), "no rows");
     assert_refused(categorical(b"a,b\n1,0\ncaf\xe9,1\n", None), "line 3: this is not UTF-8");
     assert_refused(categorical("0,1\n0,1,1\n1,0,0\n1,1,0\n", Some("last")), "line 1");
-    assert_refused(categorical("0,1,\n0,1,1\n1,0,0\n1,1,0\n", Some("last")), "line 1");
+    assert_eq!(table("0,1,\n0,1,1\n1,0,0\n1,1,0\n", Some("last")).unwrap().unlabelled(), [0]);
 }
 
 #[test]
