@@ -31,7 +31,10 @@ impl<'a> Levels<'a> {
     pub(crate) fn of(table: &'a Table) -> Result<Self> {
         let split = |Coded { coding, codes }| {
             let present = coding.levels() - usize::from(coding.missing_level().is_some());
-            let ordered = if coding.is_ordered() { present } else { 0 };
+            // Of three numbers, such as genotypes, setting each against the others covers both
+            // thresholds, and also an effect of the middle one.
+            let is_categorical = !coding.is_ordered() || coding.levels() == 3 && present == 3;
+            let ordered = if is_categorical { 0 } else { present };
             (Column::categories(coding.levels(), codes).ordered(ordered), coding)
         };
         let (columns, codings) = table.coded()?.into_iter().map(split).unzip();

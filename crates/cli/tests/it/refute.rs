@@ -102,6 +102,11 @@ fn a_given_column_is_tested_within_and_keeps_its_index() {
             "none-found"
         );
     }
+    // A column that the strata explain has about the counts that they predict.
+    for cell in case("sites.csv --class junta -k 1 --given site")["cells"].as_array().unwrap() {
+        let [observed, expected] = ["counts", "expected"].map(|key| cell[key][1].as_f64().unwrap());
+        assert!((observed - expected).abs() < 2.0 * expected.sqrt(), "{cell}");
+    }
     let found = case("main-effect.csv --class junta -k 2 --given MAIN --given n0");
     assert_eq!(findings(&found), json!([["A", "B"]]));
     assert_eq!(found["findings"][0]["variables"], json!([1, 2]));

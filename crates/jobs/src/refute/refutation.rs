@@ -124,13 +124,14 @@ impl Refutation {
             columns.iter().map(|&column| observations.features[column]).collect()
         };
         let ranked = |tested: &Tested| Ranked {
-            concept: Concept {
-                variables: features(&tested.columns),
-                ..Concept::new(tested, levels)
-            },
+            concept: Concept::new(tested, levels).renumbered(&observations.features),
             log10_own_p_value: tested.p_value.log10(),
             standing: standing(tested, objective),
         };
+        let mut top: Vec<Ranked> = found.top.iter().map(ranked).collect();
+        if let Some(expected) = &found.expected {
+            top[0].concept.expect(&found.top[0].form, expected);
+        }
         let finding = |tested: &Tested| {
             let p_value = tested.all_needed?;
             let names =
@@ -177,8 +178,8 @@ impl Refutation {
             constant_errors: rows_tested
                 - found.class_totals.iter().copied().fold(0, u32::max) as usize,
             findings: found.findings.iter().filter_map(finding).collect(),
-            best: ranked(&found.top[0]),
-            top: found.top.iter().map(ranked).collect(),
+            best: top[0].clone(),
+            top,
             complete: found.complete,
             shard: part.as_ref().map(|part| part.shard),
             part,

@@ -50,14 +50,14 @@ impl Refutation {
             };
             writeln!(
                 f,
-                "Tested within {strata} of {}. The counts below are over all of them.",
+                "Tested within {strata} of {}.",
                 listed(&self.given)
             )?;
         }
         if self.class == Family::Tree {
             writeln!(
                 f,
-                "Numbers are split only at the values and cuts above, which were chosen without the labels."
+                "Numbers are split only at their values or quartiles, which do not depend on the labels."
             )?;
         }
         Ok(())

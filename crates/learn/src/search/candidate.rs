@@ -145,7 +145,7 @@ impl Candidate {
         Self { columns, standing: Standing { errors, size, rank }, loss, form }
     }
 
-    /// The number of each row's cell.
+    /// The number of each row's cell. The numbers rise in the order of the form's cells.
     pub(crate) fn cells_of_rows(&self, table: &CodedTable) -> Vec<u64> {
         match &self.form {
             Form::Tree(root) => (0..table.rows()).map(|row| leaf_of(root, table, row)).collect(),
@@ -191,12 +191,16 @@ fn pooled(tally: &Tally) -> impl Iterator<Item = (u64, Vec<u32>)> {
     Vec::from_iter(cells.map(|(cell, counts)| (cell, counts.to_vec()))).into_iter()
 }
 
-/// The leaf that a row reaches, as the answers on its path after a leading 1.
+/// The leaf that a row reaches, as the answers on its path from the highest bit down.
 fn leaf_of(root: &TreeNode, table: &CodedTable, row: usize) -> u64 {
-    let (mut node, mut path) = (root, 1);
+    let mut node = root;
+    let mut path = 0;
+    let mut bit = 1 << 63;
     while let Some(split) = &node.split {
-        let side = usize::from(!split.passes(table.tree_value(split.column, row)));
-        (node, path) = (&split.sides[side], path << 1 | side as u64);
+        let fails = !split.passes(table.tree_value(split.column, row));
+        node = &split.sides[usize::from(fails)];
+        path |= if fails { bit } else { 0 };
+        bit >>= 1;
     }
     path
 }

@@ -1,5 +1,6 @@
 //! Contingency tables: the count of each class in each cell of a concept, stratum by stratum.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -149,6 +150,21 @@ impl Tally {
             let counts = &self.counts[cells.start * self.classes..cells.end * self.classes];
             Stratum { classes: self.classes, places, counts }
         })
+    }
+
+    /// For each cell, its rows of each class if they had the rates of their strata.
+    pub(crate) fn expected(&self) -> Vec<Vec<f64>> {
+        let mut expected: BTreeMap<u64, Vec<f64>> = BTreeMap::new();
+        for stratum in self.strata() {
+            let totals = stratum.totals();
+            let rows = f64::from(totals.iter().sum::<u32>());
+            for (cell, counts) in stratum.cells() {
+                let share = f64::from(counts.iter().sum::<u32>()) / rows;
+                let sums = expected.entry(cell).or_insert_with(|| vec![0.0; self.classes]);
+                sums.iter_mut().zip(&totals).for_each(|(sum, &total)| *sum += share * f64::from(total));
+            }
+        }
+        expected.into_values().collect()
     }
 
     /// The sum of the cells' losses.

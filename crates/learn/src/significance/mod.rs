@@ -16,7 +16,7 @@ use hardcase_cube::{Bits, Family};
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
-use crate::search::{CodedTable, Entry, Search, SetSearch, Trees};
+use crate::search::{CodedTable, Entry, Search, SetSearch, Tally, Trees};
 use clusters::Clusters;
 pub use p_value::PValue;
 use sets::SetTests;
@@ -62,6 +62,9 @@ pub struct Significance {
     /// The best concepts by the objective. Under association, findings come before other concepts,
     /// and each in order of their evidence.
     pub top: Vec<Tested>,
+    /// With strata, the rows of each class that the strata alone would put in each cell of the best
+    /// concept. Cells with no rows are left out.
+    pub expected: Option<Vec<Vec<f64>>>,
     /// The rows of each class that were tested.
     pub class_totals: Vec<u32>,
     /// Whether the search ran to its end. Only a search for trees can stop at a time limit, and
@@ -167,6 +170,7 @@ impl<'a> SignificanceTest<'a> {
                     significant.map(clustered).collect::<Result<Vec<_>>>()?.into_iter().min();
             }
         }
+        let expected = (table.strata() > 1).then(|| Tally::of_rows(table, top[0].cells_of_rows(table)).expected());
         let class_totals = table.class_totals();
         Ok(Significance {
             structure,
@@ -174,6 +178,7 @@ impl<'a> SignificanceTest<'a> {
             p_value_if_copies,
             findings,
             top,
+            expected,
             class_totals,
             complete,
             shortlist,

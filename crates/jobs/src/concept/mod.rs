@@ -1,8 +1,7 @@
 //! A concept in the words of its table, with the counts that show its effect.
 
-use std::fmt::{self, Formatter};
+mod cell_table;
 
-use comfy_table::{CellAlignment, presets};
 use hardcase_core::text::printable;
 use hardcase_learn::search::{Candidate, Cell, Form, TreeSplit};
 use hardcase_table::Table;
@@ -10,11 +9,6 @@ use serde::Serialize;
 
 use crate::rules::{DecisionTree, NamedNode, Names, Tally, Test};
 use crate::searching::Levels;
-
-/// The most cells that a report shows.
-const CELLS_SHOWN: usize = 32;
-/// The most classes that get a column each.
-const CLASSES_SHOWN: usize = 8;
 
 /// A parity, junta or tree that was found on a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,8 +35,18 @@ pub struct Rows {
     pub conditions: Vec<String>,
     /// How many are in each class.
     pub counts: Vec<u32>,
+    /// How many their strata alone would put in each class. Only the best concept of a test within
+    /// strata has this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Vec<f64>>,
     /// The class that the concept gives them.
     pub prediction: String,
+}
+
+impl Rows {
+    fn size(&self) -> u32 {
+        self.counts.iter().sum()
+    }
 }
 
 impl Concept {
@@ -51,6 +55,7 @@ impl Concept {
         let rows = |conditions, cell: &Cell| Rows {
             conditions,
             counts: cell.counts.clone(),
+            expected: None,
             prediction: classes[cell.class].clone(),
         };
         let (cells, default) = match &candidate.form {
@@ -108,6 +113,7 @@ impl Concept {
         let rows = |(conditions, leaf): (_, &Tally)| Rows {
             conditions,
             counts: leaf.counts.clone(),
+            expected: None,
             prediction: classes[leaf.class].clone(),
         };
         let variables = tree.features();
@@ -121,6 +127,29 @@ impl Concept {
         }
     }
 
+    /// Adds the `expected` counts of the cells of its `form` that hold any row.
+    pub(crate) fn expect(&mut self, form: &Form, expected: &[Vec<f64>]) {
+        let mut cells: Vec<_> = self.cells.iter_mut().filter(|cell| cell.size() > 0).collect();
+        // A parity is worded with its odd side first.
+        if let Form::Parity { .. } = form {
+            cells.reverse();
+        }
+        cells.into_iter().zip(expected).for_each(|(cell, counts)| cell.expected = Some(counts.clone()));
+    }
+
+    /// The same concept, where feature i of its table is feature `places[i]` of another.
+    pub(crate) fn renumbered(mut self, places: &[usize]) -> Self {
+        self.variables.iter_mut().for_each(|variable| *variable = places[*variable]);
+        let mut nodes = Vec::from_iter(&mut self.tree);
+        while let Some(node) = nodes.pop() {
+            if let Some(split) = node.split.as_deref_mut() {
+                split.variable = places[split.variable];
+                nodes.extend([&mut split.yes, &mut split.no]);
+            }
+        }
+        self
+    }
+
     /// The names of its columns, for a sentence.
     pub(crate) fn columns_in_words(&self) -> String {
         if self.names.is_empty() {
@@ -129,81 +158,6 @@ impl Concept {
             printable(&self.names.join(", ")).into()
         }
     }
-
-    /// Writes each cell's rows, and the count and rate of each of the `classes`.
-    pub(crate) fn write_cells(&self, f: &mut Formatter, classes: &[String]) -> fmt::Result {
-        let size = |cell: &Rows| cell.counts.iter().sum::<u32>();
-        let totals = Vec::from_iter(
-            (0..classes.len()).map(|c| self.cells.iter().map(|cell| cell.counts[c]).sum::<u32>()),
-        );
-        let rows = f64::from(totals.iter().sum::<u32>());
-        let chi_square = |cell: &Rows| {
-            let expected =
-                totals.iter().map(|&total| f64::from(total) * f64::from(size(cell)) / rows);
-            let terms = cell.counts.iter().zip(expected).filter(|&(_, expected)| expected > 0.0);
-            terms
-                .map(|(&observed, expected)| (f64::from(observed) - expected).powi(2) / expected)
-                .sum()
-        };
-        let shown_cells = largest(&Vec::from_iter(self.cells.iter().map(chi_square)), CELLS_SHOWN);
-        let shown_classes =
-            largest(&Vec::from_iter(totals.iter().copied().map(f64::from)), CLASSES_SHOWN);
-
-        let mut table = comfy_table::Table::new();
-        let class_names =
-            shown_classes.iter().map(|&class| printable(&classes[class]).into_owned());
-        table.load_style(presets::NOTHING);
-        table.set_header(
-            ["cell".into(), "says".into(), "rows".into()].into_iter().chain(class_names),
-        );
-        for cell in shown_cells.iter().map(|&index| &self.cells[index]) {
-            let conditions =
-                if cell.conditions.is_empty() { "all".into() } else { cell.conditions.join(", ") };
-            let words = [&conditions, &cell.prediction].map(|text| printable(text).into_owned());
-            let share = |&class: &usize| {
-                let count = cell.counts[class];
-                format!(
-                    "{count} {:>8}",
-                    format!("({:.1}%)", 100.0 * f64::from(count) / f64::from(size(cell).max(1)))
-                )
-            };
-            table.add_row(
-                words
-                    .into_iter()
-                    .chain([size(cell).to_string()])
-                    .chain(shown_classes.iter().map(share)),
-            );
-        }
-        table
-            .column_iter_mut()
-            .skip(2)
-            .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-        table.trim_fmt().lines().try_for_each(|line| writeln!(f, " {line}"))?;
-        if self.cells.len() > CELLS_SHOWN {
-            writeln!(
-                f,
-                "  These are the {CELLS_SHOWN} of its {} cells that stand out most.",
-                self.cells.len()
-            )?;
-        }
-        if classes.len() > CLASSES_SHOWN {
-            writeln!(
-                f,
-                "  These are the {CLASSES_SHOWN} commonest of the {} classes.",
-                classes.len()
-            )?;
-        }
-        Ok(())
-    }
-}
-
-/// The places of the `count` largest `values`, in increasing order.
-fn largest(values: &[f64], count: usize) -> Vec<usize> {
-    let mut places = Vec::from_iter(0..values.len());
-    places.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
-    places.truncate(count);
-    places.sort_unstable();
-    places
 }
 
 /// A line for each cell that departs from the `default`, and then one for that.
