@@ -13,7 +13,7 @@ pub(crate) struct Options {
     /// Seed of all randomness [default: 0, except in `generate`]
     #[arg(long, global = true)]
     pub(crate) seed: Option<Seed>,
-    /// Worker threads, which never change a result [default: all cores]
+    /// Worker threads, which change no result that a time limit does not cut short [default: all cores]
     #[arg(long, global = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(crate) threads: Option<u16>,
     /// Trace oracles and reductions on standard error

@@ -30,12 +30,16 @@ pub(crate) struct Levels<'a> {
 impl<'a> Levels<'a> {
     pub(crate) fn of(table: &'a Table) -> Result<Self> {
         let split = |Coded { coding, codes }| {
-            let present = coding.levels() - usize::from(coding.missing_level().is_some());
+            let (count, missing) = (coding.levels(), coding.missing_level());
             // Of three numbers, such as genotypes, setting each against the others covers both
             // thresholds, and also an effect of the middle one.
-            let is_categorical = !coding.is_ordered() || coding.levels() == 3 && present == 3;
-            let ordered = if is_categorical { 0 } else { present };
-            (Column::categories(coding.levels(), codes).ordered(ordered), coding)
+            let is_ordered = coding.is_ordered() && count - usize::from(missing.is_some()) != 3;
+            let column = if is_ordered {
+                Column::ordered(count, codes)
+            } else {
+                Column::categories(count, codes)
+            };
+            (column.with_missing(missing), coding)
         };
         let (columns, codings) = table.coded()?.into_iter().map(split).unzip();
         let labels = table.labels().indices().iter().map(|&class| class as u32).collect();

@@ -113,6 +113,33 @@ fn a_given_column_is_tested_within_and_keeps_its_index() {
 }
 
 #[test]
+fn a_tree_sends_the_gaps_of_a_word_column_to_their_own_side() {
+    let scratch = Scratch::new();
+    let rows = ["a,case\n".repeat(60), "b,control\n".repeat(30), ",control\n".repeat(10)].concat();
+    let table = scratch.file("gaps.csv", format!("town,label\n{rows}"));
+    let found = json(&["refute", &table, "--class", "tree", "-k", "1"]);
+    assert_eq!(found["errors"], 0);
+    for cell in found["cells"].as_array().unwrap() {
+        let has_gaps = cell["conditions"][0].as_str().unwrap().ends_with("or missing");
+        assert_eq!(has_gaps, cell["prediction"] == "control", "{cell}");
+    }
+}
+
+#[test]
+fn a_column_that_only_echoes_the_others_is_not_needed_in_a_parity() {
+    let mut rows = "a,b,echo,label\n".to_owned();
+    for bits in Batch::uniform(8, 3000, &mut Seed::new(0).rng()).to_rows() {
+        let both = bits & bits >> 1 & 1;
+        let noisy = |shift: u32| both ^ u64::from(bits >> shift & 7 == 0);
+        writeln!(rows, "{},{},{},{}", bits & 1, bits >> 1 & 1, noisy(2), noisy(5)).unwrap();
+    }
+    let scratch = Scratch::new();
+    let found = findings(&json(&["refute", &scratch.file("echo.csv", rows), "--class", "parity"]));
+    let found = found.as_array().unwrap();
+    assert!(found.contains(&json!(["a", "b"])) && !found.contains(&json!(["a", "b", "echo"])));
+}
+
+#[test]
 fn a_cube_is_one_observation() {
     let found = case("coins.pla --class junta -k 1");
     assert_eq!([&found["verdict"], &found["rows_tested"]], [&json!("none-found"), &json!(30)]);

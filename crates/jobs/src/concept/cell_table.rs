@@ -53,7 +53,8 @@ impl Rows {
     fn chi_square(&self, totals: &[f64]) -> f64 {
         let share = f64::from(self.size()) / totals.iter().sum::<f64>();
         let term = |class: usize| {
-            let expected = self.expected.as_ref().map_or(share * totals[class], |counts| counts[class]);
+            let expected =
+                self.expected.as_ref().map_or(share * totals[class], |counts| counts[class]);
             let gap = f64::from(self.counts[class]) - expected;
             if expected > 0.0 { gap * gap / expected } else { 0.0 }
         };
@@ -63,14 +64,21 @@ impl Rows {
     /// The cell's line of the table, with an entry for each of these `classes`.
     fn line(&self, classes: &[usize]) -> Vec<String> {
         let percent = |count: f64| format!("{:.1}%", 100.0 * count / f64::from(self.size().max(1)));
-        let conditions = if self.conditions.is_empty() { "all".into() } else { self.conditions.join(", ") };
-        let mut line = vec![printable(&conditions).into(), printable(&self.prediction).into(), self.size().to_string()];
+        let conditions =
+            if self.conditions.is_empty() { "all".into() } else { self.conditions.join(", ") };
+        let mut line = vec![
+            printable(&conditions).into(),
+            printable(&self.prediction).into(),
+            self.size().to_string(),
+        ];
         for count in classes.iter().map(|&class| self.counts[class]) {
             let rate = format!("({})", percent(count.into()));
             line.push(format!("{count} {rate:>8}"));
         }
         if let Some(expected) = &self.expected {
-            line.push(Vec::from_iter(classes.iter().map(|&class| percent(expected[class]))).join(", "));
+            line.push(
+                Vec::from_iter(classes.iter().map(|&class| percent(expected[class]))).join(", "),
+            );
         }
         line
     }

@@ -134,7 +134,10 @@ impl Concept {
         if let Form::Parity { .. } = form {
             cells.reverse();
         }
-        cells.into_iter().zip(expected).for_each(|(cell, counts)| cell.expected = Some(counts.clone()));
+        cells
+            .into_iter()
+            .zip(expected)
+            .for_each(|(cell, counts)| cell.expected = Some(counts.clone()));
     }
 
     /// The same concept, where feature i of its table is feature `places[i]` of another.

@@ -8,13 +8,13 @@ mod text;
 use std::borrow::Cow;
 use std::time::Duration;
 
-use hardcase_core::{Control, Error, Result, Risk, Seed, Shard};
+use hardcase_core::{Control, Result, Risk, Seed, Shard};
 use hardcase_cube::Family;
 use hardcase_learn::search::CodedTable;
 use hardcase_learn::{Objective, Search, Significance, SignificanceTest};
 use hardcase_table::Table;
 
-use crate::searching::Levels;
+use crate::searching::{Levels, TREE_TIME_LIMIT};
 use observations::Observations;
 pub use observations::{Group, Repeats};
 pub use refutation::{Finding, Ranked, Refutation, Verdict};
@@ -106,15 +106,9 @@ impl Refute {
             .objective(self.objective)
             .top(self.top)
             .shard(self.shard.unwrap_or_default());
-        let search = match (self.family, self.time_limit) {
-            (Family::Tree, limit) => {
-                search.time_limit(limit.unwrap_or(crate::searching::TREE_TIME_LIMIT))
-            }
-            (_, None) => search,
-            (_, Some(_)) => {
-                return Err(Error::parameter("only a search for trees has a time limit"));
-            }
-        };
+        let default_limit = (self.family == Family::Tree).then_some(TREE_TIME_LIMIT);
+        let search =
+            self.time_limit.or(default_limit).map_or(search, |limit| search.time_limit(limit));
         let test = observations.applied_to(SignificanceTest::new(search, self.level, self.seed));
         let options =
             format!("{class:?} {} {:?} {} {}", self.objective, self.level, self.top, self.seed);

@@ -37,12 +37,12 @@ pub struct Refutation {
     pub objective: Objective,
     /// The answer.
     pub verdict: Verdict,
-    /// The least p-value of any concept, corrected for the whole search. It stops at 2.2e-308.
+    /// The least p-value of the concepts that were tested, corrected for the whole search. It stops at 2.2e-308.
     pub p_value: f64,
     /// Its logarithm, which does not.
     pub log10_p_value: f64,
-    /// The p-value if no row is a copy, which is `p_value`.
-    pub p_value_on_all_rows: f64,
+    /// `p_value`, if all the rows were tested.
+    pub p_value_on_all_rows: Option<f64>,
     /// The p-value if equal rows are clusters, where there is structure and some rows are equal.
     pub p_value_if_copies: Option<f64>,
     /// The highest acceptable probability of calling noise structure.
@@ -59,7 +59,7 @@ pub struct Refutation {
     pub classes: Vec<String>,
     /// The errors of the best constant.
     pub constant_errors: usize,
-    /// The significant parities or juntas in which every column is needed, strongest first.
+    /// The significant parities or juntas in which every column is needed: up to 100, strongest first.
     pub findings: Vec<Finding>,
     /// The first of `top`.
     #[serde(flatten)]
@@ -77,6 +77,9 @@ pub struct Refutation {
     pub(super) is_any_size: bool,
     #[serde(skip)]
     pub(super) strata: usize,
+    /// Whether a finding of several columns has one that was cut into ranges.
+    #[serde(skip)]
+    pub(super) joins_cut_columns: bool,
 }
 
 /// A significant set of columns, each of which is needed.
@@ -164,7 +167,7 @@ impl Refutation {
             verdict,
             p_value: found.p_value.get(),
             log10_p_value: found.p_value.log10(),
-            p_value_on_all_rows: found.p_value.get(),
+            p_value_on_all_rows: (rows_tested == rows).then(|| found.p_value.get()),
             p_value_if_copies: found.p_value_if_copies.map(PValue::get),
             level,
             rows,
@@ -183,6 +186,9 @@ impl Refutation {
             complete: found.complete,
             shard: part.as_ref().map(|part| part.shard),
             part,
+            joins_cut_columns: found.findings.iter().any(|set| {
+                set.columns.len() > 1 && set.columns.iter().any(|&c| levels.codings[c].is_cut())
+            }),
             is_any_size: class.family == Family::Parity && class.k == levels.coded.variables(),
             strata: observations.strata.iter().flatten().max().map_or(1, |&last| last as usize + 1),
         }

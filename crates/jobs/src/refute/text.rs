@@ -20,6 +20,10 @@ impl Refutation {
         if self.verdict == Verdict::StructureUnlessCopies {
             hints.push(hint("repeats", "observations, or copies, says which the equal rows are"));
         }
+        if self.verdict == Verdict::NoneFound && self.objective != Objective::Association {
+            hints
+                .push(hint("objective", "association also sees effects that change no prediction"));
+        }
         if !self.complete {
             hints.push(hint("time_limit", "allows a longer search"));
         }
@@ -31,6 +35,17 @@ impl Refutation {
             "parity of any size".into()
         } else {
             Class { family: self.class, k: self.k }.to_string()
+        }
+    }
+
+    /// The concepts that were tested, if some that might be significant were not.
+    fn scope(&self) -> Option<&'static str> {
+        if self.objective != Objective::Association {
+            Some("with the least loss of its size")
+        } else if self.shard.is_some() {
+            Some("in this shard")
+        } else {
+            (!self.complete).then_some("that was reached")
         }
     }
 
@@ -48,11 +63,7 @@ impl Refutation {
             } else {
                 format!("the {} strata", self.strata)
             };
-            writeln!(
-                f,
-                "Tested within {strata} of {}.",
-                listed(&self.given)
-            )?;
+            writeln!(f, "Tested within {strata} of {}.", listed(&self.given))?;
         }
         if self.class == Family::Tree {
             writeln!(
@@ -66,11 +77,9 @@ impl Refutation {
     fn write_verdict(&self, f: &mut Formatter) -> fmt::Result {
         let class = self.class_in_words();
         let evidence = format!("({}, level {})", p_equals(self.log10_p_value), self.level.get());
-        match (self.verdict, self.complete) {
-            (Verdict::Structure, _) => {
-                writeln!(f, "Structure: some {class} beats chance {evidence}.")?
-            }
-            (Verdict::StructureUnlessCopies, _) => {
+        match self.verdict {
+            Verdict::Structure => writeln!(f, "Structure: some {class} beats chance {evidence}.")?,
+            Verdict::StructureUnlessCopies => {
                 let as_copies = p_equals(self.p_value_if_copies.unwrap_or(1.0).log10());
                 writeln!(
                     f,
@@ -81,15 +90,15 @@ impl Refutation {
                     "but none does once equal rows are treated as clusters ({as_copies})."
                 )?;
             }
-            (Verdict::NoneFound, true) => {
-                writeln!(
+            Verdict::NoneFound => match self.scope() {
+                None => writeln!(
                     f,
                     "None found: no {class} beats chance {evidence}. Another class still might."
-                )?;
-            }
-            (Verdict::NoneFound, false) => {
-                writeln!(f, "None found: no {class} that was reached beats chance {evidence}.")?
-            }
+                )?,
+                Some(scope) => {
+                    writeln!(f, "None found: no {class} {scope} beats chance {evidence}.")?
+                }
+            },
         }
         self.note.iter().try_for_each(|note| writeln!(f, "{note}"))?;
         if !self.complete {
@@ -117,10 +126,16 @@ impl Refutation {
                 printable(&finding.names.join(", "))
             )?;
         }
-        match self.findings.len().saturating_sub(FINDINGS_SHOWN) {
-            0 => Ok(()),
-            more => writeln!(f, "  … and {more} more"),
+        if self.findings.len() > FINDINGS_SHOWN {
+            writeln!(f, "  … and at least {} more", self.findings.len() - FINDINGS_SHOWN)?;
         }
+        if self.joins_cut_columns {
+            writeln!(
+                f,
+                "  Beside a number that was cut, a column may be needed only for what the cut lost."
+            )?;
+        }
+        Ok(())
     }
 
     fn write_concepts(&self, f: &mut Formatter) -> fmt::Result {

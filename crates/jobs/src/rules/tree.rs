@@ -81,9 +81,6 @@ impl Test {
             SplitTest::Present => Self::Present,
             SplitTest::Is(level) => Self::Is(coding.name(level as usize)),
             // A search takes any two levels as the ranks 0 and 1.
-            SplitTest::AtMost { next, .. } if coding.missing_level() == Some(next as u8) => {
-                Self::Present
-            }
             SplitTest::AtMost { rank, .. } => match (greatest(rank), greatest(last)) {
                 (Some(low), Some(high)) if last == 1 => Self::FirstOf([low, high]),
                 (Some(threshold), _) => Self::AtMost(threshold),

@@ -30,7 +30,7 @@ pub struct Standing {
     pub errors: usize,
     /// The number of variables of a parity or columns of a junta, or the depth of a tree.
     pub size: usize,
-    /// The colexicographic rank of that set, or the test at the root of the tree.
+    /// The colexicographic rank of that set, or the column at the root of the tree.
     pub rank: u64,
 }
 

@@ -30,7 +30,7 @@ pub(crate) use ranking::Goal;
 pub(crate) use sets::SetSearch;
 pub(crate) use settings::Settings;
 pub use table::{CodedTable, Column};
-pub(crate) use tally::{Stratum, Tally, spread};
+pub(crate) use tally::{Stratum, Tally, total_entropy};
 pub use tree::{
     FittedTree, FoundTrees, SplitTest, TreeColumn, TreeNode, TreeSearch, TreeSplit, TreeTable,
 };

@@ -22,6 +22,7 @@ pub(crate) struct Settings {
 impl Settings {
     pub(super) const MAX_TIME: Duration = Duration::from_secs(7 * 24 * 3600);
     pub(super) const MAX_TOP: usize = 100_000;
+    const MAX_SHARDS: usize = 100_000;
 
     pub(super) fn new(class: Class) -> Self {
         Self {
@@ -44,7 +45,15 @@ impl Settings {
             let range = format_args!("from 1 to {}", Self::MAX_TOP);
             return Err(Error::out_of_range("the number of concepts", range, self.top));
         }
+        if self.shard.count() > Self::MAX_SHARDS {
+            let range = format_args!("at most {}", Self::MAX_SHARDS);
+            return Err(Error::out_of_range("the number of shards", range, self.shard.count()));
+        }
         match self.class.family {
+            Family::Parity | Family::Junta if self.time_limit.is_some() => {
+                Err(Error::parameter("only a search for trees can stop early")
+                    .with_hint("time_limit", "does not apply"))
+            }
             Family::Tree if self.shard != Shard::WHOLE => {
                 Err(Error::parameter("only parity and junta searches have shards"))
             }

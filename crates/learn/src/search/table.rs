@@ -30,8 +30,9 @@ pub struct CodedTable<'a> {
 #[derive(Clone, Debug)]
 pub struct Column<'a> {
     levels: usize,
-    /// How many of the first levels lie in order.
-    ordered: usize,
+    is_ordered: bool,
+    /// The level that stands for a missing value.
+    missing: Option<u8>,
     codes: Codes<'a>,
 }
 
@@ -44,14 +45,18 @@ enum Codes<'a> {
 impl<'a> Column<'a> {
     /// A column of `levels` categories in no order, with each row's level in `codes`.
     pub fn categories(levels: usize, codes: impl Into<Cow<'a, [u8]>>) -> Self {
-        Self { levels, ordered: 0, codes: Codes::Bytes(codes.into()) }
+        Self { levels, is_ordered: false, missing: None, codes: Codes::Bytes(codes.into()) }
     }
 
-    /// Says that the first `count` levels lie in order, so that a tree splits them at a threshold.
-    /// A further level stands for a missing value.
+    /// A column whose levels lie in order, so that a tree splits it at a threshold.
+    pub fn ordered(levels: usize, codes: impl Into<Cow<'a, [u8]>>) -> Self {
+        Self { is_ordered: true, ..Self::categories(levels, codes) }
+    }
+
+    /// Says which level, if any, stands for a missing value. A tree sends it to the better side.
     #[must_use]
-    pub fn ordered(self, count: usize) -> Self {
-        Self { ordered: count, ..self }
+    pub fn with_missing(self, level: Option<u8>) -> Self {
+        Self { missing: level, ..self }
     }
 
     fn len(&self) -> usize {
@@ -173,17 +178,19 @@ impl<'a> CodedTable<'a> {
         self.columns[column].levels.max(2)
     }
 
-    /// Whether a tree splits `column` at thresholds. Two levels split alike either way.
-    pub(crate) fn is_ordered(&self, column: usize) -> bool {
-        self.columns[column].ordered > 1
+    pub(crate) fn tree_column(&self, column: usize) -> TreeColumn {
+        let Column { levels, is_ordered, missing, .. } = self.columns[column];
+        if levels <= 2 && missing.is_none() {
+            return TreeColumn::Binary(self.rows_at(column, 1));
+        }
+        let values = (0..self.rows()).map(|row| self.tree_value(column, row)).collect();
+        if is_ordered { TreeColumn::Ordered(values) } else { TreeColumn::Unordered(values) }
     }
 
-    /// A row's level as a tree sees it: past the ordered levels, it is missing.
+    /// A row's level as a tree sees it.
     pub(crate) fn tree_value(&self, column: usize, row: usize) -> u32 {
         let level = self.level(column, row);
-        let is_missing =
-            self.is_ordered(column) && usize::from(level) >= self.columns[column].ordered;
-        if is_missing { TreeColumn::MISSING } else { level.into() }
+        if self.columns[column].missing == Some(level) { TreeColumn::MISSING } else { level.into() }
     }
 
     pub(crate) fn classes(&self) -> usize {
@@ -277,7 +284,8 @@ impl<'a> CodedTable<'a> {
     pub(crate) fn select(&self, keep: &Bits) -> Self {
         let select = |column: &Column| Column {
             levels: column.levels,
-            ordered: column.ordered,
+            is_ordered: column.is_ordered,
+            missing: column.missing,
             codes: match &column.codes {
                 Codes::Bytes(codes) => Codes::Bytes(keep.ones().map(|row| codes[row]).collect()),
                 Codes::Bits(bits) => Codes::Bits(bits.select(keep)),
@@ -292,8 +300,12 @@ impl<'a> CodedTable<'a> {
 /// Each variable becomes a column of two levels.
 impl From<&Sample> for CodedTable<'_> {
     fn from(sample: &Sample) -> Self {
-        let column =
-            |i| Column { levels: 2, ordered: 0, codes: Codes::Bits(sample.points().column(i)) };
+        let column = |i| Column {
+            levels: 2,
+            is_ordered: false,
+            missing: None,
+            codes: Codes::Bits(sample.points().column(i)),
+        };
         let labels = sample.labels().iter().map(u32::from).collect();
         Self::of_groups((0..sample.dim()).map(column).collect(), 2, 1, labels)
     }

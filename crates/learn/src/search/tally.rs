@@ -161,7 +161,9 @@ impl Tally {
             for (cell, counts) in stratum.cells() {
                 let share = f64::from(counts.iter().sum::<u32>()) / rows;
                 let sums = expected.entry(cell).or_insert_with(|| vec![0.0; self.classes]);
-                sums.iter_mut().zip(&totals).for_each(|(sum, &total)| *sum += share * f64::from(total));
+                sums.iter_mut()
+                    .zip(&totals)
+                    .for_each(|(sum, &total)| *sum += share * f64::from(total));
             }
         }
         expected.into_values().collect()
@@ -194,7 +196,7 @@ impl Tally {
         &'a self,
         radices: &'a [u64],
     ) -> impl Iterator<Item = Deviance> + 'a {
-        let own: f64 = self.counts.chunks(self.classes).map(spread).sum();
+        let own: f64 = self.counts.chunks(self.classes).map(total_entropy).sum();
         let mut merged_into = FxHashMap::with_capacity_and_hasher(self.places.len(), FxBuildHasher);
         let mut merged = Vec::with_capacity(self.counts.len());
         let whole = std::iter::once((1, radices.iter().product()));
@@ -212,7 +214,7 @@ impl Tally {
                     merged[start..].iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
                 }
             }
-            let half_g = merged.chunks(self.classes).map(spread).sum::<f64>() - own;
+            let half_g = merged.chunks(self.classes).map(total_entropy).sum::<f64>() - own;
             let freedom = (self.places.len() - merged_into.len()) * (self.classes - 1);
             Deviance { g: (2.0 * half_g).max(0.0), freedom: freedom as f64 }
         })
@@ -225,7 +227,7 @@ fn units(radices: &[u64]) -> impl Iterator<Item = u64> {
 }
 
 /// The entropy of the classes among these rows, times the number of rows.
-pub(crate) fn spread(counts: &[u32]) -> f64 {
+pub(crate) fn total_entropy(counts: &[u32]) -> f64 {
     fn n_ln_n(n: u32) -> f64 {
         f64::from(n) * libm::log(f64::from(n.max(1)))
     }

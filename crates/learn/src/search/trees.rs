@@ -8,7 +8,7 @@ use super::cost::{PER_PAIR, PER_SPLIT, PER_WORD};
 use super::objective::Loss;
 use super::settings::Settings;
 use super::table::CodedTable;
-use super::tree::{FoundTrees, TreeColumn, TreeNode, TreeSearch, TreeTable};
+use super::tree::{FoundTrees, TreeNode, TreeSearch, TreeTable};
 
 /// The trees of one table.
 pub(crate) struct Trees {
@@ -21,20 +21,9 @@ pub(crate) struct Trees {
 impl Trees {
     pub(crate) fn new(settings: Settings, table: &CodedTable) -> Result<Self> {
         settings.check(table)?;
-        let column = |column: usize| {
-            if table.levels(column) == 2 {
-                return TreeColumn::Binary(table.rows_at(column, 1));
-            }
-            let values = (0..table.rows()).map(|row| table.tree_value(column, row)).collect();
-            if table.is_ordered(column) {
-                TreeColumn::Ordered(values)
-            } else {
-                TreeColumn::Unordered(values)
-            }
-        };
         let classes = table.classes();
         let strata = Vec::from_iter(table.groups().iter().map(|group| group / classes as u32));
-        let columns = (0..table.columns()).map(column).collect();
+        let columns = (0..table.columns()).map(|column| table.tree_column(column)).collect();
         let loss = Loss::new(settings.objective, classes, table.totals());
         let table =
             TreeTable::new(columns, classes, table.labels().collect())?.with_strata(&strata)?;

@@ -15,8 +15,8 @@ use super::tested::Tested;
 use super::variances::{Cluster, Variances, cells_of, size, sum_of_squares};
 use crate::search::{CodedTable, Tally};
 
-/// The uncertainty is followed to a probability of the level over 2^this. Beyond that, a cluster
-/// is worth one row.
+/// The average runs over ever less likely ratios, halving their probability at each step. It stops
+/// this many halvings below the level, and counts a cluster as one row in what remains.
 const HALVINGS_PAST_THE_LEVEL: i32 = 17;
 
 /// The sets of equal rows of a table.

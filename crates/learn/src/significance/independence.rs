@@ -12,7 +12,7 @@ use hardcase_core::argmax;
 use libm::log;
 
 use super::tails::{Draw, ln_smoothed_chi_square_tail};
-use crate::search::{Stratum, Tally, spread};
+use crate::search::{Stratum, Tally, total_entropy};
 
 /// ln of the p-value. Three tests share it equally, where the table has room for each:
 ///
@@ -101,9 +101,12 @@ fn two_by_two_tables(stratum: Stratum) -> Vec<Draw> {
 /// Fisher's one-sided test of the table with the largest G, times the number of one-sided tests
 /// whose margins allow so small a p-value at all (Tarone's correction).
 fn ln_p_of_the_most_extreme(tables: &[Draw]) -> f64 {
+    // G/2 is the entropy of the class that knowing the cell removes.
     let half_g = |&Draw { rows, marked, drawn, hits }: &Draw| {
         let outside = [marked - hits, rows - drawn - (marked - hits)];
-        spread(&[marked, rows - marked]) - spread(&[hits, drawn - hits]) - spread(&outside)
+        total_entropy(&[marked, rows - marked])
+            - total_entropy(&[hits, drawn - hits])
+            - total_entropy(&outside)
     };
     let Some(extreme) = tables.get(argmax(tables.iter().map(half_g))) else { return 0.0 };
     let ln_tail = extreme.ln_tail();

@@ -26,13 +26,16 @@ use trees::TreeTests;
 
 /// The share of the progress that goes to the search. The rest is the tests'.
 const SEARCH_SHARE: f64 = 0.98;
+/// The most rows times classes, since each row may be a cell with a count of every class.
+const MAX_COUNTS: usize = 1 << 27;
 
 /// A search, with a test of what it finds against classes that are independent of the rows.
 ///
 /// # Guarantee
 /// If the classes are exchangeable within each stratum, then Pr\[p-value ≤ α\] ≤ α for every α,
 /// whatever the size of the table, its sparsity and its balance. With the same probability at most,
-/// some finding has a column that is independent of the class given the finding's other columns.
+/// some finding has a column that is independent of the class given the levels of the
+/// finding's other columns or, in a parity of over five, given three of them and the parity of all.
 ///
 /// # Method
 /// A concept's table of cells and classes gets a test that is exact or conservative in any sample,
@@ -133,6 +136,12 @@ impl<'a> SignificanceTest<'a> {
         {
             return Err(Error::data("each row needs one number"));
         }
+        if table.classes() > 2 && table.rows() * table.classes() > MAX_COUNTS {
+            let (rows, classes) = (table.rows(), table.classes());
+            return Err(Error::limit(format!(
+                "{rows} rows of {classes} classes are too many to test: their product is at most 2²⁷"
+            )));
+        }
         let tested_rows = self.groups.map(|groups| one_row_of_each(groups, self.seed));
         let table = tested_rows
             .as_ref()
@@ -170,7 +179,8 @@ impl<'a> SignificanceTest<'a> {
                     significant.map(clustered).collect::<Result<Vec<_>>>()?.into_iter().min();
             }
         }
-        let expected = (table.strata() > 1).then(|| Tally::of_rows(table, top[0].cells_of_rows(table)).expected());
+        let expected = (table.strata() > 1)
+            .then(|| Tally::of_rows(table, top[0].cells_of_rows(table)).expected());
         let class_totals = table.class_totals();
         Ok(Significance {
             structure,

@@ -13,6 +13,9 @@ use crate::search::{CodedTable, Entry, Goal, Objective, SetSearch, Settings, Tal
 
 /// The most findings that are listed.
 const MAX_FINDINGS: usize = 100;
+/// A variable of a parity is tested given the parity of the others, and the values of this many of
+/// them. That fixes them all in a parity of up to five; in a long one, it would leave single rows.
+const PARITY_STRATA: usize = 3;
 
 /// The tests of one search's sets.
 pub(super) struct SetTests<'a> {
@@ -90,16 +93,20 @@ impl<'a> SetTests<'a> {
         let (p_value, all_needed);
         if self.settings.class.family == Family::Parity {
             let parity = table.parity(&members);
-            // A variable is needed if it tells the classes apart within each side of the others' parity.
-            let added = |&variable: &usize| {
-                let own = table.variable(variable);
-                let mut others = parity.clone();
-                others ^= &own;
-                Tally::of_sides(table, &[&others, &own])
-                    .regrouped(|stratum, cell| (2 * stratum + cell / 2, cell % 2))
+            let variables = Vec::from_iter(members.iter().map(|&i| table.variable(i)));
+            // Within the strata of the other variables, the parity is this one or its negation.
+            let added = |place: usize| {
+                let mut rest = parity.clone();
+                rest ^= &variables[place];
+                let others = variables.iter().enumerate().filter(|&(other, _)| other != place);
+                let mut sides = Vec::from_iter(others.map(|(_, rows)| rows).take(PARITY_STRATA));
+                sides.extend([&rest, &parity]);
+                let strata = 1 << (sides.len() - 1);
+                Tally::of_sides(table, &sides)
+                    .regrouped(|stratum, cell| (stratum * strata + cell / 2, cell % 2))
             };
             p_value = corrected(Tally::of_sides(table, &[&parity]));
-            all_needed = self.weakest(p_value, members.iter().map(added).map(corrected));
+            all_needed = self.weakest(p_value, (0..members.len()).map(added).map(corrected));
         } else {
             let tally = Tally::of_columns(table, &members);
             let radices = table.radices(&members);

@@ -69,10 +69,14 @@ impl TreeTests<'_> {
             outcome.complete &= found.optimal;
             let choices = Choices { depth: deepest, splits: found.splits };
             let roots = found.trees.into_iter().map(|tree| tree.root);
-            outcome.top = roots.clone().map(|root| self.test(root, choices)).collect();
+            let tested: Vec<Tested> = roots.clone().map(|root| self.test(root, choices)).collect();
             let pruned = roots.map(|root| self.test(self.pruned(root, 0, choices), choices));
             lean.extend(pruned.filter(|tree| tree.p_value.is_within(self.level)));
-            outcome.strongest.extend(outcome.top.iter().cloned());
+            outcome.strongest.extend(tested.iter().cloned());
+            // A search that ran out of time may have done worse than a shallower one.
+            if outcome.top.first().is_none_or(|shallower| tested[0].loss <= shallower.loss) {
+                outcome.top = tested;
+            }
         }
         lean.sort_by_key(|tree| tree.p_value);
         outcome.strongest.sort_by_key(|tree| tree.p_value);

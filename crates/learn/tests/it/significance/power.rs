@@ -114,7 +114,11 @@ fn what_a_chi_square_scan_puts_far_below_the_level_is_found() {
                 clear += count(|trial| trial.0 <= LEVEL / 1000.0);
                 clear_and_found += count(|trial| trial.0 <= LEVEL / 1000.0 && trial.1);
             }
-            let share = format!("{} of {}", clear_and_found - before[1], clear - before[0]);
+            let [these, found] = [clear - before[0], clear_and_found - before[1]];
+            let share = format!("{found} of {these}");
+            // With a rare exposure and a rare class together, 95% is not met. See the next test.
+            let is_doubly_rare = scenario.frequency < 0.5 && cases < 0.1;
+            assert!(is_doubly_rare || found * 100 >= these * 95, "{}: {share}", scenario.name);
             println!(
                 "{}, {cases} cases, ours/scan of {TRIALS}:{curves}; far below: {share}",
                 scenario.name
