@@ -73,7 +73,8 @@ pub struct TreeSearch {
     /// How many trees to return: one per root and depth. The default is 1, which is much faster.
     pub top: usize,
     /// With a limit, even [`Duration::MAX`], the search looks for good trees before it proves one,
-    /// and ends at the limit or on cancellation with its best. By default it only proves.
+    /// and ends at the limit or on cancellation with its best. By default it only proves,
+    /// and of equal trees takes the shallowest and then the first root, at each node in turn.
     pub time_limit: Option<Duration>,
 }
 

@@ -8,7 +8,7 @@ use super::chain::Cut;
 use super::scale::Cost;
 
 /// The most outcomes remembered, at about 200 bytes each.
-const MAX_REMEMBERED: usize = 1 << 21;
+const MAX_REMEMBERED: usize = 1 << 20;
 
 /// A set of trees, of which the best is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,6 +4,7 @@
 //! between them searches at the full depth that stray ever further from the greedy tree.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
@@ -60,21 +61,26 @@ impl<'a> Passes<'a> {
             if goal.depth > self.kernel_levels() + 1 { root.least_cost(solver.scale) } else { 0 };
 
         let mut best = Outcome::tree(root.leaf_cost(solver.scale), Sketch::Leaf);
-        // What the best tree of the last exact search costs.
-        let mut shallower = best.cost;
+        // The depth of the last exact search, and what its best tree costs.
+        let mut proved_depth = 0;
+        let mut proved_cost = best.cost;
         for (number, task) in self.schedule(anytime).into_iter().enumerate() {
             let is_greedy = anytime && number == 0;
             if best.cost <= floor || !is_greedy && solver.watch.must_stop() {
                 break;
             }
-            // An exact search also takes a tie with a heuristic one, as its tree may be shallower.
-            let bound =
-                if task.effort.is_some() { best.cost } else { shallower.min(best.cost + 1) };
+            // An exact search also takes a tie, unless every shallower depth has been searched.
+            let takes_ties =
+                task.effort.is_none() && (task.depth < goal.depth || proved_depth == 0);
+            let bound = proved_cost.min(best.cost + Cost::from(takes_ties));
             let outcome = if is_greedy { &unhurried } else { solver }.solve(self.at(), task, bound);
-            if outcome.beats(bound) {
-                if task.effort.is_none() {
-                    shallower = outcome.cost;
+            if task.effort.is_none() {
+                proved_depth = task.depth;
+                if outcome.beats(bound) {
+                    proved_cost = outcome.cost;
                 }
+            }
+            if outcome.beats(bound) {
                 let cost = outcome.cost as f64 / solver.scale.unit;
                 tracing::debug!(
                     cost,
@@ -88,7 +94,7 @@ impl<'a> Passes<'a> {
         let is_perfect = best.cost <= floor;
         let mut sketch = best.sketch.unwrap_or(Sketch::Leaf);
         if is_perfect && anytime {
-            sketch = self.shallower(sketch.depth(), floor).unwrap_or(sketch);
+            sketch = self.shallower(proved_depth + 1..sketch.depth(), floor).unwrap_or(sketch);
         }
         (
             unhurried.complete(root, &sketch, goal.min_leaf),
@@ -96,11 +102,11 @@ impl<'a> Passes<'a> {
         )
     }
 
-    /// A tree of less than this `depth` that costs no more than `floor`, if one is quickly found.
+    /// A tree of one of these `depths` that costs no more than `floor`, if one is quickly found.
     /// To prove that there is none could take far longer than the whole search.
-    fn shallower(&self, depth: usize, floor: Cost) -> Option<Sketch> {
+    fn shallower(&self, mut depths: Range<usize>, floor: Cost) -> Option<Sketch> {
         let near_greedy = Effort { allowance: 1, exact_levels: self.kernel_levels() };
-        (1..depth).find_map(|depth| {
+        depths.find_map(|depth| {
             let work = self.roots().powi(depth as i32) * self.root.rows as f64;
             let is_quick = depth <= near_greedy.exact_levels || work <= QUICK_WORK;
             let task = Task { depth, effort: (!is_quick).then_some(near_greedy), ..self.goal };

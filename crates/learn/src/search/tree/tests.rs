@@ -136,6 +136,9 @@ fn assert_matches_brute_force(table: &TreeTable, search: TreeSearch) {
     let anytime =
         TreeSearch { time_limit: Some(Duration::MAX), ..search }.run(table, &control).unwrap();
     assert!(anytime.optimal && (brute.recount(anytime.best()) - optimum).abs() < 1e-7);
+    if search.objective == Objective::Errors && search.depth <= 4 {
+        assert_eq!(anytime.best().root.depth(), found.best().root.depth());
+    }
 }
 
 #[test]
