@@ -18,7 +18,8 @@ pub struct CategoricalSample {
 impl CategoricalSample {
     /// Builds the table from each column's number of levels and its level in every row.
     ///
-    /// A value that is not below the number of levels is an error.
+    /// # Errors
+    /// As for [`encode`](Self::encode), and if a value is not below its column's number of levels.
     pub fn new<C: AsRef<[u8]>>(columns: &[(usize, C)], labels: Bits) -> Result<Self> {
         let mut starts = vec![0];
         for (c, (levels, values)) in columns.iter().enumerate() {
@@ -36,6 +37,9 @@ impl CategoricalSample {
     }
 
     /// The indicator variables of unlabelled rows. A value past the last level sets none of them.
+    ///
+    /// # Errors
+    /// If a column has another number of rows, or more than 256 levels.
     pub fn encode<C: AsRef<[u8]>>(rows: usize, columns: &[(usize, C)]) -> Result<Batch> {
         let mut variables = Vec::new();
         for (c, (levels, values)) in columns.iter().enumerate() {

@@ -9,7 +9,7 @@ use memchr::{memchr_iter, memchr2_iter, memrchr};
 use crate::input::NOT_TEXT;
 use crate::{Error, Input, Result};
 
-const BLOCK: usize = 1 << 18;
+const BLOCK: usize = 1 << 17;
 const MAX_LINE: usize = 64 << 20;
 
 /// Whole lines of text, the last one ended.

@@ -210,7 +210,9 @@ impl<'a> Top<'a> {
         };
         let is_ordinary = below.is_empty()
             || first > 0 && numbers.len() < 3
-            || below.iter().any(|row| increasing(row).is_some())
+            || below
+                .iter()
+                .any(|row| increasing(row).is_some_and(|other| other.len() == numbers.len()))
             || !(first..).zip(&numbers).any(is_unlike);
         // A model's features are known by these names, and no user gives so many indices.
         let is_expected = expected.len() > 1 && expected.iter().all(|name| cells.contains(name));

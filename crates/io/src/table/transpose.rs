@@ -36,10 +36,11 @@ pub(super) fn append(tile: &[u8], rows: usize, columns: &mut [Option<Vec<u8>>]) 
 #[inline(always)]
 fn swap_blocks<const SIDE: usize>(words: &mut [[u64; TILE_ROWS / 8]; 8], left: u64) {
     for upper in (0..8).filter(|row| row & SIDE == 0) {
-        for square in 0..TILE_ROWS / 8 {
-            let changed = (words[upper][square] >> (8 * SIDE) ^ words[upper + SIDE][square]) & left;
-            words[upper][square] ^= changed << (8 * SIDE);
-            words[upper + SIDE][square] ^= changed;
+        let (above, below) = words.split_at_mut(upper + SIDE);
+        for (upper, lower) in above[upper].iter_mut().zip(&mut below[0]) {
+            let changed = (*upper >> (8 * SIDE) ^ *lower) & left;
+            *upper ^= changed << (8 * SIDE);
+            *lower ^= changed;
         }
     }
 }

@@ -305,7 +305,8 @@ fn decimal_commas_and_lists_do_not_pass_for_separators() {
 
 #[test]
 fn years_after_a_word_are_a_header() {
-    let text = "land,2001,2002,2003,2004\nPeru,2.5,,2.1,1\nMali,6.5,6.1,6,0\n";
+    let text =
+        "land,2001,2002,2003,2004\nPeru,2.5,,2.1,1\nGuam,,,,\nMali,6.5,6.1,6,0\nFiji,3.1,3,3,0\n";
     assert_eq!(table(text, None).unwrap().schema().names(), ["land", "2001", "2002", "2003"]);
 }
 
