@@ -17,13 +17,18 @@ const SKLEARN: Peer =
 
 pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
     let family = Preset::Hard3.instance().family().clone();
-    for (rows, dim, peer) in
-        [(1_000_000, 128, Some(NUMBA)), (1_000_000, 12, None), (999, 10_001, None)]
-    {
-        bench.job(&format!("hidden-direction sampling, {rows} × {dim}"), peer, |job| {
+    for (preset, rows, dim, peer) in [
+        (Preset::Hard3, 1_000_000, 128, Some(NUMBA)),
+        (Preset::Pancakes, 1_000_000, 128, Some(NUMBA)),
+        (Preset::Hard3, 1_000_000, 12, None),
+        (Preset::Hard3, 999, 10_001, None),
+    ] {
+        let bases = if preset == Preset::Pancakes { " of pancakes" } else { "" };
+        bench.job(&format!("hidden-direction sampling{bases}, {rows} × {dim}"), peer, |job| {
+            let family = preset.instance().family().clone();
             // Both sides write into memory that they already have. The peer is given its hidden
             // coordinates and makes no labels, while we draw both on the clock.
-            let source = HiddenDirection::random(family.clone(), dim, Seed::new(0))?;
+            let source = HiddenDirection::random(family, dim, Seed::new(0))?;
             let v = ArrayView1::from(source.direction().context("no direction")?);
             let sample: Mutex<LabelledPoints> = source.sample(Seed::new(1), 0..rows)?.into();
             job.share("direction", &v)?;

@@ -4,6 +4,7 @@
 //! from (seed, block), so a row depends on nothing but the seed and its index.
 
 mod normals;
+mod words;
 
 use std::ops::Range;
 
