@@ -1,4 +1,4 @@
-"""Find the hidden direction of a generated comb data set without its labels: `lattice_attack.py DIR BLOCK`.
+"""Find the direction of a comb data set without its labels: `lattice_attack.py DIR BLOCK`.
 
 It runs BKZ with blocks that grow up to BLOCK, and needs `pip install numpy fpylll cysignals`.
 """
@@ -14,11 +14,13 @@ from fpylll.algorithms.bkz2 import BKZReduction
 
 folder, largest_block = Path(sys.argv[1]), int(sys.argv[2])
 instance = json.loads((folder / "manifest.json").read_text())["instance"]
+if not instance.get("lattice"):
+    sys.exit("The manifest names no lattice that the points lie near")
 spacing, noise, rows = (instance["lattice"][key] for key in ("spacing", "noise", "rows"))
 x = np.load(folder / "train/x.npy")[: rows + 2000].astype(float)
 
-# v·x is near a multiple of the spacing, so the integer vector of tooth numbers is near the span of the
-# columns. It becomes a short vector once all other directions are stretched by 1/noise.
+# v·x is near a multiple of the spacing, so the integer vector of tooth numbers is near the span
+# of the columns. It becomes a short vector once all other directions are stretched by 1/noise.
 design = np.c_[x[:rows], np.ones(rows)]  # The intercept takes up the mean shift of the teeth.
 q, _ = np.linalg.qr(design)
 stretch = q @ q.T + (np.eye(rows) - q @ q.T) / noise
@@ -34,8 +36,10 @@ for block in [2, *np.repeat(range(10, largest_block + 1, 5), 4).tolist()]:
     for teeth in list(combinations)[:5]:
         v = np.linalg.lstsq(design, spacing * np.array(list(teeth), float))[0][:-1]
         # A right guess puts the rows that were held back on the comb too.
-        if np.linalg.norm(v) > 0.5 and abs(np.exp(2j * np.pi * x[rows:] @ v / spacing).mean()) > 0.5:
+        alignment = abs(np.exp(2j * np.pi * x[rows:] @ v / spacing).mean())
+        if np.linalg.norm(v) > 0.5 and alignment > 0.5:
             overlap = abs(v @ np.load(folder / "key/direction.npy")) / np.linalg.norm(v)
-            print(f"Block {block} gives overlap {overlap:.6f} with the key, in {time.process_time() - start:.0f} s")
+            seconds = time.process_time() - start
+            print(f"Block {block} gives overlap {overlap:.6f} with the key, in {seconds:.0f} s")
             sys.exit()
 sys.exit(f"Not solved by block {largest_block}, in {time.process_time() - start:.0f} s")

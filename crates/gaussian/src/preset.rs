@@ -62,8 +62,8 @@ impl Preset {
     /// Training rows: enough to learn the controls from.
     pub fn rows(self) -> u64 {
         match self {
-            Self::Linear | Self::Slabs => 20_000,
-            Self::Hard3 | Self::Pancakes => 50_000,
+            Self::Linear => 20_000,
+            Self::Hard3 | Self::Pancakes | Self::Slabs => 50_000,
             Self::Hard4 => 200_000,
         }
     }

@@ -29,10 +29,10 @@ pub struct CurvePoint {
 }
 
 impl CurvePoint {
-    /// Whether both alternatives are large: a billion queries, or a tolerance finer than 0.01, which is
+    /// Whether both alternatives are large: a million queries, or a tolerance finer than 0.01, which is
     /// that of ten thousand samples. Reports use the word "hard" only then.
     pub fn is_hard(self) -> bool {
-        self.log10_queries >= 9.0 && self.tolerance <= 0.01
+        self.log10_queries >= 6.0 && self.tolerance <= 0.01
     }
 }
 

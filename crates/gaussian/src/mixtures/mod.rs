@@ -18,7 +18,8 @@ pub use self::piece::{Construction, Misstatement, Piece};
 pub use self::unlabelled::Unlabelled;
 use crate::{Bases, Draw, Integrable, Lattice, Result, Wide};
 
-const MAX_PIECES: usize = 2000;
+/// The χ² divergence takes an integral for each pair of pieces.
+const MAX_PIECES: usize = 500;
 /// Ends this close only touch: 0.1 + 0.2 and 0.3 differ in `f64`.
 const TOUCHING: f64 = 1e-14;
 /// What rounding may add to a Hermite coefficient, relative to its envelope.

@@ -121,7 +121,7 @@ fn a_mis_stated_mixture_is_refused_with_its_cause() {
         (json!([]), json!([[heavy(-0.5)]]), "mass must be above 0"),
         (json!([{"shape": "gaussian", "from": 2, "to": 1}]), json!([[heavy(1.0)]]), "above `from`"),
         (json!([]), json!([[heavy(1.0)], []]), "classes[1] has no pieces"),
-        (json!([]), json!([vec![tooth(0.0, 0.1); 2001]]), "the limit is 2000"),
+        (json!([]), json!([vec![tooth(0.0, 0.1); 501]]), "the limit is 500"),
     ];
     for (shared, classes, cause) in cases {
         let construction = from_value(json!({"shared": shared, "classes": classes})).unwrap();

@@ -80,7 +80,10 @@ fn write_lattice(f: &mut Formatter, lattice: Option<LatticeEstimate>) -> fmt::Re
     match lattice {
         Some(estimate) => writeln!(f, "It needs {estimate}."),
         None => {
-            writeln!(f, "The usual attack has no estimate here: the points lie near no lattice.")
+            writeln!(
+                f,
+                "The usual attack finds no lattice here, though thin teeth may invite another."
+            )
         }
     }
 }
