@@ -25,7 +25,7 @@ pub(crate) struct Claim {
 }
 
 /// What an experiment's sizes have to do with the theorem.
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Evidence {
     /// The code runs at sizes for which the result is proved.
@@ -34,6 +34,16 @@ pub(crate) enum Evidence {
     CalibratedSizes,
     /// A bound is evaluated, and no algorithm is run against it.
     Formula,
+}
+
+impl Evidence {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::ProvedSizes => "proved sizes",
+            Self::CalibratedSizes => "calibrated sizes",
+            Self::Formula => "formula",
+        }
+    }
 }
 
 /// The seed and size of one experiment.

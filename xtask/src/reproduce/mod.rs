@@ -1,7 +1,9 @@
 //! `cargo xtask reproduce`.
 
 mod page;
+mod papers;
 
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
@@ -88,10 +90,18 @@ impl Args {
 
         let folder = cargo::target("reproduce");
         std::fs::create_dir_all(&folder)?;
-        let results =
-            json!({ "seed": self.seed.to_string(), "full": self.full, "claims": outcomes });
+        let commit = commit();
+        let results = json!({
+            "commit": commit,
+            "seed": self.seed.to_string(),
+            "full": self.full,
+            "claims": outcomes,
+        });
         std::fs::write(folder.join("results.json"), format!("{results:#}\n"))?;
-        std::fs::write(folder.join("report.html"), page::render(&outcomes, &self.flags()))?;
+        std::fs::write(
+            folder.join("report.html"),
+            page::render(&outcomes, &self.flags(), commit.as_deref()),
+        )?;
         for Outcome { claim, findings, .. } in &outcomes {
             for (Figure { chart, .. }, number) in findings.figures.iter().zip(1..) {
                 std::fs::write(folder.join(format!("{}-{number}.svg", claim.id)), chart.to_svg())?;
@@ -147,14 +157,31 @@ impl Args {
     }
 }
 
+/// The commit that is checked out, marked if files have changed since. A copy of the sources has none.
+fn commit() -> Option<String> {
+    let mut git = Command::new("git");
+    git.args(["describe", "--always", "--dirty", "--exclude=*"])
+        .current_dir(env!("CARGO_MANIFEST_DIR"));
+    let output = git.output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
 fn summary(outcomes: &[Outcome]) -> Table {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(["claim", "shows", "checks", "result"]);
+    table
+        .load_style(presets::NOTHING)
+        .set_header(["claim", "shows", "evidence", "checks", "result"]);
     for outcome in outcomes {
         let checks = &outcome.findings.checks;
         let passed =
             format!("{}/{}", checks.iter().filter(|check| check.holds).count(), checks.len());
-        table.add_row([outcome.claim.id, outcome.claim.title, &passed, outcome.verdict()]);
+        table.add_row([
+            outcome.claim.id,
+            outcome.claim.title,
+            outcome.evidence.name(),
+            &passed,
+            outcome.verdict(),
+        ]);
     }
     table
 }
@@ -178,7 +205,7 @@ mod tests {
                 insta::assert_snapshot!(claim.id, checks);
             });
         }
-        let page = page::render(&outcomes, "");
+        let page = page::render(&outcomes, "", None);
         assert_eq!(page.matches("<section").count(), outcomes.len());
         assert!(!page.contains("src=") && !page.contains("<link"), "the page is self-contained");
     }

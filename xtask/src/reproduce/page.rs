@@ -1,24 +1,17 @@
 //! The report: one self-contained page.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::Value;
 
 use super::Outcome;
+use super::papers::{GLOSSARY, PAPERS, Paper};
 use crate::experiment::Figure;
 
-/// The prefix of each paper's claims, and its title.
-const PAPERS: [(&str, &str); 2] = [
-    ("tlq-", "Limitations of Membership Queries in Testable Learning"),
-    (
-        "mlc-",
-        "Statistical Query Hardness of Multiclass Linear Classification with Random Classification Noise",
-    ),
-];
-
 /// `flags` are what a command needs to repeat this run.
-pub(super) fn render(outcomes: &[Outcome], flags: &str) -> String {
+pub(super) fn render(outcomes: &[Outcome], flags: &str, commit: Option<&str>) -> String {
     let held = outcomes.iter().filter(|outcome| outcome.holds).count();
-    let papers = PAPERS.map(|(prefix, title)| {
-        (title, Vec::from_iter(outcomes.iter().filter(|o| o.claim.id.starts_with(prefix))))
+    let papers = PAPERS.each_ref().map(|paper| {
+        (paper, Vec::from_iter(outcomes.iter().filter(|o| o.claim.id.starts_with(paper.prefix))))
     });
     let papers: Vec<_> = papers.iter().filter(|(_, outcomes)| !outcomes.is_empty()).collect();
     let page = html! {
@@ -34,45 +27,85 @@ pub(super) fn render(outcomes: &[Outcome], flags: &str) -> String {
                 h1 #top { "hardcase: " (held) " of " (outcomes.len()) " claims hold" }
                 p {
                     "Each result of two papers is run as an experiment whose pass rule is fixed beforehand. "
-                    "A " em { "control" } " is a case that must come out the other way, which shows that a check can fail. "
-                    "Rates carry 95% intervals. An asymptotic theorem is illustrated here at finite size, not proved."
+                    "Rates carry 95% intervals. An asymptotic theorem is illustrated here at finite size, not proved. "
+                    "Terms are in the " a href="#glossary" { "glossary" } "."
                 }
                 p {
-                    "A " em { "false-alarm rate" } " is the chance that correct code fails a claim's checks. "
-                    "It is a proved bound unless a note calls it an estimate. "
-                    em { "opt" } " is the least error of any concept, an " em { "SQ" } " is a statistical query, and an "
-                    em { "MQ-SQ" } " is one that may also average over membership queries."
+                    "The evidence is of three kinds. At " em { "proved sizes" } ", the result is proved for the very sizes that are run. "
+                    em { "Calibrated sizes" } " were found by trial, and no proof promises the outcome there. "
+                    "A " em { "formula" } " is a bound that is evaluated, with no algorithm run against it."
                 }
                 pre { "cargo xtask reproduce" (flags) }
-                @for (title, outcomes) in &papers {
-                    h2 { (title) }
+                p.source {
+                    "hardcase " @if let Some(commit) = commit { "at commit " code { (commit) } } @else { "from sources with no commit" }
+                }
+                @for (paper, outcomes) in &papers {
+                    h2 { (paper.title) }
+                    p.source {
+                        (paper.authors) " · " @if let Some(venue) = paper.venue { (venue) " · " }
+                        a href={ "https://arxiv.org/abs/" (paper.arxiv) } { "arXiv " (paper.arxiv) } " · "
+                        a href={ "#" (paper.prefix) "errata" } { "errata" }
+                    }
                     table.summary {
                         @for outcome in outcomes {
                             tr {
                                 td { a href={ "#" (outcome.claim.id) } { code { (outcome.claim.id) } } }
                                 td { (outcome.claim.title) }
+                                td.source { (outcome.evidence.name()) }
                                 td { (badge(outcome.holds)) }
                             }
                         }
                     }
                 }
                 @for outcome in papers.iter().flat_map(|(_, outcomes)| outcomes) { (section(outcome, flags)) }
+                @for (paper, _) in &papers { (errata(paper)) }
+                h2 #glossary { "Glossary" }
+                dl { @for (term, meaning) in GLOSSARY { dt { (term) } dd { (meaning) } } }
             }
         }
     };
     page.into_string()
 }
 
+fn errata(paper: &Paper) -> Markup {
+    html! {
+        h2 id={ (paper.prefix) "errata" } { "Errata and departures: " (paper.title) }
+        table {
+            thead { tr { th { "Place" } th { "The paper" } th { "hardcase, and why" } } }
+            tbody { @for row in paper.errata() { tr { @for cell in &row { td { (with_code(cell)) } } } } }
+        }
+    }
+}
+
+/// Text in which backticks mark code.
+fn with_code(text: &str) -> Markup {
+    html! { @for (i, part) in text.split('`').enumerate() { @if i % 2 == 1 { code { (part) } } @else { (part) } } }
+}
+
+/// A parameter as a reader would write it. Lists within a list are set off by semicolons.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => {
+            let separator = if items.iter().any(Value::is_array) { "; " } else { ", " };
+            Vec::from_iter(items.iter().map(plain)).join(separator)
+        }
+        _ => value.to_string(),
+    }
+}
+
 fn badge(holds: bool) -> Markup {
     html! { @if holds { span.holds { "holds" } } @else { span.fails { "fails" } } }
 }
 
-fn section(Outcome { claim, holds, findings, .. }: &Outcome, flags: &str) -> Markup {
+fn section(Outcome { claim, evidence, holds, findings, .. }: &Outcome, flags: &str) -> Markup {
     html! {
         section id=(claim.id) {
             h2 { (claim.title) " " (badge(*holds)) }
-            p.source { code { (claim.id) } " · " (claim.source) " · " a href="#top" { "all claims" } }
+            p.source { code { (claim.id) } " · " (claim.source) " · " (evidence.name()) " · " a href="#top" { "all claims" } }
             p.statement { (claim.statement) }
+            dl { @for (name, value) in &findings.parameters { dt { (name) } dd { (plain(value)) } } }
+            @for note in &findings.notes { p.note { (note) } }
             table.checks {
                 thead { tr { th { "Check" } th { "Predicted" } th { "Measured" } th {} } }
                 tbody {
@@ -98,7 +131,6 @@ fn section(Outcome { claim, holds, findings, .. }: &Outcome, flags: &str) -> Mar
                     }
                 }
             }
-            @for note in &findings.notes { p.note { (note) } }
             @if findings.false_alarm_rate > 0.0 {
                 p.note { "False-alarm rate: " (format!("{:e}", findings.false_alarm_rate)) "." }
             }

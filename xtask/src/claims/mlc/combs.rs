@@ -23,6 +23,7 @@ const ORDER: usize = 24;
 
 fn run(_: Settings) -> Result<Findings> {
     let mut findings = Findings::new(0.0);
+    findings.parameter("k, δ, ξ and m", CASES);
     supports(&mut findings)?;
 
     let mut rows = Vec::new();
@@ -58,24 +59,28 @@ fn run(_: Settings) -> Result<Findings> {
         ("|Z − 1|, where Z is the comb's mass before normalising", "3·exp(−2π²/δ²)"),
     ];
     for ((what, bound), ratio) in bounds.into_iter().zip(worst) {
-        findings.check(
-            what,
-            format!("at most {bound}"),
-            format!("at most {ratio:.2e} of that"),
-            ratio <= 1.0,
-        );
+        findings
+            .check(
+                what,
+                format!("at most {bound}"),
+                format!("at most {ratio:.2e} of that"),
+                ratio <= 1.0,
+            )
+            .number("ratio", ratio);
     }
     let header =
         ["k, δ, ξ, m", "Largest χ", "δ/2ξ", "Variance gap, first comb", "Mean, last comb", "Z − 1"];
     findings.table("Exact values", header, rows);
 
     let coarse = Combs::new(2, 4.0, 0.01, 0)?.moment_gaps(0, 2)[2].to_f64();
-    findings.control(
-        "A comb with δ = 4 misses the variance",
-        "gap above ½",
-        format!("{:.3}", coarse.abs()),
-        coarse.abs() > 0.5,
-    );
+    findings
+        .control(
+            "A comb with δ = 4 misses the variance",
+            "gap above ½",
+            format!("{:.3}", coarse.abs()),
+            coarse.abs() > 0.5,
+        )
+        .number("gap", coarse);
     findings.note("The paper leaves the constants in these bounds open; the ones above are ours. Its bound on χ is loose: χ is about δ/2ξ.");
     figure_1(&mut findings)?;
     Ok(findings)
@@ -96,24 +101,30 @@ fn supports(findings: &mut Findings) -> Result<()> {
         false => combs.density(0, z) != combs.density(1, z),
     };
     let faults = points.clone().filter(misplaced).count();
-    findings.check(
-        "Grid points where the combs overlap inside, or differ outside",
-        0,
-        faults,
-        faults == 0,
-    );
+    findings
+        .check(
+            "Grid points where the combs overlap inside, or differ outside",
+            0,
+            faults,
+            faults == 0,
+        )
+        .number("faults", faults);
 
     let mass = 16.0 * mean(points.clone().map(|z| combs.density(1, z)));
-    findings.check("Mass of the shifted comb", 1, format!("{mass:.4}"), (mass - 1.0).abs() < 1e-4);
+    findings
+        .check("Mass of the shifted comb", 1, format!("{mass:.4}"), (mass - 1.0).abs() < 1e-4)
+        .number("mass", mass);
     let printed =
         |z: f64| combs.density(0, if z.abs() <= delta + 5.0 * xi { z + 4.0 * xi } else { z });
     let mass = 16.0 * mean(points.map(printed));
-    findings.control(
-        "Its mass under the printed definition, which counts a tooth twice",
-        "above 1",
-        format!("{mass:.4}"),
-        mass > 1.01,
-    );
+    findings
+        .control(
+            "Its mass under the printed definition, which counts a tooth twice",
+            "above 1",
+            format!("{mass:.4}"),
+            mass > 1.01,
+        )
+        .number("mass", mass);
     Ok(())
 }
 

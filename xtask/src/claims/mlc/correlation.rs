@@ -33,6 +33,7 @@ fn against_samples(settings: Settings, findings: &mut Findings) -> Result<()> {
     const RANGE: f64 = 8.0;
     let family = three_classes(1.0, 0.1, 1)?;
     let rows = settings.size(1_000_000, 10_000_000);
+    findings.parameter("Sampled χ: δ, ξ, m and rows", (1, 0.1, 1, rows));
     let correlation = family.correlation();
     let ratio = family.likelihood_ratio();
     let slack = RANGE * radius(rows);
@@ -46,22 +47,27 @@ fn against_samples(settings: Settings, findings: &mut Findings) -> Result<()> {
     for (rho, sampled) in estimates {
         let exact = correlation.at(rho).to_f64();
         let holds = (sampled - exact).abs() <= slack;
-        findings.check(
-            format!("χ({rho}), exact and sampled"),
-            format!("{exact:.3}"),
-            format!("{sampled:.3} ± {slack:.3}"),
-            holds,
-        );
+        findings
+            .check(
+                format!("χ({rho}), exact and sampled"),
+                format!("{exact:.3}"),
+                format!("{sampled:.3} ± {slack:.3}"),
+                holds,
+            )
+            .number("exact", exact)
+            .number("sampled", sampled);
     }
     let null =
         HiddenDirection::null(family.clone(), 2)?.sample(settings.seed.child(1), 0..rows as u64)?;
     let sampled = estimate(&null, 0.98);
-    findings.control(
-        "The same estimate at 0.98 on null data",
-        0,
-        format!("{sampled:.3} ± {slack:.3}"),
-        sampled.abs() <= slack,
-    );
+    findings
+        .control(
+            "The same estimate at 0.98 on null data",
+            0,
+            format!("{sampled:.3} ± {slack:.3}"),
+            sampled.abs() <= slack,
+        )
+        .number("sampled", sampled);
 
     let curve = grid(-0.985, 0.985, 394).map(|rho| (rho, correlation.at(rho).to_f64()));
     let chart =
@@ -84,12 +90,9 @@ fn against_the_paper(findings: &mut Findings) -> Result<()> {
         |rho: f64| correlation.at(rho).abs() / (nu * nu + beta * rho.abs().powi(ORDER as i32));
     let worst = grid(-0.5, 0.5, 200).map(ratio).fold(Wide::ZERO, Wide::max);
     let what = "|χ(ρ)| for |ρ| ≤ ½, with t = 8 moments matched to ν (δ = 0.5, ξ = 1e-6, m = 2)";
-    findings.check(
-        what,
-        "at most ν² + |ρ|ᵗβ",
-        format!("at most {worst} of that"),
-        worst <= Wide::ONE,
-    );
+    findings
+        .check(what, "at most ν² + |ρ|ᵗβ", format!("at most {worst} of that"), worst <= Wide::ONE)
+        .number("ratio", worst.to_f64());
     Ok(())
 }
 
@@ -97,6 +100,7 @@ fn against_the_paper(findings: &mut Findings) -> Result<()> {
 fn exposed_directions(settings: Settings, findings: &mut Findings) -> Result<()> {
     const DIM: usize = 20;
     let family = three_classes(1.0, 0.01, 1)?;
+    findings.parameter("Exposed directions: δ, ξ, m and N", (1, 0.01, 1, DIM));
     let certificate = family.correlation().certificate_at(DIM, 0.3).context("no certificate")?;
     let limit = certificate.exposed.to_f64();
     let tau = certificate.tolerance.to_f64();
@@ -111,18 +115,24 @@ fn exposed_directions(settings: Settings, findings: &mut Findings) -> Result<()>
     let what = format!(
         "Directions that a query on the class means exposes at the certified tolerance {tau:.4}"
     );
-    findings.check(
-        what,
-        format!("at most {:.1}%", 100.0 * limit),
-        with_interval(coarse),
-        coarse.lower_bound(risk) <= limit,
-    );
-    findings.control(
-        "The same at a tenth of that tolerance",
-        format!("above {:.1}%", 100.0 * limit),
-        with_interval(fine),
-        fine.lower_bound(risk) > limit,
-    );
+    findings
+        .check(
+            what,
+            format!("at most {:.1}%", 100.0 * limit),
+            with_interval(coarse),
+            coarse.lower_bound(risk) <= limit,
+        )
+        .number("limit", limit)
+        .number("rate", coarse.mean());
+    findings
+        .control(
+            "The same at a tenth of that tolerance",
+            format!("above {:.1}%", 100.0 * limit),
+            with_interval(fine),
+            fine.lower_bound(risk) > limit,
+        )
+        .number("limit", limit)
+        .number("rate", fine.mean());
     Ok(())
 }
 
@@ -140,12 +150,15 @@ fn query_bounds(settings: Settings, findings: &mut Findings) -> Result<()> {
     let found = directions.len();
     let overlap = pairs.fold(0.0, larger);
     let measured = format!("{found}, with overlaps up to {overlap:.3}");
-    findings.check(
-        "Directions packed into 100 dimensions",
-        format!("{size}, with overlaps up to 0.35"),
-        measured,
-        found == size && overlap <= 0.35,
-    );
+    findings
+        .check(
+            "Directions packed into 100 dimensions",
+            format!("{size}, with overlaps up to 0.35"),
+            measured,
+            found == size && overlap <= 0.35,
+        )
+        .number("directions", found)
+        .number("overlap", overlap);
     let explicit = correlation
         .pairwise_bound(beta, Wide::from(size as f64), overlap, 0.01.into())
         .context("no bound")?;

@@ -2,7 +2,9 @@ use anyhow::Result;
 use hardcase_gaussian::Instance;
 use hardcase_noise::{HardCondition, NoiseMatrix};
 
-use super::shared::{FALSE_ALARMS, combs_of, disagreement, draw, queries, radius};
+use super::shared::{
+    FALSE_ALARMS, certified_exponent, combs_of, disagreement, draw, listed, radius,
+};
 use crate::experiment::{Claim, Findings, Settings, larger, smaller};
 
 pub(super) const CLAIM: Claim = Claim {
@@ -14,41 +16,66 @@ pub(super) const CLAIM: Claim = Claim {
     run,
 };
 
+const CLASSES: [usize; 2] = [3, 10];
+const DIMS: [usize; 3] = [100, 400, 1600];
+/// The dimension at which the corollaries are evaluated.
 const DIM: usize = 400;
-const TOLERANCE: f64 = 1e-6;
 
 fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(FALSE_ALARMS);
+    findings
+        .parameter("k", CLASSES)
+        .parameter("N", DIMS)
+        .parameter("ζ", "1/100k")
+        .parameter("Combs", "δ = 1/√N, ξ = exp(−N^0.99·ln k), and the least m with 1 − P ≤ 1/k³")
+        .parameter("N in the corollaries", DIM);
     let mut rows = Vec::new();
-    for classes in [3, 10, 100] {
+    for classes in CLASSES {
         let k = classes as f64;
-        let zeta = 0.01 / classes as f64;
-        let instance = Instance::theorem_6_2(classes, zeta, DIM)?;
-        let family = instance.family();
-        let opt = family.opt();
-        let constant = family.constant_error();
-        let bound = 1.0 / k + zeta + k.powi(-3);
-        findings.check(
-            format!("k = {classes}, ζ = 1/100k: opt, and the constant's error"),
-            format!("at most {bound:.6}, and {:.4}", 1.0 - 1.0 / k - zeta),
-            format!("{opt:.6}, and {constant:.4}"),
-            opt <= bound && (constant - (1.0 - 1.0 / k - zeta)).abs() < 1e-12,
-        );
-        let certified =
-            family.correlation().certificate(DIM, TOLERANCE).map(|found| found.log10_queries());
-        let separation = format!("{:.2e}", family.matrix().separation());
-        let m = combs_of(family)?.m().to_string();
-        rows.push([
-            classes.to_string(),
-            separation,
-            m,
-            format!("{:.0}", instance.ln_lifted_dim()),
-            queries(certified),
-        ]);
+        let zeta = 0.01 / k;
+        let mut exponents = Vec::new();
+        let mut gap = 0.0;
+        for dim in DIMS {
+            let instance = Instance::theorem_6_2(classes, zeta, dim)?;
+            let family = instance.family();
+            let combs = combs_of(family)?;
+            // So fine a comb has nearly the Gaussian's tails, which are the mixed class.
+            let tails = libm::erfc((combs.m() as f64 + 0.5) * combs.delta() / 2f64.sqrt());
+            let flipped = 1.0 / k + zeta;
+            gap = larger(gap, (family.opt() - flipped - tails * (1.0 - 2.0 * flipped)).abs());
+            gap = larger(gap, (family.constant_error() - (1.0 - flipped)).abs());
+            let exponent = certified_exponent(&instance);
+            exponents.push(exponent);
+            rows.push([
+                classes.to_string(),
+                dim.to_string(),
+                combs.m().to_string(),
+                format!("{:.4}", family.opt()),
+                format!("{:.4}", family.constant_error()),
+                format!("{:.0}", instance.ln_lifted_dim()),
+                format!("{exponent:.2}"),
+            ]);
+        }
+        findings
+            .check(
+                format!("k = {classes}: opt and the constant's error, against closed forms"),
+                "within 1e-4",
+                format!("within {gap:.0e}"),
+                gap < 1e-4,
+            )
+            .number("gap", gap);
+        // ln d grows as √N·ln N, and the logarithm of the bound as N^0.99.
+        findings
+            .check(
+                format!("k = {classes}: the certified exponent e, where min(queries, 1/τ²) ≥ dᵉ"),
+                "rising with N, and ending above 1",
+                listed(&exponents),
+                exponents.is_sorted_by(|a, b| a < b) && exponents[DIMS.len() - 1] > 1.0,
+            )
+            .number("exponents", &exponents);
     }
-    let caption =
-        format!("The paper's parameters at N = {DIM}, certified at tolerance {TOLERANCE:e}");
-    findings.table(caption, ["k", "Separation", "m", "ln d", "Queries needed"], rows);
+    let header = ["k", "N", "m", "opt", "Constant's error", "ln d", "Certified exponent"];
+    findings.table("The paper's parameters", header, rows);
 
     for factor in [1.1, 10.0] {
         let instance = Instance::corollary_6_3(factor, DIM)?;
@@ -59,22 +86,28 @@ fn run(settings: Settings) -> Result<Findings> {
             "C = {factor}, so k = {}: error C·opt is within the hard range",
             family.matrix().classes()
         );
-        findings.check(
-            what,
-            format!("at most opt + α = {limit:.3}"),
-            format!("{goal:.3}"),
-            goal <= limit,
-        );
+        findings
+            .check(
+                what,
+                format!("at most opt + α = {limit:.3}"),
+                format!("{goal:.3}"),
+                goal <= limit,
+            )
+            .number("goal", goal)
+            .number("limit", limit);
     }
     let instance = Instance::corollary_6_4(100, 1e-6, DIM)?;
     let opt = instance.family().opt();
     let constant = instance.family().constant_error();
-    findings.check(
-        "k = 100: opt, and the constant's edge over a guess",
-        "about 1%, and under 1e-6",
-        format!("{:.4}%, and {:.1e}", 100.0 * opt, 0.99 - constant),
-        opt < 0.0101 && (0.0..1e-6).contains(&(0.99 - constant)),
-    );
+    findings
+        .check(
+            "k = 100: opt, and the constant's edge over a guess",
+            "about 1%, and under 1e-6",
+            format!("{:.4}%, and {:.1e}", 100.0 * opt, 0.99 - constant),
+            opt < 0.0101 && (0.0..1e-6).contains(&(0.99 - constant)),
+        )
+        .number("opt", opt)
+        .number("constant_error", constant);
     sampled(settings, &mut findings)?;
     findings.note(
         "The theorem is asymptotic, and this illustrates it at finite sizes. The paper's ξ is too small to sample, so \
@@ -91,21 +124,26 @@ fn sampled(settings: Settings, findings: &mut Findings) -> Result<()> {
     let truth = disagreement(&source.truth().predict(sample.points.view()), &sample.labels);
     let constant =
         (0..10).map(|class| disagreement(&vec![class; rows], &sample.labels)).fold(1.0, smaller);
-    findings.check(
-        "k = 10, sampled: errors of the true classifier and the best constant",
-        format!("{:.3} and {:.3}", family.opt(), family.constant_error()),
-        format!("{truth:.3} and {constant:.3} ± {:.3}", radius(rows)),
-        larger((truth - family.opt()).abs(), (constant - family.constant_error()).abs())
-            <= radius(rows),
-    );
+    findings
+        .check(
+            "k = 10, sampled: errors of the true classifier and the best constant",
+            format!("{:.3} and {:.3}", family.opt(), family.constant_error()),
+            format!("{truth:.3} and {constant:.3} ± {:.3}", radius(rows)),
+            larger((truth - family.opt()).abs(), (constant - family.constant_error()).abs())
+                <= radius(rows),
+        )
+        .number("true_classifier", truth)
+        .number("best_constant", constant);
 
     let few_teeth = Instance::new(condition.clone(), 0.5, 1e-3, 0, 4)?.family().opt();
-    findings.control(
-        "With one inner tooth, opt is far from 1/k",
-        "above ½",
-        format!("{few_teeth:.3}"),
-        few_teeth > 0.5,
-    );
+    findings
+        .control(
+            "With one inner tooth, opt is far from 1/k",
+            "above ½",
+            format!("{few_teeth:.3}"),
+            few_teeth > 0.5,
+        )
+        .number("opt", few_teeth);
     let mut printed = condition.matrix().entries().to_owned();
     printed.slice_mut(ndarray::s![9, ..9]).fill(0.1 - 0.001 / 10.0);
     let sum = format!("{:.4}", printed.row(9).sum());

@@ -19,33 +19,36 @@ fn run(settings: Settings) -> Result<Findings> {
     let instance = Preset::Hard3.instance();
     let correlation = instance.family().correlation();
     let dim = instance.dim();
+    findings.parameter("Instance", "hard3").parameter("N", dim).parameter("Degree", 40);
     let threshold = correlation.detection_samples(dim).context("the means do not move")?.to_f64();
     let excess = |samples: f64, degree| correlation.low_degree_excess(dim, samples as u64, degree);
 
     let below = excess(threshold / 30.0, 40);
     let at = excess(threshold, 40);
     let above = excess(threshold * 10.0, 40);
-    findings.check(
-        "hard3, degree 40: squared norm − 1 at a thirtieth of √N/b₁",
-        "below 0.001",
-        below,
-        below < 1e-3.into(),
-    );
+    findings
+        .check(
+            "hard3, degree 40: squared norm − 1 at a thirtieth of √N/b₁",
+            "below 0.001",
+            below,
+            below < 1e-3.into(),
+        )
+        .number("excess", below.to_f64());
     // Up to terms in 1/N it is then E exp(g) − 1, for a standard normal g.
     let limit = 0.5f64.exp() - 1.0;
     let at = at.to_f64();
-    findings.check(
-        format!("At √N/b₁ = {threshold:.2e} samples"),
-        format!("√e − 1 = {limit:.3}"),
-        format!("{at:.3}"),
-        (at - limit).abs() < 0.01,
-    );
-    findings.control(
-        "At ten times that, the bound is gone",
-        "above 1000",
-        above,
-        above > 1e3.into(),
-    );
+    findings
+        .check(
+            format!("At √N/b₁ = {threshold:.2e} samples"),
+            format!("√e − 1 = {limit:.3}"),
+            format!("{at:.3}"),
+            (at - limit).abs() < 0.01,
+        )
+        .number("predicted", limit)
+        .number("excess", at);
+    findings
+        .control("At ten times that, the bound is gone", "above 1000", above, above > 1e3.into())
+        .number("excess", above.to_f64());
 
     let mut chart = Chart::new("Samples", "Squared norm − 1").log_x().log_y();
     for degree in [2, 8, 40] {
@@ -61,10 +64,9 @@ fn run(settings: Settings) -> Result<Findings> {
 /// Between the two thresholds the data can be detected, but its direction is not yet known.
 fn recovery(settings: Settings, findings: &mut Findings) -> Result<()> {
     const DIM: usize = 400;
-    // One run's squared cosine has a standard deviation under 0.04, so this is over six of the mean's.
-    const SLACK: f64 = 0.06;
     let family = three_classes(1.0, 0.1, 1)?;
     let count = settings.size(16, 64);
+    findings.parameter("Recovery: N, ξ and runs", (DIM, 0.1, count));
     let correlation = family.correlation();
     let sizes = correlation.detection_samples(DIM).zip(correlation.recovery_samples(DIM));
     let (detection, recovery) = sizes.context("the means do not move")?;
@@ -72,22 +74,29 @@ fn recovery(settings: Settings, findings: &mut Findings) -> Result<()> {
     {
         let rows = size.to_f64() as u64;
         let predicted = (size / (size + recovery)).to_f64();
+        // Six standard deviations of the mean, by the delta method. A random direction, at 1/N, is outside.
+        let signal = DIM as f64 * predicted / (1.0 - predicted);
+        let relative_variance = 4.0 / signal + 2.0 / DIM as f64;
+        let slack = 6.0 * predicted * (1.0 - predicted) * (relative_variance / count as f64).sqrt();
         let measured = mean(runs(count, settings.seed.child(case), |seed| {
             let (source, sample) = draw(&family, DIM, rows, seed)?;
             Ok(mean_attack(&source, &sample)?.1)
         })?);
         let what =
             format!("Squared cosine of the class means with v, from {name} = {rows} samples");
-        findings.check(
-            what,
-            format!("{predicted:.3} ± {SLACK}"),
-            format!("{measured:.3}"),
-            (measured - predicted).abs() <= SLACK,
-        );
+        findings
+            .check(
+                what,
+                format!("{predicted:.3} ± {slack:.3}, where chance gives {:.4}", 1.0 / DIM as f64),
+                format!("{measured:.3}"),
+                (measured - predicted).abs() <= slack,
+            )
+            .number("predicted", predicted)
+            .number("measured", measured)
+            .number("slack", slack);
     }
-    findings.note(format!(
-        "The norms are exact. The cosines are means of {count} runs with N = {DIM} and wide teeth (ξ = 0.1), and their \
-         false-alarm rate rests on a normal approximation."
-    ));
+    findings.note(
+        "The norms are exact. The false-alarm rate of the cosines rests on a normal approximation.",
+    );
     Ok(())
 }

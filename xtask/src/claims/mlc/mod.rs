@@ -5,10 +5,12 @@ mod gap;
 mod guessing;
 mod low_degree;
 mod optimal;
+mod pancakes;
 mod polynomials;
 mod projection;
 mod shared;
 mod testing;
+mod two_labels;
 mod wall;
 
 use crate::experiment::{Claim, Evidence};
@@ -24,5 +26,7 @@ pub(super) const CLAIMS: &[(Claim, Evidence)] = &[
     (guessing::CLAIM, Evidence::Formula),
     (low_degree::CLAIM, Evidence::Formula),
     (gap::CLAIM, Evidence::CalibratedSizes),
+    (two_labels::CLAIM, Evidence::CalibratedSizes),
+    (pancakes::CLAIM, Evidence::CalibratedSizes),
     (wall::CLAIM, Evidence::CalibratedSizes),
 ];

@@ -22,6 +22,7 @@ fn run(settings: Settings) -> Result<Findings> {
         Instance::new(HardCondition::theorem_6_2(4, 0.02)?, 0.5, 1e-4, 2, 4)?,
     ];
     let mut findings = Findings::new(FALSE_ALARMS);
+    findings.parameter("N", cases.each_ref().map(Instance::dim)).parameter("Rows", rows);
     for (instance, case) in cases.iter().zip(0..) {
         let family = instance.family();
         let dim = instance.dim();
@@ -50,21 +51,22 @@ fn run(settings: Settings) -> Result<Findings> {
             "0, 0, 0",
             wrong.map(|count| count.to_string()).join(", "),
             wrong == [0.0; 3] && polynomials.degree() == instance.degree(),
-        );
+        ).number("wrong", wrong);
         if case == 1 {
             let opposite: Vec<f64> = v.iter().map(|v| -v).collect();
             let error =
                 disagreement(&polynomials.lift(&opposite)?.predict(lifted.view()), &sample.truth);
-            findings.control(
-                "The weights for −v get classes wrong",
-                "over a third",
-                format!("{error:.3}"),
-                error > 1.0 / 3.0,
-            );
+            findings
+                .control(
+                    "The weights for −v get classes wrong",
+                    "over a third",
+                    format!("{error:.3}"),
+                    error > 1.0 / 3.0,
+                )
+                .number("error", error);
         }
     }
-    findings.note(format!(
-        "{rows} points each. The combs have 2m + 1 inner teeth, so the degree is 4m + 2, not the paper's 2m."
-    ));
+    findings
+        .note("The combs have 2m + 1 inner teeth, so the degree is 4m + 2, not the paper's 2m.");
     Ok(findings)
 }

@@ -26,6 +26,10 @@ fn run(settings: Settings) -> Result<Findings> {
     let source = HiddenDirection::new(family.clone(), &HIDDEN)?;
     let sample = source.sample(settings.seed, 0..rows as u64)?;
     let mut findings = Findings::new(FALSE_ALARMS);
+    findings
+        .parameter("δ, ξ and m", (1, 0.06, 1))
+        .parameter("N", HIDDEN.len())
+        .parameter("Rows", rows);
     let mut chart = Chart::new("v·x", "Density given the label");
 
     let projections = family.projections();
@@ -34,23 +38,32 @@ fn run(settings: Settings) -> Result<Findings> {
         let share = hidden.len() as f64 / rows as f64;
         let slack = radius(hidden.len());
         let holds = (share - probability).abs() <= radius(rows);
-        findings.check(
-            format!("Share of label {label}"),
-            probability,
-            format!("{share:.4} ± {:.4}", radius(rows)),
-            holds,
-        );
+        findings
+            .check(
+                format!("Share of label {label}"),
+                probability,
+                format!("{share:.4} ± {:.4}", radius(rows)),
+                holds,
+            )
+            .number("predicted", probability)
+            .number("measured", share);
 
         let parts: Vec<_> =
             mixture.iter().map(|(base, share)| format!("{share}·comb {base}")).collect();
         let gap = mixture_distance(&hidden, &family, projection);
         let what = format!("Given label {label}: distance of v·x from {}", parts.join(" + "));
-        findings.check(what, format!("at most {slack:.4}"), format!("{gap:.4}"), gap <= slack);
+        findings
+            .check(what, format!("at most {slack:.4}"), format!("{gap:.4}"), gap <= slack)
+            .number("gap", gap)
+            .number("slack", slack);
 
         let gap = distance(&sorted(&sample, &ACROSS, *label), |z| libm::erfc(-z / SQRT_2) / 2.0);
         let what =
             format!("Given label {label}: distance of an orthogonal coordinate from N(0, 1)");
-        findings.check(what, format!("at most {slack:.4}"), format!("{gap:.4}"), gap <= slack);
+        findings
+            .check(what, format!("at most {slack:.4}"), format!("{gap:.4}"), gap <= slack)
+            .number("gap", gap)
+            .number("slack", slack);
 
         let name = format!("Label {label}");
         let density =
@@ -67,18 +80,18 @@ fn run(settings: Settings) -> Result<Findings> {
     let hidden = sorted(&clean, &HIDDEN, 2);
     let gap = mixture_distance(&hidden, &family, &projections[2]);
     let slack = radius(hidden.len());
-    findings.control(
-        "With clean labels, label 2 does not follow its mixture",
-        format!("above {slack:.4}"),
-        format!("{gap:.4}"),
-        gap > slack,
-    );
+    findings
+        .control(
+            "With clean labels, label 2 does not follow its mixture",
+            format!("above {slack:.4}"),
+            format!("{gap:.4}"),
+            gap > slack,
+        )
+        .number("gap", gap)
+        .number("slack", slack);
 
     findings.figure("The paper's Figure 2: the hidden coordinate given each noisy label. Lines are Lemma 5.4, and dots are the sample.", chart);
-    findings.note(format!(
-        "{rows} points with the noise of Equation (1), δ = 1, ξ = 0.06 and m = 1. \
-         A distance is the largest gap between two distribution functions, on a grid."
-    ));
+    findings.note("The noise is that of Equation (1). A distance is the largest gap between two distribution functions, on a grid.");
     Ok(findings)
 }
 

@@ -1,8 +1,10 @@
 //! What several of the multiclass experiments use.
 
+use std::f64::consts::LN_10;
+
 use anyhow::{Context, Result};
 use hardcase_gaussian::{
-    Combs, Family, FirstMoment, HiddenDirection, Instance, LabelledPoints, Seed,
+    Combs, Family, FirstMoment, HiddenDirection, Instance, LabelledPoints, Seed, Variant,
 };
 use hardcase_noise::HardCondition;
 use hardcase_query::{Risk, bounds};
@@ -10,6 +12,12 @@ use ndarray::{Array1, ArrayView1};
 
 /// The false-alarm rate of an experiment that makes at most 100 comparisons through [`radius`].
 pub(super) const FALSE_ALARMS: f64 = 1e-6;
+
+pub(super) const VARIANTS: [(Variant, &str); 3] = [
+    (Variant::Clean, "clean labels"),
+    (Variant::Invertible, "invertible noise"),
+    (Variant::Hard, "the hard noise"),
+];
 
 /// How far the mean of this many values in [0, 1] may stray. It serves a whole empirical distribution
 /// function too (the Dvoretzky–Kiefer–Wolfowitz inequality).
@@ -75,4 +83,16 @@ pub(super) fn queries(log10: Option<f64>) -> String {
     log10
         .filter(|&log10| log10 > 0.0)
         .map_or("none".into(), |log10| format!("10^{:.1}", (10.0 * log10).floor() / 10.0))
+}
+
+/// The e for which an algorithm needs dᵉ queries or a tolerance finer than d^(−e/2), by the certificate.
+pub(super) fn certified_exponent(instance: &Instance) -> f64 {
+    // At the paper's tolerances, the series needs a length in proportion to N.
+    let correlation = instance.family().correlation_up_to(20 * instance.dim());
+    correlation.log10_cost(instance.dim()).unwrap_or(0.0) * LN_10 / instance.ln_lifted_dim()
+}
+
+/// Numbers to two decimals, with commas between them.
+pub(super) fn listed(values: &[f64]) -> String {
+    Vec::from_iter(values.iter().map(|value| format!("{value:.2}"))).join(", ")
 }

@@ -69,24 +69,36 @@ fn run(settings: Settings) -> Result<Findings> {
     let found = |trials: &[Trial]| -> Rate { trials.iter().map(|trial| trial.structure).collect() };
 
     let mut findings = Findings::new(FALSE_ALARMS);
+    findings
+        .parameter("N", DIM)
+        .parameter("δ, ξ and m", (1, 0.01, 1))
+        .parameter("The learner's tolerance", format!("{:.1e}", fine.get()));
     let trials = planted(&ADVERSARIES, Some(fine))?;
     let worst = trials.iter().map(|trial| trial.error).fold(0.0, larger);
     let goal = family.opt() + family.alpha();
-    findings.check(
-        "The learner's worst error",
-        format!("at most opt + α = {goal:.4}"),
-        format!("{worst:.4}"),
-        worst <= goal,
-    );
+    findings
+        .check(
+            "The learner's worst error",
+            format!("at most opt + α = {goal:.4}"),
+            format!("{worst:.4}"),
+            worst <= goal,
+        )
+        .number("goal", goal)
+        .number("error", worst);
     let rate = found(&trials);
-    findings.check(
-        "Hard distributions that the tester recognises",
-        "all",
-        with_interval(rate),
-        rate.hits == rate.trials,
-    );
+    findings
+        .check(
+            "Hard distributions that the tester recognises",
+            "all",
+            with_interval(rate),
+            rate.hits == rate.trials,
+        )
+        .number("hits", rate.hits)
+        .number("trials", rate.trials);
     let most = trials.iter().map(|trial| trial.queries).max().unwrap_or(0);
-    findings.check("Its queries", format!("N + 1 = {}", DIM + 1), most, most == DIM + 1);
+    findings
+        .check("Its queries", format!("N + 1 = {}", DIM + 1), most, most == DIM + 1)
+        .number("queries", most);
 
     let null = HiddenDirection::null(family.clone(), DIM)?;
     let trials: Vec<_> = ADVERSARIES
@@ -94,27 +106,34 @@ fn run(settings: Settings) -> Result<Findings> {
         .map(|push| trial(&null, push, Some(fine)))
         .collect::<Result<_>>()?;
     let alarms = found(&trials).hits;
-    findings.check("Adversaries that make it mistake the null for one", 0, alarms, alarms == 0);
+    findings
+        .check("Adversaries that make it mistake the null for one", 0, alarms, alarms == 0)
+        .number("alarms", alarms);
 
     let rate = found(&planted(&ADVERSARIES, None)?);
-    findings.control(
-        "Hard distributions recognised with a constant learner",
-        "none",
-        with_interval(rate),
-        rate.hits == 0,
-    );
+    findings
+        .control(
+            "Hard distributions recognised with a constant learner",
+            "none",
+            with_interval(rate),
+            rate.hits == 0,
+        )
+        .number("hits", rate.hits)
+        .number("trials", rate.trials);
     let rate = found(&planted(&[None], Some(coarse))?);
     let what = format!(
         "Hard distributions recognised with the same attack at tolerance {:.3}",
         coarse.get()
     );
-    findings.control(what, "none", with_interval(rate), rate.hits == 0);
+    findings
+        .control(what, "none", with_interval(rate), rate.hits == 0)
+        .number("hits", rate.hits)
+        .number("trials", rate.trials);
 
-    findings.note(format!(
-        "N = {DIM}, δ = 1, ξ = 0.01 and m = 1. The learner reads the class means through the oracle at tolerance \
-         {:.1e}, far finer than any certificate covers, and never sees the direction. The oracle answers as low as \
-         it may, as high as it may, or as near to the null as it may.",
-        fine.get()
-    ));
+    findings.note(
+        "The learner reads the class means through the oracle, at a tolerance far finer than any certificate \
+         covers, and never sees the direction. The oracle answers as low as it may, as high as it may, or as near \
+         to the null as it may.",
+    );
     Ok(findings)
 }

@@ -27,6 +27,7 @@ fn search(settings: Settings, findings: &mut Findings) -> Result<()> {
     const ROWS: u64 = 4000;
     let family = three_classes(1.0, 0.01, 1)?;
     let count = settings.size(64, 128);
+    findings.parameter("Search: ξ, rows and runs", (0.01, ROWS, count));
     let mut typical = Vec::new();
     for dim in settings.size(4..=8, 4..=10) {
         let logs = runs(count, settings.seed.child(dim as u64), |seed| {
@@ -45,12 +46,14 @@ fn search(settings: Settings, findings: &mut Findings) -> Result<()> {
         let (high, last) = stretch[stretch.len() - 1];
         let factor = (last / first).powf(1.0 / (high - low));
         let what = format!("Growth in guesses for each added dimension, from N = {low} to {high}");
-        findings.check(
-            what,
-            "a factor of at least 1.5",
-            format!("{factor:.2} ({first:.0} to {last:.0} guesses)"),
-            factor >= 1.5,
-        );
+        findings
+            .check(
+                what,
+                "a factor of at least 1.5",
+                format!("{factor:.2} ({first:.0} to {last:.0} guesses)"),
+                factor >= 1.5,
+            )
+            .number("factor", factor);
     }
     let null = HiddenDirection::null(family, 4)?.sample(settings.seed.child(0), 0..ROWS)?;
     let peak = Periodogram::new(null.points.view()).search(1.0, 5000, settings.seed.child(1));
@@ -73,6 +76,7 @@ fn class_means(settings: Settings, findings: &mut Findings) -> Result<()> {
     const SLACK: f64 = 0.12;
     let family = three_classes(1.0, 0.03, 1)?;
     let count = settings.size(32, 128);
+    findings.parameter("Class means: N, ξ and runs", (DIM, 0.03, count));
     let threshold =
         family.correlation().recovery_samples(DIM).context("the means do not move")?.to_f64();
     let predicted = |rows: f64| rows / (rows + threshold);
@@ -92,21 +96,27 @@ fn class_means(settings: Settings, findings: &mut Findings) -> Result<()> {
     let what = format!(
         "Squared cosine of the class means with v, against n/(n + N/b₁), where N/b₁ = {threshold:.0}"
     );
-    findings.check(what, format!("within {SLACK}"), format!("within {gap:.3}"), gap <= SLACK);
+    findings
+        .check(what, format!("within {SLACK}"), format!("within {gap:.3}"), gap <= SLACK)
+        .number("gap", gap);
     let few = rates[0];
     let many = rates[rates.len() - 1];
-    findings.check(
-        "Climbs from there that reach the comb, with 20 times N/b₁ samples",
-        "at least 90%",
-        with_interval(many),
-        many.mean() >= 0.9,
-    );
-    findings.control(
-        "The same with a tenth of N/b₁",
-        "at most 10%",
-        with_interval(few),
-        few.mean() <= 0.1,
-    );
+    findings
+        .check(
+            "Climbs from there that reach the comb, with 20 times N/b₁ samples",
+            "at least 90%",
+            with_interval(many),
+            many.mean() >= 0.9,
+        )
+        .number("rate", many.mean());
+    findings
+        .control(
+            "The same with a tenth of N/b₁",
+            "at most 10%",
+            with_interval(few),
+            few.mean() <= 0.1,
+        )
+        .number("rate", few.mean());
 
     let curve = grid(-1.2, 1.5, 54)
         .map(|power| threshold * 10f64.powf(power))
