@@ -30,6 +30,10 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
         (Class::parity(2), 10_000, 1001, 0.2, None),
         (Class::parity(3), 40, 1_000_003, 0.2, None),
         (Class::parity(5), 90, 777, 0.2, None),
+        (Class::parity(6), 100, 4096, 0.5, None),
+        // These two are sampled.
+        (Class::parity(6), 256, 4096, 0.2, None),
+        (Class::parity(4), 1024, 4096, 0.2, None),
         (Class::parity(28), 28, 6400, 0.2, None),
         (Class::junta(2), 10_000, 1001, 0.2, None),
         (Class::junta(5), 45, 777, 0.2, None),

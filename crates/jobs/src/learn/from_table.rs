@@ -1,6 +1,6 @@
 //! The searches of a table, and the models of what they find.
 
-use hardcase_core::{Control, Result};
+use hardcase_core::{Control, Result, Seed};
 use hardcase_cube::{Bits, Class, Family, Parity};
 use hardcase_learn::search::{Cell, Form, TreeColumn, TreeSearch, TreeTable};
 use hardcase_learn::{Objective, Search};
@@ -55,11 +55,16 @@ pub(super) fn parity_or_junta(
     family: Family,
     k: Option<usize>,
     objective: Objective,
+    seed: Seed,
     control: &Control,
 ) -> Result<Learned> {
     let levels = Levels::of(table)?;
     let class = levels.class(family, k);
-    let best = Search::new(class).objective(objective).run(&levels.coded, control)?.swap_remove(0);
+    let best = Search::new(class)
+        .objective(objective)
+        .seed(seed)
+        .run(&levels.coded, control)?
+        .swap_remove(0);
     let fit = on_table(
         table,
         table.reading_with(&levels.codings),
@@ -86,7 +91,8 @@ pub(super) fn parity_or_junta(
         }
         Form::Tree(_) => unreachable!("trees have a search of their own"),
     };
-    Ok(learned(class, true, fit, model))
+    let miss_probability = best.miss_probability;
+    Ok(Learned { miss_probability, ..learned(class, miss_probability == 0.0, fit, model) })
 }
 
 fn model(table: &Table, rule: Rule) -> Result<Model> {
@@ -112,6 +118,7 @@ fn learned(class: Class, optimal: bool, fit: OnTable, model: Model) -> Learned {
         family: class.family,
         k: class.k,
         optimal,
+        miss_probability: 0.0,
         queries: 0,
         basis: Basis::Table(fit),
         model,

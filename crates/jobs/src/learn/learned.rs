@@ -21,6 +21,8 @@ pub struct Learned {
     pub k: usize,
     /// Whether it is proved that no concept of the class does better.
     pub optimal: bool,
+    /// The probability that a sampled search missed a better parity. It is 0 if none was sampled.
+    pub miss_probability: f64,
     /// The queries asked. A table takes none.
     pub queries: usize,
     /// The concept, and its record.
@@ -130,6 +132,7 @@ impl Learned {
             family: class.family,
             k: class.k,
             optimal: exact && measured.hits == 0,
+            miss_probability: 0.0,
             queries,
             basis: Basis::Queries(basis),
             model: Model::of_concept(&concept, &encoding)?,
@@ -167,7 +170,8 @@ impl Learned {
 
     /// The options that could give a better result.
     pub fn hints(&self) -> Vec<Hint> {
-        let was_stopped = !self.optimal && matches!(self.basis, Basis::Table(_));
+        let was_stopped =
+            !self.optimal && self.family == Family::Tree && matches!(self.basis, Basis::Table(_));
         Vec::from_iter(
             was_stopped
                 .then(|| Hint { option: "time_limit", effect: "sets how long it may take".into() }),

@@ -38,7 +38,7 @@ pub struct Learn {
     /// The most queries of a function. The default is 2²⁰ for an oracle, and otherwise a few
     /// seconds' work.
     pub budget: Option<usize>,
-    /// The seed of the queries.
+    /// The seed of the queries, or of the rows that a long search for a parity samples.
     pub seed: Seed,
 }
 
@@ -74,6 +74,7 @@ impl Learn {
                 self.family,
                 self.k,
                 self.objective,
+                self.seed,
                 control,
             );
         }

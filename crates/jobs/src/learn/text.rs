@@ -15,7 +15,7 @@ impl fmt::Display for Learned {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let class = Class { family: self.family, k: self.k };
         match &self.basis {
-            Basis::Table(table) => table.write(f, class, self.optimal),
+            Basis::Table(table) => table.write(f, class, self),
             Basis::Queries(queries) => queries.write(f, class, self.queries),
         }
     }
@@ -36,7 +36,7 @@ fn write_rules(f: &mut Formatter, rules: &[String]) -> fmt::Result {
 }
 
 impl OnTable {
-    fn write(&self, f: &mut Formatter, class: Class, optimal: bool) -> fmt::Result {
+    fn write(&self, f: &mut Formatter, class: Class, learned: &Learned) -> fmt::Result {
         writeln!(f, "{}\n\nLearned this {class}:", self.input.to_string().trim_end())?;
         match &self.concept.tree {
             Some(tree) => write_rules(f, &tree.rules_with_counts(&self.classes))?,
@@ -58,7 +58,14 @@ impl OnTable {
                 100.0 * self.balanced_error()
             )?;
         }
-        if !optimal {
+        if learned.miss_probability > 0.0 {
+            let rivals = self.rivals(class);
+            let miss = learned.miss_probability;
+            writeln!(
+                f,
+                ".\nRows were sampled: a {rivals} that makes fewer is missed with probability at most {miss:e}."
+            )?;
+        } else if !learned.optimal {
             writeln!(
                 f,
                 ".\nThe search stopped before it had a proof, so a better tree may exist."

@@ -105,6 +105,7 @@ impl Refute {
         let search = Search::new(class)
             .objective(self.objective)
             .top(self.top)
+            .seed(self.seed.child(1))
             .shard(self.shard.unwrap_or_default());
         let default_limit = (self.family == Family::Tree).then_some(TREE_TIME_LIMIT);
         let search =

@@ -68,6 +68,8 @@ pub struct Refutation {
     pub top: Vec<Ranked>,
     /// False if a search for trees stopped at its time limit.
     pub complete: bool,
+    /// The probability that a sampled search missed a better parity, or 0. No p-value rests on it.
+    pub miss_probability: f64,
     /// The shard that was searched, if not the whole.
     pub shard: Option<Shard>,
     /// What a shard hands in to [`merge`](super::Refute::merge).
@@ -184,6 +186,7 @@ impl Refutation {
             best: top[0].clone(),
             top,
             complete: found.complete,
+            miss_probability: found.top[0].miss_probability,
             shard: part.as_ref().map(|part| part.shard),
             part,
             joins_cut_columns: found.findings.iter().any(|set| {

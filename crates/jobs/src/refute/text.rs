@@ -104,6 +104,13 @@ impl Refutation {
         if !self.complete {
             writeln!(f, "The search stopped at its time limit, so a better tree may exist.")?;
         }
+        if self.miss_probability > 0.0 {
+            let miss = self.miss_probability;
+            writeln!(
+                f,
+                "Rows were sampled: a better parity is missed with probability at most {miss:e}."
+            )?;
+        }
         Ok(())
     }
 

@@ -21,6 +21,9 @@ pub struct Candidate {
     pub loss: f64,
     /// The concept.
     pub form: Form,
+    /// A bound on the probability that a [sampled](super::Search#sampling) search missed a better
+    /// concept. It is 0 for any other search.
+    pub miss_probability: f64,
 }
 
 /// A concept's place when concepts are ranked by errors, then by size, and then by rank.
@@ -142,7 +145,13 @@ impl Candidate {
         Entry { loss, size, rank }: Entry,
         form: Form,
     ) -> Self {
-        Self { columns, standing: Standing { errors, size, rank }, loss, form }
+        Self {
+            columns,
+            standing: Standing { errors, size, rank },
+            loss,
+            form,
+            miss_probability: 0.0,
+        }
     }
 
     /// The number of each row's cell. The numbers rise in the order of the form's cells.

@@ -1,4 +1,4 @@
-//! Exact searches for the parity, junta or tree that fits a table best.
+//! Searches for the parity, junta or tree that fits a table best.
 
 mod candidate;
 mod context;
@@ -8,8 +8,10 @@ mod leaders;
 mod objective;
 mod parity;
 mod parity_screen;
+mod parity_table;
 mod plan;
 mod ranking;
+mod sampled;
 mod screen;
 mod sets;
 mod settings;
@@ -27,6 +29,7 @@ pub use candidate::{Candidate, Cell, Form, Standing};
 pub(crate) use leaders::Entry;
 pub use objective::Objective;
 pub(crate) use ranking::Goal;
+pub(crate) use sampled::{Found, Limits, Plan, Sampler, Scratch, Work};
 pub(crate) use sets::SetSearch;
 pub(crate) use settings::Settings;
 pub use table::{CodedTable, Column};
@@ -38,15 +41,21 @@ pub(crate) use trees::Trees;
 
 use std::time::Duration;
 
-use hardcase_core::{Control, Result, Shard};
+use hardcase_core::{Control, Result, Seed, Shard};
 use hardcase_cube::{Class, Concept, Family, Sample};
 
-/// An exhaustive search of a concept class.
+/// A search of a concept class.
 ///
 /// # Guarantee
 /// No concept of the class has a smaller loss than the first one returned. A tie goes to the smaller
 /// concept and then to the lower [rank](Standing), so the result is the same on any number of
 /// threads or shards and on any instruction set.
+///
+/// # Sampling
+/// The one parity with the fewest errors is found by sampling rows, if an exhaustive search would
+/// take over ten seconds and the table has a parity good enough to make sampling the quicker way.
+/// The answer is then the same except with its [`miss_probability`](Candidate::miss_probability) of
+/// 10⁻⁶, over the [seed](Self::seed) and for any table. [`exhaustive`](Self::exhaustive) forbids it.
 ///
 /// # Cost
 /// With n columns and m rows, in bit operations: C(n, k)·m/2^(k−2) for parities, or about n·2ⁿ additions
@@ -68,7 +77,7 @@ pub struct Search {
 }
 
 /// The best concept on a sample of binary variables.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Best {
     /// The concept.
     pub concept: Concept,
@@ -76,6 +85,8 @@ pub struct Best {
     pub columns: Vec<usize>,
     /// Its errors and size.
     pub standing: Standing,
+    /// As [`Candidate::miss_probability`].
+    pub miss_probability: f64,
 }
 
 impl Search {
@@ -107,6 +118,23 @@ impl Search {
         Self { settings: Settings { shard, ..self.settings } }
     }
 
+    /// Seeds the rows that are [sampled](Self#sampling).
+    #[must_use]
+    pub fn seed(self, seed: Seed) -> Self {
+        Self {
+            settings: Settings {
+                sampling: self.settings.sampling.and(Some(seed)),
+                ..self.settings
+            },
+        }
+    }
+
+    /// Never [samples](Self#sampling).
+    #[must_use]
+    pub fn exhaustive(self) -> Self {
+        Self { settings: Settings { sampling: None, ..self.settings } }
+    }
+
     /// Stops a search for trees after so long, with the best that it has. [`TreeSearch`] has more
     /// options, and says whether it finished.
     #[must_use]
@@ -128,7 +156,9 @@ impl Search {
     /// As [`run`](Self::run).
     pub fn best_under(&self, sample: &Sample, control: &Control) -> Result<Best> {
         let best = self.top(1).run(&sample.into(), control)?.swap_remove(0);
-        Ok(Best { concept: best.boolean(), columns: best.columns, standing: best.standing })
+        let concept = best.boolean();
+        let Candidate { columns, standing, miss_probability, .. } = best;
+        Ok(Best { concept, columns, standing, miss_probability })
     }
 
     /// The best concepts on a table, in order. There is at least one.
@@ -143,11 +173,13 @@ impl Search {
             return Ok(found.into_iter().map(|tree| trees.candidate(tree.root)).collect());
         }
         let search = SetSearch::new(self.settings, table, Goal::Fit)?;
-        let best = search.run(&control)?.into_iter().take(self.settings.top);
-        best.map(|entry| control.check().map(|()| search.candidate(entry))).collect()
+        let (entries, miss_probability) = search.run(&control)?;
+        let candidate = |entry| Candidate { miss_probability, ..search.candidate(entry) };
+        let best = entries.into_iter().take(self.settings.top);
+        best.map(|entry| control.check().map(|()| candidate(entry))).collect()
     }
 
-    /// Roughly how long [`run`](Self::run) takes on one core. For trees it ignores pruning, and
+    /// Roughly how long [`run`](Self::run) takes on one core, if it does not sample. For trees it ignores pruning, and
     /// nothing is refused.
     ///
     /// # Errors

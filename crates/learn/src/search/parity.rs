@@ -1,25 +1,17 @@
 //! The best parities of at most k variables, by enumeration.
-//!
-//! Adding variable a to a set S flips the sign of the rows with xₐ = 1, so
-//!
-//! corr(S ∪ {a}) = corr(S) − 2·corr(S on the rows with xₐ = 1).
-//!
-//! The first term is known from the size below, and the second reads at most half of the rows.
-//! Applied down to pairs, a set of k variables costs a pass over 2^(2−k) of the rows.
-
-use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use hardcase_core::{Control, Result};
+use hardcase_core::Result;
 use hardcase_cube::Bits;
 
 use super::context::Context;
 use super::parity_screen::{CHUNK, Correlations, correlations_per_set};
+use super::parity_table::{pairs, room_for, with_top};
 use super::plan::{Task, for_each_task, rank_above};
 use super::screen::lanes_in;
 use super::subsets::binomial;
-use super::tiles::{HEADS, Tiles, halves};
+use super::tiles::{Tiles, halves};
 
 pub(super) fn search<S: Simd>(simd: S, context: &Context) -> Result<()> {
     let mut groups = tiles_by_group(simd, context);
@@ -78,9 +70,16 @@ fn run<S: Simd>(simd: S, groups: &[Tiles<S>], task: &Task, context: &Context) ->
             _ => (size - 1..task.tops.end).map(|top| top..top + 1).collect(),
         };
         let blocks = context.share_out(units, |tops| {
-            let block = |(tiles, smaller): (_, &Vec<i32>)| match size {
-                2 => pairs(simd, tiles, tops.clone(), &context.control),
-                _ => with_top(simd, tiles, tops.start, size, smaller, &context.control),
+            let block = |(tiles, smaller): (_, &Vec<i32>)| {
+                let control = &context.control;
+                let mut block = Vec::new();
+                if size == 2 {
+                    pairs(simd, tiles, None, tops.clone(), &mut block, control)?;
+                } else {
+                    block.reserve(room_for(tops.start, size - 1));
+                    with_top(simd, tiles, tops.start, size, smaller, &mut block, control)?;
+                }
+                Ok(block)
             };
             let by_group = groups.iter().zip(&smaller).map(block).collect::<Result<Vec<_>>>()?;
             offer_all(size, tops.start, &by_group)?;
@@ -95,74 +94,6 @@ fn run<S: Simd>(simd: S, groups: &[Tiles<S>], task: &Task, context: &Context) ->
         }
     }
     Ok(())
-}
-
-/// The correlation of every set of `size` ≥ 2 among the first `columns`, by rank.
-fn table<S: Simd>(
-    simd: S,
-    tiles: &Tiles<S>,
-    columns: usize,
-    size: usize,
-    control: &Control,
-) -> Result<Vec<i32>> {
-    if size == 2 {
-        return pairs(simd, tiles, 0..columns, control);
-    }
-    let smaller = table(simd, tiles, columns - 1, size - 1, control)?;
-    let mut table = Vec::with_capacity(binomial(columns, size) as usize);
-    for top in size - 1..columns {
-        table.extend_from_slice(&with_top(simd, tiles, top, size, &smaller, control)?);
-    }
-    Ok(table)
-}
-
-/// The correlations of the sets of `size` whose largest member is `top`, given those of the size below.
-#[simd]
-fn with_top<S: Simd>(
-    simd: S,
-    tiles: &Tiles<S>,
-    top: usize,
-    size: usize,
-    smaller: &[i32],
-    control: &Control,
-) -> Result<Vec<i32>> {
-    let (side, value) = tiles.rarer_side(top, top.div_ceil(Tiles::<S>::LANES));
-    let sign = if value { 1 } else { -1 };
-    let mut block = table(simd, &side, top, size - 1, control)?;
-    for (on_side, on_all) in block.iter_mut().zip(smaller) {
-        *on_side = on_all.wrapping_sub(on_side.wrapping_mul(2)).wrapping_mul(sign);
-    }
-    Ok(block)
-}
-
-/// The correlations of the pairs whose larger member lies in `tops`, by rank.
-#[simd]
-fn pairs<S: Simd>(
-    _: S,
-    tiles: &Tiles<S>,
-    tops: Range<usize>,
-    control: &Control,
-) -> Result<Vec<i32>> {
-    let lanes = Tiles::<S>::LANES;
-    let start_of = |top: usize| (top * top - top) / 2 - (tops.start * tops.start - tops.start) / 2;
-    let mut table = vec![0; start_of(tops.end.next_multiple_of(HEADS)) + lanes];
-    let mut heads = Vec::new();
-    for h in tops.start / lanes..tops.end.div_ceil(lanes) {
-        control.check()?;
-        tiles.labelled(h, &mut heads);
-        // The diagonal tile overshoots into the next pair's place, so it is written first.
-        for t in (0..=h).rev() {
-            for first in (0..lanes.min(tops.end - h * lanes)).step_by(HEADS) {
-                for (i, vector) in tiles.pairs(&heads, first, tiles.tile(t)).iter().enumerate() {
-                    vector.store_slice(
-                        &mut table[start_of(h * lanes + first + i) + t * lanes..][..lanes],
-                    );
-                }
-            }
-        }
-    }
-    table.truncate(start_of(tops.end));
-    Ok(table)
 }
 
 /// Offers sets of one size, whose ranks count up from `first_rank`.

@@ -2,8 +2,8 @@
 
 use fearless_simd::dispatch;
 use hardcase_core::counting::binomial_sum;
-use hardcase_core::{Control, Error, Result};
-use hardcase_cube::Family;
+use hardcase_core::{Control, Error, Result, Risk, Shard};
+use hardcase_cube::{Batch, Family, Sample};
 
 use super::candidate::Candidate;
 use super::context::Context;
@@ -12,9 +12,10 @@ use super::junta::{self, Schedule};
 use super::leaders::{Entry, Leaders};
 use super::objective::{Loss, Objective};
 use super::ranking::{Goal, Ranking, Suspects};
+use super::sampled::{SampledSearch, Sampler};
 use super::screen::{Rule, Screen};
 use super::settings::Settings;
-use super::subsets::{at_most, binomial, unrank};
+use super::subsets::{at_most, binomial, rank, unrank};
 use super::table::CodedTable;
 use super::tally::Tally;
 use super::{parity, transform};
@@ -25,6 +26,10 @@ const STRONGEST: usize = 8;
 const JUNTA_SUSPECTS: usize = 100;
 /// Parities are kept for their strength as a whole, so near-copies of a strong one need room too.
 const PARITY_SUSPECTS: usize = 1000;
+/// The seconds of one core up to which an exhaustive search is worth its certainty.
+const SHORT: f64 = 10.0;
+/// The probability that a sampled search misses the best parity.
+const MISS: Risk = Risk::constant(1e-6);
 
 /// A search of one table, with its method chosen.
 pub(crate) struct SetSearch<'a> {
@@ -102,8 +107,41 @@ impl<'a> SetSearch<'a> {
         self.search.choices(self.table)
     }
 
-    /// The sets that the goal keeps. Those kept for their loss come first, in order.
-    pub(crate) fn run(&self, control: &Control) -> Result<Vec<Entry>> {
+    /// The sets that the goal keeps, and the probability that a better one was missed. Those kept
+    /// for their loss come first, in order.
+    pub(crate) fn run(&self, control: &Control) -> Result<(Vec<Entry>, f64)> {
+        if let Some(best) = self.sampled(control)? {
+            return Ok((self.among(&[best], control)?, MISS.get()));
+        }
+        Ok((self.exhaustive(control)?, 0.0))
+    }
+
+    /// The size and rank of the best parity, if sampling applies and is the quicker way.
+    fn sampled(&self, control: &Control) -> Result<Option<(usize, u64)>> {
+        let Self { search, table, goal, seconds, .. } = *self;
+        let applies = matches!(goal, Goal::Fit)
+            && search.class.family == Family::Parity
+            && search.objective == Objective::Errors
+            && search.top == 1
+            && search.shard == Shard::WHOLE
+            && table.strata() == 1
+            && table.rows() > 0;
+        let Some(seed) = search.sampling.filter(|_| applies && seconds > SHORT) else {
+            return Ok(None);
+        };
+        let _span = tracing::debug_span!("sampled search", class = %search.class).entered();
+        let points =
+            Batch::from_columns(table.rows(), (0..table.variables()).map(|i| table.variable(i)));
+        let sample = Sample::new(points, table.rows_in(1));
+        let sampled = SampledSearch { k: self.k(), risk: MISS, budget: seconds, seed };
+        let found = sampled.run(&Sampler::new(&sample, search.instruction_set), control)?;
+        Ok(found.map(|found| {
+            let set = found.parity.variables();
+            (set.len(), rank(set.iter().copied(), 0))
+        }))
+    }
+
+    fn exhaustive(&self, control: &Control) -> Result<Vec<Entry>> {
         let Self { search, table, .. } = *self;
         let _span =
             tracing::debug_span!("search", class = %search.class, rows = table.rows()).entered();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fearless_simd::Level;
-use hardcase_core::{Control, Error, Forecast, Result, Shard};
+use hardcase_core::{Control, Error, Forecast, Result, Seed, Shard};
 use hardcase_cube::{Class, Family};
 
 use super::objective::Objective;
@@ -16,6 +16,8 @@ pub(crate) struct Settings {
     pub(crate) top: usize,
     pub(crate) shard: Shard,
     pub(super) time_limit: Option<Duration>,
+    /// The seed of a sampled search, unless there is to be none.
+    pub(super) sampling: Option<Seed>,
     pub(super) instruction_set: Level,
 }
 
@@ -31,6 +33,7 @@ impl Settings {
             top: 1,
             shard: Shard::WHOLE,
             time_limit: None,
+            sampling: Some(Seed::default()),
             instruction_set: Level::new(),
         }
     }

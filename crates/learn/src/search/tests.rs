@@ -123,7 +123,7 @@ fn assert_methods_agree(settings: Settings, table: &CodedTable, goal: Goal) {
     let run = |settings, method| {
         let mut search = search(settings);
         search.method = method;
-        search.run(control).unwrap()
+        search.run(control).unwrap().0
     };
     let case = format!("{settings:?} for {goal:?} on {} rows", table.rows());
     for instruction_set in instruction_sets() {

@@ -51,7 +51,13 @@ impl Trees {
         let loss = leaves.iter().map(|leaf| self.loss.of_cell(&leaf.counts)).sum();
         let rank = root.split.as_ref().map_or(0, |split| split.column as u64);
         let standing = Standing { errors, size: root.depth(), rank };
-        Candidate { columns: root.columns(), standing, loss, form: Form::Tree(root) }
+        Candidate {
+            columns: root.columns(),
+            standing,
+            loss,
+            form: Form::Tree(root),
+            miss_probability: 0.0,
+        }
     }
 }
 

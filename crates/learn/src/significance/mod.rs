@@ -120,14 +120,14 @@ impl<'a> SignificanceTest<'a> {
             shards.iter().flat_map(|Shortlist(sets)| sets.iter().copied()).collect();
         sets.sort_unstable();
         sets.dedup();
-        self.test(table, control, |search| search.among(&sets, control))
+        self.test(table, control, |search| Ok((search.among(&sets, control)?, 0.0)))
     }
 
     fn test(
         &self,
         table: &CodedTable,
         control: &Control,
-        find_sets: impl FnOnce(&SetSearch) -> Result<Vec<Entry>>,
+        find_sets: impl FnOnce(&SetSearch) -> Result<(Vec<Entry>, f64)>,
     ) -> Result<Significance> {
         if [self.groups, self.equal_rows]
             .iter()
@@ -155,7 +155,11 @@ impl<'a> SignificanceTest<'a> {
             }
             Family::Parity | Family::Junta => {
                 let tests = SetTests::new(settings, table, level)?;
-                tests.run(find_sets(&tests.search)?, &control.stage(1.0 - SEARCH_SHARE))?
+                // Each p-value is corrected for every set, so it holds whichever ones were found.
+                let (sets, miss_probability) = find_sets(&tests.search)?;
+                let mut outcome = tests.run(sets, &control.stage(1.0 - SEARCH_SHARE))?;
+                outcome.top[0].candidate.miss_probability = miss_probability;
+                outcome
             }
         };
 

@@ -3,7 +3,7 @@
 //!
 //! | Learner | Sound | Complete |
 //! |---|---|---|
-//! | [`Erm`](crate::Erm), [`QueryFirst`], [`MomentTester`], [`StatisticalParityLearner`] | yes | yes |
+//! | [`Erm`](crate::Erm), [`QueryFirst`], [`MomentTester`], [`SampledParityLearner`], [`StatisticalParityLearner`] | yes | yes |
 //! | [`UnsoundNaive`] | **no** | yes |
 //! | [`IncompleteCheck`] | yes | **no** |
 
@@ -13,10 +13,12 @@ mod moment_tester;
 mod moments;
 mod query_first;
 mod regression;
+mod sampled_parity;
 mod statistical;
 
 pub use flawed::{IncompleteCheck, UnsoundNaive};
 pub use guess::Guess;
 pub use moment_tester::MomentTester;
 pub use query_first::QueryFirst;
+pub use sampled_parity::SampledParityLearner;
 pub use statistical::StatisticalParityLearner;
