@@ -45,6 +45,12 @@ impl<F: Function, G: Function> Function for Xor<F, G> {
         values ^= &self.1.eval(points);
         values
     }
+
+    fn polynomial(&self) -> Option<Polynomial> {
+        let (first, second) = self.0.polynomial().zip(self.1.polynomial())?;
+        let is_short = first.sparsity() * second.sparsity() <= 1 << Polynomial::MAX_EXPANDED;
+        is_short.then(|| &first * &second)
+    }
 }
 
 /// The Boolean function sign(P): it is 1, which stands for −1, where P is negative.

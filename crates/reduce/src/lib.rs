@@ -23,8 +23,8 @@ pub use filter::{
 };
 use parameter::{check_alpha, check_noise_rate};
 pub use statistical::{
-    ParityAdversary, RefuteBySimulating, Rounded, SimulatedMqSq, SqRefuter, SqWitness,
-    WeakLearnByRefuting, mq_sq_lower_bound, simulation_radius, sq_lower_bound,
+    ParityAdversary, RefuteBySimulating, Rounded, SimulatedMqSq, SqAdversary, SqBound, SqRefuter,
+    SqWitness, WeakLearnByRefuting, mq_sq_lower_bound, simulation_radius, sq_lower_bound,
 };
 
 /// Labelled examples on the cube: all the access that the learners made here get.

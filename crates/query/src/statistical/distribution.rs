@@ -24,6 +24,8 @@ enum Kind {
 impl Distribution {
     /// The most variables over which an expectation with no closed form is enumerated.
     pub const MAX_ENUMERATED: usize = 24;
+    /// The same on a subcube, which needs no table of masses. Proposition 4.3 starts near 25.
+    pub const MAX_ENUMERATED_SUBCUBE: usize = 30;
 
     /// The uniform distribution on the whole cube.
     pub fn uniform(dim: usize) -> Self {
@@ -94,12 +96,15 @@ impl Distribution {
     /// The expectation of `values`, summed over every point of the cube.
     pub(super) fn enumerate(&self, values: impl Fn(&Batch) -> Result<Vec<f64>>) -> Result<f64> {
         const BLOCK: usize = 1 << 12;
-        if self.dim > Self::MAX_ENUMERATED {
+        let most = match self.kind {
+            Kind::Subcube(_) => Self::MAX_ENUMERATED_SUBCUBE,
+            Kind::Any(..) => Self::MAX_ENUMERATED,
+        };
+        if self.dim > most {
             return Err(Error::unsupported(format!(
                 "an exact answer on {} variables needs a subcube, a shift, and functions with short \
-                 Fourier expansions; otherwise use at most {} variables, or a sampled oracle",
-                self.dim,
-                Self::MAX_ENUMERATED
+                 Fourier expansions or a small `support`; otherwise use at most {most} variables, or a sampled oracle",
+                self.dim
             )));
         }
         let len = 1 << self.dim;

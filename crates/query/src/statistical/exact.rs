@@ -11,7 +11,8 @@ use crate::{Oracle, Result, SqOracle, Tolerance};
 ///
 /// A query over a subcube, with a shift for π and with a target and a test that have
 /// [Fourier expansions](Function::polynomial), is answered by algebra in any dimension. Any other
-/// is enumerated, up to [`Distribution::MAX_ENUMERATED`] variables.
+/// is enumerated, up to [`Distribution::MAX_ENUMERATED_SUBCUBE`] variables on a subcube and
+/// [`Distribution::MAX_ENUMERATED`] elsewhere.
 #[derive(Clone)]
 pub struct ExactMqSq {
     marginal: Distribution,

@@ -171,8 +171,8 @@ impl Audit {
         let allowed = promise.delta().get() + Scoring::risk(promise).get();
         let test = || SequentialTest::new(allowed, report.detectable_rate, self.level.split(2));
         // Unsoundness is the graver verdict, so it comes last and overrules the other.
-        let mut halves: [(_, _, fn(&AuditRun) -> bool); 2] = [
-            (AuditVerdict::Incomplete, test(), AuditRun::rejected_wrongly),
+        let mut halves = [
+            (AuditVerdict::Incomplete, test(), AuditRun::rejected_wrongly as fn(&AuditRun) -> bool),
             (AuditVerdict::Unsound, test(), AuditRun::accepted_bad_hypothesis),
         ];
         let kinds = self.kinds.len();

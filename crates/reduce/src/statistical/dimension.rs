@@ -38,8 +38,7 @@ impl SqWitness {
             return Err(Error::parameter(format!("a concept reads variable {i} of {dim}")));
         }
         let concepts: Arc<[Concept]> = concepts.into();
-        // Only the uniform distribution has the least 2-norm, and on it characters are orthonormal.
-        let uniform = dim < 1024 && marginal.collision_probability() == libm::exp2(-(dim as f64));
+        let uniform = is_uniform(marginal);
         let expansions: Option<Vec<Polynomial>> =
             concepts.iter().map(Function::polynomial).collect();
         let disagreement = |i: usize, j: usize| match &expansions {
@@ -100,6 +99,15 @@ impl SqWitness {
     }
 }
 
+/// Whether characters are orthonormal. Only the uniform distribution has the least 2-norm.
+pub(super) fn is_uniform(marginal: &Distribution) -> bool {
+    let dim = marginal.dim();
+    match marginal.as_subcube() {
+        Some(subcube) => subcube.literals().is_empty(),
+        None => dim < 1024 && marginal.collision_probability() == libm::exp2(-(dim as f64)),
+    }
+}
+
 fn check_count(count: f64) -> Result<()> {
     if count > SqWitness::MAX_CONCEPTS as f64 {
         let name = "the number of concepts in a witness";
@@ -148,7 +156,19 @@ pub fn mq_sq_lower_bound(
     promise: Promise,
     tolerance: Tolerance,
 ) -> Result<f64> {
-    let queries = (sq_lower_bound(d, tolerance.split(4)) / 3.0 - 2.0).max(0.0);
-    check_conditions(promise, tolerance, queries as usize, marginal, 0.5, 0.0)?;
+    through_simulation(|fine| sq_lower_bound(d, fine), 0.5, marginal, promise, tolerance)
+}
+
+/// The bound on an MQ-SQ learner that follows from one on deterministic refuters. Its refuter has a
+/// quarter of the tolerance, may err a third of the time, and asks two more queries.
+pub(super) fn through_simulation(
+    refuter_queries: impl Fn(Tolerance) -> f64,
+    alpha: f64,
+    marginal: &Distribution,
+    promise: Promise,
+    tolerance: Tolerance,
+) -> Result<f64> {
+    let queries = (refuter_queries(tolerance.split(4)) / 3.0 - 2.0).max(0.0);
+    check_conditions(promise, tolerance, queries as usize, marginal, alpha, 0.0)?;
     Ok(queries)
 }

@@ -1,7 +1,9 @@
 //! From an MQ-SQ testable learner to an SQ refuter, to a weak learner, to a lower bound (TLQ §4).
 
 mod adversary;
+mod class_adversary;
 mod dimension;
+mod gram;
 mod refuter;
 mod simulation;
 mod weak;
@@ -11,7 +13,9 @@ use hardcase_query::statistical::{Sq, Test};
 use hardcase_query::{Result, SqOracle, Tolerance, Verdict};
 
 pub use adversary::ParityAdversary;
+pub use class_adversary::SqAdversary;
 pub use dimension::{SqWitness, mq_sq_lower_bound, sq_lower_bound};
+pub use gram::SqBound;
 pub use refuter::RefuteBySimulating;
 pub use simulation::{SimulatedMqSq, simulation_radius};
 pub use weak::{Rounded, WeakLearnByRefuting};

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use hardcase_core::counting::subsets;
+use hardcase_query::classes::{ConceptClass, Conjunctions, Majorities, Member};
 use hardcase_query::cube::{
     Batch, Bits, Class, Concept, Conjunction, Function, KeyedFunction, Marginal, Parity,
     Polynomial, Probability, Product, Seed, Sign, Uniform,
@@ -11,8 +12,9 @@ use hardcase_query::statistical::{
 };
 use hardcase_query::{Metered, Outcome, Promise, Result, SqOracle, Tolerance, Verdict};
 use hardcase_reduce::{
-    LabelledLaw, ParityAdversary, RefuteBySimulating, Rounded, SimulatedMqSq, SqRefuter, SqWitness,
-    WeakLearnByRefuting, mq_sq_lower_bound, simulation_radius, sq_lower_bound,
+    LabelledLaw, ParityAdversary, RefuteBySimulating, Rounded, SimulatedMqSq, SqAdversary, SqBound,
+    SqRefuter, SqWitness, WeakLearnByRefuting, mq_sq_lower_bound, simulation_radius,
+    sq_lower_bound,
 };
 
 use crate::support::{accept, assert_refused, rare};
@@ -57,7 +59,7 @@ fn and(width: usize) -> Conjunction {
 
 #[test]
 fn simulated_answers_are_near_those_of_a_drawn_function() {
-    let dim = 16;
+    let dim = 21;
     let g = and(2);
     let noise = Probability::new(0.1).unwrap();
     let law = LabelledLaw::new(&Uniform(dim), &g, noise).unwrap();
@@ -78,7 +80,9 @@ fn simulated_answers_are_near_those_of_a_drawn_function() {
             |oracle: &mut dyn MqSqOracle| oracle.answer(&[query], tolerance(0.01)).unwrap()[0];
         let radius =
             simulation_radius(query, Uniform(dim).collision_probability(), law.bias(), rare());
-        assert!((ask(&mut real) - ask(&mut simulated)).abs() <= radius);
+        let truth = ask(&mut real);
+        assert!((truth - ask(&mut simulated)).abs() <= radius);
+        assert!(truth > 1.1 * radius, "to answer 0 must fail");
     }
 }
 
@@ -232,4 +236,88 @@ fn the_bounds_have_their_constants() {
         |dim| mq_sq_lower_bound(1.2e9, &Distribution::uniform(dim), promise, tolerance(0.01));
     assert!((bound(64).unwrap() - 9998.0).abs() < 1e-6);
     assert_refused(bound(16), "domain is too small");
+}
+
+/// A function of one's own, which may or may not say what it reads.
+struct Multiplexer([usize; 3], bool);
+
+impl Function for Multiplexer {
+    fn eval(&self, points: &Batch) -> Bits {
+        let [switch, zero, one] = self.0;
+        (0..points.len())
+            .map(|j| points.get(j, if points.get(j, switch) { one } else { zero }))
+            .collect()
+    }
+
+    fn support(&self) -> Option<Vec<usize>> {
+        self.1.then(|| self.0.to_vec())
+    }
+}
+
+#[test]
+fn a_function_of_ones_own_goes_through_proposition_4_3_with_an_exact_oracle() {
+    let target = Multiplexer([3, 20, 39], true);
+    let refuter =
+        RefuteBySimulating::new(Knows(and(1), and(3)), &Distribution::uniform(40), 0.2, 0.05);
+    let mut oracle = exact(40, target, 0.0);
+    let on_one = Sq::label(Test::accepts(Conjunction::new([(39, true)])));
+    assert_eq!(oracle.expect(&on_one, tolerance(0.01)).unwrap(), 0.375);
+    // The learner's one concept, x₀, is independent of the target.
+    assert_eq!(refuter.unwrap().refute(&mut oracle, Seed::new(0)).unwrap(), Verdict::Noise);
+}
+
+#[test]
+fn gram_eigenvalues_have_their_closed_forms() {
+    let eigenvalue = |class: &dyn ConceptClass| SqBound::of_class(class, 10).unwrap().eigenvalue();
+    // A parity and its negation; a variable has weight 1/4 in each of its 8·C(9, 2) majorities, and
+    // in each of its 4·9 conjunctions.
+    assert_eq!(eigenvalue(&Class::parity(3)), 2.0);
+    assert_eq!(eigenvalue(&Majorities(3)), 72.0);
+    assert_eq!(eigenvalue(&Conjunctions(2)), 9.0);
+    assert_eq!(SqBound::of_class(Conjunctions(2), 10).unwrap().bias(), 0.25);
+
+    let bound = |says_support| {
+        let member = |set: Vec<usize>| {
+            Arc::new(Multiplexer([set[0], set[1], set[2]], says_support)) as Member
+        };
+        SqBound::new(subsets(6, 3).map(member).collect(), &Distribution::uniform(6)).unwrap()
+    };
+    // Power iteration on the members' own truth tables approaches λ from below.
+    let tables =
+        Vec::from_iter(bound(true).members().iter().map(|f| f.eval(&Batch::counting(6, 0..64))));
+    let mut vector = vec![1.0; tables.len()];
+    let mut least = 0.0;
+    for _ in 0..200 {
+        let row = |a: &Bits| {
+            tables.iter().zip(&vector).map(|(b, v)| v * (1.0 - a.distance(b) as f64 / 32.0)).sum()
+        };
+        let image: Vec<f64> = tables.iter().map(row).collect();
+        least = image.iter().map(|x| x * x).sum::<f64>().sqrt();
+        vector = image.iter().map(|x| x / least).collect();
+    }
+    for found in [bound(true).eigenvalue(), bound(false).eigenvalue()] {
+        assert!((least - 1e-9..1.5 * least).contains(&found), "{found} against {least}");
+    }
+}
+
+#[test]
+fn the_generic_adversary_keeps_exactly_the_members_that_fit_its_answers() {
+    let tau = tolerance(0.07);
+    let queries = [
+        Sq::label(Test::accepts(and(1))),
+        Sq::error_of(Arc::new(Multiplexer([1, 2, 3], false))),
+        Sq::error_of(Arc::new(Parity::new([4, 5], false))),
+    ];
+    let bound = SqBound::of_class(Conjunctions(2), 7).unwrap();
+    let mut adversary = SqAdversary::new(&bound);
+    let answers = queries.each_ref().map(|query| adversary.expect(query, tau).unwrap());
+    assert_eq!(answers[0], 0.125);
+    let fits = |member: &&Member| {
+        let mut truth = exact(7, Member::clone(member), 0.0);
+        queries.iter().zip(answers).all(|(q, a)| (truth.expect(q, tau).unwrap() - a).abs() <= 0.07)
+    };
+    let fitting = Vec::from_iter(bound.members().iter().filter(fits).map(Function::polynomial));
+    assert_eq!(Vec::from_iter(adversary.survivors().map(Function::polynomial)), fitting);
+    assert_eq!(adversary.remaining(), fitting.len());
+    assert!((1..60).contains(&fitting.len()));
 }
