@@ -27,14 +27,16 @@ fn run(settings: Settings) -> Result<Findings> {
         LearnByRefuting::calibrated(calibrated_refuter(Class::parity(3), 64, sizes)?, ETA)?;
     let majority_chain =
         LearnByRefuting::calibrated(calibrated_refuter(Class::parity(2), 32, sizes)?, ETA)?;
-    let allowed = 0.2 + parity_chain.excess_error();
+    // Lemma 2.1 allows 1/2 − η, and the sampling of the test is counted against the learner.
+    let allowed = 0.2 + (0.5 - ETA);
+    findings.parameter("η", ETA).parameter("test points", TEST_POINTS);
     let mut costs = Vec::new();
     for index in 0..settings.size(1, 5) {
         let seed = settings.seed.child(index);
         let parity = Class::parity(3).random(64, &mut seed.rng())?;
         let name = "A 3-parity of 64 variables with 20% noise";
         let error = learn(&parity_chain, name, 64, parity, 0.2, seed.child(0), &mut costs)?;
-        let predicted = format!("error at most opt + ε = {allowed:.3}");
+        let predicted = format!("error at most opt + (1/2 − η) = {allowed:.3}");
         findings.check(
             name,
             predicted,

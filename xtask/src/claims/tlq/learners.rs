@@ -6,7 +6,7 @@ use hardcase_cube::{
 use hardcase_jobs::Chart;
 use hardcase_learn::{
     BlancLangeQiaoTan, GopalanKalaiKlivans, HashedFinder, Influences, JuntaLearner,
-    KushilevitzMansour,
+    KushilevitzMansour, Search,
 };
 use hardcase_query::statistical::{
     Adversarial, Distribution, ExactMqSq, MqSqCost, MqSqMeter, MqSqOracle, Push, SampledMqSq,
@@ -22,7 +22,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "§1.1, §4.2",
     statement: "Influence estimation, junta learning, Kushilevitz–Mansour and Blanc–Lange–Qiao–Tan \
                 all succeed through the MQ-SQ oracle alone, and Gopalan–Kalai–Klivans comes within \
-                ε of the best tree when the labels are corrupted.",
+                ε of the best tree of the same depth when the labels are corrupted.",
     run,
 };
 
@@ -55,7 +55,7 @@ const fn case(
     Case { what, measure, bound, control: false, run }
 }
 
-const EXCESS: &str = "error above the tree's";
+const EXCESS: &str = "error above the best tree's";
 const CASES: [Case; 9] = [
     case(
         "Influences of a 5-junta, answers off by τ = 0.01",
@@ -78,7 +78,7 @@ const CASES: [Case; 9] = [
         |seed| descent(Conjunction::new([(0, true), (1, false), (2, true)]), seed),
     ),
     case(
-        "Gopalan–Kalai–Klivans by MQ-SQs alone, 8 leaves, a sixteenth negated",
+        "Gopalan–Kalai–Klivans in the form of MQ-SQs, 8 leaves, a sixteenth negated",
         EXCESS,
         EPSILON,
         statistical_descent,
@@ -147,7 +147,10 @@ fn run(settings: Settings) -> Result<Findings> {
     findings.figure("The loss that Gopalan–Kalai–Klivans minimises", chart);
     findings.note(format!(
         "Runs of each case: {count}. The worst is shown. There are {DIM} variables, except for \
-         Gopalan–Kalai–Klivans: 32 with hashed membership queries, and 9 with MQ-SQs alone."
+         Gopalan–Kalai–Klivans: 32 with hashed membership queries, and 9 in the form of MQ-SQs. \
+         On that cube its queries outnumber the points and are finer than one point's mass, so the \
+         case shows that they have the right form, and not that they are efficient. \
+         The best tree is the better of the planted one and that which an exact search finds."
     ));
     findings.note(
         "Influences and the last Gopalan–Kalai–Klivans case face an exact oracle with every answer \
@@ -227,8 +230,7 @@ fn descent(corruption: impl Function, seed: Seed) -> Result<Run> {
         &mut SampledMqSq::calibrated(access(32, &target, seed), 1 << 14, 64, seed.child(1));
     let learner = GopalanKalaiKlivans { size: 16, rounds: 8, accuracy: Tolerance::new(0.01)? };
     let found = learner.learn(oracle, &HashedFinder::new(Tolerance::new(0.03)?)?, seed.child(2))?;
-    let sample = fresh(32, &target, seed);
-    let error = sample.error_rate(&found.hypothesis) - sample.error_rate(&target.0);
+    let error = excess(&found.hypothesis, &target.0, 4, &fresh(32, &target, seed))?;
     Ok(Run { error, cost: None, losses: found.losses })
 }
 
@@ -239,6 +241,14 @@ fn statistical_descent(seed: Seed) -> Result<Run> {
     let finder = KushilevitzMansour::new(Tolerance::new(0.1)?, Risk::new(1e-6)?)?;
     let found = learner.learn(oracle, &finder, seed.child(2))?;
     let cube = Sample::labelled_by(Batch::counting(9, 0..512), &target);
-    let error = cube.error_rate(&found.hypothesis) - cube.error_rate(&target.0);
+    let error = excess(&found.hypothesis, &target.0, 3, &cube)?;
     Ok(Run { error, cost: Some(oracle.spent()), losses: found.losses })
+}
+
+/// The error of `hypothesis` above that of the best tree of this depth. Corruption may have made
+/// another tree better than the planted one, so a part of the sample is searched for it.
+fn excess(hypothesis: &Sign, planted: &Concept, depth: usize, sample: &Sample) -> Result<f64> {
+    let best =
+        Search::new(Class::tree(depth)).best(&sample.slice(0..sample.len().min(4096)))?.concept;
+    Ok(sample.error_rate(hypothesis) - sample.error_rate(&best).min(sample.error_rate(planted)))
 }

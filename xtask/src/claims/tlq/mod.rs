@@ -1,10 +1,12 @@
 mod boosting;
+mod classes;
 mod cost;
 mod features;
 mod filter;
 mod juntas;
 mod learners;
 mod refutation;
+mod semi_agnostic;
 mod setup;
 mod simulation;
 mod sq_dimension;
@@ -22,9 +24,11 @@ pub(super) const CLAIMS: &[(Claim, Evidence)] = &[
     (features::CLAIM, Evidence::CalibratedSizes),
     (juntas::CLAIM, Evidence::CalibratedSizes),
     (cost::CLAIM, Evidence::CalibratedSizes),
+    (semi_agnostic::CLAIM, Evidence::ProvedSizes),
+    (classes::CLAIM, Evidence::CalibratedSizes),
     (learners::CLAIM, Evidence::CalibratedSizes),
     (simulation::CLAIM, Evidence::ProvedSizes),
-    (sq_refutation::CLAIM, Evidence::CalibratedSizes),
-    (weak_learning::CLAIM, Evidence::CalibratedSizes),
+    (sq_refutation::CLAIM, Evidence::ProvedSizes),
+    (weak_learning::CLAIM, Evidence::ProvedSizes),
     (sq_dimension::CLAIM, Evidence::ProvedSizes),
 ];

@@ -3,7 +3,7 @@ use hardcase_cube::{Class, Function, Marginal, Probability, Product, Seed, Unifo
 use hardcase_learn::Erm;
 use hardcase_learn::testable::{Guess, QueryFirst, UnsoundNaive};
 use hardcase_query::{
-    ExampleOracle, NoisyExamples, Promise, Rate, Refuter, Risk, TestableLearner, Verdict, bounds,
+    ExampleOracle, NoisyExamples, Promise, Rate, Refuter, TestableLearner, Verdict,
 };
 use hardcase_reduce::{Reason, Refutation, RefuteByFiltering};
 
@@ -20,6 +20,8 @@ pub(super) const CLAIM: Claim = Claim {
 
 const CLASS: Class = Class::parity(3);
 const ETA: f64 = 0.2;
+const EPSILON: f64 = 0.0375;
+const DELTA: f64 = 0.01;
 /// The truth, and the coins' bias or the concept's rate of noise.
 const CASES: [(Verdict, f64); 5] = [
     (Verdict::Noise, 0.5),
@@ -32,16 +34,38 @@ const CASES: [(Verdict, f64); 5] = [
 fn run(settings: Settings) -> Result<Findings> {
     // A run is wrong with probability at most δ + 0.03, so a row of 200 fails once in 10,000.
     let mut findings = Findings::new(2e-3);
-    let promise = Promise::new(1.0, 0.0375, 0.01)?;
+    let promise = Promise::new(1.0, EPSILON, DELTA)?;
     let count = settings.size(200, 1000);
+    findings.parameter("n", 40).parameter("k", 3).parameter("η", ETA).parameter("runs", count);
     let exhaustive = Erm::new(CLASS, promise.epsilon(), promise.delta());
     let querying = QueryFirst::new(CLASS, promise.epsilon(), promise.delta())?;
     let biased = Product([Probability::new(0.35)?, Probability::new(0.65)?].repeat(20));
     let seed = |index| settings.seed.child(index);
     let sizes = [
-        rows(&mut findings, "Exhaustive learner", &exhaustive, &Uniform(40), count, seed(0))?,
-        rows(&mut findings, "Query-first learner", &querying, &Uniform(40), count, seed(1))?,
-        rows(&mut findings, "Exhaustive, biased marginal", &exhaustive, &biased, count, seed(2))?,
+        rows(
+            &mut findings,
+            "Exhaustive learner",
+            (&exhaustive, false),
+            &Uniform(40),
+            count,
+            seed(0),
+        )?,
+        rows(
+            &mut findings,
+            "Query-first learner",
+            (&querying, true),
+            &Uniform(40),
+            count,
+            seed(1),
+        )?,
+        rows(
+            &mut findings,
+            "Exhaustive, biased marginal",
+            (&exhaustive, false),
+            &biased,
+            count,
+            seed(2),
+        )?,
     ];
     let header = ["Learner", "Examples, m", "Queries, q", "Test points, T", "The refuter's sample"];
     findings.table("The theorem's sizes", header, sizes);
@@ -68,13 +92,12 @@ fn run(settings: Settings) -> Result<Findings> {
 fn rows(
     findings: &mut Findings,
     name: &str,
-    learner: &dyn TestableLearner,
+    (learner, asks_queries): (&dyn TestableLearner, bool),
     marginal: &impl Marginal,
     count: usize,
     seed: Seed,
 ) -> Result<[String; 5]> {
     let refuter = RefuteByFiltering::new(learner, marginal, ETA)?;
-    let cost = learner.cost(40);
     let sizes = refuter.calibration();
     let total = refuter.examples(40);
     let mut tested = Vec::new();
@@ -89,19 +112,34 @@ fn rows(
 
     let examples = tested.iter().map(|run| run.spent.examples).max().unwrap_or(0);
     let queries = tested.iter().map(|run| run.spent.queries).max().unwrap_or(0);
-    let survivors = examples + sizes.test_points;
-    let rate = sizes.alpha * (1.0 - sizes.alpha);
-    let raw = bounds::trials_for_successes(survivors, rate, Risk::new(0.01)?);
-    let from_meters = sizes.bias_labels + 3 * raw + queries;
-    findings.check(
-        format!("{name}: the meters, and the sample C₁/ε² + 3N + q that they call for"),
-        format!("m = {}, q = {}, {total} in all", cost.examples, cost.queries),
-        format!("m = {examples}, q = {queries}, {from_meters} in all"),
-        (examples, queries, from_meters) == (cost.examples, cost.queries, total),
-    );
-    let [m, q, t, total] =
-        [cost.examples, cost.queries, sizes.test_points, total].map(|n| n.to_string());
+    let measured = [examples, queries, sizes.test_points, total];
+    let predicted = sizes_by_formula(asks_queries);
+    let in_words = |[m, q, t, all]: [usize; 4]| format!("m = {m}, q = {q}, T = {t}, {all} in all");
+    findings
+        .check(
+            format!("{name}: the meters, and the sample C₁/ε² + 3N + q"),
+            in_words(predicted),
+            in_words(measured),
+            measured == predicted,
+        )
+        .number("predicted", predicted)
+        .number("measured", measured);
+    let [m, q, t, total] = measured.map(|n| n.to_string());
     Ok([name.into(), m, q, t, total])
+}
+
+/// m, q, T and the whole sample, written out without the library's bounds.
+fn sizes_by_formula(asks_queries: bool) -> [usize; 4] {
+    let concepts = 2.0 * (1.0 + 40.0 + 780.0 + 9880.0);
+    // The query-first learner flips each variable once, and keeps half of δ for checking its guess.
+    let (q, delta) = if asks_queries { (41.0, DELTA / 2.0) } else { (0.0, DELTA) };
+    let m = (2.0 * f64::ln((concepts + 1.0) / delta) / EPSILON.powi(2)).ceil();
+    let l = f64::ln(100.0);
+    let t = (l / 2.0 / EPSILON.powi(2)).ceil();
+    let alpha = ETA + 4.0 * EPSILON;
+    let n = ((m + t + l + f64::sqrt(l * l + 2.0 * (m + t) * l)) / (alpha * (1.0 - alpha))).ceil();
+    let for_bias = (f64::ln(200.0) / 2.0 / EPSILON.powi(2)).ceil();
+    [m, q, t, for_bias + 3.0 * n + q].map(|size| size as usize)
 }
 
 fn refute(

@@ -4,10 +4,12 @@ use anyhow::Result;
 use hardcase_cube::{Class, Function, Probability, Seed, Uniform};
 use hardcase_learn::testable::{Guess, IncompleteCheck, QueryFirst, StatisticalParityLearner};
 use hardcase_query::statistical::{Distribution, ExactSq, Push};
-use hardcase_query::{NoisyExamples, Promise, Risk, Tolerance};
+use hardcase_query::{
+    ExampleOracle, NoisyExamples, Oracle, Promise, Rate, Refuter, Risk, Tolerance, Verdict,
+};
 use hardcase_reduce::{Calibration, RefuteByFiltering, RefuteBySimulating};
 
-use crate::experiment::{larger, smaller};
+use crate::experiment::{Findings, larger, runs, smaller, with_interval};
 
 /// Uniform examples of `target`, with each label flipped at the rate `noise`.
 pub(super) fn noisy<F: Function>(
@@ -17,6 +19,36 @@ pub(super) fn noisy<F: Function>(
     seed: Seed,
 ) -> Result<NoisyExamples<Uniform, F>> {
     Ok(NoisyExamples::new(Uniform(dim), target, Probability::new(noise)?, seed))
+}
+
+/// Checks that `refuter` mostly says `truth` on the examples of `source`. One that errs 4% of the time
+/// fails this once in 10,000, at a `count` of 20 or more. Noise is the control.
+pub(super) fn check_refuter<F: Function>(
+    findings: &mut Findings,
+    what: &str,
+    refuter: &impl Refuter,
+    truth: Verdict,
+    count: usize,
+    seed: Seed,
+    source: impl Fn(Seed) -> Result<NoisyExamples<Uniform, F>> + Sync,
+) -> Result<()> {
+    let right = runs(count, seed, |seed| {
+        let mut examples = source(seed.child(0))?;
+        let sample = examples.draw(refuter.examples(examples.dim()))?;
+        Ok(refuter.refute(&sample, seed.child(1))? == truth)
+    })?;
+    let right: Rate = right.into_iter().collect();
+    let holds = right.mean() >= 0.75;
+    match truth {
+        Verdict::Structure => {
+            findings.check(what, "structure, 3 times in 4", with_interval(right), holds)
+        }
+        Verdict::Noise => {
+            findings.control(what, "noise, 3 times in 4", with_interval(right), holds)
+        }
+    }
+    .number("right", right);
+    Ok(())
 }
 
 /// The exact SQ oracle of those examples.

@@ -29,9 +29,12 @@ fn run(settings: Settings) -> Result<Findings> {
     let test = Test::accepts(g.clone());
     let mut series = [(); 5].map(|()| Vec::new());
     let mut worst = [0.0f64; 5];
+    let mut zero_share = f64::INFINITY;
+    let most = settings.size(18, 20);
+    findings.parameter("n", [12, most]).parameter("draws", draws);
     let mut point_gap = f64::INFINITY;
     let mut point_share = f64::INFINITY;
-    for dim in (12..=settings.size(18, 20)).step_by(2) {
+    for dim in (12..=most).step_by(2) {
         let law = LabelledLaw::new(&Uniform(dim), &g, Probability::new(noise)?)?;
         let half = Distribution::subcube(dim, Conjunction::new([(0, true)]))?;
         let point = Distribution::subcube(dim, Conjunction::new((0..dim).map(|i| (i, true))))?;
@@ -57,6 +60,10 @@ fn run(settings: Settings) -> Result<Findings> {
         for i in 0..5 {
             series[i].push((dim as f64, gaps(i).1));
             worst[i] = larger(worst[i], gaps(i).1 / radius(i));
+            if dim == most {
+                let least = extremes(answers.iter().map(|truth| truth[i])).0;
+                zero_share = smaller(zero_share, least / radius(i));
+            }
         }
         point_gap = smaller(point_gap, gaps(5).0);
         point_share = smaller(point_share, gaps(5).0 / radius(0));
@@ -74,13 +81,20 @@ fn run(settings: Settings) -> Result<Findings> {
         format!("{point_share:.1}, a gap of {point_gap:.2}"),
         point_share > 1.0,
     );
+    findings.control(
+        format!("Answering 0 at n = {most}: the same share, for the type that it suits best"),
+        "above 1",
+        format!("{zero_share:.2}"),
+        zero_share > 1.0,
+    );
     findings.figure(
         format!("Simulated against true answers, over {draws} draws of f at each n."),
         chart,
     );
     findings.note(
         "The labels are x₀ ∧ x₁ with 20% noise, and that conjunction is also the test function. True \
-         answers come from summing over the whole cube.",
+         answers come from summing over the whole cube. On the smallest cubes the bound is wider than \
+         some of the answers, so the largest cube is the test.",
     );
     Ok(findings)
 }

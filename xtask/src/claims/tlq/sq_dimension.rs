@@ -1,12 +1,15 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use hardcase_core::counting::binomial;
-use hardcase_cube::{Class, Probability, Product, Seed, Sign};
+use hardcase_core::counting::{binomial, subsets};
+use hardcase_cube::{Class, Parity, Probability, Product, Seed, Sign};
 use hardcase_jobs::Chart;
+use hardcase_query::classes::Member;
 use hardcase_query::statistical::{Distribution, MqSqLearner, Sq};
 use hardcase_query::{SqOracle, Tolerance};
-use hardcase_reduce::{ParityAdversary, SqRefuter, SqWitness, mq_sq_lower_bound, sq_lower_bound};
+use hardcase_reduce::{
+    ParityAdversary, SqBound, SqRefuter, SqWitness, mq_sq_lower_bound, sq_lower_bound,
+};
 use rand::seq::IteratorRandom;
 use rayon::prelude::*;
 
@@ -50,6 +53,16 @@ fn run(settings: Settings) -> Result<Findings> {
     adversary(settings, &mut findings)?;
 
     let learner = statistical_learner(3)?;
+    let members = subsets(64, 4).map(|set| Arc::new(Parity::new(set, false)) as Member).collect();
+    let bound = SqBound::new(members, &Distribution::uniform(64))?
+        .mq_sq_queries(learner.promise(), learner.tolerance())?;
+    let predicted = 0.01f64.powi(2) * 635_376.0 / 12.0 - 2.0;
+    findings.check(
+        "The bound on MQ-SQ learners at τ = 0.01, from the Gram matrix of all 4-parities of 64 variables",
+        format!("τ²d/12 − 2 = {predicted:.3}"),
+        format!("{bound:.3}"),
+        (bound - predicted).abs() < 1e-9,
+    );
     let row = |(dim, k)| {
         let d = binomial(dim, k);
         let marginal = Distribution::uniform(dim);
@@ -57,7 +70,8 @@ fn run(settings: Settings) -> Result<Findings> {
         Ok([dim.to_string(), k.to_string(), format!("{d:.2e}"), format!("{bound:.2e}")])
     };
     let rows = [(64, 6), (128, 10), (256, 16)].map(row).into_iter().collect::<Result<Vec<_>>>()?;
-    let caption = "Theorem 4.6 with its constants, for any MQ-SQ testable learner at τ = 0.01";
+    let caption = "Theorem 4.6 with its constants, at τ = 0.01, for the MQ-SQ testable learners \
+        whose q queries all have ‖D*‖₂² ≤ τ²/(8·ln(200(q + 4)))";
     findings.table(caption, ["n", "k", "SQ dimension, at least", "Queries, at least"], rows);
     findings.note(
         "The adversary keeps the parities that fit all of its answers, and no verdict is safe until \
@@ -96,7 +110,10 @@ fn adversary(settings: Settings, findings: &mut Findings) -> Result<()> {
         .dots("the MQ-SQ learner, k = 3", forced)
         .dots("sums of parities, k = 5", clever)
         .dashes("the bound at τ = 0.05", bound);
-    findings.figure("Whatever the strategy, the queries grow in proportion to the class.", chart);
+    findings.figure(
+        "Two strategies, whose queries grow in proportion to the class, and the bound for all.",
+        chart,
+    );
     Ok(())
 }
 

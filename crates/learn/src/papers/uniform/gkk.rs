@@ -35,7 +35,8 @@ impl<O: MembershipOracle> CoefficientFinder<O> for HashedFinder {
 /// Minimises E|P − F| over the polynomials with Σ|P̂(S)| ≤ s, which include all trees of s leaves.
 ///
 /// Each round adds the large coefficients of the subgradient sign(F − P), and projects back. The
-/// hypothesis is sign(P − t) for the best round and the best t, whose error is at most E|P − F|/2.
+/// hypothesis is sign(P − t) for the best round and the best t, whose error is at most E|P − F|/2,
+/// plus a few times the accuracy.
 /// The marginal must be uniform.
 ///
 /// # Guarantee
@@ -43,7 +44,8 @@ impl<O: MembershipOracle> CoefficientFinder<O> for HashedFinder {
 /// O(ε) of the best tree of s leaves, whatever the target.
 ///
 /// # Cost
-/// Per round, one run of the finder and three queries of Types III and IV. Choosing t takes 51 more.
+/// Per round, one run of the finder and three queries of Types III and IV. Choosing t takes three
+/// for each multiple of the accuracy from −1 to 1.
 ///
 /// # Source
 /// Gopalan, Kalai and Klivans (2008), cited in TLQ §1.1.
@@ -113,9 +115,14 @@ impl GopalanKalaiKlivans {
         Ok(range as f64 * expectations(oracle, &[loss], self.accuracy.split(range))?[0])
     }
 
-    /// The best sign(P − t), for t from −1 to 1 in steps of 1/8. Ties go to the t nearest 0.
+    /// The best sign(P − t), for t from −1 to 1 in steps of the accuracy. Ties go to the t nearest 0.
+    ///
+    /// A uniform t errs with probability at most |P − F|/2, and one from this grid with at most half
+    /// a step more.
     fn rounded(&self, oracle: &mut dyn MqSqOracle, p: &Polynomial) -> Result<Sign> {
-        let cuts = (1..=17).map(|j| f64::from(j / 2) / if j % 2 == 0 { 8.0 } else { -8.0 });
+        let steps = self.accuracy.get().recip().ceil();
+        let cuts = (1..=2 * steps as usize + 1)
+            .map(|j| (j / 2) as f64 / if j % 2 == 0 { steps } else { -steps });
         let mut signs: Vec<Sign> = cuts.map(|t| Sign(p.affine(1.0, -t))).collect();
         let errors: Vec<Sq> = signs.iter().map(|h| Sq::error_of(Arc::new(h.clone()))).collect();
         let errors = expectations(oracle, &errors, self.accuracy)?;
