@@ -25,21 +25,36 @@ pub(crate) fn watched_then<T, U>(
     job: impl FnOnce(&Control) -> T,
     finish: impl FnOnce(T, &Control) -> U,
 ) -> U {
+    let (control, clear_bar) = displayed();
+    signals::cancelling(&control, || {
+        let result = job(&control);
+        clear_bar();
+        finish(result, &control)
+    })
+}
+
+/// Shows the progress of a job that reads its own input and has nothing to clean up. Ctrl-C ends
+/// the process at once, even while a read is waiting.
+pub(crate) fn shown<T>(job: impl FnOnce(&Control) -> T) -> T {
+    let (control, clear_bar) = displayed();
+    let result = job(&control);
+    clear_bar();
+    result
+}
+
+/// A control that shows a bar, and what takes the bar away.
+fn displayed() -> (Control, impl FnOnce()) {
     let start = Instant::now();
     let bar = Arc::new(OnceLock::new());
-    let shown = Arc::clone(&bar);
+    let observed = Arc::clone(&bar);
     let control = Control::observed_by(move |progress| match progress {
         Progress::Forecast(forecast) => announce(forecast),
         Progress::Done(fraction) if start.elapsed() > PATIENCE => {
-            shown.get_or_init(new_bar).set_position((fraction * STEPS as f64) as u64);
+            observed.get_or_init(new_bar).set_position((fraction * STEPS as f64) as u64);
         }
         _ => {}
     });
-    signals::cancelling(&control, || {
-        let result = job(&control);
-        bar.get().inspect(|bar| bar.finish_and_clear());
-        finish(result, &control)
-    })
+    (control, move || bar.get().into_iter().for_each(ProgressBar::finish_and_clear))
 }
 
 fn new_bar() -> ProgressBar {

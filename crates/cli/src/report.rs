@@ -20,7 +20,6 @@ pub(crate) struct Report {
     diverted: bool,
 }
 
-#[allow(dead_code, reason = "each command uses its own few")]
 impl Report {
     /// The report of a job: its result as text, and the same result serialised for `--json`.
     pub(crate) fn of(result: &(impl Serialize + Display)) -> anyhow::Result<Self> {
@@ -86,12 +85,6 @@ impl Report {
     /// A report with this object for `--json`, and no text yet.
     pub(crate) fn new(json: Value) -> Self {
         Self { json, text: String::new(), diverted: false }
-    }
-
-    /// Adds a line of text.
-    pub(crate) fn line(&mut self, line: impl Display) -> &mut Self {
-        self.text += &format!("{line}\n");
-        self
     }
 
     pub(crate) fn print(self, json: bool) -> anyhow::Result<()> {

@@ -1,7 +1,7 @@
 //! The options of every command that reads a table.
 
 use anyhow::{Result, bail, ensure};
-use hardcase_io::{Columns, Format, Input, Logic, Pla, Table, TableFile, TableOptions};
+use hardcase_io::{Columns, Format, Input, Logic, Table, TableFile, TableOptions};
 
 /// Which columns of a table are labels and features, and how it is written.
 #[derive(clap::Args)]
@@ -89,17 +89,13 @@ impl TableArgs {
         Err(input.error(cause).into())
     }
 
-    /// Reads a table, or the examples of one `output` of a PLA.
-    pub(crate) fn load_examples(&self, input: Input, output: Option<&str>) -> Result<Table> {
-        if Format::of(&input) == Format::Pla {
-            self.forbid()?;
-            return Ok(Pla::read(input)?.examples(output)?.table());
-        }
+    /// Refuses the `output` of a PLA or circuit where the source is a table.
+    pub(crate) fn forbid_output(output: Option<&str>) -> Result<()> {
         ensure!(
             output.is_none(),
             "a table has no --output: --label names its labels, and -o a file to write"
         );
-        self.load(input)
+        Ok(())
     }
 
     /// Refuses these options for a source that is not a table.

@@ -23,8 +23,6 @@ impl Args {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "hardcase", &mut script);
         let script = String::from_utf8(script)?;
-        let mut report = Report::new(json!({ "script": script }));
-        report.line(script.trim_end());
-        Ok(report)
+        Ok(Report::new(json!({ "script": script })).with_line(script.trim_end()))
     }
 }

@@ -117,7 +117,8 @@ fn teacher(source: &SourceArgs, columns: &TableArgs) -> Result<Teacher> {
     input.iter().try_for_each(|input| selection.check_applies(input))?;
     Ok(match (input, format) {
         (Some(input), Some(Format::Table)) => {
-            Teacher::Rows(columns.load_examples(input, output)?.into())
+            TableArgs::forbid_output(output)?;
+            Teacher::Rows(columns.load(input)?.into())
         }
         (Some(input), Some(Format::Pla)) => match Pla::read(input)? {
             pla if pla.is_sample(&selection) => Teacher::Rows(pla.examples(output)?.table().into()),

@@ -7,7 +7,7 @@ use hardcase_io::{Format, Input, Pla};
 use hardcase_jobs::{Model, Predict};
 
 use crate::options::Options;
-use crate::progress::watched;
+use crate::progress::shown;
 use crate::report::{Report, remark};
 use crate::tables::WrittenArgs;
 
@@ -36,10 +36,10 @@ impl Args {
         let predictions = if Format::of(&input) == Format::Pla {
             self.written.forbid()?;
             let pla = Pla::read(input)?;
-            watched(|control| job.run(&model, &pla, control))?
+            shown(|control| job.run(&model, &pla, control))?
         } else {
             let table = self.written.file(input);
-            watched(|control| job.run(&model, table, control))?
+            shown(|control| job.run(&model, table, control))?
         };
         // Standard output holds the answers and nothing else.
         if !options.json {

@@ -73,10 +73,7 @@ impl Args {
             let examples = Pla::read(input)?.examples(self.output.as_deref())?;
             (examples.table(), Some(Group::Cubes(examples.cubes)))
         } else {
-            anyhow::ensure!(
-                self.output.is_none(),
-                "a table has no --output: --label names its labels"
-            );
+            TableArgs::forbid_output(self.output.as_deref())?;
             let table =
                 self.columns.load_with_categories(input, self.group.as_deref().as_slice())?;
             (table, self.group.map(Group::Column))

@@ -77,6 +77,25 @@ fn a_model_reads_only_the_columns_that_it_uses() {
 }
 
 #[test]
+fn every_blank_line_within_a_long_single_column_gets_an_answer() {
+    let scratch = Scratch::new();
+    learn(
+        &scratch,
+        &scratch.file("train.csv", "x,label\n1,a\n2,a\n3,b\n4,b\n"),
+        "--class tree -k 1",
+    );
+    let new = scratch.file("new.csv", format!("x\n{}4\n\n", "1\n\n\n\r\n".repeat(100_000)));
+    assert_eq!(predict(&scratch, &new)["predictions"].as_array().unwrap().len(), 400_001);
+}
+
+#[test]
+fn codes_that_differ_only_in_a_leading_zero_are_not_merged() {
+    let scratch = Scratch::new();
+    let table = scratch.file("codes.csv", format!("code,label\n{}", "01,a\n1,b\n".repeat(20)));
+    assert_refused(&["refute", &table, "--class", "junta", "--categorical", "code"], "one number");
+}
+
+#[test]
 fn words_and_gaps_are_split_reported_and_drawn() {
     let scratch = Scratch::new();
     let table = scratch.file("clinic.csv", CLINIC);

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::{memchr_iter, memchr2_iter, memrchr};
+use memchr::{memchr_iter, memchr2, memchr2_iter, memrchr};
 
 use crate::input::NOT_TEXT;
 use crate::{Error, Input, Result};
@@ -66,8 +66,10 @@ impl Blocks {
             if let Some(end) = memrchr(b'\n', new).or_else(|| memrchr(b'\r', &new[..BLOCK - 1])) {
                 quotes += memchr_iter(b'"', &bytes[cut..=old + end]).count();
                 cut = old + end + 1;
-                if quotes % 2 == 0 || cut > MAX_LINE {
-                    self.carried = bytes.split_off(cut);
+                // Blank lines wait for what follows them, so that only the last block ends in any.
+                let filled = end_of_filled_lines(&bytes[..cut]);
+                if quotes % 2 == 0 && filled > 0 || cut > MAX_LINE {
+                    self.carried = bytes.split_off(if filled > 0 { filled } else { cut });
                     return Ok(bytes);
                 }
             } else if bytes.len() - cut > MAX_LINE {
@@ -93,6 +95,16 @@ impl Iterator for Blocks {
             not_text(&self.name).at_line(first_line + count_lines(valid))
         }))
     }
+}
+
+/// Where the last of these whole lines that is not blank ends, or 0.
+fn end_of_filled_lines(lines: &[u8]) -> usize {
+    let text = lines.trim_ascii_end().len();
+    let Some(padding) = memchr2(b'\n', b'\r', &lines[text..]).filter(|_| text > 0) else {
+        return 0;
+    };
+    let end = text + padding;
+    end + if lines[end..].starts_with(b"\r\n") { 2 } else { 1 }
 }
 
 pub(super) fn not_text(file: &str) -> Error {

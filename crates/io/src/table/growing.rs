@@ -2,7 +2,7 @@
 
 use std::collections::TryReserveError;
 
-use hardcase_table::value::number;
+use hardcase_table::value::Value;
 use hardcase_table::{Codes, Column, Problem, Values};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -174,17 +174,22 @@ fn categories(
     };
     let renumbered: Vec<_> = cells.iter().map(renumber).collect();
     if as_text {
-        check_fractions(&spellings)?;
+        check_spellings(&spellings)?;
     }
     Ok(Column::from_codes("", Values::Words(spellings), codes.map(&renumbered)))
 }
 
-/// `1` and `1.0` are one class, but `1.1` and `1.10` may be two.
-fn check_fractions(spellings: &[String]) -> Result<(), Problem> {
+/// `1`, `+1` and `1.0` are one category, but `1.1` and `1.10` may be two, and so may `1` and `01`.
+fn check_spellings(spellings: &[String]) -> Result<(), Problem> {
+    fn plain(spelling: &str) -> &str {
+        let whole = spelling.split_once('.').filter(|(_, zeros)| zeros.bytes().all(|b| b == b'0'));
+        whole.map_or(spelling, |(whole, _)| whole).trim_start_matches('+')
+    }
     let mut seen = FxHashMap::default();
     for odd in spellings {
-        let fraction = number(odd).filter(|x| x.fract() != 0.0);
-        if let Some(usual) = fraction.and_then(|x| seen.insert(x.to_bits(), odd)) {
+        let Value::Number(number) = Value::of(odd) else { continue };
+        let usual = *seen.entry(number.to_bits()).or_insert(odd);
+        if number != 0.0 && plain(usual) != plain(odd) {
             return Err(Problem::OneNumber { odd: odd.clone(), usual: usual.clone() });
         }
     }

@@ -55,7 +55,7 @@ impl<'a> Records<'a> {
             self.rest = rest.strip_prefix("\r\n").unwrap_or(&rest[1..]);
             self.line += 1;
             // A table copied from Markdown comes with its code fence.
-            let fence = fields.first().is_some_and(|field| field.starts_with("```"));
+            let fence = matches!(fields[..], [only] if only.starts_with("```"));
             if !fence && (self.keeps_empty || fields.iter().any(|field| !content(field).is_empty()))
             {
                 return Ok(Some(line));

@@ -8,7 +8,7 @@ use hardcase_jobs::noise::Estimate;
 
 use crate::files::OutputArgs;
 use crate::options::Options;
-use crate::progress::watched;
+use crate::progress::shown;
 use crate::report::Report;
 use crate::tables::WrittenArgs;
 
@@ -41,7 +41,7 @@ impl Args {
         let output = output.check(&[&table])?;
         let table = written.file(Input::open(&table)?);
         let job = Estimate { truth, observed, categorical };
-        let found = watched(|control| job.run(table, control))?;
+        let found = shown(|control| job.run(table, control))?;
         write_counts(&found.classes, &found.counts, &output)?;
         let report = Report::of(&found)?.with_line(format_args!("Wrote the counts to {output}."));
         Ok(report.beside(&output))
