@@ -217,7 +217,14 @@ impl Solver<'_> {
             |stretches: &[Stretch]| stretches.iter().map(|s| s.width() + 1).sum::<usize>() as f64;
         let all = extent(&open);
         while !open.is_empty() && !self.watch.must_stop() {
-            open.sort_by_key(Stretch::cost_at_ends);
+            // If only a tree with no errors can win, the first root that has one ends the search.
+            let mut later = if best.limit(open[0].first.cut) <= self.scale.unit as Cost {
+                open.sort_by_key(|stretch| stretch.first.cut);
+                open.split_off(open.len().min(rayon::current_num_threads()))
+            } else {
+                open.sort_by_key(Stretch::cost_at_ends);
+                Vec::new()
+            };
             let bisect = |stretch| {
                 let rest = self.bisect(at, task, stretch, &best);
                 if at.path.is_root() && task.depth == self.final_depth {
@@ -226,6 +233,7 @@ impl Solver<'_> {
                 rest
             };
             open = open.into_par_iter().with_max_len(1).flat_map_iter(bisect).collect();
+            open.append(&mut later);
         }
         best.into_outcome()
     }
