@@ -78,7 +78,7 @@ pub(super) fn parity_or_junta(
             let features =
                 best.columns.iter().map(|&column| (column, levels.codings[column].clone()));
             let cells = cells.into_iter().map(|(levels, cell)| (levels, tally(cell)));
-            let is_balanced = objective == Objective::Balanced;
+            let is_balanced = objective != Objective::Errors;
             let cells =
                 Cells::new(features.collect(), cells.collect(), tally(default), is_balanced);
             model(table, Rule::Junta(cells))?

@@ -13,8 +13,8 @@ use crate::search::objective::{Loss, Objective};
 pub struct TreeNode {
     /// Its rows, by `stratum * classes + class`.
     pub counts: Vec<u32>,
-    /// The class that it predicts as a leaf: the commonest, after weighting if the objective is
-    /// balanced. A tie goes to the class that is commoner in the table.
+    /// The class that it predicts as a leaf: the commonest or, unless the objective is errors, the
+    /// most over-represented. A tie goes to the class that is commoner in the table.
     pub class: usize,
     /// `None` for a leaf.
     pub split: Option<Box<TreeSplit>>,
@@ -170,7 +170,7 @@ impl<'a> Describer<'a> {
     fn leaf(&self, counts: Vec<u32>) -> TreeNode {
         let votes = |(class, &total): (usize, &u32)| {
             let rows = f64::from(of_class(&counts, class, self.table.classes));
-            let is_weighted = self.loss.objective == Objective::Balanced;
+            let is_weighted = self.loss.objective != Objective::Errors;
             (if is_weighted { rows / f64::from(total.max(1)) } else { rows }, total)
         };
         let class = argmax(self.class_totals.iter().enumerate().map(votes));
