@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use hardcase_cube::{Bits, CategoricalSample, Class, Probability, Sample, Seed, Uniform};
 use hardcase_io::{Columns, Input, Table};
-use hardcase_learn::Search;
-use hardcase_query::{ExampleOracle, NoisyExamples};
+use hardcase_learn::search::{CodedTable, Column, Search};
+use hardcase_query::{Control, ExampleOracle, NoisyExamples};
 use ndarray::{Array1, Array2};
 use rand::RngExt;
 
@@ -106,17 +106,13 @@ fn time(job: Job, class: Class, table: &CategoricalSample, has_peer: bool) -> Re
         (1..table.levels(c)).for_each(|level| {
             table.rows_at(c, level).ones().for_each(|row| codes[row] = level as u8)
         });
-        hardcase_learn::search::Column::categories(table.levels(c), codes)
+        Column::categories(table.levels(c), codes)
     };
     let labels = table.indicators().labels().iter().map(u32::from).collect();
-    let table = &hardcase_learn::search::CodedTable::new(
-        (0..table.columns()).map(column).collect(),
-        2,
-        labels,
-    )?;
+    let table = &CodedTable::new((0..table.columns()).map(column).collect(), 2, labels)?;
     let search = Search::new(class);
     job.time(
-        || search.run(table, &|_| ()).expect("the search is within its limits"),
+        || search.run(table, Control::new()).expect("the search is within its limits"),
         |top| vec![top[0].standing.errors as f64],
     )
 }

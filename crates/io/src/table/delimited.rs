@@ -137,7 +137,12 @@ impl<'a> Delimited<'a> {
         Ok(())
     }
 
-    pub(super) fn read(&self, mut blocks: impl Iterator<Item = Result<Block>>) -> Result<Frame> {
+    pub(super) fn read(&self, blocks: impl Iterator<Item = Result<Block>> + Send) -> Result<Frame> {
+        // From outside the pool, each wave would put the caller to sleep twice and wake it again.
+        rayon::scope(|_| self.read_in_waves(blocks))
+    }
+
+    fn read_in_waves(&self, mut blocks: impl Iterator<Item = Result<Block>>) -> Result<Frame> {
         let mut columns = vec![Growing::default(); self.wanted.len()];
         let mut words = Words::default();
         let mut lines = Vec::new();

@@ -1,3 +1,5 @@
+//! The sampled search against the exhaustive one, and its rate of misses.
+
 use fearless_simd::Level;
 use hardcase_core::{Control, Rate, Risk, Seed, instruction_sets};
 use hardcase_cube::{Batch, Bits, Class, Function, Marginal, Parity, Probability, Product, Sample};

@@ -149,7 +149,9 @@ impl TreeSearch {
         if !optimal && self.time_limit.is_none() {
             return Err(Error::cancelled());
         }
-        watch.reach(1.0);
+        if !control.is_cancelled() {
+            watch.reach(1.0);
+        }
         let describer = Describer::new(table, &chains, &loss, &totals);
         let trees = sketches.iter().map(|sketch| describer.fitted(sketch)).collect();
         Ok(FoundTrees { trees, optimal, splits })
