@@ -53,6 +53,10 @@ impl Watch {
 
     /// Reports a further `share` of the proof.
     pub(super) fn prove(&self, share: f64) {
+        // Work that is dropped on the way out proves nothing.
+        if self.control.is_cancelled() {
+            return;
+        }
         let steps = (share * STEPS) as u64;
         self.reach((self.proved.fetch_add(steps, Relaxed) + steps) as f64 / STEPS);
     }
