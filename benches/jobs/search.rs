@@ -13,7 +13,7 @@ use rand::RngExt;
 use crate::harness::{Bench, Job, Peer};
 
 const NUMBA: Peer =
-    Peer { name: "numba popcount", function: "search.parity", target: 2.0, tolerance: 0.0 };
+    Peer { name: "numba popcount", function: "search.parity", target: 3.0, tolerance: 0.0 };
 const BITEPI: Peer =
     Peer { name: "BitEpi", function: "search.junta", target: 100.0, tolerance: 0.0 };
 const PYSTREED: Peer =
