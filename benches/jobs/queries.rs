@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use hardcase_cube::{Batch, Circuit, Class, Concept, Function, Polynomial, Seed, Tree};
-use hardcase_learn::{Analysis, Budget, RealBox, SparseSpectrum};
 use hardcase_query::{BlackBox, Control, Risk};
+use hardcase_spectra::{Analysis, Budget, RealBox, SparseSpectrum};
 use ndarray::Array1;
 use rand::RngExt;
 

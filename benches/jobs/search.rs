@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use hardcase_cube::{Bits, CategoricalSample, Class, Probability, Sample, Seed, Uniform};
 use hardcase_io::{Columns, Input, Table};
-use hardcase_learn::search::{CodedColumn, CodedTable, Search};
 use hardcase_query::{Control, ExampleOracle, NoisyExamples};
+use hardcase_search::{CodedColumn, CodedTable, Search};
 use ndarray::{Array1, Array2};
 use rand::RngExt;
 

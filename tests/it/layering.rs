@@ -7,17 +7,25 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each library, and the others that it may use.
-const LAYERS: [(&str, &[&str]); 10] = [
+const LAYERS: [(&str, &[&str]); 12] = [
     ("core", &[]),
     ("cube", &[]),
     ("query", &["cube"]),
     ("table", &["cube"]),
-    ("learn", &["cube", "query"]),
+    ("search", &["cube", "table"]),
+    ("spectra", &["cube", "query", "search"]),
+    ("learn", &["cube", "query", "search", "spectra"]),
     ("reduce", &["cube", "query"]),
     ("noise", &[]),
     ("gaussian", &["query", "noise"]),
     ("io", &["cube", "table", "query", "noise", "gaussian"]),
-    ("jobs", &["cube", "table", "query", "learn", "reduce", "noise", "gaussian", "io"]),
+    (
+        "jobs",
+        &[
+            "cube", "table", "query", "search", "spectra", "learn", "reduce", "noise", "gaussian",
+            "io",
+        ],
+    ),
 ];
 
 pub(crate) fn root() -> &'static Path {

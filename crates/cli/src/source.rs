@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hardcase_io::{Input, Lines, Logic, Program, Reading, Selection};
 use hardcase_jobs::{Control, Source};
-use hardcase_learn::Budget;
+use hardcase_spectra::Budget;
 
 use crate::options::seconds;
 use crate::progress::watched;

@@ -36,5 +36,5 @@ pub use spectrum::Spectrum;
 
 pub use hardcase_core::{Control, Error, ErrorKind, Hint, Progress, Result, Seed, Shard};
 pub use hardcase_cube as cube;
-pub use hardcase_learn::Objective;
+pub use hardcase_search::Objective;
 pub use hardcase_table as table;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hardcase_core::{Control, Error, Result, Seed};
 use hardcase_cube::{Class, Family};
-use hardcase_learn::search::{CodedColumn, CodedTable, Search};
+use hardcase_search::{CodedColumn, CodedTable, Search};
 use hardcase_table::{Coded, Coding, Table};
 
 /// How long a search for trees may take, unless it is told otherwise.

@@ -3,8 +3,8 @@
 use hardcase_core::{Control, Error, Result, Risk};
 use hardcase_cube::{Batch, Function, TruthTable};
 use hardcase_io::{Form, Logic};
-use hardcase_learn::{Budget, RealBox};
 use hardcase_query::{BlackBox, MembershipOracle, Watched};
+use hardcase_spectra::{Budget, RealBox};
 
 /// The probability that some stated radius of a result by queries is exceeded.
 pub(crate) const RISK: Risk = Risk::constant(0.01);

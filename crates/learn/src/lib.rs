@@ -1,21 +1,12 @@
 #![doc = include_str!("../README.md")]
 
-pub mod papers;
-pub mod search;
-pub mod significance;
-pub mod spectra;
+mod erm;
+pub mod testable;
+mod uniform;
 
-#[doc(no_inline)]
-pub use papers::{
-    BlancLangeQiaoTan, CoefficientFinder, Descent, Erm, GopalanKalaiKlivans, HashedFinder,
-    Influences, JuntaLearner, KushilevitzMansour, testable,
+pub use erm::Erm;
+pub use hardcase_spectra::HashedFinder;
+pub use uniform::{
+    BlancLangeQiaoTan, CoefficientFinder, Descent, GopalanKalaiKlivans, Influences, JuntaLearner,
+    KushilevitzMansour,
 };
-#[doc(no_inline)]
-pub use search::{
-    Candidate, FittedTree, FoundTrees, Objective, Search, SplitTest, Standing, TreeColumn,
-    TreeNode, TreeSearch, TreeSplit, TreeTable,
-};
-#[doc(no_inline)]
-pub use significance::{Significance, SignificanceTest};
-#[doc(no_inline)]
-pub use spectra::{Analysis, Basis, Budget, Learned, RealBox, SparseSpectrum};

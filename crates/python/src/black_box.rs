@@ -6,8 +6,8 @@ use std::sync::Arc;
 use hardcase_io::{Input, Lines, Logic, Reading, Selection};
 use hardcase_jobs::cube::{Batch, Bits, TruthTable};
 use hardcase_jobs::{Error, Result, Source};
-use hardcase_learn::Budget;
 use hardcase_query::{MembershipOracle, Oracle, Predictor};
+use hardcase_spectra::Budget;
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 

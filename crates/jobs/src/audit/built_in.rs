@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use hardcase_core::{Control, Error, Forecast, Result, Seed, Tolerance};
 use hardcase_cube::{Batch, Sample};
+use hardcase_learn::Erm;
 use hardcase_learn::testable::{Guess, IncompleteCheck, MomentTester, QueryFirst, UnsoundNaive};
-use hardcase_learn::{Erm, Search};
 use hardcase_query::{ConceptClass, Promise, TestableLearner};
+use hardcase_search::Search;
 
 /// The longest search, on one core, that an audit repeats in each of its hundreds of runs.
 const MAX_SEARCH: Duration = Duration::from_secs(30);

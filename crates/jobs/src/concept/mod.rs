@@ -3,7 +3,7 @@
 mod cell_table;
 
 use hardcase_core::text::printable;
-use hardcase_learn::search::{Candidate, Cell, Form, TreeSplit};
+use hardcase_search::{Candidate, Cell, Form, TreeSplit};
 use hardcase_table::Table;
 use serde::Serialize;
 

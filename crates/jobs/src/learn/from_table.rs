@@ -2,8 +2,7 @@
 
 use hardcase_core::{Control, Result};
 use hardcase_cube::{Bits, Class, Parity};
-use hardcase_learn::Objective;
-use hardcase_learn::search::{Candidate, Cell, Form, TreeColumn, TreeSearch, TreeTable};
+use hardcase_search::{Candidate, Cell, Form, Objective, TreeColumn, TreeSearch, TreeTable};
 use hardcase_table::{Codes, Coding, Column, Encoding, Reading, Table, Values};
 use rayon::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use hardcase_core::{Hint, Result};
 use hardcase_cube::{Class, Family};
-use hardcase_learn::Objective;
+use hardcase_search::Objective;
 use hardcase_table::{Encoding, Reading};
 use serde::{Serialize, Serializer};
 
@@ -101,10 +101,10 @@ fn as_text<S: Serializer>(family: &Family, serializer: S) -> Result<S::Ok, S::Er
 impl Learned {
     pub(super) fn by_queries(
         class: Class,
-        found: hardcase_learn::Learned,
+        found: hardcase_spectra::Learned,
         source: &Source,
     ) -> Result<Self> {
-        let hardcase_learn::Learned { concept, error, measured, queries } = found;
+        let hardcase_spectra::Learned { concept, error, measured, queries } = found;
         let concept = concept.renamed(source.support());
         let encoding =
             Encoding::bits(source.names().len(), source.is_named().then_some(source.names()));

@@ -8,8 +8,7 @@ use std::time::Duration;
 
 use hardcase_core::{Control, Result, Seed};
 use hardcase_cube::Family;
-use hardcase_learn::Objective;
-use hardcase_learn::search::TreeSearch;
+use hardcase_search::{Objective, TreeSearch};
 use hardcase_table::Table;
 
 use crate::inapplicable::refuse;
@@ -116,7 +115,7 @@ impl Learn {
         let budget = source.budget(self.budget);
         let class = class_of(self.family, self.k, source.names().len());
         let found = source.query(budget, control, |oracle| {
-            hardcase_learn::Learned::by_queries(oracle, class, budget, RISK, self.seed)
+            hardcase_spectra::Learned::by_queries(oracle, class, budget, RISK, self.seed)
         })?;
         control.advance(1.0);
         Learned::by_queries(class, found, &source)

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use hardcase_core::text::{counted, printable};
 use hardcase_cube::{Class, Family};
-use hardcase_learn::Objective;
+use hardcase_search::Objective;
 
 use super::learned::{Basis, ByQueries, Learned, OnTable};
 

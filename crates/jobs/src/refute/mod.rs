@@ -10,8 +10,7 @@ use std::time::Duration;
 
 use hardcase_core::{Control, Result, Risk, Seed, Shard};
 use hardcase_cube::Family;
-use hardcase_learn::search::CodedTable;
-use hardcase_learn::{Objective, Significance, SignificanceTest};
+use hardcase_search::{CodedTable, Objective, Significance, SignificanceTest};
 use hardcase_table::{Columns, Table};
 
 use crate::searching::{Levels, TREE_TIME_LIMIT, search_of};

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use hardcase_core::text::{counted, listed};
 use hardcase_core::{Error, Result};
-use hardcase_learn::SignificanceTest;
+use hardcase_search::SignificanceTest;
 use hardcase_table::{Column, Table, row_ids};
 
 /// What rows with equal features are.

@@ -2,8 +2,7 @@
 
 use hardcase_core::{Risk, Shard};
 use hardcase_cube::{Class, Family};
-use hardcase_learn::significance::{PValue, Tested};
-use hardcase_learn::{Objective, Significance, Standing};
+use hardcase_search::{Objective, PValue, Significance, Standing, Tested};
 use hardcase_table::Reading;
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 //! What the shards of a search hand in, and the checks that they make one whole.
 
 use hardcase_core::{Error, Result, Shard, mix};
-use hardcase_learn::significance::Shortlist;
+use hardcase_search::Shortlist;
 use serde::{Deserialize, Serialize};
 
 use super::observations::Observations;

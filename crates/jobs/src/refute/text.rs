@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use hardcase_core::Hint;
 use hardcase_core::text::{counted, listed, printable};
 use hardcase_cube::{Class, Family};
-use hardcase_learn::Objective;
+use hardcase_search::Objective;
 
 use super::refutation::{Refutation, Verdict};
 

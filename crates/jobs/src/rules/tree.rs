@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hardcase_cube::Tree;
-use hardcase_learn::{SplitTest, TreeNode, TreeSplit};
+use hardcase_search::{SplitTest, TreeNode, TreeSplit};
 use hardcase_table::{Coding, Column, Schema, Values};
 use serde::{Deserialize, Serialize};
 

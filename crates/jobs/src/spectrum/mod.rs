@@ -4,7 +4,7 @@ mod figure;
 mod text;
 
 use hardcase_core::{Control, Error, Estimate, Result, Seed, Tolerance};
-use hardcase_learn::{Analysis, Basis};
+use hardcase_spectra::{Analysis, Basis};
 use serde::Serialize;
 
 use crate::source::{RISK, Source};

@@ -6,12 +6,13 @@ use hardcase_cube::{
 use hardcase_jobs::Chart;
 use hardcase_learn::{
     BlancLangeQiaoTan, GopalanKalaiKlivans, HashedFinder, Influences, JuntaLearner,
-    KushilevitzMansour, Search,
+    KushilevitzMansour,
 };
 use hardcase_query::statistical::{
     Adversarial, Distribution, ExactMqSq, MqSqCost, MqSqMeter, MqSqOracle, Push, SampledMqSq,
 };
 use hardcase_query::{Risk, Target, Tolerance};
+use hardcase_search::Search;
 use rayon::prelude::*;
 
 use crate::experiment::{Claim, Findings, Settings, larger, runs, smaller};

@@ -1,0 +1,248 @@
+//! A concept that a search found, with the rows of each class in each of its cells.
+
+use hardcase_core::argmax;
+use hardcase_cube::{Concept, Conjunction, Parity, Rules};
+
+use crate::contingency::Contingency;
+use crate::leaders::Entry;
+use crate::objective::{Loss, Objective};
+use crate::subsets::unrank;
+use crate::table::CodedTable;
+use crate::tree::TreeNode;
+
+/// A concept that a search found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Candidate {
+    /// The table's columns that it uses, in increasing order.
+    pub columns: Vec<usize>,
+    /// Its errors, and what settles a tie.
+    pub standing: Standing,
+    /// Its loss under the search's objective.
+    pub loss: f64,
+    /// The concept.
+    pub form: Form,
+    /// A bound on the probability that a [sampled](super::Search#sampling) search missed a better
+    /// concept. It is 0 for any other search.
+    pub miss_probability: f64,
+}
+
+/// A concept's place when concepts are ranked by errors, then by size, and then by rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Standing {
+    /// The rows that the concept gets wrong.
+    pub errors: usize,
+    /// The number of variables of a parity or columns of a junta, or the depth of a tree.
+    pub size: usize,
+    /// The colexicographic rank of that set, or the column at the root of the tree.
+    pub rank: u64,
+}
+
+/// How a concept sorts the rows into cells.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Form {
+    /// By whether an odd number of variables are 1.
+    Parity {
+        /// The variables, which [`CodedTable::meaning_of`] explains.
+        variables: Vec<usize>,
+        /// The even rows, and the odd ones.
+        sides: [Cell; 2],
+    },
+    /// By their levels in the concept's columns.
+    Junta {
+        /// Each combination of levels that any row has, in order.
+        cells: Vec<(Vec<u8>, Cell)>,
+        /// All the rows. Its class is that of any other combination.
+        default: Cell,
+    },
+    /// By the leaf that they reach. A test's ranks and categories are the column's levels.
+    Tree(TreeNode),
+}
+
+/// Rows that a concept treats alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cell {
+    /// How many are in each class.
+    pub counts: Vec<u32>,
+    /// The class that the concept gives them.
+    pub class: usize,
+}
+
+impl Cell {
+    /// The rows that are given the wrong class.
+    pub fn errors(&self) -> usize {
+        (self.counts.iter().sum::<u32>() - self.counts[self.class]) as usize
+    }
+}
+
+/// Gives each cell its commonest class or, unless the objective is errors, the class that is most
+/// over-represented in it.
+struct Vote {
+    /// The rows of each class, over all strata.
+    totals: Vec<u32>,
+    weights: Vec<f64>,
+}
+
+impl Vote {
+    fn new(table: &CodedTable, objective: Objective) -> Self {
+        let totals = table.class_totals();
+        Self { weights: Loss::new(objective, totals.len(), &totals).weights, totals }
+    }
+
+    fn weight(&self, counts: &[u32], class: usize) -> f64 {
+        f64::from(counts[class]) * self.weights[class]
+    }
+
+    /// The cell with its heaviest class. A tie goes to the class that is commoner in the table.
+    fn cell(&self, counts: Vec<u32>) -> Cell {
+        let class = argmax((0..counts.len()).map(|c| (self.weight(&counts, c), self.totals[c])));
+        Cell { counts, class }
+    }
+}
+
+impl Candidate {
+    pub(crate) fn parity(table: &CodedTable, objective: Objective, entry: Entry) -> Self {
+        let variables = unrank(table.variables(), entry.size, entry.rank);
+        let tally = Contingency::of_sides(table, &[&table.parity(&variables)]);
+        let mut counts = [vec![0; 2], vec![0; 2]];
+        pooled(&tally).for_each(|(side, pooled)| counts[side as usize] = pooled);
+
+        // The sides of a parity differ in class, so it is negated or not as a whole.
+        let vote =
+            Vote::new(table, if variables.is_empty() { Objective::Errors } else { objective });
+        let right = |even: usize| vote.weight(&counts[0], even) + vote.weight(&counts[1], 1 - even);
+        let class = usize::from(right(1) > right(0));
+        let [even, odd] = counts;
+        let sides = [Cell { counts: even, class }, Cell { counts: odd, class: 1 - class }];
+
+        let mut columns: Vec<usize> = variables.iter().map(|&i| table.meaning_of(i).0).collect();
+        columns.dedup();
+        let errors = sides.iter().map(Cell::errors).sum();
+        Self::new(columns, errors, entry, Form::Parity { variables, sides })
+    }
+
+    pub(crate) fn junta(table: &CodedTable, objective: Objective, entry: Entry) -> Self {
+        let columns = unrank(table.columns(), entry.size, entry.rank);
+        let levels = |mut number: u64| {
+            let mut levels = vec![0; columns.len()];
+            for (level, &column) in levels.iter_mut().zip(&columns).rev() {
+                *level = (number % table.levels(column) as u64) as u8;
+                number /= table.levels(column) as u64;
+            }
+            levels
+        };
+        let vote = Vote::new(table, if columns.is_empty() { Objective::Errors } else { objective });
+        let tally = Contingency::of_columns(table, &columns);
+        let cells: Vec<_> =
+            pooled(&tally).map(|(cell, counts)| (levels(cell), vote.cell(counts))).collect();
+        let errors = cells.iter().map(|(_, cell)| cell.errors()).sum();
+        let default = Vote::new(table, Objective::Errors).cell(table.class_totals());
+        Self::new(columns, errors, entry, Form::Junta { cells, default })
+    }
+
+    fn new(
+        columns: Vec<usize>,
+        errors: usize,
+        Entry { loss, size, rank }: Entry,
+        form: Form,
+    ) -> Self {
+        Self {
+            columns,
+            standing: Standing { errors, size, rank },
+            loss,
+            form,
+            miss_probability: 0.0,
+        }
+    }
+
+    /// Gives each cell the class that most exceeds what its rows' strata would put there. The counts
+    /// over all strata may favour the opposite class, as in Simpson's paradox.
+    pub(crate) fn vote_within_strata(&mut self, table: &CodedTable) {
+        if self.columns.is_empty() {
+            return;
+        }
+        let totals = table.class_totals();
+        let mut expected = self.expected(table).into_iter();
+        let mut errors = 0;
+        let mut vote = |counts: &[u32]| {
+            let rows: u32 = counts.iter().sum();
+            let expected = if rows > 0 { expected.next() } else { None }?;
+            let excess = |c: usize| f64::from(counts[c]) / expected[c].max(f64::MIN_POSITIVE);
+            let class = argmax((0..counts.len()).map(|c| (excess(c), totals[c])));
+            errors += (rows - counts[class]) as usize;
+            Some(class)
+        };
+        let mut revote = |cell: &mut Cell| cell.class = vote(&cell.counts).unwrap_or(cell.class);
+        match &mut self.form {
+            Form::Parity { sides, .. } => sides.iter_mut().for_each(revote),
+            Form::Junta { cells, .. } => cells.iter_mut().for_each(|(_, cell)| revote(cell)),
+            Form::Tree(root) => root.for_each_leaf(&mut |leaf| {
+                leaf.class = vote(&leaf.class_counts(totals.len())).unwrap_or(leaf.class);
+            }),
+        }
+        self.standing.errors = errors;
+    }
+
+    /// For each cell that has rows, how many of each class their strata alone would give it.
+    pub(crate) fn expected(&self, table: &CodedTable) -> Vec<Vec<f64>> {
+        Contingency::of_rows(table, self.cells_of_rows(table)).expected()
+    }
+
+    /// The number of each row's cell. The numbers rise in the order of the form's cells.
+    pub(crate) fn cells_of_rows(&self, table: &CodedTable) -> Vec<u64> {
+        match &self.form {
+            Form::Tree(root) => (0..table.rows()).map(|row| leaf_of(root, table, row)).collect(),
+            Form::Parity { variables, .. } => {
+                table.parity(variables).iter().map(u64::from).collect()
+            }
+            Form::Junta { .. } => {
+                let mut cells = vec![0; table.rows()];
+                table.append_levels(&self.columns, &mut cells);
+                cells
+            }
+        }
+    }
+
+    /// The concept as a Boolean function, on a table whose columns and classes are all binary.
+    pub(crate) fn boolean(&self) -> Concept {
+        match &self.form {
+            Form::Tree(root) => Concept::Tree(root.to_boolean()),
+            Form::Parity { variables, sides } => {
+                Concept::Parity(Parity::new(variables.clone(), sides[0].class == 1))
+            }
+            Form::Junta { cells, default } => {
+                let rule = |(levels, _): &(Vec<u8>, Cell)| {
+                    Conjunction::new(
+                        self.columns.iter().zip(levels).map(|(&i, &level)| (i, level == 1)),
+                    )
+                };
+                let exceptions =
+                    cells.iter().filter(|(_, cell)| cell.class != default.class).map(rule);
+                Concept::Rules(Rules {
+                    default: default.class == 1,
+                    exceptions: exceptions.collect(),
+                })
+            }
+        }
+    }
+}
+
+/// Each cell's number, and its rows in each class over all strata.
+fn pooled(tally: &Contingency) -> impl Iterator<Item = (u64, Vec<u32>)> {
+    let pooled = tally.regrouped(|_, cell| (0, cell));
+    let cells = pooled.strata().flat_map(|stratum| stratum.cells());
+    Vec::from_iter(cells.map(|(cell, counts)| (cell, counts.to_vec()))).into_iter()
+}
+
+/// The leaf that a row reaches, as the answers on its path from the highest bit down.
+fn leaf_of(root: &TreeNode, table: &CodedTable, row: usize) -> u64 {
+    let mut node = root;
+    let mut path = 0;
+    let mut bit = 1 << 63;
+    while let Some(split) = &node.split {
+        let fails = !split.passes(table.tree_value(split.column, row));
+        node = &split.sides[usize::from(fails)];
+        path |= if fails { bit } else { 0 };
+        bit >>= 1;
+    }
+    path
+}

@@ -1,0 +1,253 @@
+//! Contingency tables: the count of each class in each cell of a concept, stratum by stratum.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use hardcase_cube::Bits;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::objective::{Loss, Objective, by_class};
+use crate::table::CodedTable;
+
+/// The cells that hold any row, in order of stratum and then of cell number.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Contingency {
+    classes: usize,
+    /// The stratum and the number of each cell.
+    places: Vec<(u64, u64)>,
+    /// For each cell, its rows in each class.
+    counts: Vec<u32>,
+}
+
+/// The cells of one stratum of a [`Contingency`].
+#[derive(Clone, Copy)]
+pub(crate) struct Stratum<'a> {
+    classes: usize,
+    places: &'a [(u64, u64)],
+    counts: &'a [u32],
+}
+
+/// How strongly cells and classes are associated, by the likelihood-ratio chi-square.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Deviance {
+    /// G = 2 Σ O·ln(O/E), for the observed counts O and those expected in their stratum, E.
+    pub(crate) g: f64,
+    /// (cells − strata)·(classes − 1).
+    pub(crate) freedom: f64,
+}
+
+impl Contingency {
+    /// Adds up entries of the form (stratum, cell, class, rows), given in any order.
+    pub(crate) fn new(classes: usize, mut entries: Vec<(u64, u64, u32, u32)>) -> Self {
+        entries.sort_unstable_by_key(|&(stratum, cell, ..)| (stratum, cell));
+        let mut tally = Self { classes, places: Vec::new(), counts: Vec::new() };
+        for (stratum, cell, class, rows) in entries.into_iter().filter(|entry| entry.3 > 0) {
+            if tally.places.last() != Some(&(stratum, cell)) {
+                tally.places.push((stratum, cell));
+                tally.counts.resize(tally.counts.len() + classes, 0);
+            }
+            tally.counts[(tally.places.len() - 1) * classes + class as usize] += rows;
+        }
+        tally
+    }
+
+    /// From `counts[group * cells + cell]`, where a group is `stratum * classes + class`.
+    pub(crate) fn of_counts(classes: usize, cells: usize, counts: &[u32]) -> Self {
+        let mut tally = Self {
+            classes,
+            places: Vec::with_capacity(cells),
+            counts: Vec::with_capacity(cells * classes),
+        };
+        for (stratum, counts) in counts.chunks(classes * cells).enumerate() {
+            for cell in 0..cells {
+                let by_class = counts[cell..].iter().step_by(cells);
+                if by_class.clone().any(|&count| count > 0) {
+                    tally.places.push((stratum as u64, cell as u64));
+                    tally.counts.extend(by_class);
+                }
+            }
+        }
+        tally
+    }
+
+    /// The cells of a junta. A cell's number has the levels of `columns` as its digits, first
+    /// column first. The search has checked that these numbers fit 64 bits.
+    pub(crate) fn of_columns(table: &CodedTable, columns: &[usize]) -> Self {
+        let cells = table.cell_count(columns).expect("the search checks its cells");
+        let places = cells.saturating_mul(table.totals().len() as u64);
+        // Counting into an array is quicker than sorting, until the array far outgrows the rows.
+        if places > (8 * table.rows() as u64).clamp(1 << 10, 1 << 24) {
+            let mut numbers = vec![0; table.rows()];
+            table.append_levels(columns, &mut numbers);
+            return Self::of_rows(table, numbers);
+        }
+        let mut place_of_row = table.groups().to_vec();
+        table.append_levels(columns, &mut place_of_row);
+        let mut counts = vec![0; places as usize];
+        place_of_row.iter().for_each(|&place| counts[place as usize] += 1);
+        Self::of_counts(table.classes(), cells as usize, &counts)
+    }
+
+    /// The cells into which `sides` cut the rows. A cell's number has a binary digit for each side.
+    pub(crate) fn of_sides(table: &CodedTable, sides: &[&Bits]) -> Self {
+        let cell_of = |row| sides.iter().fold(0, |cell, side| 2 * cell + u64::from(side.get(row)));
+        if table.totals().len() > 2 {
+            return Self::of_rows(table, (0..table.rows()).map(cell_of));
+        }
+        let mut cells = vec![table.rows_in(0), table.rows_in(1)];
+        for &side in sides {
+            let halves = cells.into_iter().flat_map(|mut outside| {
+                let mut inside = outside.clone();
+                inside &= side;
+                outside ^= &inside;
+                [outside, inside]
+            });
+            cells = halves.collect();
+        }
+        let counts = Vec::from_iter(cells.iter().map(|rows| rows.count_ones() as u32));
+        Self::of_counts(2, counts.len() / 2, &counts)
+    }
+
+    /// From the number of each row's cell.
+    pub(crate) fn of_rows(table: &CodedTable, cells: impl IntoIterator<Item = u64>) -> Self {
+        let classes = table.classes() as u32;
+        let entry =
+            |(group, cell): (&u32, u64)| (u64::from(group / classes), cell, group % classes, 1);
+        Self::new(table.classes(), table.groups().iter().zip(cells).map(entry).collect())
+    }
+
+    /// The same rows, with each (stratum, cell) moved to the place that `regroup` gives it.
+    pub(crate) fn regrouped(&self, regroup: impl Fn(u64, u64) -> (u64, u64)) -> Self {
+        let mut entries = Vec::with_capacity(self.counts.len());
+        for (&(stratum, cell), counts) in self.places.iter().zip(self.counts.chunks(self.classes)) {
+            let (stratum, cell) = regroup(stratum, cell);
+            entries
+                .extend(counts.iter().zip(0..).map(|(&rows, class)| (stratum, cell, class, rows)));
+        }
+        Self::new(self.classes, entries)
+    }
+
+    /// For each digit of the cells' numbers, the tally whose cells are that digit's values, and
+    /// whose strata also fix all the other digits.
+    pub(crate) fn by_each_digit<'a>(
+        &'a self,
+        radices: &'a [u64],
+    ) -> impl Iterator<Item = Self> + 'a {
+        let cells: u64 = radices.iter().product();
+        units(radices).zip(radices).map(move |(unit, radix)| {
+            self.regrouped(|stratum, cell| {
+                let digit = cell / unit % radix;
+                (stratum * cells + cell - digit * unit, digit)
+            })
+        })
+    }
+
+    pub(crate) fn strata(&self) -> impl Iterator<Item = Stratum<'_>> + Clone {
+        let mut cells: Range<usize> = 0..0;
+        self.places.chunk_by(|a, b| a.0 == b.0).map(move |places| {
+            cells = cells.end..cells.end + places.len();
+            let counts = &self.counts[cells.start * self.classes..cells.end * self.classes];
+            Stratum { classes: self.classes, places, counts }
+        })
+    }
+
+    /// For each cell, its rows of each class if they had the rates of their strata.
+    pub(crate) fn expected(&self) -> Vec<Vec<f64>> {
+        let mut expected: BTreeMap<u64, Vec<f64>> = BTreeMap::new();
+        for stratum in self.strata() {
+            let totals = stratum.totals();
+            let rows = f64::from(totals.iter().sum::<u32>());
+            for (cell, counts) in stratum.cells() {
+                let share = f64::from(counts.iter().sum::<u32>()) / rows;
+                let sums = expected.entry(cell).or_insert_with(|| vec![0.0; self.classes]);
+                sums.iter_mut()
+                    .zip(&totals)
+                    .for_each(|(sum, &total)| *sum += share * f64::from(total));
+            }
+        }
+        expected.into_values().collect()
+    }
+
+    /// The sum of the cells' losses.
+    pub(crate) fn loss(&self, loss: &Loss) -> f64 {
+        let mut total = 0.0;
+        for stratum in self.strata() {
+            let weights = &loss.weights[stratum.number() * self.classes..][..self.classes];
+            if loss.objective == Objective::Association {
+                total += stratum.cells().map(|(_, n)| loss.within_stratum(n, weights)).sum::<f64>();
+                continue;
+            }
+            // Errors are weighted only once they are summed, so that equal predictions tie exactly.
+            let mut missed = stratum.totals();
+            for (_, counts) in stratum.cells() {
+                let weighted = counts.iter().zip(weights).map(|(&n, weight)| f64::from(n) * weight);
+                let predicted = hardcase_core::argmax(weighted);
+                missed[predicted] -= counts[predicted];
+            }
+            total += missed.iter().zip(weights).map(|(&n, w)| f64::from(n) * w).sum::<f64>();
+        }
+        total
+    }
+
+    /// What the cells add to the strata. Then, for each digit of the cells' numbers, what it adds
+    /// to the strata and the other digits.
+    pub(crate) fn deviances<'a>(
+        &'a self,
+        radices: &'a [u64],
+    ) -> impl Iterator<Item = Deviance> + 'a {
+        let own: f64 = self.counts.chunks(self.classes).map(total_entropy).sum();
+        let mut merged_into = FxHashMap::with_capacity_and_hasher(self.places.len(), FxBuildHasher);
+        let mut merged = Vec::with_capacity(self.counts.len());
+        let whole = std::iter::once((1, radices.iter().product()));
+        whole.chain(units(radices).zip(radices.iter().copied())).map(move |(unit, radix)| {
+            merged_into.clear();
+            merged.clear();
+            for (&(stratum, cell), counts) in
+                self.places.iter().zip(self.counts.chunks(self.classes))
+            {
+                let others = cell - cell / unit % radix * unit;
+                let start = *merged_into.entry((stratum, others)).or_insert(merged.len());
+                if start == merged.len() {
+                    merged.extend_from_slice(counts);
+                } else {
+                    merged[start..].iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+                }
+            }
+            let half_g = merged.chunks(self.classes).map(total_entropy).sum::<f64>() - own;
+            let freedom = (self.places.len() - merged_into.len()) * (self.classes - 1);
+            Deviance { g: (2.0 * half_g).max(0.0), freedom: freedom as f64 }
+        })
+    }
+}
+
+/// What each digit counts for in a number with these `radices`.
+fn units(radices: &[u64]) -> impl Iterator<Item = u64> {
+    (1..=radices.len()).map(|later| radices[later..].iter().product())
+}
+
+/// The entropy of the classes among these rows, times the number of rows.
+pub(crate) fn total_entropy(counts: &[u32]) -> f64 {
+    fn n_ln_n(n: u32) -> f64 {
+        f64::from(n) * libm::log(f64::from(n.max(1)))
+    }
+    static SMALL: LazyLock<Vec<f64>> = LazyLock::new(|| (0..2048).map(n_ln_n).collect());
+    let term = |n: u32| SMALL.get(n as usize).copied().unwrap_or_else(|| n_ln_n(n));
+    term(counts.iter().sum()) - counts.iter().map(|&count| term(count)).sum::<f64>()
+}
+
+impl<'a> Stratum<'a> {
+    pub(crate) fn number(self) -> usize {
+        self.places[0].0 as usize
+    }
+
+    /// Each cell's number, and its rows in each class.
+    pub(crate) fn cells(self) -> impl ExactSizeIterator<Item = (u64, &'a [u32])> + Clone {
+        self.places.iter().map(|&(_, cell)| cell).zip(self.counts.chunks(self.classes))
+    }
+
+    /// The rows in each class.
+    pub(crate) fn totals(self) -> Vec<u32> {
+        by_class(self.counts, self.classes)
+    }
+}

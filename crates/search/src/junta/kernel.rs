@@ -1,0 +1,328 @@
+//! Searches the sets of narrow columns, a vector of sets at a time.
+//!
+//! It splits the rows by all but the last two columns of a set, and gets the cells of those two
+//! from pair correlations. Those of the largest part of a split are the rest of the whole's, so
+//! with binary columns a set costs a pass over half of the rows.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use hardcase_core::Result;
+use hardcase_cube::Bits;
+
+use super::part::{Counter, Layout, Part};
+use super::siblings::{Scratch, Siblings};
+use crate::context::Context;
+use crate::contingency::Contingency;
+use crate::leaders::Entry;
+use crate::plan::{Task, for_each_task};
+use crate::ranking::Ranking;
+use crate::screen::{Bars, Rule, Sums, lanes_in};
+use crate::subsets::{binomial, rank};
+use crate::table::CodedTable;
+use crate::tiles::{Tiles, halves};
+
+/// The most bytes of joint counts that one split keeps. Past it they are found from the rows.
+pub(super) const MAX_TABLE_BYTES: usize = if cfg!(test) { 30_000 } else { 48 << 20 };
+
+/// Counts a set of columns row by row, and offers it.
+pub(crate) fn recount(table: &CodedTable, ranking: &Ranking, columns: &[usize]) {
+    let tally = Contingency::of_columns(table, columns);
+    ranking.offer(columns.len(), rank(columns.iter().copied(), 0), &tally, &table.radices(columns));
+}
+
+/// The narrow columns of a table, in tiles.
+pub(super) struct Narrow<'a, S: Simd> {
+    columns: &'a [usize],
+    layout: Layout,
+    tiles: Tiles<S>,
+}
+
+impl<'a, S: Simd> Narrow<'a, S> {
+    pub(super) fn new(simd: S, table: &CodedTable, rule: Rule, columns: &'a [usize]) -> Self {
+        let levels = columns.iter().map(|&column| table.levels(column)).collect();
+        let layout = Layout::new(levels, Tiles::<S>::LANES);
+        let rows_at = |(index, level): (usize, usize)| table.rows_at(columns[index], level);
+        let planes: Vec<Option<Bits>> = layout.indicators().map(|at| at.map(rows_at)).collect();
+        let planes: Vec<&[u64]> =
+            planes.iter().map(|rows| rows.as_ref().map_or(&[][..], Bits::words)).collect();
+        let signs = rule.signs(table);
+        Self { columns, tiles: Tiles::new(simd, &signs, &planes), layout }
+    }
+
+    /// Offers the `wide` columns with each set of at most `k` narrow ones.
+    pub(super) fn search(&self, context: &Context, wide: &[usize], k: usize) -> Result<()> {
+        let search = Kernel { simd: self.tiles.simd, narrow: self, context, wide };
+        let mut root = search.root();
+        if k > 2 {
+            search.tabulate(&mut root, self.columns.len(), &mut Scratch::default());
+        }
+        for_each_task(self.columns.len(), k, context.shard, 1, |task| search.run(&root, &task, 0))
+    }
+}
+
+struct Kernel<'a, S: Simd> {
+    simd: S,
+    narrow: &'a Narrow<'a, S>,
+    context: &'a Context<'a>,
+    wide: &'a [usize],
+}
+
+/// The rows, split by the columns chosen so far.
+struct Partition<'a, S: Simd> {
+    splits: Vec<Siblings<'a, S>>,
+    /// The score of the parts that were set aside because no further split could change it.
+    settled: f32,
+}
+
+impl<S: Simd> Kernel<'_, S> {
+    const LANES: usize = Tiles::<S>::LANES;
+
+    /// The rows, split by stratum and by the wide columns.
+    fn root(&self) -> Partition<'static, S> {
+        let Context { table, screen, .. } = self.context;
+        let classes = table.classes();
+        let counts = screen.rule.counts(classes);
+        let mut cells =
+            Vec::from_iter(table.groups().iter().map(|&group| u64::from(group / classes as u32)));
+        table.append_levels(self.wide, &mut cells);
+        let mut rows = Vec::from_iter(0..table.rows());
+        rows.sort_by_key(|&row| cells[row]);
+
+        let tiles = &self.narrow.tiles;
+        let part = |rows: &[usize]| {
+            let stratum = table.groups()[rows[0]] as usize / classes;
+            let counter = |group: usize| {
+                let is_counted =
+                    |row: &usize| counts == 1 || table.groups()[*row] as usize == group;
+                let counted =
+                    Bits::from_ones(table.rows(), rows.iter().copied().filter(is_counted));
+                let counted: Vec<u32> = halves(counted.words()).take(tiles.labels.len()).collect();
+                Counter::new(self.simd, tiles.select(self.simd, &counted, tiles.count()))
+            };
+            Part { stratum, counters: table.groups_of(stratum).take(counts).map(counter).collect() }
+        };
+        let parts = rows.chunk_by(|&a, &b| cells[a] == cells[b]).map(part);
+        Partition { splits: parts.map(Siblings::only).collect(), settled: 0.0 }
+    }
+
+    /// Splits each part by `column`, keeping only the columns before it.
+    fn split<'a>(
+        &self,
+        partition: &'a Partition<S>,
+        column: usize,
+        splits_again: bool,
+        scratch: &mut Scratch<S>,
+    ) -> Partition<'a, S> {
+        let mut finer = Partition { splits: Vec::new(), settled: partition.settled };
+        for part in partition.splits.iter().flat_map(|siblings| &siblings.parts) {
+            if self.context.screen.rule == Rule::Margin && part.is_pure() {
+                finer.settled += part.rows() as f32;
+            } else {
+                finer.splits.push(Siblings::split(
+                    self.simd,
+                    part,
+                    &self.narrow.layout,
+                    column,
+                    splits_again,
+                ));
+            }
+        }
+        if splits_again {
+            self.tabulate(&mut finer, column, scratch);
+        }
+        finer
+    }
+
+    /// Keeps the joint counts of the first `columns` in each part, if they fit.
+    fn tabulate(&self, partition: &mut Partition<S>, columns: usize, scratch: &mut Scratch<S>) {
+        let layout = &self.narrow.layout;
+        let parts = partition.splits.iter().flat_map(|siblings| &siblings.parts);
+        let counters: usize = parts.map(|part| part.counters.len()).sum();
+        if counters * layout.table_len(columns) * size_of::<S::i32s>() <= MAX_TABLE_BYTES {
+            for siblings in &mut partition.splits {
+                siblings.tabulate(self.simd, layout, columns, scratch);
+            }
+        }
+    }
+
+    /// Runs a task, in a partition that is split by the first `done` of its fixed columns.
+    fn run(&self, partition: &Partition<S>, task: &Task, done: usize) -> Result<()> {
+        if let Some(&column) = task.above.get(done) {
+            let splits_again = done + 1 < task.above.len() || task.k > 2;
+            let finer = self.split(partition, column, splits_again, &mut Scratch::default());
+            return self.run(&finer, task, done + 1);
+        }
+        let singles = self.singles(partition, task.tops.end, &mut Scratch::default());
+        self.offer_small_sets(self.simd, partition, task, &singles)?;
+        if task.k >= 2 {
+            self.context.share_out(task.strips(), |tops| {
+                self.offer_pairs(
+                    self.simd,
+                    partition,
+                    task.above,
+                    tops,
+                    &singles,
+                    &mut Scratch::default(),
+                )
+            })?;
+        }
+        if task.k > 2 {
+            self.context.share_out((2..task.tops.end).collect(), |top| {
+                self.descend(
+                    partition,
+                    &mut task.above.to_vec(),
+                    top,
+                    task.k - 1,
+                    &mut Scratch::default(),
+                )
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Offers `above` with `top` and from 2 to `k` smaller columns.
+    fn descend(
+        &self,
+        partition: &Partition<S>,
+        above: &mut Vec<usize>,
+        top: usize,
+        k: usize,
+        scratch: &mut Scratch<S>,
+    ) -> Result<()> {
+        let finer = self.split(partition, top, k > 2, scratch);
+        above.push(top);
+        let singles = match self.context.screen.rule {
+            Rule::LogRatio => self.singles(&finer, top, scratch),
+            _ => Vec::new(),
+        };
+        self.offer_pairs(self.simd, &finer, above, 0..top, &singles, scratch)?;
+        if k > 2 {
+            (2..top).try_for_each(|next| self.descend(&finer, above, next, k - 1, scratch))?;
+        }
+        above.pop();
+        Ok(())
+    }
+
+    /// For each group among the first `columns`, the sums with one column of it added.
+    fn singles(
+        &self,
+        partition: &Partition<S>,
+        columns: usize,
+        scratch: &mut Scratch<S>,
+    ) -> Vec<Sums<S>> {
+        (0..columns.div_ceil(Self::LANES)).map(|g| self.sums(partition, Some(g), scratch)).collect()
+    }
+
+    fn sums(
+        &self,
+        partition: &Partition<S>,
+        group: Option<usize>,
+        scratch: &mut Scratch<S>,
+    ) -> Sums<S> {
+        let mut sums = Sums::new(self.simd, partition.settled);
+        for siblings in &partition.splits {
+            siblings.add_singles(
+                self.simd,
+                &self.narrow.layout,
+                self.context.screen,
+                group,
+                scratch,
+                &mut sums,
+            );
+        }
+        sums
+    }
+
+    /// Offers the task's sets that add no column, or one, to its fixed ones.
+    #[simd]
+    fn offer_small_sets(
+        &self,
+        simd: S,
+        partition: &Partition<S>,
+        task: &Task,
+        singles: &[Sums<S>],
+    ) -> Result<()> {
+        let screen = self.context.screen;
+        let fixed = self.sums(partition, None, &mut Scratch::default());
+        if task.tops.start == 0 {
+            self.offer(task.above, &[], fixed.score[0]);
+            self.context.advance(1)?;
+        }
+        for column in task.tops.clone().filter(|_| task.k >= 1) {
+            let (set, lane) = (singles[column / Self::LANES], column % Self::LANES);
+            let bars = screen.bars(self.wide.len() + task.above.len() + 1);
+            if screen.passing(simd, bars, set, &[fixed]) >> lane & 1 == 1 {
+                self.offer(task.above, &[column], set.score[lane]);
+            }
+            self.context.advance(1)?;
+        }
+        Ok(())
+    }
+
+    /// Offers `above` with each pair whose larger column lies in `tops`. Only a search for evidence
+    /// needs the `singles`.
+    #[simd]
+    fn offer_pairs(
+        &self,
+        simd: S,
+        partition: &Partition<S>,
+        above: &[usize],
+        tops: Range<usize>,
+        singles: &[Sums<S>],
+        scratch: &mut Scratch<S>,
+    ) -> Result<()> {
+        let screen = self.context.screen;
+        let mut bars = screen.bars(self.wide.len() + above.len() + 2);
+        let mut sums = Vec::new();
+        for h in tops.start / Self::LANES..tops.end.div_ceil(Self::LANES) {
+            let heads = h * Self::LANES..tops.end.min((h + 1) * Self::LANES);
+            sums.clear();
+            sums.resize(heads.len() * (h + 1), Sums::new(simd, partition.settled));
+            for siblings in &partition.splits {
+                self.context.control.check()?;
+                siblings.add_pairs(simd, &self.narrow.layout, screen, h, scratch, &mut sums);
+            }
+            // In order of rank, as the bars that `offer` returns require.
+            for (lane, top) in heads.clone().enumerate() {
+                for g in 0..=h {
+                    let set = sums[g * heads.len() + lane];
+                    let passing = match singles {
+                        [] => screen.passing(simd, bars, set, &[]),
+                        _ => screen.passing(
+                            simd,
+                            bars,
+                            set,
+                            &[singles[g], singles[h].spread(simd, lane)],
+                        ),
+                    };
+                    for other in
+                        lanes_in(passing).map(|j| g * Self::LANES + j).take_while(|&j| j < top)
+                    {
+                        bars = self.offer(above, &[top, other], set.score[other % Self::LANES]);
+                    }
+                }
+            }
+        }
+        self.context.advance(binomial(tops.end, 2) - binomial(tops.start, 2))
+    }
+
+    /// Offers the wide columns with the narrow ones `above` and `added`. Returns the bars for the
+    /// sets of that size that follow it.
+    #[cold]
+    fn offer(&self, above: &[usize], added: &[usize], score: f32) -> Bars {
+        let Context { table, screen, .. } = self.context;
+        let narrow = above.iter().chain(added).map(|&index| self.narrow.columns[index]);
+        let mut columns: Vec<usize> = narrow.chain(self.wide.iter().copied()).collect();
+        columns.sort_unstable();
+        let Some(loss) = screen.exact_loss(score) else {
+            if !self.context.control.is_cancelled() {
+                recount(table, screen.ranking, &columns);
+            }
+            return screen.bars(columns.len());
+        };
+        let entry = Entry { loss, size: columns.len(), rank: rank(columns, 0) };
+        screen.bars_for(screen.ranking.best.offer(entry))
+    }
+}

@@ -1,0 +1,129 @@
+//! Screens parities by their correlations, and offers those that pass.
+//!
+//! Errors need one correlation for each parity: with the labels. Every other score needs one for
+//! each group of rows (a class within a stratum): how many more of its rows are even than odd.
+
+use fearless_simd::prelude::*;
+
+use crate::context::Context;
+use crate::contingency::Contingency;
+use crate::leaders::Entry;
+use crate::screen::{Bars, Rule, Sums};
+use crate::table::CodedTable;
+
+/// How many correlations are ruled out at once, if they can be.
+pub(crate) const STRETCH: usize = if cfg!(test) { 128 } else { 1024 };
+/// How many are then looked at together: one for each bit of a word.
+pub(crate) const CHUNK: usize = 64;
+
+/// How many correlations each parity has.
+pub(crate) fn correlations_per_set(table: &CodedTable, rule: Rule) -> usize {
+    if rule == Rule::Margin { 1 } else { table.totals().len() }
+}
+
+/// The correlations of a run of parities, as one list for each group.
+pub(crate) struct Correlations<'a> {
+    pub(crate) context: &'a Context<'a>,
+    pub(crate) by_group: &'a [Vec<i32>],
+}
+
+impl Correlations<'_> {
+    /// A bit for each parity of the chunk at `start` that might be kept.
+    #[inline(always)]
+    pub(crate) fn passing<S: Simd>(&self, simd: S, bars: Bars, start: usize) -> u64 {
+        let end = self.by_group[0].len().min(start + CHUNK);
+        if self.is_hopeless(bars, start, end) {
+            return 0;
+        }
+        let mut passing = 0;
+        for first in (start..end).step_by(S::i32s::LEN) {
+            let sums = self.sums(simd, first);
+            passing |= self.context.screen.passing(simd, bars, sums, &[]) << (first - start);
+        }
+        passing & (!0 >> (CHUNK - (end - start)))
+    }
+
+    /// A quick test, for a table without strata, that nothing from `start` to `end` can pass.
+    #[inline(always)]
+    pub(crate) fn is_hopeless(&self, bars: Bars, start: usize, end: usize) -> bool {
+        match (self.context.screen.rule, self.by_group) {
+            (Rule::Margin, [margins]) => {
+                let mut peak = 0;
+                for margin in &margins[start..end] {
+                    peak = peak.max(margin.wrapping_abs());
+                }
+                (peak as f32) < bars.least_score()
+            }
+            (Rule::LogRatio, [first, second]) => {
+                // With correlations c₀ and c₁ on N₀ and N₁ of the N rows, Pearson's statistic is
+                // N·N₀N₁·(c₀/N₀ − c₁/N₁)² / (N² − (c₀ + c₁)²), and G is at most twice that.
+                let totals = self.context.table.totals();
+                let [n0, n1] = [totals[0] as f32, totals[1] as f32];
+                let rows = self.context.table.rows() as i32;
+                let scale = 2.01 * rows as f32 * n0 * n1 / bars.least_g_of_two_cells();
+                let [per_first, per_second] = [n0.max(1.0).recip(), n1.max(1.0).recip()];
+                let mut any = false;
+                for (&c0, &c1) in first[start..end].iter().zip(&second[start..end]) {
+                    let gap = c0 as f32 * per_first - c1 as f32 * per_second;
+                    let bias = c0.wrapping_add(c1);
+                    let spread = rows.wrapping_sub(bias) as f32 * rows.wrapping_add(bias) as f32;
+                    any |= scale * gap * gap >= spread;
+                }
+                !any
+            }
+            _ => false,
+        }
+    }
+
+    /// The sums of a vector of parities, from `first` on.
+    #[inline(always)]
+    fn sums<S: Simd>(&self, simd: S, first: usize) -> Sums<S> {
+        let Context { table, screen, .. } = self.context;
+        let mut sums = Sums::new(simd, 0.0);
+        if screen.rule == Rule::Margin {
+            let margins = load(simd, &self.by_group[0][first..]);
+            sums.add_cells::<1>(simd, Rule::Margin, &[1.0], |_, _| margins);
+            return sums;
+        }
+        for (stratum, (groups, totals)) in
+            self.by_group.chunks(2).zip(table.totals().chunks(2)).enumerate()
+        {
+            let correlations = [load(simd, &groups[0][first..]), load(simd, &groups[1][first..])];
+            sums.add_cells::<2>(
+                simd,
+                screen.rule,
+                &screen.weights(stratum)[..2],
+                #[inline(always)]
+                |side, class| (correlations[class] * [1, -1][side] + totals[class] as i32) >> 1,
+            );
+        }
+        sums
+    }
+
+    /// Offers the parity at `index`. Returns the bars for those of its size and a higher rank.
+    #[cold]
+    pub(crate) fn offer(&self, index: usize, size: usize, rank: u64) -> Bars {
+        let Context { table, screen, .. } = self.context;
+        if screen.rule == Rule::Margin {
+            let errors = (table.rows() - self.by_group[0][index].unsigned_abs() as usize) / 2;
+            return screen.bars_for(screen.ranking.best.offer(Entry {
+                loss: errors as f64,
+                size,
+                rank,
+            }));
+        }
+        let sides = self.by_group.iter().zip(table.totals()).flat_map(|(correlations, &rows)| {
+            let even = rows.wrapping_add_signed(correlations[index]) / 2;
+            [even, rows - even]
+        });
+        let tally = Contingency::of_counts(2, 2, &Vec::from_iter(sides));
+        screen.ranking.offer_parity(size, rank, &tally);
+        screen.bars(size)
+    }
+}
+
+/// The first vector of `values`, filled up with zeros.
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &[i32]) -> S::i32s {
+    super::tiles::load(simd, bytemuck::cast_slice(values)).bitcast()
+}

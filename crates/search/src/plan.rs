@@ -1,0 +1,124 @@
+//! Cuts the sets of at most k columns into tasks that fit in memory, and deals them to shards.
+
+use std::ops::Range;
+
+use hardcase_core::{Result, Shard, partition_point};
+
+use crate::subsets::{at_most, rank};
+use crate::tiles::MAX_LANES;
+
+/// The sets `above` ∪ S, where S has at most `k` members and the largest lies in `tops`.
+pub(crate) struct Task<'a> {
+    /// Columns past `tops`, in decreasing order.
+    pub(crate) above: &'a [usize],
+    /// Starts at a multiple of [`MAX_LANES`], and at 0 if k > 2. The empty S goes with 0.
+    pub(crate) tops: Range<usize>,
+    pub(crate) k: usize,
+}
+
+impl Task<'_> {
+    /// The ranges of `tops` that threads take for pairs.
+    pub(crate) fn strips(&self) -> Vec<Range<usize>> {
+        self.tops
+            .clone()
+            .step_by(MAX_LANES)
+            .map(|start| start..self.tops.end.min(start + MAX_LANES))
+            .collect()
+    }
+
+    fn sets(&self) -> u64 {
+        at_most(self.tops.end, self.k)
+            - if self.tops.start == 0 { 0 } else { at_most(self.tops.start, self.k) }
+    }
+}
+
+/// What the columns `above`, in decreasing order, add to the rank of a set of `size` smaller ones.
+pub(crate) fn rank_above(above: &[usize], size: usize) -> u64 {
+    rank(above.iter().rev().copied(), size)
+}
+
+/// The most correlations that a parity search keeps for its next size: 16 MB.
+const MAX_TABLE: u64 = if cfg!(test) { 200 } else { 1 << 22 };
+/// A shard is within one part in this many of its fair share.
+const TASKS_PER_SHARD: u64 = 64;
+
+/// Calls `run` on each of the shard's tasks, until one fails. A set has so many `correlations`.
+pub(crate) fn for_each_task(
+    columns: usize,
+    k: usize,
+    shard: Shard,
+    correlations: usize,
+    mut run: impl FnMut(Task) -> Result<()>,
+) -> Result<()> {
+    let total = at_most(columns, k);
+    let parts = if shard == Shard::WHOLE { 1 } else { TASKS_PER_SHARD * shard.count() as u64 };
+    let limits = Limits { sets: (total / parts).max(1), table: MAX_TABLE / correlations as u64 };
+    let mine = shard.part_of(total);
+    let mut dealt = 0;
+    cut(&mut Vec::new(), columns, k, &limits, &mut |task| {
+        let middle = dealt + task.sets() / 2;
+        dealt += task.sets();
+        if mine.contains(&middle) { run(task) } else { Ok(()) }
+    })
+}
+
+/// How large a task may be.
+struct Limits {
+    sets: u64,
+    /// The most sets of less than the task's full size.
+    table: u64,
+}
+
+fn cut(
+    above: &mut Vec<usize>,
+    columns: usize,
+    k: usize,
+    limits: &Limits,
+    emit: &mut impl FnMut(Task) -> Result<()>,
+) -> Result<()> {
+    if k <= 2 {
+        let width =
+            usize::try_from(limits.sets).unwrap_or(usize::MAX).saturating_mul(2) / columns.max(1);
+        let width = width.clamp(1, columns.max(1)).next_multiple_of(MAX_LANES);
+        let mut starts = (0..columns.max(1)).step_by(width);
+        return starts.try_for_each(|start| {
+            emit(Task { above, tops: start..columns.min(start + width), k })
+        });
+    }
+    let fits = |n| at_most(n, k) <= limits.sets && at_most(n, k - 1) <= limits.table;
+    let whole = partition_point(1..columns + 1, fits) - 1;
+    emit(Task { above, tops: 0..whole, k })?;
+    for top in whole..columns {
+        above.push(top);
+        cut(above, top, k - 1, limits, emit)?;
+        above.pop();
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_are_balanced_and_cover_everything() {
+        for (columns, k, count) in [(60, 4, 7), (20_000, 2, 8), (30, 6, 3)] {
+            let share = |index| {
+                let mut sets = 0;
+                for_each_task(columns, k, Shard::new(index, count).unwrap(), 1, |task| {
+                    sets += task.sets();
+                    Ok(())
+                })
+                .unwrap();
+                sets
+            };
+            let shares: Vec<u64> = (0..count).map(share).collect();
+            let total = at_most(columns, k);
+            assert_eq!(shares.iter().sum::<u64>(), total);
+            assert!(
+                shares.iter().all(|&s| (s as f64 * count as f64 / total as f64 - 1.0).abs() < 0.04),
+                "{shares:?}"
+            );
+        }
+    }
+}

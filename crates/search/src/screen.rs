@@ -1,0 +1,317 @@
+//! Scores a vector of sets at once in single precision, and passes on those that might be kept.
+//!
+//! A set's *score* is a sum over its cells, and higher is better. It differs from what the
+//! [`Ranking`] computes only by a constant, a factor and a bounded rounding error.
+
+use fearless_simd::prelude::*;
+use hardcase_cube::Bits;
+
+use crate::objective::Objective;
+use crate::ranking::{G_PER_FREEDOM, LEAST_G, Ranking};
+use crate::table::CodedTable;
+
+/// What a cell of n rows, with Oᶜ in class c, adds to a score. The wᶜ are the weights of the loss.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rule {
+    /// |O⁰ − O¹|. It ranks as errors do, and needs one signed count in place of two.
+    Margin,
+    /// max wᶜOᶜ.
+    Heaviest,
+    /// Σ wᶜ(Oᶜ)²/n.
+    Pearson,
+    /// Σ Oᶜ·log₂(wᶜOᶜ/n), which adds up to G/(2 ln 2).
+    LogRatio,
+}
+
+impl Rule {
+    pub(crate) fn of(objective: Objective, seeks_evidence: bool, table: &CodedTable) -> Self {
+        match objective {
+            _ if seeks_evidence => Self::LogRatio,
+            Objective::Errors if table.totals().len() == 2 => Self::Margin,
+            Objective::Errors | Objective::Balanced => Self::Heaviest,
+            Objective::Association => Self::Pearson,
+        }
+    }
+
+    /// The rows that count as −1.
+    pub(crate) fn signs(self, table: &CodedTable) -> Bits {
+        if self == Self::Margin { table.rows_in(1) } else { Bits::zeros(table.rows()) }
+    }
+
+    /// How many counts a cell needs.
+    pub(crate) fn counts(self, classes: usize) -> usize {
+        if self == Self::Margin { 1 } else { classes }
+    }
+}
+
+/// The running totals of one set in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Sums<S: Simd> {
+    pub(crate) score: S::f32s,
+    /// The cells that hold any row. Only [`Rule::LogRatio`] counts them.
+    cells: S::i32s,
+}
+
+impl<S: Simd> Sums<S> {
+    #[inline(always)]
+    pub(crate) fn new(simd: S, score: f32) -> Self {
+        Self { score: S::f32s::splat(simd, score), cells: S::i32s::splat(simd, 0) }
+    }
+
+    /// One lane's totals, in every lane.
+    #[inline(always)]
+    pub(crate) fn spread(&self, simd: S, lane: usize) -> Self {
+        let score = S::f32s::splat(simd, self.score[lane]);
+        Self { score, cells: S::i32s::splat(simd, self.cells[lane]) }
+    }
+
+    /// Adds `W` cells, where `count(cell, class)` is a count and each class has one of the `weights`.
+    ///
+    /// The cells go through each step together, since one logarithm alone would leave the
+    /// processor waiting on its long chain of steps.
+    #[inline(always)]
+    pub(crate) fn add_cells<const W: usize>(
+        &mut self,
+        simd: S,
+        rule: Rule,
+        weights: &[f32],
+        count: impl Fn(usize, usize) -> S::i32s,
+    ) {
+        let mut terms = [S::f32s::splat(simd, 0.0); W];
+        let mut per_row = terms;
+        for cell in 0..W {
+            let mut rows = count(cell, 0);
+            for class in 1..weights.len() {
+                rows += count(cell, class);
+            }
+            if rule == Rule::Margin {
+                terms[cell] = rows.abs().to_float();
+            } else if rule != Rule::Heaviest {
+                self.cells += rows.min(1);
+                per_row[cell] = rows.max(1).to_float::<S::f32s>().recip();
+            }
+        }
+        for (class, &weight) in weights.iter().enumerate().filter(|_| rule != Rule::Margin) {
+            let (mut observed, mut factors) = (terms, terms);
+            for cell in 0..W {
+                observed[cell] = count(cell, class).to_float();
+                factors[cell] = observed[cell] * weight;
+                if rule != Rule::Heaviest {
+                    factors[cell] *= per_row[cell];
+                }
+            }
+            if rule == Rule::LogRatio {
+                factors = log2::<S, W>(factors);
+            }
+            for cell in 0..W {
+                terms[cell] = match rule {
+                    Rule::Heaviest => terms[cell].max(factors[cell]),
+                    _ => observed[cell].mul_add(factors[cell], terms[cell]),
+                };
+            }
+        }
+        for term in terms {
+            self.score += term;
+        }
+    }
+}
+
+/// Logarithms to base 2, within 2·10⁻⁶ and rounding. At 0 it is finite, so that 0·log 0 = 0.
+#[inline(always)]
+fn log2<S: Simd, const W: usize>(x: [S::f32s; W]) -> [S::f32s; W] {
+    /// The polynomial P for which t·P(t) is nearest log₂(1 + t) on |t| ≤ 1/3, highest power first.
+    const FIT: [f32; 6] =
+        [-0.291_010_77, 0.332_885_15, -0.356_659_62, 0.478_408_1, -0.721_440_9, 1.442_728];
+    let (mut t, mut exponents, mut logs) = (x, x, x);
+    for i in 0..W {
+        // Write x = 2^exponent·(1 + t), with 1 + t from 2/3 to 4/3.
+        let bits = x[i].bitcast::<S::i32s>();
+        let exponent = (bits - (2f32 / 3.0).to_bits() as i32) >> 23;
+        t[i] = (bits - (exponent << 23)).bitcast::<S::f32s>() - 1.0;
+        exponents[i] = exponent.to_float();
+        logs[i] = t[i].mul_add(FIT[0], FIT[1]);
+    }
+    for &coefficient in &FIT[2..] {
+        for i in 0..W {
+            logs[i] = logs[i].mul_add(t[i], coefficient);
+        }
+    }
+    for i in 0..W {
+        logs[i] = logs[i].mul_add(t[i], exponents[i]);
+    }
+    logs
+}
+
+/// Turns the bars of a [`Ranking`] into tests on scores.
+pub(crate) struct Screen<'a> {
+    pub(crate) rule: Rule,
+    pub(crate) ranking: &'a Ranking,
+    /// By stratum, the weight of each count.
+    weights: Vec<f32>,
+    counts: usize,
+    strata: usize,
+    /// The score of a concept with no loss.
+    perfect: f64,
+    /// The most that rounding can take from a score. It is 0 if scores are whole and exact.
+    slack: f64,
+}
+
+/// What a set of one size must reach, for the time being.
+#[derive(Clone, Copy)]
+pub(crate) struct Bars {
+    /// The least score or, for evidence, the least strength.
+    best: f32,
+    /// The least G, and the least strength, that each column of a suspect must add.
+    added: [f32; 2],
+}
+
+impl Bars {
+    #[inline(always)]
+    pub(crate) fn least_score(self) -> f32 {
+        self.best
+    }
+
+    /// The least G with which a set of two cells and two classes could be kept as evidence.
+    #[inline(always)]
+    pub(crate) fn least_g_of_two_cells(self) -> f32 {
+        let g = |strength: f32| (strength + (G_PER_FREEDOM as f32).sqrt()).max(0.0).powi(2);
+        g(self.best).max(LEAST_G as f32).min(g(self.added[1]).max(self.added[0]))
+    }
+
+    /// The bars that let through whatever either does.
+    pub(crate) fn or(self, other: Self) -> Self {
+        let added = [self.added[0].min(other.added[0]), self.added[1].min(other.added[1])];
+        Self { best: self.best.min(other.best), added }
+    }
+}
+
+impl<'a> Screen<'a> {
+    pub(crate) fn new(table: &CodedTable, ranking: &'a Ranking) -> Self {
+        let loss = &ranking.loss;
+        let rule = Rule::of(loss.objective, ranking.suspects.is_some(), table);
+        let perfect: f64 =
+            loss.weights.iter().zip(table.totals()).map(|(w, &n)| w * f64::from(n)).sum();
+        let slack = match rule {
+            Rule::LogRatio => 1e-3 + 3e-6 * table.rows() as f64,
+            _ if loss.objective == Objective::Errors
+                && table.rows() < 1 << f32::MANTISSA_DIGITS =>
+            {
+                0.0
+            }
+            _ => 1e-3 + 1e-4 * perfect,
+        };
+        let weights = loss.weights.iter().map(|&weight| weight as f32).collect();
+        let counts = rule.counts(table.classes());
+        Self { rule, ranking, weights, counts, strata: table.strata(), perfect, slack }
+    }
+
+    #[inline(always)]
+    pub(crate) fn weights(&self, stratum: usize) -> &[f32] {
+        &self.weights[stratum * self.counts..][..self.counts]
+    }
+
+    /// The loss of a set with this score, if that needs no recount.
+    pub(crate) fn exact_loss(&self, score: f32) -> Option<f64> {
+        (self.slack == 0.0).then(|| (self.perfect - f64::from(score)) / self.score_per_loss())
+    }
+
+    /// An error takes a row from those that are right and, in a margin, adds it to the wrong ones.
+    fn score_per_loss(&self) -> f64 {
+        if self.rule == Rule::Margin { 2.0 } else { 1.0 }
+    }
+
+    /// The bars for sets of this size.
+    #[inline]
+    pub(crate) fn bars(&self, size: usize) -> Bars {
+        let bar = self.ranking.best.bar(size);
+        let Some(suspects) = &self.ranking.suspects else { return self.bars_for(bar) };
+        let added = [suspects.floors[size] as f32, -suspects.leaders.bar(size) as f32];
+        Bars { best: -bar as f32, added }
+    }
+
+    /// The bars for a loss of at most `bar`.
+    #[inline]
+    pub(crate) fn bars_for(&self, bar: f64) -> Bars {
+        let bar = if self.slack == 0.0 { bar.floor() } else { bar };
+        let best = self.perfect - self.score_per_loss() * bar - self.slack;
+        Bars { best: best as f32, added: [0.0; 2] }
+    }
+
+    /// A bit for each lane whose set might be kept. `subsets` are that set less one column, for
+    /// as many of its columns as the kernel has at hand. With none, the set stands as one whole.
+    #[inline(always)]
+    pub(crate) fn passing<S: Simd>(
+        &self,
+        simd: S,
+        bars: Bars,
+        set: Sums<S>,
+        subsets: &[Sums<S>],
+    ) -> u64 {
+        if self.rule != Rule::LogRatio {
+            return set.score.simd_ge(bars.best).to_bitmask();
+        }
+        let nothing =
+            Sums { cells: S::i32s::splat(simd, self.strata as i32), ..Sums::new(simd, 0.0) };
+        let best = self.adds(set, nothing, [LEAST_G as f32, bars.best]);
+        let mut suspect = !0;
+        for &subset in if subsets.is_empty() { std::slice::from_ref(&nothing) } else { subsets } {
+            if suspect != 0 {
+                suspect &= self.adds(set, subset, bars.added);
+            }
+        }
+        best | suspect
+    }
+
+    /// The lanes in which `set` might add this much G, and this much strength, to `subset`.
+    #[inline(always)]
+    fn adds<S: Simd>(
+        &self,
+        set: Sums<S>,
+        subset: Sums<S>,
+        [least_g, least_strength]: [f32; 2],
+    ) -> u64 {
+        // Long sums also lose a share of their value.
+        let g = (set.score * 1.0001 - subset.score + 2.0 * self.slack as f32)
+            * (2.0 * std::f32::consts::LN_2);
+        let enough = g.simd_ge(least_g).to_bitmask();
+        if enough == 0 {
+            return 0;
+        }
+        let per_cell = G_PER_FREEDOM as f32 * (self.counts - 1) as f32;
+        let chance = (set.cells - subset.cells).to_float::<S::f32s>() * per_cell;
+        enough & (g.sqrt() - chance.sqrt()).simd_ge(least_strength).to_bitmask()
+    }
+}
+
+/// The places of the ones in a word, in increasing order.
+#[inline(always)]
+pub(crate) fn lanes_in(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+
+    fn lane_log<S: Simd>(simd: S, x: f32) -> f64 {
+        f64::from(log2::<S, 1>([S::f32s::splat(simd, x)])[0][0])
+    }
+
+    #[test]
+    fn the_logarithm_keeps_its_stated_error() {
+        for level in hardcase_core::instruction_sets() {
+            for x in (-20_000..20_000).map(|step| 1.001f32.powi(step)) {
+                let exact = f64::from(x).log2();
+                let error = dispatch!(level, simd => lane_log(simd, x)) - exact;
+                assert!(error.abs() <= 2.1e-6 + 2e-7 * exact.abs(), "log {x} is off by {error}");
+            }
+            assert!(dispatch!(level, simd => lane_log(simd, 0.0)).is_finite());
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Runs a search for parities or juntas, which are both given by a set.
+
+use fearless_simd::dispatch;
+use hardcase_core::counting::binomial_sum;
+use hardcase_core::{Control, Error, Result, Risk, Shard};
+use hardcase_cube::{Batch, Family, Sample};
+
+use crate::candidate::Candidate;
+use crate::context::Context;
+use crate::contingency::Contingency;
+use crate::cost::ParityCost;
+use crate::junta::{self, Schedule};
+use crate::leaders::{Entry, Leaders};
+use crate::objective::{Loss, Objective};
+use crate::ranking::{Goal, Ranking, Suspects};
+use crate::sampled::{SampledSearch, Sampler};
+use crate::screen::{Rule, Screen};
+use crate::settings::Settings;
+use crate::subsets::{at_most, binomial, rank, unrank};
+use crate::table::CodedTable;
+use crate::{parity, transform};
+
+/// How many of the strongest sets of each size are tested, whether their columns are needed or not.
+const STRONGEST: usize = 8;
+/// How many juntas of each size are kept for what their weakest column adds.
+const JUNTA_SUSPECTS: usize = 100;
+/// Parities are kept for their strength as a whole, so near-copies of a strong one need room too.
+const PARITY_SUSPECTS: usize = 1000;
+/// The seconds of one core up to which an exhaustive search is worth its certainty.
+const SHORT: f64 = 10.0;
+/// The probability that a sampled search misses the best parity.
+const MISS: Risk = Risk::constant(1e-6);
+
+/// A search of one table, with its method chosen.
+pub(crate) struct SetSearch<'a> {
+    search: Settings,
+    table: &'a CodedTable<'a>,
+    goal: Goal,
+    pub(crate) method: Method,
+    /// Of the whole search, on one core.
+    pub(crate) seconds: f64,
+}
+
+pub(crate) enum Method {
+    Enumeration,
+    Transform,
+    Junta(Schedule),
+}
+
+impl<'a> SetSearch<'a> {
+    /// # Errors
+    /// As `Search::estimate`.
+    pub(crate) fn new(search: Settings, table: &'a CodedTable, goal: Goal) -> Result<Self> {
+        search.check(table)?;
+        let choices = search.choices(table);
+        let with_k = |k: usize| Self::within_limits(search.with_k(k), table, goal);
+        let k = search.class.k.min(choices);
+        with_k(k).ok_or_else(|| {
+            let most = (1..k).take_while(|&k| with_k(k).is_some()).count();
+            let class = search.with_k(k).class;
+            Error::limit(format!(
+                "finding the best {class} among {choices} columns would pass the limit of a week on one \
+                 core, or of 2⁶⁴ cells; k = {most} is the most that fits"
+            ))
+        })
+    }
+
+    fn within_limits(search: Settings, table: &'a CodedTable, goal: Goal) -> Option<Self> {
+        let k = search.class.k;
+        if at_most(search.choices(table), k) >= 1 << 62 {
+            return None;
+        }
+        let rule = Rule::of(search.objective, matches!(goal, Goal::Evidence(_)), table);
+        let (method, seconds) = if search.class.family == Family::Parity {
+            match ParityCost::new(table, rule, k) {
+                cost if cost.by_transform < cost.by_enumeration => {
+                    (Method::Transform, cost.by_transform)
+                }
+                cost => (Method::Enumeration, cost.by_enumeration),
+            }
+        } else {
+            let mut widest = Vec::from_iter(0..table.columns());
+            widest.sort_by_key(|&column| std::cmp::Reverse(table.levels(column)));
+            table.cell_count(&widest[..k])?.checked_mul(table.strata() as u64)?;
+            let schedule = Schedule::quickest(table, rule, k);
+            let tests =
+                if rule == Rule::LogRatio { Schedule::seconds_of_tests(table, k) } else { 0.0 };
+            let seconds = schedule.seconds() + tests;
+            (Method::Junta(schedule), seconds)
+        };
+        let packing = table.variables() as f64 * table.rows() as f64 * 0.05e-9;
+        let planned = Self { search, table, goal, method, seconds: seconds + packing };
+        (planned.seconds_of_shard() <= Settings::MAX_TIME.as_secs_f64()).then_some(planned)
+    }
+
+    pub(crate) fn seconds_of_shard(&self) -> f64 {
+        self.seconds / self.search.shard.count() as f64
+    }
+
+    /// The largest size of a set.
+    pub(crate) fn k(&self) -> usize {
+        self.search.class.k
+    }
+
+    /// How many things a set picks from.
+    pub(crate) fn choices(&self) -> usize {
+        self.search.choices(self.table)
+    }
+
+    /// The sets that the goal keeps, and the probability that a better one was missed. Those kept
+    /// for their loss come first, in order.
+    pub(crate) fn run(&self, control: &Control) -> Result<(Vec<Entry>, f64)> {
+        if let Some(best) = self.sampled(control)? {
+            return Ok((self.among(&[best], control)?, MISS.get()));
+        }
+        Ok((self.exhaustive(control)?, 0.0))
+    }
+
+    /// The size and rank of the best parity, if sampling applies and is the quicker way.
+    fn sampled(&self, control: &Control) -> Result<Option<(usize, u64)>> {
+        let Self { search, table, goal, seconds, .. } = *self;
+        let applies = matches!(goal, Goal::Fit)
+            && search.class.family == Family::Parity
+            && search.objective == Objective::Errors
+            && search.top == 1
+            && search.shard == Shard::WHOLE
+            && table.strata() == 1
+            && table.rows() > 0;
+        let Some(seed) = search.sampling.filter(|_| applies && seconds > SHORT) else {
+            return Ok(None);
+        };
+        let _span = tracing::debug_span!("sampled search", class = %search.class).entered();
+        let points =
+            Batch::from_columns(table.rows(), (0..table.variables()).map(|i| table.variable(i)));
+        let sample = Sample::new(points, table.rows_in(1));
+        let sampled = SampledSearch { k: self.k(), risk: MISS, budget: seconds, seed };
+        let found = sampled.run(&Sampler::new(&sample, search.instruction_set), control)?;
+        Ok(found.map(|found| {
+            let set = found.parity.variables();
+            (set.len(), rank(set.iter().copied(), 0))
+        }))
+    }
+
+    fn exhaustive(&self, control: &Control) -> Result<Vec<Entry>> {
+        let Self { search, table, .. } = *self;
+        let _span =
+            tracing::debug_span!("search", class = %search.class, rows = table.rows()).entered();
+        search.announce(self.seconds_of_shard(), control);
+        let ranking = self.empty_ranking();
+        let context = Context {
+            table,
+            screen: &Screen::new(table, &ranking),
+            k: self.k(),
+            shard: search.shard,
+            threaded: self.seconds_of_shard() > 200e-6,
+            control: control.clone(),
+            per_set: search.shard.count() as f64 / binomial_sum(self.choices(), self.k()),
+        };
+        dispatch!(search.instruction_set, simd => match &self.method {
+            Method::Enumeration => parity::search(simd, &context),
+            Method::Transform => transform::search(simd, &context),
+            Method::Junta(schedule) => junta::search(simd, &context, schedule),
+        })?;
+        control.check()?;
+        Ok(ranking.into_entries())
+    }
+
+    /// What [`run`](Self::run) would keep if there were only these `sets`, each as (size, rank).
+    /// So the sets kept by all the shards give those of the whole search.
+    ///
+    /// # Errors
+    /// `Data` if the search has no such set.
+    pub(crate) fn among(&self, sets: &[(usize, u64)], control: &Control) -> Result<Vec<Entry>> {
+        let ranking = self.empty_ranking();
+        for &(size, rank) in sets {
+            control.check()?;
+            if size > self.k() || rank >= binomial(self.choices(), size) {
+                return Err(Error::data("a shard names a set that this search does not have"));
+            }
+            self.recount(&ranking, size, rank);
+        }
+        Ok(ranking.into_entries())
+    }
+
+    /// A ranking of the constants alone, which belong to every shard.
+    fn empty_ranking(&self) -> Ranking {
+        let Self { search, table, .. } = *self;
+        let is_parity = search.class.family == Family::Parity;
+        let (top, objective, suspects) = match self.goal {
+            Goal::Fit => (search.top, search.objective, None),
+            Goal::Evidence(level) => {
+                let capacity = if is_parity { PARITY_SUSPECTS } else { JUNTA_SUSPECTS };
+                let suspects = Suspects::new(self.choices(), self.k(), capacity, level);
+                (search.top.max(STRONGEST), Objective::Association, Some(suspects))
+            }
+        };
+        let loss = Loss::new(objective, table.classes(), table.totals());
+        let best = Leaders::new(self.k(), |size| if size == 0 { 1 } else { top });
+        best.offer(Entry {
+            loss: Contingency::of_counts(table.classes(), 1, table.totals()).loss(&loss),
+            size: 0,
+            rank: 0,
+        });
+        Ranking { loss, best, suspects }
+    }
+
+    fn recount(&self, ranking: &Ranking, size: usize, rank: u64) {
+        let set = self.members(size, rank);
+        if self.search.class.family == Family::Junta {
+            return junta::recount(self.table, ranking, &set);
+        }
+        ranking.offer_parity(
+            size,
+            rank,
+            &Contingency::of_sides(self.table, &[&self.table.parity(&set)]),
+        );
+    }
+
+    /// The variables of a parity, or the columns of a junta.
+    pub(crate) fn members(&self, size: usize, rank: u64) -> Vec<usize> {
+        unrank(self.choices(), size, rank)
+    }
+
+    pub(crate) fn candidate(&self, entry: Entry) -> Candidate {
+        match self.search.class.family {
+            Family::Parity => Candidate::parity(self.table, self.search.objective, entry),
+            _ => Candidate::junta(self.table, self.search.objective, entry),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Concepts, and what the tests say of them.
+
+use std::ops::Deref;
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::p_value::PValue;
+use crate::Candidate;
+
+/// A concept with its p-values. It dereferences to the [`Candidate`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tested {
+    /// The concept.
+    pub candidate: Candidate,
+    /// Against the hypothesis that its cells are independent of the class.
+    pub p_value: PValue,
+    /// Against the hypothesis that at least one of its columns is not needed. It is there only for
+    /// a parity or junta, and only if it is within the level: the set is then a *finding*.
+    pub all_needed: Option<PValue>,
+    /// ln of the factor that corrects its p-values for the whole search.
+    pub(super) ln_correction: f64,
+}
+
+impl Tested {
+    /// A constant is no evidence, so it ranks after every other concept.
+    pub(super) const LN_CORRECTION_OF_A_CONSTANT: f64 = 1e9;
+}
+
+impl Deref for Tested {
+    type Target = Candidate;
+
+    fn deref(&self) -> &Candidate {
+        &self.candidate
+    }
+}
+
+/// The sets that a search kept, each as its size and rank.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shortlist(pub(super) Vec<(usize, u64)>);
+
+/// What the tests of one class of concepts come to.
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub(super) top: Vec<Tested>,
+    pub(super) findings: Vec<Tested>,
+    /// The concept of each size with the least p-value, in order.
+    pub(super) strongest: Vec<Tested>,
+    pub(super) shortlist: Shortlist,
+    pub(super) complete: bool,
+}
+
+impl Outcome {
+    pub(super) fn keep_the_strongest_of_each_size(&mut self) {
+        self.strongest.sort_by_key(|concept| concept.p_value);
+        let mut sizes = FxHashSet::default();
+        self.strongest.retain(|concept| sizes.insert(concept.standing.size));
+    }
+}

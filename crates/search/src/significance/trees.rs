@@ -1,0 +1,128 @@
+//! Tests the best trees of each depth.
+
+use std::time::Instant;
+
+use hardcase_core::counting::ln_binomial;
+use hardcase_core::{Control, Result, Risk};
+use libm::log;
+
+use super::independence;
+use super::p_value::PValue;
+use super::tested::{Outcome, Tested};
+use crate::{CodedTable, Contingency, Objective, TreeNode, TreeSearch, Trees};
+
+/// Up to depth 2, at least this many trees are tested. On a rare class, the very best by Pearson's
+/// chi-square may owe that to a leaf of one or two rows.
+const SHALLOW_TREES: usize = 8;
+
+/// The tests of one table's trees.
+pub(super) struct TreeTests<'a> {
+    pub(super) trees: &'a Trees,
+    pub(super) table: &'a CodedTable<'a>,
+    pub(super) level: Risk,
+}
+
+/// What a correction for the whole search depends on.
+#[derive(Clone, Copy)]
+struct Choices {
+    depth: usize,
+    splits: usize,
+}
+
+impl Choices {
+    /// Trees of L leaves get the share 1/(L(L − 1)) of the level. They come in Catalan(L − 1)
+    /// shapes, with a choice of split at each of the L − 1 nodes.
+    fn ln_trees(self, leaves: usize) -> f64 {
+        if leaves == 1 {
+            return Tested::LN_CORRECTION_OF_A_CONSTANT;
+        }
+        let nodes = leaves - 1;
+        let all_shares = 1.0 - 0.5f64.powi(self.depth as i32);
+        log(nodes as f64 * all_shares)
+            + ln_binomial(2 * nodes, nodes)
+            + nodes as f64 * log(self.splits as f64)
+    }
+
+    /// Each depth gets an equal share, for all the splits at the end of all the paths of that length.
+    fn ln_splits_after(self, path: usize) -> f64 {
+        let splits = self.splits as f64;
+        log(self.depth as f64 * splits) + path as f64 * log(2.0 * splits)
+    }
+}
+
+impl TreeTests<'_> {
+    pub(super) fn run(&self, control: &Control) -> Result<Outcome> {
+        let wanted = self.trees.search();
+        let deepest = wanted.depth.min(self.table.variables());
+        let start = Instant::now();
+        let mut outcome = Outcome { complete: true, ..Outcome::default() };
+        // The significant trees that are left when the splits that are not needed are taken out.
+        let mut lean = Vec::new();
+        for depth in deepest.min(1)..=deepest {
+            let search = TreeSearch {
+                depth,
+                top: if depth <= 2 { wanted.top.max(SHALLOW_TREES) } else { wanted.top },
+                time_limit: wanted.time_limit.map(|limit| limit.saturating_sub(start.elapsed())),
+                ..wanted
+            };
+            let found = self.trees.run(search, &control.stage(f64::from(depth == deepest)))?;
+            outcome.complete &= found.optimal;
+            let choices = Choices { depth: deepest, splits: found.splits };
+            let roots = found.trees.into_iter().map(|tree| tree.root);
+            let tested: Vec<Tested> = roots.clone().map(|root| self.test(root, choices)).collect();
+            let pruned = roots.map(|root| self.test(self.pruned(root, 0, choices), choices));
+            lean.extend(pruned.filter(|tree| tree.p_value.is_within(self.level)));
+            outcome.strongest.extend(tested.iter().cloned());
+            // A search that ran out of time may have done worse than a shallower one.
+            if outcome.top.first().is_none_or(|shallower| tested[0].loss <= shallower.loss) {
+                outcome.top = tested;
+            }
+        }
+        lean.sort_by_key(|tree| tree.p_value);
+        outcome.strongest.sort_by_key(|tree| tree.p_value);
+        if wanted.objective == Objective::Association {
+            outcome.top = Vec::new();
+            for tree in lean.iter().chain(&outcome.strongest) {
+                if outcome.top.len() < wanted.top && !outcome.top.contains(tree) {
+                    outcome.top.push(tree.clone());
+                }
+            }
+        }
+        outcome.top.truncate(wanted.top);
+        outcome.strongest.extend(lean);
+        outcome.keep_the_strongest_of_each_size();
+        Ok(outcome)
+    }
+
+    fn test(&self, root: TreeNode, choices: Choices) -> Tested {
+        let leaves = root.leaves();
+        let ln_correction = choices.ln_trees(leaves.len());
+        let p_value = PValue::from_ln(self.ln_p_value(&leaves) + ln_correction);
+        Tested { candidate: self.trees.candidate(root), p_value, all_needed: None, ln_correction }
+    }
+
+    /// Tests whether these nodes differ in their classes.
+    fn ln_p_value(&self, nodes: &[&TreeNode]) -> f64 {
+        let groups = 0..self.table.totals().len();
+        let counts = Vec::from_iter(
+            groups.flat_map(|group| nodes.iter().map(move |node| node.counts[group])),
+        );
+        independence::ln_p_value(&Contingency::of_counts(
+            self.table.classes(),
+            nodes.len(),
+            &counts,
+        ))
+    }
+
+    /// Takes out, from the leaves up, each split whose two sides do not differ significantly.
+    fn pruned(&self, mut node: TreeNode, path: usize, choices: Choices) -> TreeNode {
+        let Some(mut split) = node.split.take() else { return node };
+        split.sides = split.sides.map(|side| self.pruned(side, path + 1, choices));
+        let own = PValue::from_ln(
+            self.ln_p_value(&split.sides.each_ref()) + choices.ln_splits_after(path),
+        );
+        let is_needed =
+            own.is_within(self.level) || split.sides.iter().any(|side| side.split.is_some());
+        TreeNode { split: is_needed.then_some(split), ..node }
+    }
+}

@@ -1,0 +1,3 @@
+//! The significance test against simulated tables.
+
+mod significance;

@@ -1,0 +1,152 @@
+//! How many queries a black box may be asked, and how they are shared out.
+
+use hardcase_core::{Error, Result};
+
+/// How many queries a black box may be asked, and how freely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub(crate) queries: usize,
+    /// The most queries of an enumeration, with those that check that the answers repeat.
+    pub(crate) enumerated: usize,
+    /// Whether the answers may be random, as those of a circuit cannot be.
+    pub(crate) may_be_random: bool,
+    /// The fewest fresh points on which a recovered spectrum is checked.
+    pub(crate) checks: usize,
+}
+
+impl Budget {
+    /// The most variables that are enumerated. Their spectrum takes 256 MiB.
+    pub const MAX_ENUMERATED: usize = 26;
+    /// The most variables that are analysed by queries.
+    pub const MAX_VARIABLES: usize = 1 << 16;
+    /// The queries that regression keeps for itself.
+    const SMALL: usize = 1 << 16;
+    /// The fewest points that make a check that the answers repeat, and the most that one takes.
+    const LEAST_REPEATED: usize = 16;
+    const MOST_REPEATED: usize = 256;
+
+    /// For a black box whose every query counts, such as a program. The default `limit` is 2²⁰,
+    /// and an enumeration may then add its check that the answers repeat.
+    pub fn frugal(limit: Option<usize>) -> Self {
+        Self::of_black_box(limit, 1 << 20)
+    }
+
+    /// For a black box that answers with numbers, such as a fitted model. The default `limit` is
+    /// 2¹⁶, and an enumeration may then add its check that the answers repeat.
+    pub fn real(limit: Option<usize>) -> Self {
+        Self::of_black_box(limit, 1 << 16)
+    }
+
+    fn of_black_box(limit: Option<usize>, default: usize) -> Self {
+        Self {
+            queries: limit.unwrap_or(default),
+            enumerated: limit.unwrap_or(default + 2 * Self::MOST_REPEATED),
+            may_be_random: true,
+            checks: 0,
+        }
+    }
+
+    /// For a circuit of about `size` gates and inputs, whose results can be checked at length.
+    ///
+    /// The default `limit` is a few seconds' work: up to 2²⁴ queries, or 2²⁶ to enumerate.
+    pub fn ample(size: usize, limit: Option<usize>) -> Self {
+        let affordable =
+            |work: u64, most| (work / size.max(1) as u64).clamp(1 << 18, most) as usize;
+        let queries = limit.unwrap_or(affordable(1 << 37, 1 << 24));
+        let enumerated = limit.unwrap_or(affordable(1 << 39, 1 << Self::MAX_ENUMERATED));
+        Self { queries, enumerated, may_be_random: false, checks: (queries / 64).min(1 << 18) }
+    }
+
+    /// Checks a recovered spectrum on at least this many fresh points, as far as the budget allows.
+    #[must_use]
+    pub fn with_checks(self, checks: usize) -> Self {
+        Self { checks, ..self }
+    }
+
+    /// Whether the whole cube of `dim` variables is within the budget.
+    pub fn enumerates(self, dim: usize) -> bool {
+        dim <= Self::MAX_ENUMERATED && 1 << dim <= self.enumerated
+    }
+
+    /// Whether the cube fits, but leaves too little to check that answers which may be random repeat.
+    pub fn enumerates_unchecked(self, dim: usize) -> bool {
+        self.may_be_random && self.enumerates(dim) && self.repeated(dim) < Self::LEAST_REPEATED
+    }
+
+    /// The points that are asked twice before a cube that fits is enumerated. A larger cube can hide
+    /// rarer noise, and can afford more of them.
+    pub(crate) fn repeated(self, dim: usize) -> usize {
+        let cube = 1usize << dim;
+        let wanted = (cube / 8).clamp(Self::LEAST_REPEATED, Self::MOST_REPEATED);
+        if self.may_be_random { wanted.min((self.enumerated - cube) / 2) } else { 0 }
+    }
+
+    /// The most queries that an analysis of `dim` variables asks, if the answers repeat.
+    pub fn most_queries(self, dim: usize) -> usize {
+        if self.enumerates(dim) { (1 << dim) + 2 * self.repeated(dim) } else { self.queries }
+    }
+
+    /// The same budget for a function of real answers, which is never enumerated without the check.
+    pub(crate) fn for_real(self, dim: usize) -> Self {
+        let budget = Self { may_be_random: true, ..self };
+        if budget.enumerates_unchecked(dim) { Self { enumerated: 0, ..budget } } else { budget }
+    }
+
+    /// The queries that sparse recovery may spend on any function, before regression has its turn.
+    ///
+    /// Recovery is all or nothing, and regression needs fewer queries for most sparse functions. So
+    /// recovery gets only what a large budget can spare, up to two thirds.
+    pub(crate) fn for_recovery(self, dim: usize) -> usize {
+        let spare = self.queries.saturating_sub(Self::SMALL).min(self.queries - self.queries / 3);
+        // It remembers every point.
+        spare.min((1 << 30) / dim.max(512))
+    }
+
+    /// The queries that it may spend on a function that shows few variables. Such a spectrum can be
+    /// flat, and then regression finds no term to start from.
+    pub(crate) fn for_junta(self) -> usize {
+        let is_needed = (1 << 11..2 * Self::SMALL).contains(&self.queries);
+        if is_needed { self.queries - self.queries / 16 } else { 0 }
+    }
+
+    /// The part of `left` queries that goes to regression. The rest measures Boolean influences.
+    pub(crate) fn for_regression(left: usize) -> usize {
+        left - left.saturating_sub(1 << 14) / 3
+    }
+
+    /// Checks that estimates are possible.
+    pub(crate) fn check(self, dim: usize) -> Result<()> {
+        if self.queries < 256 {
+            let queries = self.queries;
+            return Err(Error::parameter(format!(
+                "a budget of {queries} queries is too small: give at least 256"
+            )));
+        }
+        if dim > Self::MAX_VARIABLES {
+            let most = Self::MAX_VARIABLES;
+            return Err(Error::limit(format!(
+                "the function has {dim} inputs, and the limit is {most}"
+            )));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_larger_budget_never_gives_a_stage_less() {
+        let shares = |queries: usize| {
+            let recovery = Budget::frugal(Some(queries)).for_recovery(100);
+            let left = queries - recovery;
+            let regression = Budget::for_regression(left);
+            [recovery, regression, left - regression]
+        };
+        for queries in 256..1 << 22 {
+            let [before, after] = [queries, queries + 1].map(shares);
+            assert!((0..3).all(|stage| before[stage] <= after[stage]), "{queries}");
+        }
+    }
+}

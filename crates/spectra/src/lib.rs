@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+
+mod analysis;
+mod answers;
+mod boolean;
+mod budget;
+mod fitted;
+mod fresh;
+mod guided_tree;
+mod hashed;
+mod learned;
+mod real;
+mod regression;
+mod sampling;
+mod signs;
+mod sparse;
+mod terms;
+
+pub use analysis::{Analysis, Basis};
+pub use answers::RealBox;
+pub use budget::Budget;
+pub use hashed::HashedFinder;
+pub use learned::Learned;
+pub use sparse::SparseSpectrum;

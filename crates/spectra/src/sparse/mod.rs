@@ -1,0 +1,261 @@
+//! The exact spectrum of a sparse black box, one derivative at a time.
+
+mod bins;
+mod derivative;
+mod memo;
+
+use hardcase_cube::{Batch, Bits, Polynomial, Seed, TruthTable};
+use hardcase_query::{MembershipOracle, Rate, Result, Risk};
+
+use super::sampling::BATCH_BITS;
+use crate::hashed::random_subspace;
+use derivative::Derivative;
+use memo::{Memo, Step, Stop, find_edge};
+
+/// A function that resists a quarter of the budget, within this range, is tested for being dense.
+const PATIENCE: [usize; 2] = [1 << 13, 1 << 15];
+/// That test counts the empty ones among this many bins, or an eighth of the budget if that is less.
+const DENSITY_BINS: usize = 1 << 14;
+/// A search that ends sooner than this spends the rest on checks, so that rare points can show.
+const USUAL_COST: usize = 1 << 12;
+/// The fewest fresh points that verify a result, however little of the budget is left.
+const LEAST_CHECKS: usize = 256;
+/// The most terms.
+const MAX_TERMS: usize = 1 << 15;
+/// Random points that are kept after they have been found to agree.
+const KEPT_PROBES: usize = 1 << 11;
+
+/// The spectrum of F = (−1)^f, found with no hint of its sparsity or degree.
+///
+/// The search keeps a polynomial h and looks for an edge (x, x ⊕ eᵢ) of the cube along which F − h
+/// changes. The derivative of F − h in direction i holds just the missing terms that contain i. If
+/// it depends on many variables, one of those is tried in place of i. Its spectrum is then found by
+/// enumeration or by hashing, and added to h. A wrong term shows up in F − h, and cancels later.
+///
+/// # Guarantee
+/// A result counts as verified once Σĥ(S)² = 1 and h = F on 4·|h| + 256 fresh random points, or on
+/// all that the budget has left if those are 256 or more. No number of queries short of 2ⁿ can
+/// prove more than [`disagreement`](Self::disagreement).
+///
+/// # Cost
+/// About 5,000 queries for a tree of depth 5, almost whatever n. It is cheap when some derivative
+/// has few variables, and otherwise takes about as many queries as there are terms times variables.
+#[derive(Clone, Debug)]
+pub struct SparseSpectrum {
+    /// The terms found. Unless verified, they may be anything.
+    pub polynomial: Polynomial,
+    /// The number of fresh points on which it was verified, if it was.
+    pub verified_on: Option<usize>,
+    /// The queries asked, verification included.
+    pub queries: usize,
+    /// How many polynomials were put to that test.
+    tested: usize,
+}
+
+impl SparseSpectrum {
+    /// Asks at most `budget` queries, of which at least `checks` go to verifying the result.
+    ///
+    /// It gives up early on a function with over 2¹⁵ terms, such as any noisy one, and after a few
+    /// seconds of arithmetic on its own terms.
+    ///
+    /// # Errors
+    /// Those of the oracle, including a budget of its own that runs out.
+    pub fn recover(
+        oracle: &mut dyn MembershipOracle,
+        budget: usize,
+        checks: usize,
+        seed: Seed,
+    ) -> Result<Self> {
+        let _span = tracing::debug_span!("sparse spectrum", budget).entered();
+        let mut search = Peeling::new(oracle, usize::MAX, checks, seed);
+        let patience = match (budget / 4).clamp(PATIENCE[0], PATIENCE[1]) {
+            patience if 2 * patience > budget => budget,
+            // Where queries are plentiful, the test comes first.
+            _ if checks >= DENSITY_BINS => 0,
+            patience => patience,
+        };
+        let mut verified_on = unless_exhausted(search.run(patience))?;
+        if verified_on.is_none()
+            && patience < budget
+            && unless_exhausted(search.is_hopeless(budget))? == Some(false)
+        {
+            verified_on = unless_exhausted(search.run(budget))?;
+        }
+        Ok(search.result(verified_on))
+    }
+
+    /// The same for a function of so few variables that `budget` is sure to do. It gives up on
+    /// seeing more, which for most functions takes under 200 queries.
+    pub(super) fn recover_junta(
+        oracle: &mut dyn MembershipOracle,
+        budget: usize,
+        checks: usize,
+        seed: Seed,
+    ) -> Result<Self> {
+        // A junta takes up to three queries for each cell of its table, and four more to verify.
+        let mut search = Peeling::new(oracle, (budget / 7).max(1).ilog2() as usize, checks, seed);
+        let verified_on = unless_exhausted(search.run(budget))?;
+        Ok(search.result(verified_on))
+    }
+
+    /// A bound on Pr\[h(x) ≠ F(x)\] that fails with probability at most `risk`, counting every
+    /// polynomial that the search tested on the way.
+    pub fn disagreement(&self, risk: Risk) -> f64 {
+        let risk = risk.split(self.tested).split(self.tested + 1);
+        Rate { hits: 0, trials: self.verified_on.unwrap_or(0) }.upper_bound(risk)
+    }
+}
+
+/// The fresh points on which a polynomial must be right, after `spent` queries of a `budget`.
+pub(super) fn usual_checks(polynomial: &Polynomial, spent: usize, budget: usize) -> usize {
+    let spare = USUAL_COST.min(budget / 2).saturating_sub(spent);
+    spare.max(4 * polynomial.sparsity() + LEAST_CHECKS)
+}
+
+fn unless_exhausted<T>(step: Step<T>) -> Result<Option<T>> {
+    match step {
+        Ok(value) => Ok(Some(value)),
+        Err(Stop::Exhausted) => Ok(None),
+        Err(Stop::Failed(error)) => Err(error),
+    }
+}
+
+struct Peeling<'a> {
+    memo: Memo<'a>,
+    /// The polynomial h of the terms found so far.
+    found: Polynomial,
+    /// Random points, and F − h at each.
+    probes: Batch,
+    residuals: Vec<f64>,
+    /// The variables that are known to matter.
+    relevant: Bits,
+    checks: usize,
+    tested: usize,
+}
+
+impl<'a> Peeling<'a> {
+    fn new(
+        oracle: &'a mut dyn MembershipOracle,
+        most_variables: usize,
+        checks: usize,
+        seed: Seed,
+    ) -> Self {
+        let dim = oracle.dim();
+        Self {
+            memo: Memo::new(oracle, most_variables, seed),
+            found: Polynomial::default(),
+            probes: Batch::zeros(dim, 0),
+            residuals: Vec::new(),
+            relevant: Bits::zeros(dim),
+            checks,
+            tested: 0,
+        }
+    }
+
+    fn result(self, verified_on: Option<usize>) -> SparseSpectrum {
+        let Self { found, memo, tested, .. } = self;
+        SparseSpectrum { polynomial: found, verified_on, queries: memo.spent(), tested }
+    }
+
+    /// Goes on until h is verified on the returned number of points, or `budget` is spent in all.
+    fn run(&mut self, budget: usize) -> Step<usize> {
+        self.memo.allow(budget);
+        loop {
+            if let Some(witness) = self.residuals.iter().position(|&residual| residual != 0.0) {
+                self.peel(witness)?;
+            } else if let Some(checks) = self.verify()? {
+                return Ok(checks);
+            }
+        }
+    }
+
+    /// Whether the function has too many variables to enumerate, and too many terms to hash.
+    fn is_hopeless(&mut self, budget: usize) -> Step<bool> {
+        if self.memo.spent() > 0 && self.relevant.count_ones() + 3 <= budget.ilog2() as usize {
+            return Ok(false);
+        }
+        self.memo.allow(budget);
+        let bits = DENSITY_BINS.min(budget / 8).ilog2();
+        self.memo.afford(1 << bits)?;
+        let points = random_subspace(self.relevant.len(), bits, self.memo.next_seed());
+        let bins = TruthTable::new(self.memo.unremembered(&points)?)?.spectrum();
+        Ok(10 * bins.terms().count() > 9 * points.len())
+    }
+
+    /// Tries h on fresh points, in growing batches so that a wrong one costs little.
+    fn verify(&mut self) -> Step<Option<usize>> {
+        self.tested += 1;
+        let wanted =
+            self.checks.max(usual_checks(&self.found, self.memo.spent(), self.memo.budget()));
+        let needed = wanted.min(self.memo.budget() - self.memo.spent()).max(LEAST_CHECKS);
+        let mut passed = 0;
+        while passed < needed {
+            let count =
+                passed.clamp(16, BATCH_BITS / self.relevant.len().max(1)).min(needed - passed);
+            if !self.probe(count)? {
+                return Ok(None);
+            }
+            passed += count;
+        }
+        Ok((self.found.dot(&self.found) == 1.0).then_some(passed))
+    }
+
+    /// Draws `count` random points, and says whether h is right at all of them.
+    fn probe(&mut self, count: usize) -> Step<bool> {
+        let dim = self.relevant.len();
+        self.memo.afford(count)?;
+        let points = Batch::uniform(dim, count, &mut self.memo.next_seed().rng());
+        let labels = self.memo.unremembered(&points)?;
+        let values = labels.iter().zip(self.memo.values(&self.found, &points)?);
+        let residuals: Vec<f64> = values.map(|(bit, h)| hardcase_cube::sign(bit) - h).collect();
+
+        let room = KEPT_PROBES.saturating_sub(self.residuals.len()).max(16);
+        let kept = (0..count).filter(|&j| j < room || residuals[j] != 0.0).take(room + 256);
+        let kept = Bits::from_ones(count, kept);
+        self.probes = Batch::concat(dim, [&self.probes, &points.select(&kept)]);
+        self.residuals.extend(kept.ones().map(|j| residuals[j]));
+        Ok(residuals.iter().all(|&residual| residual == 0.0))
+    }
+
+    /// Adds terms to h, starting from a probe at which it is wrong.
+    fn peel(&mut self, witness: usize) -> Step<()> {
+        let residual = self.residuals[witness];
+        let other = |residuals: &[f64]| residuals.iter().position(|&r| r != residual);
+        if other(&self.residuals).is_none() {
+            self.probe(16)?;
+        }
+        let terms = match other(&self.residuals) {
+            None => Polynomial::constant(residual),
+            Some(other) => {
+                let Self { memo, found, probes, relevant, .. } = self;
+                let residual_at = |x: &Bits| {
+                    let x = std::slice::from_ref(x);
+                    Ok(memo.signs(x)?[0] - memo.values_at(found, x)?[0])
+                };
+                let ends = [witness, other].map(|j| probes.point(j));
+                let edge = find_edge(residual_at, ends, residual, relevant)?;
+                let isolated = edge.map(|edge| Derivative::isolate(memo, found, edge, relevant));
+                let Some((derivative, variables)) = isolated.transpose()?.flatten() else {
+                    // A noisy function need not repeat what it said at the probes.
+                    self.forget([witness, other]);
+                    return Ok(());
+                };
+                &bins::spectrum(memo, &derivative, &variables)?
+                    * &Polynomial::character([derivative.direction])
+            }
+        };
+        if terms.sparsity() > MAX_TERMS || self.found.sparsity() > MAX_TERMS {
+            return Err(Stop::Exhausted);
+        }
+        let values = self.memo.values(&terms, &self.probes)?;
+        self.residuals.iter_mut().zip(values).for_each(|(r, value)| *r -= value);
+        self.found = &self.found + &terms;
+        Ok(())
+    }
+
+    fn forget(&mut self, probes: [usize; 2]) {
+        let kept = !Bits::from_ones(self.residuals.len(), probes);
+        self.probes = self.probes.select(&kept);
+        self.residuals = kept.ones().map(|j| self.residuals[j]).collect();
+    }
+}

@@ -1,0 +1,4 @@
+//! Spectra from queries against exact ones.
+
+mod regression;
+mod spectra;
