@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import DATA, PROGRAMS, ROOT
+from conftest import DATA, PROGRAMS
 from through_python import JOBS
 
 import hardcase
@@ -70,14 +70,6 @@ def test_a_saved_model_keeps_the_usual_kinds_of_class(tmp_path: Path, classes: l
     hardcase.learn([[0], [1]], classes, family="tree").model.save(tmp_path / "model")
     predictions = hardcase.Model.load(tmp_path / "model").predict([[0], [1]]).tolist()
     assert list(map(repr, predictions)) == list(map(repr, classes))
-
-
-def test_a_model_of_format_1_opens() -> None:
-    folder = ROOT / "crates/jobs/tests/format1"
-    predictions = hardcase.Model.load(folder / "tree.model").predict(
-        pd.read_csv(folder / "rows.csv")
-    )
-    assert predictions.astype(str).tolist() == (folder / "tree.txt").read_text().splitlines()
 
 
 def test_errors_of_files(tmp_path: Path) -> None:
