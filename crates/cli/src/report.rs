@@ -37,6 +37,18 @@ impl Report {
         })
     }
 
+    /// The same for a result whose text is CSV. Its cells are safe for a terminal as they are, and
+    /// escaping their tabs and line breaks would change them.
+    pub(crate) fn of_csv(
+        result: &(impl Serialize + Display),
+        options: &Options,
+    ) -> anyhow::Result<Self> {
+        match options.json {
+            true => Self::in_one_form(result, options),
+            false => Ok(Self { text: result.to_string(), ..Self::new(Value::Null) }),
+        }
+    }
+
     /// Keeps the report out of `output`, if that is the pipe on standard output.
     pub(crate) fn beside(self, output: &Output) -> Self {
         Self { diverted: self.diverted || output.is_standard_output(), ..self }

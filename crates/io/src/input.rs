@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Cursor, Read, Take};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use encoding_rs::{Encoding, UTF_8};
 use flate2::read::MultiGzDecoder;
 
 use crate::{Error, Result};
@@ -20,6 +22,16 @@ const MAX_RATIO: u64 = 100;
 pub(crate) const NOT_TEXT: &str = "this is not UTF-8 text, nor UTF-16 with a byte-order mark";
 
 type Stream = Box<dyn Read + Send>;
+
+/// Bytes that can be read as an [`Input`] and still be kept.
+#[derive(Clone, Default)]
+pub(crate) struct Shared(pub(crate) Arc<Vec<u8>>);
+
+impl AsRef<[u8]> for Shared {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
 
 /// An open input. Gzip is recognised by its content, and unpacked as it is read.
 pub struct Input {
@@ -105,7 +117,12 @@ impl Input {
 
     /// [`peek`](Self::peek) as text, with anything invalid replaced.
     pub(crate) fn peek_text(&self) -> Cow<'_, str> {
-        encoding_rs::UTF_8.decode(self.peek()).0
+        UTF_8.decode(self.peek()).0
+    }
+
+    /// The encoding that a byte-order mark gives, else the `stated` one, else UTF-8.
+    pub(crate) fn encoding(&self, stated: Option<&'static Encoding>) -> &'static Encoding {
+        Encoding::for_bom(self.peek()).map(|(marked, _)| marked).or(stated).unwrap_or(UTF_8)
     }
 
     /// The whole content.
@@ -113,13 +130,22 @@ impl Input {
     /// # Errors
     /// If it cannot be read, or is larger than 512 MiB.
     pub fn into_bytes(self) -> Result<Vec<u8>> {
-        let Self { name, mut head, rest, .. } = self;
-        let room = (MAX_WHOLE + 1).saturating_sub(head.len()) as u64;
-        rest.take(room).read_to_end(&mut head).map_err(|cause| Error::io(&name, cause))?;
-        if head.len() > MAX_WHOLE {
-            return Err(Error::limit(name, "the file is larger than the limit of 512 MiB"));
-        }
-        Ok(head)
+        let too_large = Error::limit(&self.name, "the file is larger than the limit of 512 MiB");
+        let bytes = self.read_up_to(MAX_WHOLE as u64 + 1)?;
+        if bytes.len() > MAX_WHOLE { Err(too_large) } else { Ok(bytes) }
+    }
+
+    /// The first `limit` bytes of the content, or all of it if it is shorter.
+    pub(crate) fn read_up_to(self, limit: u64) -> Result<Vec<u8>> {
+        let name = self.name.clone();
+        let mut bytes = Vec::new();
+        let read = self.into_stream().take(limit).read_to_end(&mut bytes);
+        read.map(|_| bytes).map_err(|cause| Error::io(name, cause))
+    }
+
+    /// Another reading of `bytes`, which are not copied.
+    pub(crate) fn of_shared(name: &str, bytes: &Shared) -> Result<Self> {
+        Self::new(name.into(), Box::new(Cursor::new(bytes.clone())), Some(bytes.0.len() as u64))
     }
 
     /// The whole content as text.
@@ -128,7 +154,7 @@ impl Input {
     /// As for [`into_bytes`](Self::into_bytes), and unless it is UTF-8, or UTF-16 with a byte-order mark.
     pub fn into_text(self) -> Result<String> {
         let not_text = self.error(format_args!("{NOT_TEXT}; save it as plain text in UTF-8"));
-        match encoding_rs::UTF_8.decode(&self.into_bytes()?) {
+        match UTF_8.decode(&self.into_bytes()?) {
             (text, _, false) => Ok(text.into_owned()),
             _ => Err(not_text),
         }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hardcase_core::text::{counted, listed, printable};
+use hardcase_core::text::{counted, listed};
 use hardcase_core::{Control, Result};
 use hardcase_io::csv_cell;
 use hardcase_table::{ColumnSource, Frame, Reading};
@@ -18,7 +18,8 @@ pub struct Predict {
     pub probabilities: bool,
 }
 
-/// The answer for each row. It prints as one label a line or, with probabilities, as CSV.
+/// The answer for each row. It prints as CSV: a column of labels with no header, or the
+/// probabilities under the names of their classes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Predictions {
     /// How the table was read, and what in it was new to the model.
@@ -105,12 +106,11 @@ impl Serialize for Predictions {
 
 impl fmt::Display for Predictions {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let names: Vec<_> = self.classes.iter().map(|name| printable(name)).collect();
+        let names: Vec<_> = self.classes.iter().map(|name| csv_cell(name)).collect();
         let Some(probabilities) = &self.probabilities else {
             return self.indices.iter().try_for_each(|&class| writeln!(f, "{}", names[class]));
         };
-        let header: Vec<_> = names.iter().map(|name| csv_cell(name)).collect();
-        writeln!(f, "{}", header.join(","))?;
+        writeln!(f, "{}", names.join(","))?;
         for row in probabilities.chunks_exact(names.len()) {
             for (class, probability) in row.iter().enumerate() {
                 // This form is the shortest that is exact, and has an exponent if the number is tiny.

@@ -45,6 +45,6 @@ impl Args {
         if !options.json {
             remark(&predictions.input);
         }
-        Report::in_one_form(&predictions, options)
+        Report::of_csv(&predictions, options)
     }
 }

@@ -97,7 +97,7 @@ fn one_step_gives_the_model_of_two_on_any_threads() {
         predicted
             .lines()
             .enumerate()
-            .all(|(row, class)| row == 2 || class == CLASSES[class_of(row)])
+            .all(|(row, class)| row == 2 || class == hardcase_io::csv_cell(CLASSES[class_of(row)]))
     );
 }
 
@@ -240,4 +240,22 @@ fn options_that_contradict_each_other_are_refused() {
         &["fit", &table, "--estimate-noise", "--matrix", "pair:3:0.1", "-o", &out],
         "cannot be used with",
     );
+}
+
+#[test]
+fn what_predict_writes_is_read_back_whatever_the_classes_are_called() {
+    let scratch = Scratch::new();
+    let classes = ["\"red\nfox\"", "=owl", "\x1b[2Jelk", "snow hare"];
+    let row = |row: usize| format!("{},{}\n", row % 40, classes[row % 40 / 10]);
+    let table = scratch.file("t.csv", format!("x,label\n{}", String::from_iter((0..200).map(row))));
+    let model = scratch.path("model");
+    text(&["learn", &table, "--class", "tree", "-k", "2", "-o", &model]);
+
+    let written = ["\"red\nfox\"\n", "'=owl\n", "\\u{1b}[2Jelk\n", "snow hare\n"];
+    let labels = text(&["predict", &model, &table]);
+    assert_eq!(labels, written.map(|line| line.repeat(10)).concat().repeat(5));
+    let file = scratch.file("p.csv", text(&["predict", &model, &table, "--probabilities"]));
+    let found = json(&["noise", "estimate", &table, "--probabilities", &file]);
+    assert_eq!(found["classes"], json!(["\x1b[2Jelk", "=owl", "red\nfox", "snow hare"]));
+    assert_eq!(found["suspected"], 0);
 }

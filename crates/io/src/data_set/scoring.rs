@@ -9,7 +9,7 @@ use ndarray::Array2;
 use hardcase_table::{ColumnSource, Header, Labels, Problem, Request, Wanted};
 
 use super::manifest::Manifest;
-use crate::{Error, Input, Reading, Result, is_npy, read_npy};
+use crate::{Error, Input, Reading, Result, TableFile, TableOptions, is_npy, read_npy};
 
 /// What scoring needs of a data set.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,7 +100,11 @@ fn read_only_column(input: Input, label: Option<&str>) -> Result<(Labels, Readin
         Ok(vec![Wanted { position, as_text: true }])
     };
     let request = Request { expected: label.as_slice(), ..Request::new(&choose) };
-    let mut frame = input.read(&request)?;
+    // A column alone is as `predict` writes it: a class may have spaces in its name, or be `NA`.
+    let is_alone = label.is_none() && !input.peek().iter().any(|byte| b"\t;|".contains(byte));
+    let delimiter = is_alone.then_some(',');
+    let options = TableOptions { delimiter, missing: vec![String::new()], ..Default::default() };
+    let mut frame = TableFile { input, options }.read(&request)?;
     let labels = Labels::new(&frame.columns[0]).map_err(|error| frame.locate(0, error))?;
     frame.note_labels(0);
     Ok((labels, frame.reading))

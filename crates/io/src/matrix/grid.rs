@@ -8,7 +8,7 @@ use ndarray::{Array2, Axis};
 use super::names::{is_truth, same_classes};
 use super::nested;
 use super::options::{Headings, MatrixOptions};
-use crate::csv::without_formula_guard;
+use crate::csv::name_in_cell;
 use crate::table::blocks::{Block, Blocks};
 use crate::table::dialect::{Dialect, Row, usual_width};
 use crate::table::layout::uncommented;
@@ -132,7 +132,7 @@ impl Grid {
             self.notes.push(format!("skipped {} above the matrix", counted(skipped, "line")));
         }
         let first = usize::from(indexed);
-        let name = |cell: &str| word(without_formula_guard(cell));
+        let name = |cell: &str| name_in_cell(&word(cell));
         if let Some(header) = &header {
             let (corner, names) = header.split_at(header.len().saturating_sub(width - first));
             self.rows_are_true = rows_are_true(&corner.concat(), &rows[..rows.len() - body.len()]);

@@ -4,7 +4,7 @@ use hardcase_core::text::{counted, quoted};
 use hardcase_table::Reading;
 use ndarray::{Array2, s};
 
-use crate::csv::without_formula_guard;
+use crate::csv::name_in_cell;
 use crate::limits::check_size;
 use crate::table::blocks::Blocks;
 use crate::table::dialect::{Dialect, Row};
@@ -74,7 +74,7 @@ impl Probabilities {
         }
 
         let values = body.slice(s![.., first..]).to_owned();
-        let name = |cell: &String| word(without_formula_guard(cell));
+        let name = |cell: &String| name_in_cell(&word(cell));
         let names =
             has_header.then(|| top[top.len() - values.ncols()..].iter().map(name).collect());
         let titled = if has_header { "a header" } else { "no header" };

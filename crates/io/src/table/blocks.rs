@@ -4,7 +4,7 @@ use std::io::Read;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::{memchr_iter, memchr2, memchr2_iter, memrchr};
+use memchr::{memchr_iter, memchr2, memchr2_iter, memmem, memrchr};
 
 use crate::input::NOT_TEXT;
 use crate::{Error, Input, Result};
@@ -34,16 +34,19 @@ pub(crate) struct Blocks {
     stream: Box<dyn Read + Send>,
     carried: Vec<u8>,
     line: usize,
+    /// The encoding that is turned into UTF-8, unless the input is UTF-8 already.
+    decoded_from: Option<&'static Encoding>,
 }
 
 impl Blocks {
     /// Without an `encoding`, the text is UTF-8, or UTF-16 with a byte-order mark.
     pub(crate) fn new(input: Input, encoding: Option<&'static Encoding>) -> Self {
         let name = input.name().to_owned();
+        let decoded_from = Some(input.encoding(encoding)).filter(|&encoding| encoding != UTF_8);
         let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(encoding.filter(|&encoding| encoding != UTF_8)).bom_override(true);
+        decoder.encoding(decoded_from);
         let stream = decoder.utf8_passthru(true).strip_bom(true).build(input.into_stream());
-        Self { name, stream: Box::new(stream), carried: Vec::new(), line: 1 }
+        Self { name, stream: Box::new(stream), carried: Vec::new(), line: 1, decoded_from }
     }
 
     /// The first block, with enough lines below those to `skip` to tell the layout by, even if they
@@ -100,9 +103,16 @@ impl Iterator for Blocks {
         };
         let first_line = self.line;
         self.line += count_lines(&bytes);
+        // The decoder puts U+FFFD for any malformed bytes, which would make different words equal.
+        if let Some(encoding) = self.decoded_from
+            && let Some(at) = memmem::find(&bytes, "\u{fffd}".as_bytes())
+        {
+            let error = not_in_encoding(&self.name, encoding);
+            return Some(Err(error.at_line(first_line + count_lines(&bytes[..at]))));
+        }
         Some(String::from_utf8(bytes).map(|text| Block { text, first_line }).map_err(|invalid| {
             let valid = &invalid.as_bytes()[..invalid.utf8_error().valid_up_to()];
-            not_text(&self.name).at_line(first_line + count_lines(valid))
+            not_in_encoding(&self.name, UTF_8).at_line(first_line + count_lines(valid))
         }))
     }
 }
@@ -117,9 +127,13 @@ fn end_of_filled_lines(lines: &[u8]) -> usize {
     end + if lines[end..].starts_with(b"\r\n") { 2 } else { 1 }
 }
 
-pub(super) fn not_text(file: &str) -> Error {
+pub(super) fn not_in_encoding(file: &str, encoding: &'static Encoding) -> Error {
+    let cause = match encoding.name() {
+        "UTF-8" => NOT_TEXT.into(),
+        name => format!("this is not {name} text"),
+    };
     let effect = "names another encoding, such as windows-1252 (Excel's in the West) or utf-16le";
-    Error::new(file, NOT_TEXT).with_hint("encoding", effect)
+    Error::new(file, cause).with_hint("encoding", effect)
 }
 
 /// The last byte of each line end, of all three kinds.

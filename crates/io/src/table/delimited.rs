@@ -5,7 +5,7 @@ use hardcase_core::text::counted;
 use hardcase_table::{Frame, Reading, Request, Wanted};
 use rayon::prelude::*;
 
-use super::blocks::{Block, Blocks, count_lines, not_text};
+use super::blocks::{Block, Blocks, count_lines, not_in_encoding};
 use super::dialect::{Dialect, Row, later};
 use super::growing::{Growing, Words};
 use super::layout::Layout;
@@ -21,7 +21,7 @@ const MIN_BIT_STRING: usize = 4;
 
 /// A delimited table whose layout is known, and whose columns are chosen.
 pub(super) struct Delimited<'a> {
-    pub(super) file: String,
+    file: String,
     dialect: Dialect,
     pub(super) wanted: Vec<Wanted>,
     layout: Layout,
@@ -57,7 +57,7 @@ impl<'a> Delimited<'a> {
         let top = Block { text: text.into(), first_line };
         let (dialect, rows) = Dialect::detect(&top, options.separator()?);
         if rows.iter().flat_map(|row| &row.cells).any(|cell| cell.contains('\0')) {
-            return Err(not_text(&file));
+            return Err(not_in_encoding(&file, encoding_rs::UTF_8));
         }
         if rows.is_empty() {
             let mut records = Records::new(&top, dialect.separator);

@@ -1,25 +1,28 @@
 //! Rewrites the labels of a table, and leaves every other byte as it was.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use hardcase_core::text::quoted;
 use hardcase_table::value::number;
 use hardcase_table::{Column, Columns, Frame, Reading, Request, Table};
 
-use super::array;
+use super::TableFile;
+use super::blocks::{count_lines, not_in_encoding};
 use super::delimited::Delimited;
 use super::options::TableOptions;
 use super::records::unpadded;
-use crate::limits::out_of_memory;
+use crate::input::Shared;
 use crate::npy::Npy;
-use crate::{Error, Input, Output, Result, csv_cell, is_npy};
+use crate::{Error, Input, Output, Result, csv_cell, foreign, is_npy};
 
-/// A table, held as it was written, whose labels can be replaced.
-///
-/// Of a split folder it holds only `y.npy`. Text that was UTF-16 is written as UTF-8.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A table, held as it was written, whose labels can be replaced. Of a split folder it holds only
+/// `y.npy`.
 pub struct LabelEditor {
-    bytes: Vec<u8>,
+    bytes: Shared,
     /// Where each row's label is in `bytes`.
     spans: Vec<Range<usize>>,
     form: Form,
@@ -28,7 +31,7 @@ pub struct LabelEditor {
 }
 
 enum Form {
-    /// `bytes` are UTF-8, and are written in this encoding.
+    /// `bytes` are UTF-8, and give back the file when they are put in this encoding.
     Text(&'static Encoding),
     Array(Npy),
 }
@@ -37,17 +40,39 @@ impl LabelEditor {
     /// Reads a table, and of its columns only the labels, which `columns` chooses.
     ///
     /// # Errors
-    /// If the table cannot be read, or the labels are not found or look wrong, as in [`Table::read_labels`].
+    /// As for [`Table::read_labels`], and if the text could not be written back byte for byte.
     pub fn read(input: Input, options: &TableOptions, columns: &Columns) -> Result<Self> {
         if let Some(path) = &input.labels {
             return Self::read(Input::open(path)?, options, columns);
         }
-        let mut held =
-            Held { input: Some(input), options, bytes: Vec::new(), spans: Vec::new(), form: None };
-        let Frame { mut columns, reading, .. } = Table::read_labels(&mut held, columns, &[])?;
-        let labels = columns.swap_remove(0);
-        let Held { bytes, spans, form, .. } = held;
-        Ok(Self { bytes, spans, form: form.expect("the table was read"), labels, reading })
+        let file = input.name().to_owned();
+        let mut options = options.clone();
+        let (bytes, encoding) = if is_npy(&input) {
+            (input.read_up_to(u64::MAX)?, None)
+        } else {
+            foreign::refuse(&input)?;
+            let encoding = input.encoding(options.decoder()?);
+            options.encoding = None;
+            (as_utf8(&file, input.read_up_to(u64::MAX)?, encoding)?, Some(encoding))
+        };
+        let bytes = Shared(bytes.into());
+        let open = || Input::of_shared(&file, &bytes);
+
+        let (frame, spans, form) = if let Some(encoding) = encoding {
+            let start =
+                if bytes.0.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+            let mut spans = Vec::new();
+            let source =
+                Spanned { file: TableFile { input: open()?, options }, start, spans: &mut spans };
+            (Table::read_labels(source, columns, &[])?, spans, Form::Text(encoding))
+        } else {
+            let frame = Table::read_labels(TableFile { input: open()?, options }, columns, &[])?;
+            let npy = Npy::open(open()?)?;
+            let spans = npy.spans(frame.positions[0], bytes.0.len());
+            (frame, spans, Form::Array(npy))
+        };
+        let Frame { mut columns, reading, .. } = frame;
+        Ok(Self { bytes, spans, form, labels: columns.swap_remove(0), reading })
     }
 
     /// The labels as they are now.
@@ -77,7 +102,8 @@ impl LabelEditor {
         let mut spellings = vec![None; classes.len()];
         for (span, class) in self.spans.iter().zip(&old) {
             if let Some(class) = class {
-                spellings[*class as usize].get_or_insert_with(|| self.bytes[span.clone()].to_vec());
+                spellings[*class as usize]
+                    .get_or_insert_with(|| self.bytes.0[span.clone()].to_vec());
             }
         }
         let spell =
@@ -88,19 +114,19 @@ impl LabelEditor {
         output.write(|file| {
             let mut put = |bytes: &[u8]| match self.form {
                 Form::Text(encoding) if encoding != UTF_8 => {
-                    file.write_all(&encoding.encode(&String::from_utf8_lossy(bytes)).0)
+                    file.write_all(&encoded(&String::from_utf8_lossy(bytes), encoding))
                 }
                 _ => file.write_all(bytes),
             };
             let mut copied = 0;
             for ((span, old), new) in self.spans.iter().zip(&old).zip(new.iter()) {
                 if new < classes.len() && *old != Some(new as u32) {
-                    put(&self.bytes[copied..span.start])?;
+                    put(&self.bytes.0[copied..span.start])?;
                     put(&spellings[new])?;
                     copied = span.end;
                 }
             }
-            put(&self.bytes[copied..])
+            put(&self.bytes.0[copied..])
         })
     }
 
@@ -117,57 +143,63 @@ impl LabelEditor {
     }
 }
 
-/// A source that keeps the bytes which it reads, and the places of the one column that is chosen.
-struct Held<'a> {
-    input: Option<Input>,
-    options: &'a TableOptions,
-    bytes: Vec<u8>,
-    spans: Vec<Range<usize>>,
-    form: Option<Form>,
+/// The text of `file` in UTF-8, with its byte-order mark if it has one.
+///
+/// Some encodings spell a character in two ways, or can be read but not written. A text that would
+/// come back changed is refused.
+fn as_utf8(file: &str, bytes: Vec<u8>, encoding: &'static Encoding) -> Result<Vec<u8>> {
+    if encoding == UTF_8 {
+        return Ok(bytes);
+    }
+    let (text, is_malformed) = encoding.decode_without_bom_handling(&bytes);
+    let line_of = |at: usize| 1 + count_lines(&text.as_bytes()[..at]);
+    if is_malformed {
+        return Err(
+            not_in_encoding(file, encoding).at_line(line_of(text.find('\u{fffd}').unwrap_or(0)))
+        );
+    }
+    let again = encoded(&text, encoding);
+    if *again != *bytes {
+        let same = again.iter().zip(&bytes).take_while(|(a, b)| a == b).count();
+        let cause = format!(
+            "a character here would not be written back as it is in {}; save the table as UTF-8",
+            encoding.name()
+        );
+        return Err(Error::new(file, cause).at_line(1 + count_lines(&bytes[..same])));
+    }
+    Ok(text.into_owned().into_bytes())
 }
 
-impl hardcase_table::ColumnSource for &mut Held<'_> {
-    fn read(self, request: &Request) -> hardcase_core::Result<Frame> {
-        let input = self.input.take().expect("a source is read once");
-        Ok(if is_npy(&input) {
-            self.read_array(input, request)
-        } else {
-            self.read_text(input, request)
-        }?)
+/// The library writes every encoding but UTF-16.
+fn encoded<'a>(text: &'a str, encoding: &'static Encoding) -> Cow<'a, [u8]> {
+    match encoding {
+        _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => encoding.encode(text).0,
     }
 }
 
-impl Held<'_> {
-    fn read_array(&mut self, input: Input, request: &Request) -> Result<Frame> {
-        let name = input.name().to_owned();
-        self.bytes = input.into_bytes()?;
-        let copy = || Input::from_bytes(&name, &self.bytes[..]);
-        let frame = array::read(copy()?, self.options, request)?;
-        let npy = Npy::open(copy()?)?;
-        self.spans = npy.spans(frame.positions[0], self.bytes.len());
-        self.form = Some(Form::Array(npy));
-        Ok(frame)
-    }
+/// A text table that, as it is read, records where the cells of the one chosen column are.
+struct Spanned<'a> {
+    file: TableFile,
+    /// The offset of the next block in the text.
+    start: usize,
+    spans: &'a mut Vec<Range<usize>>,
+}
 
-    fn read_text(&mut self, input: Input, request: &Request) -> Result<Frame> {
-        // Spreadsheets need the byte-order mark to recognise Unicode.
-        let is_marked = Encoding::for_bom(input.peek()).is_some();
-        self.bytes.extend(if is_marked { "\u{feff}" } else { "" }.bytes());
-        let stated = self.options.decoder()?.filter(|_| !is_marked);
-        self.form = Some(Form::Text(stated.map_or(UTF_8, Encoding::output_encoding)));
-
-        let (text, blocks) = Delimited::open(input, self.options, request)?;
-        let kept = blocks.map(|block| {
+impl hardcase_table::ColumnSource for Spanned<'_> {
+    fn read(mut self, request: &Request) -> hardcase_core::Result<Frame> {
+        let (text, blocks) = Delimited::open(self.file.input, &self.file.options, request)?;
+        let recorded = blocks.map(|block| {
             let block = block?;
             text.for_each_row(&block, |_, fields| {
                 let label = unpadded(fields[text.wanted[0].position]);
-                let start = self.bytes.len() + (label.as_ptr().addr() - block.text.as_ptr().addr());
+                let start = self.start + (label.as_ptr().addr() - block.text.as_ptr().addr());
                 self.spans.push(start..start + label.len());
             })?;
-            self.bytes.try_reserve(block.text.len()).map_err(|_| out_of_memory(&text.file))?;
-            self.bytes.extend(block.text.as_bytes());
+            self.start += block.text.len();
             Ok(block)
         });
-        text.read(kept)
+        Ok(text.read(recorded)?)
     }
 }

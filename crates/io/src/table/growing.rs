@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::options::{TableOptions, is_usual_gap};
+use crate::csv::name_in_cell;
 
 /// The top half of a cell that stands for a word: a NaN that no arithmetic produces.
 const WORD_TAG: u64 = 0x7ffc_0000;
@@ -164,11 +165,12 @@ fn categories(
     options: &TableOptions,
     as_text: bool,
 ) -> Result<Column, Problem> {
+    let spell = |word| if as_text { name_in_cell(word) } else { word.into() };
     let mut spellings = Vec::new();
     let renumber = |&cell: &f64| match words.get(cell) {
         Some(word) if options.is_missing(word) => u32::MAX,
         word => {
-            spellings.push(word.map_or_else(|| cell.to_string(), String::from));
+            spellings.push(word.map_or_else(|| cell.to_string(), spell));
             spellings.len() as u32 - 1
         }
     };

@@ -46,6 +46,34 @@ fn only_the_changed_labels_differ_afterwards() {
 }
 
 #[test]
+fn text_comes_back_byte_for_byte_or_is_refused() {
+    let flipped = |encoding: &str, cell: &[u8]| {
+        let text =
+            |labels: [&[u8]; 2]| [b"name,y\nn,", labels[0], b"\n", cell, b",", labels[1]].concat();
+        let options = TableOptions { encoding: Some(encoding.into()), ..TableOptions::default() };
+        let table = LabelEditor::read(input(text([b"a", b"b"])), &options, &labelled_by(None))?;
+        assert_eq!(rewritten(&table, &Column::new("", ["b", "a"]))?, text([b"b", b"a"]));
+        Result::<()>::Ok(())
+    };
+    flipped("windows-1252", b"a\x81\xe9").unwrap();
+    flipped("shift_jis", b"\x95\x5c").unwrap();
+    // JIS X 0212 and HKSCS are read but not written, and Shift JIS has this kanji twice.
+    let changed = "line 3: a character here would not be written back";
+    assert_refused(flipped("euc-jp", b"caf\x8f\xab\xb1"), changed);
+    assert_refused(flipped("big5-hkscs", b"\x9d\xef"), changed);
+    assert_refused(flipped("shift_jis", b"\xee\xe0"), changed);
+    assert_refused(flipped("shift_jis", b"ab\x81 c"), "line 3: this is not Shift_JIS text");
+    assert_refused(flipped("windows-1253", b"a\xaa"), "line 3: this is not windows-1253 text");
+
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(unit));
+        let table = read(utf16("\u{feff}x,y\r\né,a\r\n😀,b"), "y").unwrap();
+        let written = rewritten(&table, &Column::new("", ["夏", "a"])).unwrap();
+        assert_eq!(written, utf16("\u{feff}x,y\r\né,夏\r\n😀,a"));
+    }
+}
+
+#[test]
 fn an_array_keeps_its_type_and_order() {
     for fortran in [false, true] {
         let mut bytes = Vec::new();
@@ -66,7 +94,7 @@ proptest! {
     #[test]
     fn unchanged_labels_give_back_any_table(bytes in mutated(b"a,\"b\",y\n1,x,0\n2,\"x,\",1\n3,z,0\n".into())) {
         if let Ok(table) = read(&bytes, "last") {
-            prop_assert!(rewritten(&table, table.labels()).unwrap().starts_with(&bytes));
+            prop_assert_eq!(rewritten(&table, table.labels()).unwrap(), bytes);
         }
     }
 }

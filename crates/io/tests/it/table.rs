@@ -295,6 +295,11 @@ fn each_inferred_part_can_be_stated() {
     let encoded = |name: &str| TableOptions { encoding: Some(name.into()), ..Default::default() };
     assert_eq!(read_with(western, encoded("latin-1")).unwrap()[1], "hiver été");
     assert_refused(read_with(western, encoded("utf-8")), "not UTF-8");
+    // Replacing the malformed bytes would make one town of these two.
+    let towns = b"town,y\nOslo,0\nB\xe4r ,1\nB\xf6r ,0\n";
+    assert_refused(read_with(towns, encoded("euc-kr")), "line 3: this is not EUC-KR text");
+    let half_a_pair = [utf16("x,y\n1,", u16::to_le_bytes), vec![0, 0xd8, b'\n', 0]].concat();
+    assert_refused(read_with(half_a_pair, Default::default()), "line 2: this is not UTF-16LE");
     assert_refused(read_with(western, encoded("klingon")), "the encoding must be");
 }
 
@@ -409,6 +414,19 @@ proptest! {
         let labels = hardcase_table::Labels::new(&frame.columns[0]).unwrap();
         let read: Vec<_> = labels.indices().iter().map(|&class| &labels.classes()[class]).collect();
         prop_assert_eq!(read, words.iter().collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_written_class_is_read_back_and_commands_nothing(
+        name in r#"['=+@-]{0,2}(\\u\{1b\}|\\u\{5c\}|\r\n|[a-c,;|"\\ \t\n\r\x1b\u{202e}é]){1,6}z"#
+            .prop_filter("padding is not kept", |name: &String| name.trim() == name),
+    ) {
+        let cell = hardcase_io::csv_cell(&name);
+        let unquoted = cell.strip_prefix('"').unwrap_or(&cell);
+        prop_assert!(!unquoted.starts_with(['=', '+', '-', '@', '\t', '\r']));
+        prop_assert!(!cell.replace("\r\n", "").contains(['\r', '\x1b', '\u{202e}']), "{}", cell);
+        let frame = Table::read_labels(input(format!("x,y\n1,{cell}\n")), &labelled_by(None), &[]);
+        prop_assert_eq!(spelled(&frame.unwrap().columns[0]), name);
     }
 
     #[test]
