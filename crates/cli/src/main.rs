@@ -44,7 +44,7 @@ fn main() -> ExitCode {
 fn run(Cli { command, options }: Cli) -> Result<()> {
     signals::listen()?;
     if let Some(threads) = options.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     }
     if options.verbose {
         tracing_subscriber::fmt()

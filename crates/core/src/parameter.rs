@@ -1,6 +1,6 @@
 //! Checked probabilities, accuracies and confidence parameters.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
@@ -35,8 +35,18 @@ impl Probability {
 macro_rules! open_unit_interval {
     ($(#[$doc:meta])* $type:ident, $name:literal) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(try_from = "f64")]
         pub struct $type(f64);
+
+        impl TryFrom<f64> for $type {
+            type Error = Error;
+
+            fn try_from(value: f64) -> Result<Self> {
+                Self::new(value)
+            }
+        }
 
         impl $type {
             /// Checks a number.

@@ -8,7 +8,8 @@ use rand_pcg::Pcg64;
 /// Give each work item [`child`](Self::child)`(index)`, and results do not depend on which thread
 /// runs it. The mixing is statistical, not cryptographic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Seed(u128);
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Seed(#[cfg_attr(feature = "schema", schemars(with = "String"))] u128);
 
 impl Seed {
     /// The seed with this value.
@@ -55,6 +56,40 @@ impl std::str::FromStr for Seed {
 impl serde::Serialize for Seed {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
+    }
+}
+
+/// From its digits, or from a whole number.
+impl<'de> serde::Deserialize<'de> for Seed {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(SeedVisitor)
+    }
+}
+
+struct SeedVisitor;
+
+impl serde::de::Visitor<'_> for SeedVisitor {
+    type Value = Seed;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a whole number from 0 to 2¹²⁸ − 1")
+    }
+
+    fn visit_i64<E: serde::de::Error>(self, value: i64) -> Result<Seed, E> {
+        let negative = |_| E::invalid_value(serde::de::Unexpected::Signed(value), &self);
+        value.try_into().map(Seed).map_err(negative)
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Seed, E> {
+        Ok(Seed(value.into()))
+    }
+
+    fn visit_u128<E>(self, value: u128) -> Result<Seed, E> {
+        Ok(Seed(value))
+    }
+
+    fn visit_str<E: serde::de::Error>(self, digits: &str) -> Result<Seed, E> {
+        digits.parse().map_err(|_| E::invalid_value(serde::de::Unexpected::Str(digits), &self))
     }
 }
 

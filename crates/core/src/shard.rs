@@ -10,6 +10,7 @@ use crate::{Error, Result};
 
 /// One of several equal parts of a search or a data set, written `I/N` and counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(into = "String", try_from = "String")]
 pub struct Shard {
     index: usize,

@@ -11,6 +11,7 @@ use crate::{AnyBases, Bases, HiddenDirection, Instance, LabelledPoints, Result};
 
 /// How a data set is labelled. With one seed, all but the null share their points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Variant {
     /// Through the instance's matrix.

@@ -19,6 +19,7 @@ const SEARCHED: usize = 2_000_000_000;
 
 /// Multiples of a spacing, near which the points lie along the hidden direction.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Lattice {
     /// The distance δ between two of them.
     pub spacing: f64,
@@ -28,6 +29,7 @@ pub struct Lattice {
 
 /// What the primal attack should need in one dimension. It is a heuristic, and no bound in either direction.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LatticeEstimate {
     /// What is attacked.
     #[serde(flatten)]

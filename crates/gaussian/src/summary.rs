@@ -14,6 +14,7 @@ use crate::{
 
 /// What is known about an [`Instance`]. Nothing in it depends on a direction or a seed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Summary {
     /// The noise matrix H, with the true class in rows.
     pub matrix: NoiseMatrix,
@@ -78,6 +79,7 @@ pub struct Summary {
 
 /// What is known about an [`Unlabelled`] distribution. The fields mean what those of [`Summary`] do.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[allow(missing_docs, reason = "`Summary` explains them")]
 pub struct UnlabelledSummary {
     pub bases: Construction,

@@ -11,6 +11,7 @@ const DECADES: i32 = 16;
 
 /// A statistical-query lower bound says: many queries, or a fine tolerance. This is all of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TradeOff {
     /// The bound at tolerances 0.1, 0.03, 0.01, …, while it exceeds one query, and at the one asked for.
@@ -21,6 +22,7 @@ pub struct TradeOff {
 
 /// The lower bound at one tolerance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CurvePoint {
     /// The tolerance τ.
     pub tolerance: f64,

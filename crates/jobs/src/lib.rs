@@ -11,6 +11,7 @@ mod inapplicable;
 pub mod learn;
 mod model;
 pub mod noise;
+pub mod options;
 pub mod predict;
 pub mod reductions;
 pub mod refute;

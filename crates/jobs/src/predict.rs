@@ -6,13 +6,15 @@ use hardcase_core::text::{counted, listed};
 use hardcase_core::{Control, Result};
 use hardcase_io::csv_cell;
 use hardcase_table::{ColumnSource, Frame, Reading};
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Model;
 use crate::model::Answers;
 
 /// Labels every row of a table, including rows with gaps and with values that are new to the model.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Predict {
     /// Whether to give the probability of each class too.
     pub probabilities: bool,
@@ -21,6 +23,8 @@ pub struct Predict {
 /// The answer for each row. It prints as CSV: a column of labels with no header, or the
 /// probabilities under the names of their classes.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "Labelled"))]
 pub struct Predictions {
     /// How the table was read, and what in it was new to the model.
     pub input: Reading,
@@ -90,17 +94,32 @@ impl Predictions {
     }
 }
 
+/// A label for each row.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Labelled<'a> {
+    /// How the table was read, and what in it was new to the model.
+    input: &'a Reading,
+    /// The name of each row's class.
+    predictions: Vec<&'a str>,
+    /// The model's classes, if there are probabilities.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    classes: Option<&'a [String]>,
+    /// If they were asked for: for each row, the probability of each of `classes`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probabilities: Option<Vec<&'a [f64]>>,
+}
+
 impl Serialize for Predictions {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("input", &self.input)?;
-        map.serialize_entry("predictions", &self.labels())?;
-        if let Some(probabilities) = &self.probabilities {
-            map.serialize_entry("classes", &self.classes)?;
-            let rows: Vec<_> = probabilities.chunks_exact(self.classes.len()).collect();
-            map.serialize_entry("probabilities", &rows)?;
+        let all = self.probabilities.as_ref();
+        Labelled {
+            input: &self.input,
+            predictions: self.labels(),
+            classes: all.map(|_| &self.classes[..]),
+            probabilities: all.map(|all| all.chunks_exact(self.classes.len()).collect()),
         }
-        map.end()
+        .serialize(serializer)
     }
 }
 

@@ -18,6 +18,8 @@ pub struct Score;
 
 /// How some predictions did.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Scored {
     /// The number of test rows.
     pub rows: usize,

@@ -7,8 +7,10 @@ use hardcase_cube::{Class, Family};
 use hardcase_search::{CodedColumn, CodedTable, Search};
 use hardcase_table::{Coded, Coding, Table};
 
-/// How long a search for trees may take, unless it is told otherwise.
-pub(crate) const TREE_TIME_LIMIT: Duration = Duration::from_secs(60);
+/// The default time limit. Only a search for trees can stop early.
+pub(crate) fn usual_time_limit(family: Family) -> Option<Duration> {
+    (family == Family::Tree).then_some(Duration::from_secs(60))
+}
 
 /// The columns of a junta and the depth of a tree, unless they are given.
 pub(crate) const DEFAULT_SIZE: usize = 3;

@@ -42,6 +42,7 @@ impl From<MatrixError> for hardcase_core::Error {
 /// # Ok::<(), hardcase_noise::MatrixError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "Vec<Vec<f64>>", into = "Vec<Vec<f64>>")]
 pub struct NoiseMatrix(Array2<f64>);
 

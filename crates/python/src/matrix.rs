@@ -7,7 +7,7 @@ use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
 use crate::errors::exception;
-use crate::options::Options;
+use crate::options::{Options, required};
 
 /// The matrix that the keywords of `_matrices.py` describe, if there is one.
 pub(crate) fn matrix(options: &Options) -> PyResult<Option<LabelledMatrix>> {
@@ -18,7 +18,7 @@ pub(crate) fn matrix(options: &Options) -> PyResult<Option<LabelledMatrix>> {
         entries: options.choice("entries", &kinds)?,
         ..MatrixOptions::default()
     };
-    let read = if let Some(numbers) = options.get::<PyReadonlyArray2<f64>>("matrix")? {
+    let read = if let Some(numbers) = options.get::<PyReadonlyArray2<f64>>("matrix_entries")? {
         let headings = Headings {
             rows: options.get("matrix_rows")?,
             columns: options.get("matrix_columns")?,
@@ -34,5 +34,5 @@ pub(crate) fn matrix(options: &Options) -> PyResult<Option<LabelledMatrix>> {
 }
 
 pub(crate) fn required_matrix(options: &Options) -> PyResult<LabelledMatrix> {
-    matrix(options)?.ok_or_else(|| pyo3::exceptions::PyTypeError::new_err("matrix is required"))
+    matrix(options)?.ok_or_else(|| required("matrix"))
 }

@@ -1,45 +1,60 @@
 //! A job's keywords. One that is absent or `None` leaves the job's default in place.
 
-use std::fmt::Display;
-use std::str::FromStr;
-use std::time::Duration;
-
-use hardcase_jobs::{Seed, Shard};
 use pyo3::conversion::FromPyObjectOwned;
-use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyException, PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
-use serde::de::{DeserializeOwned, IntoDeserializer, value};
+use pyo3::types::PyDict;
+use pythonize::{depythonize, pythonize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::errors::exception;
 use crate::runner::Runner;
-
-/// As many as the command line allows.
-const MAX_THREADS: usize = 1024;
 
 #[derive(FromPyObject)]
 pub(crate) struct Options<'py>(Bound<'py, PyDict>);
 
 impl<'py> Options<'py> {
-    /// The value of a keyword. An exception names it.
-    pub(crate) fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
-        let Some(value) = self.0.get_item(name)?.filter(|value| !value.is_none()) else {
-            return Ok(None);
-        };
-        let py = value.py();
-        value.extract().map(Some).map_err(Into::into).map_err(|cause: PyErr| {
-            if cause.is_instance_of::<PyOverflowError>(py) {
-                PyValueError::new_err(format!("{name} cannot be negative or so large: {value}"))
-            } else if cause.is_instance_of::<PyTypeError>(py) {
-                PyTypeError::new_err(format!("{name}: {}", cause.value(py)))
-            } else {
-                cause
+    /// The job `default`, with each field replaced by the keyword of its name. The fields that serde
+    /// skips are left for the caller to set.
+    pub(crate) fn onto<J: Serialize + DeserializeOwned>(&self, default: &J) -> PyResult<J> {
+        let fields = || PyResult::Ok(pythonize(self.0.py(), default)?.cast_into::<PyDict>()?);
+        let all = fields()?;
+        let mut given = Vec::new();
+        for name in all.keys() {
+            if let Some(value) = self.value(&name)? {
+                all.set_item(&name, &value)?;
+                given.push((name, value));
             }
+        }
+        depythonize(&all).or_else(|cause| {
+            // Serde does not say which field it was reading, so each is tried alone.
+            for (name, value) in given {
+                let alone = fields()?;
+                alone.set_item(&name, &value)?;
+                depythonize::<J>(&alone)
+                    .map_err(|cause| blame(&name.to_string(), &value, cause))?;
+            }
+            Err(cause.into())
         })
     }
 
+    /// A keyword that is no field of a job, as serde reads it.
+    pub(crate) fn read<T: DeserializeOwned>(&self, name: &str) -> PyResult<Option<T>> {
+        let read = |value| depythonize(&value).map_err(|cause| blame(name, &value, cause));
+        self.value(name)?.map(read).transpose()
+    }
+
+    /// A keyword that only Python has a type for, such as an array, a path or a function.
+    pub(crate) fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
+        let get = |value: Bound<'py, PyAny>| {
+            value.extract::<T>().map_err(|cause| blame(name, &value, cause))
+        };
+        self.value(name)?.map(get).transpose()
+    }
+
     pub(crate) fn required<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<T> {
-        self.get(name)?.ok_or_else(|| PyTypeError::new_err(format!("{name} is required")))
+        self.get(name)?.ok_or_else(|| required(name))
     }
 
     /// A keyword whose default is false or empty.
@@ -50,69 +65,47 @@ impl<'py> Options<'py> {
         Ok(self.get(name)?.unwrap_or_default())
     }
 
-    /// A word that `T` parses.
-    pub(crate) fn parsed<T: FromStr<Err: Display>>(&self, name: &str) -> PyResult<Option<T>> {
-        self.word(name, str::parse)
-    }
-
-    /// A word that `T` has in JSON.
-    pub(crate) fn variant<T: DeserializeOwned>(&self, name: &str) -> PyResult<Option<T>> {
-        self.word(name, |word| -> Result<T, value::Error> {
-            T::deserialize(word.into_deserializer())
-        })
-    }
-
     /// One of a few words.
     pub(crate) fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> PyResult<Option<T>> {
-        self.word(name, |word| {
+        let choose = |word: String| {
             let found = choices.iter().find(|(known, _)| *known == word);
-            let known = || Vec::from_iter(choices.iter().map(|choice| choice.0)).join(" or ");
-            found
-                .map(|choice| choice.1)
-                .ok_or_else(|| format!("expected {}, not {word:?}", known()))
-        })
-    }
-
-    fn word<T, E: Display>(
-        &self,
-        name: &str,
-        parse: impl Fn(&str) -> Result<T, E>,
-    ) -> PyResult<Option<T>> {
-        let parsed = self.get::<String>(name)?.map(|word| parse(&word)).transpose();
-        parsed.map_err(|cause| PyValueError::new_err(format!("{name}: {cause}")))
-    }
-
-    pub(crate) fn seed(&self, name: &str) -> PyResult<Option<Seed>> {
-        Ok(self.get(name)?.map(Seed::new))
-    }
-
-    /// `(index, count)`, or `"index/count"` as a result spells it.
-    pub(crate) fn shard(&self) -> PyResult<Option<Shard>> {
-        if self.0.get_item("shard")?.is_some_and(|value| value.is_instance_of::<PyString>()) {
-            return self.parsed("shard");
-        }
-        let shard = self.get("shard")?.map(|[index, count]: [usize; 2]| Shard::new(index, count));
-        shard.transpose().map_err(exception)
-    }
-
-    /// Seconds, or infinity for no limit.
-    pub(crate) fn time_limit(&self) -> PyResult<Option<Duration>> {
-        let time = |seconds: f64| match seconds > 0.0 {
-            true => Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)),
-            false => {
-                Err(PyValueError::new_err(format!("time_limit must be positive, not {seconds}")))
-            }
+            found.map(|choice| choice.1).ok_or_else(|| {
+                let known = Vec::from_iter(choices.iter().map(|choice| choice.0)).join(" or ");
+                PyValueError::new_err(format!("{name}: expected {known}, not {word:?}"))
+            })
         };
-        self.get("time_limit")?.map(time).transpose()
+        self.get(name)?.map(choose).transpose()
     }
 
     /// What `threads` and `progress` ask for.
     pub(crate) fn runner(&self) -> PyResult<Runner<'py>> {
-        let threads = self.get("threads")?;
-        if let Some(count) = threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
-            let cause = format!("threads must be from 1 to {MAX_THREADS}, not {count}");
-            return Err(PyValueError::new_err(cause));
-        }
-        Ok(Runner { py: self.0.py(), threads, progress: self.get("progress")? })
+        let threads = self.get("threads")?.map(hardcase_jobs::options::threads).transpose();
+        let (threads, progress) = (threads.map_err(exception)?, self.get("progress")?);
+        Ok(Runner { py: self.0.py(), threads, progress })
+    }
+
+    fn value(&self, name: impl IntoPyObject<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        Ok(self.0.get_item(name)?.filter(|value| !value.is_none()))
+    }
+}
+
+pub(crate) fn required(name: &str) -> PyErr {
+    PyTypeError::new_err(format!("{name} is required"))
+}
+
+/// The exception for a keyword that cannot be read, which names the keyword.
+fn blame(name: &str, value: &Bound<PyAny>, cause: impl Into<PyErr>) -> PyErr {
+    let (py, cause) = (value.py(), cause.into());
+    let message = cause.value(py).to_string();
+    // pythonize raises serde's own errors as bare exceptions.
+    let is_serde_s = cause.get_type(py).is(py.get_type::<PyException>());
+    if cause.is_instance_of::<PyOverflowError>(py) {
+        PyValueError::new_err(format!("{name} cannot be negative or so large: {value}"))
+    } else if cause.is_instance_of::<PyTypeError>(py) || message.starts_with("invalid type") {
+        PyTypeError::new_err(format!("{name}: {message}"))
+    } else if is_serde_s {
+        PyValueError::new_err(format!("{name}: {message}"))
+    } else {
+        cause
     }
 }

@@ -90,13 +90,14 @@ def test_errors_of_files(tmp_path: Path) -> None:
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"family": "forest"}, ValueError, "parity, junta and tree"),
+        ({"family": "forest"}, ValueError, "family: .*`parity`, `junta`, `tree`"),
         ({"family": None}, TypeError, "family is required"),
         ({"k": -1}, ValueError, "k cannot be negative"),
         ({"k": 2.5}, TypeError, "k: 'float'"),
         ({"level": 2}, ValueError, "above 0 and below 1"),
-        ({"objective": "gini"}, ValueError, "objective: .*errors"),
+        ({"objective": "luck"}, ValueError, "objective: .*errors"),
         ({"seed": -1}, ValueError, "seed"),
+        ({"seed": 0.5}, TypeError, "seed"),
         ({"shard": (3, 3)}, ValueError, "count from 0"),
         ({"threads": 0}, ValueError, "threads"),
         ({"time_limit": float("nan")}, ValueError, "time_limit"),
@@ -106,6 +107,12 @@ def test_errors_of_files(tmp_path: Path) -> None:
 def test_bad_options(genotypes: pd.DataFrame, options: Any, error: Any, message: str) -> None:
     with pytest.raises(error, match=message):
         hardcase.refute(genotypes, **{"family": "junta"} | options)
+
+
+def test_numpy_s_scalars_are_options(genotypes: pd.DataFrame) -> None:
+    options: Any = {"family": np.str_("junta"), "k": np.int8(1), "level": np.float32(0.5)}
+    found = hardcase.refute(genotypes, **options, seed=np.uint64(7))  # type: ignore[arg-type]
+    assert (found.k, found.level) == (1, 0.5)
 
 
 def test_options_that_do_not_apply(genotypes: pd.DataFrame) -> None:

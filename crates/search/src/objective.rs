@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 /// What makes one concept better than another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Objective {
     /// The fewest errors, when each cell predicts its commonest class.

@@ -9,6 +9,7 @@ use serde::Serialize;
 ///
 /// It prints as `Read FILE: SUMMARY`, then one indented line for each note, safe for a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Reading {
     file: String,
     summary: String,

@@ -70,10 +70,10 @@ where
 
 impl Args {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
-        let Self { preset: name, labels, lift, dtype, k, noise, .. } = self;
+        let Self { preset, labels, lift, dtype, k, noise, .. } = self;
         let (instance, readings) = self.instance.load()?;
         let job = Generate {
-            problem: Request { name, instance, labels, lift, dtype, k, noise }.problem()?,
+            problem: Request { preset, instance, labels, lift, dtype, k, noise }.problem()?,
             rows: self.rows,
             test_rows: self.test_rows,
             shard: self.shard,

@@ -1,16 +1,16 @@
 //! `hardcase learn`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use hardcase_io::{Format, Logic, Output, Pla, Table};
 use hardcase_jobs::cube::Family;
 use hardcase_jobs::learn::Learned;
+use hardcase_jobs::options::time_limit;
 use hardcase_jobs::{Learn, Objective};
 
 use crate::files::OutputArgs;
-use crate::options::{Options, seconds_or_inf};
+use crate::options::Options;
 use crate::progress::watched_then;
 use crate::report::{Report, explain, remark};
 use crate::searching::ClassArgs;
@@ -33,8 +33,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "errors|balanced|association")]
     objective: Option<Objective>,
     /// Stop the search for a tree after so many seconds, or never with `inf` [default: 60]
-    #[arg(long, value_name = "S", value_parser = seconds_or_inf)]
-    time_limit: Option<Duration>,
+    #[arg(long, value_name = "S")]
+    time_limit: Option<f64>,
     /// The cost of each leaf of a tree, as a share of the rows [default: 0]
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     penalty: Option<f64>,
@@ -65,7 +65,7 @@ impl Args {
             k: class.k,
             exhaustive: class.exhaustive,
             objective: self.objective.unwrap_or(defaults.objective),
-            time_limit: self.time_limit,
+            time_limit: self.time_limit.map_or(Ok(defaults.time_limit), time_limit)?,
             penalty: self.penalty,
             min_leaf: self.min_leaf,
             budget: source.budget,

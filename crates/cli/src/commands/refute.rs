@@ -1,15 +1,15 @@
 //! `hardcase refute`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use hardcase_core::{Risk, Shard};
 use hardcase_io::{Format, Input, Pla};
+use hardcase_jobs::options::time_limit;
 use hardcase_jobs::refute::{Group, Part, Repeats};
 use hardcase_jobs::{Objective, Refute};
 
-use crate::options::{Options, seconds_or_inf};
+use crate::options::Options;
 use crate::progress;
 use crate::report::Report;
 use crate::searching::ClassArgs;
@@ -45,8 +45,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N")]
     top: Option<usize>,
     /// Stop a search for trees after so many seconds, or never with `inf` [default: 60]
-    #[arg(long, value_name = "S", value_parser = seconds_or_inf)]
-    time_limit: Option<Duration>,
+    #[arg(long, value_name = "S")]
+    time_limit: Option<f64>,
     /// Search only part I of N, counting from 0 (parities and juntas)
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -76,7 +76,7 @@ impl Args {
             repeats: self.repeats,
             group: self.group.map(Group::Column),
             shard: self.shard,
-            time_limit: self.time_limit,
+            time_limit: self.time_limit.map_or(Ok(defaults.time_limit), time_limit)?,
             seed: options.seed.unwrap_or(defaults.seed),
             ..defaults
         };

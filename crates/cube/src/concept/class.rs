@@ -10,6 +10,7 @@ use crate::{Bits, Concept, Error, Junta, Parity, Result, Tree, TruthTable};
 
 /// A kind of concept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Family {
     /// XORs of at most k variables, and their negations.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Base distribution i is `classes[i]` together with `shared`. With no classes, `shared` is one
 /// unlabelled distribution.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Construction {
     /// What every base distribution has in common. Its points belong to the mixed class.
@@ -17,6 +18,7 @@ pub struct Construction {
 
 /// One component of a mixture on the line.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "shape", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Piece {
     /// The uniform distribution on an interval.

@@ -18,6 +18,7 @@ const VERSION: u64 = 2;
 
 /// What is public about a data set. None of it depends on the seed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Manifest {
     /// How many rows there are, and which of them this folder holds.
     pub rows: Rows,
@@ -34,6 +35,7 @@ pub struct Manifest {
 
 /// The rows of a data set.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rows {
     /// Training rows, over all shards.
     pub train: u64,
@@ -47,6 +49,7 @@ pub struct Rows {
 
 /// The kind of a data set, with its parameters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Origin {
     /// The hidden-direction construction.
@@ -75,6 +78,7 @@ pub enum Origin {
 
 /// The type in which features are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Precision {
     /// `float64`.

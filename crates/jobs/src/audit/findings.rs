@@ -6,6 +6,8 @@ use serde::Serialize;
 
 /// An audit's verdict, and the evidence for it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Findings {
     /// The answer.
     pub verdict: AuditVerdict,
@@ -25,6 +27,8 @@ pub struct Findings {
 
 /// One run, repeated by itself.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Replay {
     /// The run.
     #[serde(flatten)]
@@ -35,6 +39,8 @@ pub struct Replay {
 
 /// A learner, and the promise that it was held to.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Setting {
     /// Its name or command.
     pub learner: String,
@@ -57,6 +63,8 @@ pub struct Setting {
 
 /// The runs on one kind of instance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Instance {
     /// The kind.
     pub instance: &'static str,
@@ -76,6 +84,8 @@ pub struct Instance {
 
 /// One run of the learner. The figures of its hypothesis are absent if it rejected.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Run {
     /// What [`Audit::replay`](super::Audit::replay) takes to repeat it.
     pub seed: Seed,

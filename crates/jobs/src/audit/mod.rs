@@ -13,6 +13,7 @@ use hardcase_cube::Class;
 use hardcase_io::LearnerProgram;
 use hardcase_query::classes::{Conjunctions, Dnfs, Majorities};
 use hardcase_query::{ConceptClass, Cost, Promise, TestableLearner};
+use serde::{Deserialize, Serialize};
 
 use crate::inapplicable::refuse;
 pub use built_in::BuiltIn;
@@ -99,11 +100,15 @@ impl Program {
 ///
 /// The promise has two halves, each allowed to fail with probability δ. On any marginal, a hypothesis
 /// that the learner accepts has error at most c·opt + ε. On the uniform marginal, it accepts.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Audit<'a> {
-    /// The learner.
+    /// The learner. Serde leaves it out, and gives [`BuiltIn::Erm`].
+    #[serde(skip, default = "usual_learner")]
     pub learner: Learner<'a>,
-    /// The concepts that it claims to compete with.
+    /// The concepts that it claims to compete with. Serde leaves them out, and gives 3-parities.
+    #[serde(skip, default = "usual_class")]
     pub class: Arc<dyn ConceptClass>,
     /// The number of variables.
     pub inputs: usize,
@@ -118,9 +123,18 @@ pub struct Audit<'a> {
     /// The instances of each kind to try. The default is 12, or enough for every variable and size.
     pub runs: Option<usize>,
     /// Kinds of instance to try as well as the standard ones.
+    #[serde(skip)]
     pub instances: Vec<AuditInstance>,
     /// The seed of all instances and runs.
     pub seed: Seed,
+}
+
+fn usual_learner<'a>() -> Learner<'a> {
+    Learner::BuiltIn(BuiltIn::Erm)
+}
+
+fn usual_class() -> Arc<dyn ConceptClass> {
+    Arc::new(Class::parity(3))
 }
 
 impl<'a> Audit<'a> {
@@ -135,7 +149,7 @@ impl<'a> Audit<'a> {
         };
         let usual = Self {
             learner,
-            class: Arc::new(Class::parity(3)),
+            class: usual_class(),
             inputs: 40,
             epsilon: promise.epsilon().get(),
             delta: promise.delta().get(),

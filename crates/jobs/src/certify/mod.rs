@@ -9,7 +9,7 @@ use hardcase_gaussian::{
 };
 use hardcase_io::LabelledMatrix;
 use hardcase_noise::{HardCondition, NoiseMatrix};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use hardcase_core::detached;
 
@@ -22,16 +22,22 @@ const USUAL_ROWS: u64 = 50_000;
 ///
 /// Each parameter that is given replaces the preset's. With no preset, it needs the dimension and
 /// either `bases`, or the matrix, δ, ξ and m.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Certify {
     /// A ready-made instance.
+    #[serde(skip)]
     pub preset: Option<Preset>,
     /// A noise matrix with a row that is a mixture of the others.
+    #[serde(skip)]
     pub matrix: Option<NoiseMatrix>,
     /// The names of its classes. Names that only count from 0 are dropped.
+    #[serde(skip)]
     pub class_names: Option<Vec<String>>,
     /// Base distributions of one's own, in place of combs. Two of them take the matrix of the paper's
     /// Equation (1) by default. With no classes, the problem has no labels.
+    #[serde(skip)]
     pub bases: Option<Construction>,
     /// δ, the distance between the teeth of the combs.
     pub delta: Option<f64>,
@@ -47,6 +53,8 @@ pub struct Certify {
 
 /// What is known of an instance.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Certified {
     /// Its parameters, its optimum and its lower bound.
     #[serde(flatten)]
@@ -60,7 +68,9 @@ pub struct Certified {
 
 /// The two kinds of problem that have a certificate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum Subject {
     /// Classes under label noise.
     Labelled(Box<Summary>),

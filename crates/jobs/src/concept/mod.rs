@@ -12,6 +12,8 @@ use crate::searching::Levels;
 
 /// A parity, junta or tree that was found on a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct NamedConcept {
     /// The rows that it gets wrong.
     pub errors: usize,
@@ -30,6 +32,8 @@ pub struct NamedConcept {
 
 /// The rows in one cell of a [`NamedConcept`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct NamedCell {
     /// What they all meet.
     pub conditions: Vec<String>,

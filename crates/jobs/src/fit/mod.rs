@@ -6,7 +6,7 @@ use hardcase_core::{Control, Error, Result, Seed, detached};
 use hardcase_io::LabelledMatrix;
 use hardcase_noise::{Classifier, Loss, Softmax};
 use hardcase_table::{Column, Reading, Table};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Model;
 use crate::model::Rule;
@@ -19,9 +19,12 @@ const ESTIMATE_SHARE: f64 = 0.85;
 
 /// Trains a multiclass linear classifier. Numbers are features as they are, with the mean in each
 /// gap and an indicator of the gaps. Categories get one indicator for each.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Fit {
     /// The noise in the labels. Without it they are taken as true.
+    #[serde(skip)]
     pub matrix: Option<LabelledMatrix>,
     /// Estimates the noise from the table instead, as [`Infer`] does. The model is the one that the
     /// estimate would give as `matrix`.
@@ -41,7 +44,8 @@ pub struct Fit {
 }
 
 /// How a loss allows for noisy labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Correction {
     /// The likelihood of the noisy labels.
@@ -52,6 +56,8 @@ pub enum Correction {
 
 /// A trained model, and how the training went.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Fitted {
     /// The model.
     #[serde(skip)]
@@ -89,6 +95,8 @@ pub struct Fitted {
 
 /// A class's score is its intercept plus each feature times its weight. The highest score wins.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Weights {
     /// What each feature stands for. Past degree 1 they are products of standardised features.
     pub names: Vec<String>,

@@ -11,6 +11,7 @@ use super::report::Generated;
 
 /// The rows of a data set, with its answer.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct DataSet {
     /// What can be said of it in public.
     pub report: Generated,
@@ -24,6 +25,7 @@ pub struct DataSet {
 
 /// The rows of one split.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Examples {
     /// The features.
     pub points: Points,

@@ -15,6 +15,7 @@ use hardcase_gaussian::Split;
 use hardcase_io::data_set::{DataSetWriter, Manifest, Origin, Rows};
 use rand::TryRng;
 use rand::rngs::SysRng;
+use serde::{Deserialize, Serialize};
 
 pub use gaussian::Gaussian;
 pub use hardcase_gaussian::{Preset, Variant};
@@ -63,9 +64,12 @@ impl From<Preset> for Problem {
 ///
 /// With one seed, the rows are the same in memory and on disk, on any thread count and instruction
 /// set. More rows extend fewer, and shards join in order to the whole.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Generate {
-    /// What to draw from.
+    /// What to draw from. Serde leaves it out, and gives [`Preset::Hard3`].
+    #[serde(skip, default = "usual_problem")]
     pub problem: Problem,
     /// Training rows. The default is the preset's, or 4,096 for a planted concept.
     pub rows: Option<u64>,
@@ -75,6 +79,10 @@ pub struct Generate {
     pub shard: Option<Shard>,
     /// Whoever knows it has the answer. The default is 128 bits from the system.
     pub seed: Option<Seed>,
+}
+
+fn usual_problem() -> Problem {
+    Preset::Hard3.into()
 }
 
 impl Generate {

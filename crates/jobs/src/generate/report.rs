@@ -10,6 +10,8 @@ use serde::{Serialize, Serializer};
 
 /// The description of a data set. The seed appears nowhere in it, so it can be published too.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Generated {
     /// Its size, its noise and its optimum.
     #[serde(flatten, serialize_with = "as_stored")]

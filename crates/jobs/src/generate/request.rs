@@ -2,17 +2,21 @@
 
 use hardcase_core::Result;
 use hardcase_cube::Family;
+use serde::{Deserialize, Serialize};
 
 use super::{Gaussian, Planted, Precision, Problem, Variant};
 use crate::Certify;
 use crate::inapplicable::refuse;
 
 /// The parameters of either kind of [`Problem`]. Each that is given replaces its default.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Request {
     /// A preset, or `parity`, `junta` or `tree` for a planted concept.
-    pub name: Option<String>,
+    pub preset: Option<String>,
     /// The parameters of a Gaussian instance. A planted concept takes only its dimension.
+    #[serde(skip)]
     pub instance: Certify,
     /// See [`Gaussian::labels`].
     pub labels: Option<Variant>,
@@ -32,14 +36,14 @@ impl Request {
     /// # Errors
     /// If the name is unknown, or a parameter is given that is for the other kind of problem.
     pub fn problem(self) -> Result<Problem> {
-        match self.name.as_deref().and_then(|name| name.parse().ok()) {
+        match self.preset.as_deref().and_then(|name| name.parse().ok()) {
             Some(family) => self.planted(family).map(Problem::Planted),
             None => self.gaussian().map(Problem::Gaussian),
         }
     }
 
     fn gaussian(self) -> Result<Gaussian> {
-        let default = Gaussian::from(self.instance.with_preset(self.name.as_deref())?);
+        let default = Gaussian::from(self.instance.with_preset(self.preset.as_deref())?);
         refuse(
             "a size and a rate of noise are for parity, junta and tree",
             [("k", self.k.is_some()), ("noise", self.noise.is_some())],

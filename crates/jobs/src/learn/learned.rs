@@ -4,7 +4,7 @@ use hardcase_core::{Hint, Result};
 use hardcase_cube::{Class, Family};
 use hardcase_search::Objective;
 use hardcase_table::{Encoding, Reading};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::concept::NamedConcept;
 use crate::model::Model;
@@ -13,9 +13,11 @@ use crate::source::{RISK, Source};
 
 /// A concept that was learned, and how well it does.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Learned {
     /// The kind of concept.
-    #[serde(rename = "class", serialize_with = "as_text")]
+    #[serde(rename = "class")]
     pub family: Family,
     /// The size or depth that was searched.
     pub k: usize,
@@ -35,7 +37,9 @@ pub struct Learned {
 
 /// What a concept was learned from.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum Basis {
     /// Labelled rows.
     Table(OnTable),
@@ -45,6 +49,8 @@ pub enum Basis {
 
 /// A concept that was found by searching a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct OnTable {
     /// How the table was read.
     pub input: Reading,
@@ -68,6 +74,8 @@ pub struct OnTable {
 
 /// A concept that was found by querying a function.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct ByQueries {
     /// Its error on uniform inputs.
     pub error_estimate: f64,
@@ -92,10 +100,6 @@ pub struct ByQueries {
     /// A tree, as a structure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<NamedNode>,
-}
-
-fn as_text<S: Serializer>(family: &Family, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(family)
 }
 
 impl Learned {

@@ -10,16 +10,19 @@ use hardcase_core::{Control, Result, Seed};
 use hardcase_cube::Family;
 use hardcase_search::{Objective, TreeSearch};
 use hardcase_table::Table;
+use serde::{Deserialize, Serialize};
 
 use crate::inapplicable::refuse;
-use crate::searching::{DEFAULT_SIZE, Levels, TREE_TIME_LIMIT, class_of, search_of};
+use crate::searching::{DEFAULT_SIZE, Levels, class_of, search_of, usual_time_limit};
 use crate::source::{RISK, Source};
 pub use learned::{Basis, ByQueries, Learned, OnTable};
 
 /// Learns a concept, and makes a [`Model`](crate::Model) of it.
 ///
-/// An option that is set, and does not apply to the family or the source, is an error.
-#[derive(Clone, Debug, PartialEq)]
+/// An option that does not apply to the family or the source is an error, unless it has its default.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Learn {
     /// The kind of concept.
     pub family: Family,
@@ -28,8 +31,11 @@ pub struct Learn {
     pub k: Option<usize>,
     /// What is optimised on a table. The default is errors.
     pub objective: Objective,
-    /// How long the search for a tree on a table may take. The default is 60 seconds, and
-    /// [`Duration::MAX`] is no limit.
+    /// The seconds after which a search for a tree on a table gives its best so far, or `inf`.
+    ///
+    /// `None` is no limit.
+    #[serde(with = "crate::options::in_seconds")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<f64>"))]
     pub time_limit: Option<Duration>,
     /// The cost of each leaf of a tree on a table, as a share of the rows. The default is 0.
     pub penalty: Option<f64>,
@@ -54,7 +60,7 @@ impl Learn {
             family,
             k: None,
             objective: Objective::Errors,
-            time_limit: None,
+            time_limit: usual_time_limit(family),
             penalty: None,
             min_leaf: None,
             exhaustive: false,
@@ -89,7 +95,7 @@ impl Learn {
             objective: self.objective,
             penalty: self.penalty.unwrap_or(defaults.penalty),
             min_leaf: self.min_leaf.unwrap_or(defaults.min_leaf),
-            time_limit: Some(self.time_limit.unwrap_or(TREE_TIME_LIMIT)),
+            time_limit: Some(self.time_limit.unwrap_or(Duration::MAX)),
             ..defaults
         };
         from_table::tree(table, search, control)
@@ -122,8 +128,9 @@ impl Learn {
     }
 
     fn tree_options(&self) -> [(&'static str, bool); 3] {
+        let usual = Self::new(self.family);
         [
-            ("time_limit", self.time_limit.is_some()),
+            ("time_limit", self.time_limit.is_some() && self.time_limit != usual.time_limit),
             ("penalty", self.penalty.is_some()),
             ("min_leaf", self.min_leaf.is_some()),
         ]

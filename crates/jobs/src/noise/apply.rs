@@ -2,9 +2,9 @@
 
 use hardcase_core::{Control, Error, Result, Seed};
 use hardcase_io::LabelledMatrix;
-use hardcase_noise::Counts;
+use hardcase_noise::{Counts, NoiseMatrix};
 use hardcase_table::{Column, Reading, Values};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::matching::Matched;
 
@@ -13,9 +13,13 @@ use super::matching::Matched;
 const LABELS_PER_STEP: usize = 1 << 20;
 
 /// Replaces each label by an independent draw from its row of a noise matrix.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Apply {
-    /// The noise. It may have classes that the labels lack.
+    /// The noise. It may have classes that the labels lack. Serde leaves it out, and gives two
+    /// classes with no noise.
+    #[serde(skip, default = "no_noise")]
     pub matrix: LabelledMatrix,
     /// The seed of the draws.
     pub seed: Seed,
@@ -23,6 +27,8 @@ pub struct Apply {
 
 /// Noisy labels, and the noise that they happened to get.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Applied {
     /// The new labels. Those that were missing still are.
     #[serde(skip)]
@@ -41,6 +47,10 @@ pub struct Applied {
     pub flip_rate: f64,
     /// The share that the matrix changes on average.
     pub expected_flip_rate: f64,
+}
+
+fn no_noise() -> LabelledMatrix {
+    NoiseMatrix::symmetric(2, 0.0).expect("that rate is in range").into()
 }
 
 impl Apply {

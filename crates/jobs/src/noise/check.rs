@@ -2,19 +2,23 @@
 
 use hardcase_core::{Control, Error, Result, Seed, detached};
 use hardcase_io::LabelledMatrix;
-use hardcase_noise::{HullDistance, NoiseAudit, NoiseMatrix, NoiseVerdict};
-use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use hardcase_noise::{HullDistance, NoiseAudit, NoiseMatrix, NoiseVerdict, SamplingFloor};
+use serde::{Deserialize, Serialize};
 
 /// Audits a noise matrix. If it may hold counts, it also measures what sampling error alone would show.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Check {
     /// The seed of the simulated counts.
     pub seed: Seed,
 }
 
 /// The conclusion of an audit, as in [`NoiseVerdict`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Verdict {
     /// The lower bound for statistical queries applies.
     Hard,
@@ -27,7 +31,10 @@ pub enum Verdict {
 }
 
 /// The audit of a matrix.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "CheckedJson"))]
+#[non_exhaustive]
+#[serde(into = "CheckedJson")]
 pub struct Checked {
     /// The conclusion.
     pub verdict: Verdict,
@@ -109,37 +116,79 @@ impl Verdict {
     }
 }
 
-impl Serialize for Checked {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let audit = &self.audit;
-        let by_row =
-            |field: fn(&HullDistance) -> Value| audit.hull.iter().map(field).collect::<Value>();
+/// The audit of a matrix.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct CheckedJson {
+    /// The names of the classes, or their indices.
+    classes: Vec<String>,
+    /// The conclusion.
+    verdict: Verdict,
+    /// The least Hᵢᵢ − Hᵢⱼ. It may be negative.
+    separation: f64,
+    /// The least of the singular values.
+    smallest_singular_value: f64,
+    /// The singular values of H. Those below 10⁻¹² are given as 0.
+    singular_values: Vec<f64>,
+    /// For each row, the total variation to the nearest mixture of the others.
+    hull_distance: Vec<f64>,
+    /// For each row, true if that distance is exact to 10⁻⁹, and false if it is a lower bound.
+    hull_exact: Vec<bool>,
+    /// For each exact row, a mixture that attains the distance.
+    mixtures: Vec<Vec<Share>>,
+    /// The index of the row with the least distance, among those that are exact.
+    nearest_class: Option<usize>,
+    /// What sampling error alone would show, if the entries may be counts.
+    sampling_floor: Option<Floor>,
+}
+
+/// One class in a mixture.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Share {
+    /// The index of the class.
+    class: usize,
+    /// Its weight.
+    weight: f64,
+}
+
+/// The distance that the nearest class would show if it were exactly a mixture.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Floor {
+    /// The index of that class.
+    class: usize,
+    /// The median of the distance, over the simulated counts.
+    median: f64,
+    /// Its 95th percentile.
+    percentile_95: f64,
+    /// The number of simulations.
+    trials: usize,
+}
+
+impl From<Checked> for CheckedJson {
+    fn from(Checked { classes, verdict, audit, .. }: Checked) -> Self {
         let mixture = |row: &HullDistance| {
-            row.mixture
-                .iter()
-                .map(|(class, weight)| json!({ "class": class, "weight": weight }))
-                .collect()
+            row.mixture.iter().map(|&(class, weight)| Share { class, weight }).collect()
         };
-        let floor = audit.floor.map(|floor| {
-            json!({
-                "class": floor.class,
-                "median": floor.median,
-                "percentile_95": floor.high,
-                "trials": floor.trials,
-            })
-        });
-        let object = json!({
-            "classes": self.classes,
-            "verdict": self.verdict.name(),
-            "separation": audit.separation,
-            "smallest_singular_value": audit.smallest_singular_value(),
-            "singular_values": audit.singular_values,
-            "hull_distance": by_row(|row| row.distance.into()),
-            "hull_exact": by_row(|row| row.exact.into()),
-            "mixtures": by_row(mixture),
-            "nearest_class": audit.nearest(),
-            "sampling_floor": floor,
-        });
-        object.serialize(serializer)
+        Self {
+            classes,
+            verdict,
+            separation: audit.separation,
+            smallest_singular_value: audit.smallest_singular_value(),
+            hull_distance: audit.hull.iter().map(|row| row.distance).collect(),
+            hull_exact: audit.hull.iter().map(|row| row.exact).collect(),
+            mixtures: audit.hull.iter().map(mixture).collect(),
+            nearest_class: audit.nearest(),
+            sampling_floor: audit.floor.map(
+                |SamplingFloor { class, median, high, trials, .. }| Floor {
+                    class,
+                    median,
+                    percentile_95: high,
+                    trials,
+                },
+            ),
+            singular_values: audit.singular_values,
+        }
     }
 }

@@ -4,7 +4,7 @@ use hardcase_core::text::{counted, listed};
 use hardcase_core::{Control, Error, Result};
 use hardcase_noise::{Counts, NoiseMatrix};
 use hardcase_table::{Column, ColumnSource, Columns, Frame, Reading, Request, Table, Values};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::matching::put_in_order;
 
@@ -12,7 +12,9 @@ use super::matching::put_in_order;
 const ROWS_PER_STEP: usize = 1 << 16;
 
 /// Counts how often each true class got each label, in the rows that have both.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Estimate {
     /// The column of true classes: a name, an index from 0, `first` or `last`.
     pub truth: String,
@@ -24,6 +26,8 @@ pub struct Estimate {
 
 /// The counts of true and observed labels.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Estimated {
     /// How the table was read.
     pub input: Reading,
@@ -31,6 +35,7 @@ pub struct Estimated {
     pub classes: Vec<String>,
     /// The true class is in the rows.
     #[serde(serialize_with = "nested")]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Vec<u64>>"))]
     pub counts: Counts,
     /// Each row of counts over its sum. `None` if a class is observed but never true.
     pub matrix: Option<NoiseMatrix>,

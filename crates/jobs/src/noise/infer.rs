@@ -8,7 +8,7 @@ use hardcase_core::{Control, Error, Result, Seed, detached, mix};
 use hardcase_io::{LabelledMatrix, Output, Probabilities, csv_cell};
 use hardcase_noise::{Doubt, Folds, NoiseEstimate, NoiseMatrix, Softmax};
 use hardcase_table::{Column, Labels, Reading, Table};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::check::{Check, Checked};
 use super::pairing::Paired;
@@ -23,7 +23,9 @@ const AUDIT_SHARE: f64 = 0.1;
 ///
 /// It assumes that a label depends on the features only through the true class, and that each class
 /// has rows that the features leave in little doubt. [`NoiseEstimate`] has the method.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Infer {
     /// The seed of the folds.
     pub seed: Seed,
@@ -35,6 +37,8 @@ pub struct Infer {
 
 /// The estimated noise, how far to trust it, and the rows that it casts doubt on.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Inferred {
     /// How the table was read.
     pub input: Reading,
@@ -65,6 +69,7 @@ pub struct Inferred {
 
 /// How much one row's label is in doubt.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Suspect {
     /// The row of the source, from 0. Rows without a label count too.
     pub row: usize,

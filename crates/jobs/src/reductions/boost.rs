@@ -7,7 +7,7 @@ use hardcase_core::{Control, Error, Result, Seed};
 use hardcase_cube::{Batch, Bits, Sample};
 use hardcase_query::{ExampleOracle, Oracle, TestableLearner, Watched};
 use hardcase_reduce::{Ensemble, LearnByRefuting};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{calibrated, shuffled};
 
@@ -15,7 +15,9 @@ use super::{calibrated, shuffled};
 ///
 /// It runs at the sizes of [`LearnByRefuting::calibrated`], which carry no guarantee. The proved
 /// ones are out of reach.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Boost {
     /// η: the error of the best concept is taken to be at most this. The default is 0.
     pub noise: f64,
@@ -25,6 +27,8 @@ pub struct Boost {
 
 /// The result of [`Boost`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Boosted {
     /// The weak hypotheses that were drawn out of the learner.
     pub voters: usize,

@@ -6,7 +6,7 @@ use hardcase_core::{Control, Error, Result, Seed};
 use hardcase_cube::{Sample, Uniform};
 use hardcase_query::{Refuter, TestableLearner, Verdict, Watched};
 use hardcase_reduce::{Reason, Refutation, RefuteByFiltering};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{calibrated, shuffled};
 
@@ -14,7 +14,9 @@ use super::{calibrated, shuffled};
 ///
 /// # Guarantee
 /// That of [`RefuteByFiltering`], unless it is [`calibrated`](Self::calibrated).
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Filter {
     /// η: labels are structure if some concept has at most this error. The default is 0.
     pub noise: f64,
@@ -26,6 +28,8 @@ pub struct Filter {
 
 /// The result of [`Filter`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Filtered {
     /// `structure` or `noise`.
     pub verdict: &'static str,

@@ -12,8 +12,9 @@ use hardcase_core::{Control, Result, Risk, Seed, Shard};
 use hardcase_cube::Family;
 use hardcase_search::{CodedTable, Objective, Significance, SignificanceTest};
 use hardcase_table::{Columns, Table};
+use serde::{Deserialize, Serialize};
 
-use crate::searching::{Levels, TREE_TIME_LIMIT, search_of};
+use crate::searching::{Levels, search_of, usual_time_limit};
 use observations::Observations;
 pub use observations::{Group, Repeats};
 pub use refutation::{Finding, Ranked, Refutation, Verdict};
@@ -23,7 +24,9 @@ pub use shards::Part;
 ///
 /// # Guarantee
 /// That of [`SignificanceTest`]: noise is called structure with probability at most `level`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Refute {
     /// The kind of concept.
     pub family: Family,
@@ -43,7 +46,11 @@ pub struct Refute {
     pub group: Option<Group>,
     /// The one part of the parities or juntas to search. See [`merge`](Self::merge).
     pub shard: Option<Shard>,
-    /// How long a search for trees may take. The default is a minute.
+    /// The seconds that a search for trees may take, or `inf`.
+    ///
+    /// `None` is no limit.
+    #[serde(with = "crate::options::in_seconds")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<f64>"))]
     pub time_limit: Option<Duration>,
     /// Whether a long search for the parity with the fewest errors must not sample rows.
     pub exhaustive: bool,
@@ -64,7 +71,7 @@ impl Refute {
             repeats: None,
             group: None,
             shard: None,
-            time_limit: None,
+            time_limit: usual_time_limit(family),
             exhaustive: false,
             seed: Seed::default(),
         }
@@ -119,9 +126,7 @@ impl Refute {
             .objective(self.objective)
             .top(self.top)
             .shard(self.shard.unwrap_or_default());
-        let default_limit = (self.family == Family::Tree).then_some(TREE_TIME_LIMIT);
-        let search =
-            self.time_limit.or(default_limit).map_or(search, |limit| search.time_limit(limit));
+        let search = self.time_limit.map_or(search, |limit| search.time_limit(limit));
         let test = observations.applied_to(SignificanceTest::new(search, self.level, self.seed));
         let options =
             format!("{class:?} {} {:?} {} {}", self.objective, self.level, self.top, self.seed);

@@ -7,9 +7,12 @@ use hardcase_core::text::{counted, listed};
 use hardcase_core::{Error, Result};
 use hardcase_search::SignificanceTest;
 use hardcase_table::{Column, Table, row_ids};
+use serde::{Deserialize, Serialize};
 
 /// What rows with equal features are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
 pub enum Repeats {
     /// Separate observations that happen to agree.
     Observations,
@@ -30,7 +33,9 @@ impl FromStr for Repeats {
 }
 
 /// Rows that count as one observation.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(untagged)]
 pub enum Group {
     /// Those that share a value of this column, such as a patient's number. It is not searched. A
     /// row with no value stands alone.

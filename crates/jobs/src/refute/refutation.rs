@@ -13,7 +13,9 @@ use crate::searching::Levels;
 
 /// The answer of [`Refute`](super::Refute).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Verdict {
     /// Some concept beats chance.
     Structure,
@@ -25,6 +27,8 @@ pub enum Verdict {
 
 /// The result of [`Refute`](super::Refute).
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Refutation {
     /// How the table was read and coded.
     pub input: Reading,
@@ -85,6 +89,8 @@ pub struct Refutation {
 
 /// A significant set of columns, each of which is needed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Finding {
     /// The columns, counting features from 0.
     pub variables: Vec<usize>,
@@ -98,6 +104,8 @@ pub struct Finding {
 
 /// One of the best concepts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Ranked {
     /// The concept.
     #[serde(flatten)]

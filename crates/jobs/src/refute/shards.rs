@@ -9,10 +9,12 @@ use crate::searching::Levels;
 
 /// What one shard hands in to be merged.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Part {
     pub(super) shard: Shard,
     /// A hash of the table and the options.
     search: String,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<(usize, u64)>"))]
     sets: Shortlist,
 }
 

@@ -6,6 +6,8 @@ use super::tally::Tally;
 
 /// A node of a tree under the table's names. This is the tree's form in JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct NamedNode {
     /// The class that it predicts, or would as a leaf. Without counts, only leaves have one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -22,6 +24,8 @@ pub struct NamedNode {
 
 /// The question at a [`NamedNode`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct NamedSplit {
     /// The feature's index.
     pub variable: usize,

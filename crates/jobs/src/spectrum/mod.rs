@@ -5,12 +5,14 @@ mod text;
 
 use hardcase_core::{Control, Error, Estimate, Result, Seed, Tolerance};
 use hardcase_spectra::{Analysis, Basis};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::source::{RISK, Source};
 
 /// Finds the spectrum of a function: exactly if its cube fits the budget, and otherwise by queries.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Spectrum {
     /// Look for, and list, the coefficients of at least this size.
     pub threshold: Option<f64>,
@@ -28,6 +30,8 @@ pub struct Spectrum {
 /// What is known of a function f. Bit 0 counts as +1, and bit 1 as −1, in the inputs and in a
 /// Boolean answer. A real answer is taken as it is.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Summary {
     /// Whether the function answers with any number.
     pub real: bool,
@@ -96,7 +100,9 @@ pub struct Summary {
 
 /// How a spectrum was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Method {
     /// From every point of the cube.
     Enumeration,
@@ -108,6 +114,8 @@ pub enum Method {
 
 /// One Fourier coefficient, E\[f·χ_S\].
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Coefficient {
     /// The inputs in S.
     pub variables: Vec<usize>,

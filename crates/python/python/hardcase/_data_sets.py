@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from . import _hardcase
 from ._matrices import Entries, Matrix, TrueClass, matrix_options
-from ._running import run
+from ._running import run, spelled_shard
 from ._types import Path, Progress, Shard, Vector
 from .results import Certified, DataSet, Key, Scored, Split
 from .results._data_sets import Drawn, scored
@@ -48,20 +48,9 @@ def certify(
     tolerance
         That of a statistical query.
     """
-    report = run(
-        _hardcase.certify,
-        progress,
-        preset=preset,
-        **matrix_options(matrix, true_class, entries),
-        **_bases_options(bases),
-        delta=delta,
-        xi=xi,
-        m=m,
-        dim=dim,
-        tolerance=tolerance,
-        threads=threads,
-    )
-    return Certified(report)
+    keywords = dict(locals())
+    instance = matrix_options(matrix, true_class, entries) | _bases_options(bases)
+    return Certified(run(_hardcase.certify, keywords, **instance))
 
 
 def generate(
@@ -115,29 +104,12 @@ def generate(
     seed
         Whoever knows it has the answer. The default is 128 bits from the system.
     """
-    options = {
-        "preset": preset,
-        "rows": rows,
-        "test_rows": test_rows,
-        "labels": labels,
-        "lift": lift,
-        "dtype": dtype,
-        "k": k,
-        "noise": noise,
-        **matrix_options(matrix, true_class, entries),
-        **_bases_options(bases),
-        "delta": delta,
-        "xi": xi,
-        "m": m,
-        "dim": dim,
-        "tolerance": tolerance,
-        "shard": shard,
-        "seed": seed,
-        "threads": threads,
-    }
+    keywords = dict(locals())
+    keywords |= matrix_options(matrix, true_class, entries) | _bases_options(bases)
+    keywords["shard"] = spelled_shard(shard)
     if out is not None:
-        return DataSet(run(_hardcase.write_data_set, progress, out=out, force=force, **options))
-    report, drawn, answer_key = run(_hardcase.generate, progress, **options)
+        return DataSet(run(_hardcase.write_data_set, keywords))
+    report, drawn, answer_key = run(_hardcase.generate, keywords)
     (*train, train_truth), (*test, test_truth) = drawn.pop("train"), drawn.pop("test")
     key = Key(train=train_truth, test=test_truth, **drawn)
     return DataSet(report, _drawn=Drawn(Split(*train), Split(*test), key, answer_key))
@@ -149,6 +121,4 @@ def score(folder: Path, predictions: Vector) -> Scored:
 
 
 def _bases_options(bases: Bases | None) -> dict[str, Any]:
-    return (
-        {"bases_json": json.dumps(dict(bases))} if isinstance(bases, Mapping) else {"bases": bases}
-    )
+    return {"bases_json": json.dumps(dict(bases))} if isinstance(bases, Mapping) else {}

@@ -118,25 +118,11 @@ def audit(
     replay
         Repeat only the run with this seed, such as `failure.seed`.
     """
-    is_built_in = isinstance(learner, str)
-    report = run(
-        _hardcase.audit,
-        progress,
-        learner=learner if is_built_in else getattr(learner, "__name__", type(learner).__name__),
-        function=None if isinstance(learner, str) else _native(learner),
-        family=family,
-        k=k,
-        inputs=inputs,
-        epsilon=epsilon,
-        delta=delta,
-        c=c,
-        level=level,
-        runs=runs,
-        budget=budget,
-        replay=replay,
-        seed=seed,
-        threads=threads,
-    )
+    keywords = dict(locals())
+    if not isinstance(learner, str):
+        name = getattr(learner, "__name__", type(learner).__name__)
+        keywords |= {"learner": name, "function": _native(learner)}
+    report = run(_hardcase.audit, keywords)
     return Audited(report) if replay is None else Replay(report)
 
 
@@ -174,23 +160,8 @@ def refute_by_filtering(
     calibrated
         Take far fewer rows, with no guarantee. Noise must then be fair coins.
     """
-    report = run(
-        _hardcase.filter,
-        progress,
-        function=_native(learner),
-        X=packed_points(X, "X"),
-        y=packed_labels(y, "y"),
-        examples=examples,
-        queries=queries,
-        epsilon=epsilon,
-        delta=delta,
-        c=c,
-        noise=noise,
-        calibrated=calibrated,
-        seed=seed,
-        threads=threads,
-    )
-    return Filtered(report)
+    keywords = dict(locals())
+    return Filtered(run(_hardcase.filter, keywords, **_on_sample(learner, X, y)))
 
 
 def boost(
@@ -213,22 +184,13 @@ def boost(
     The arguments are those of `refute_by_filtering`. The sizes are calibrated, and carry no
     guarantee. The learner runs thousands of times, and each run must be fixed by its `Access`.
     """
-    report, ensemble = run(
-        _hardcase.boost,
-        progress,
-        function=_native(learner),
-        X=packed_points(X, "X"),
-        y=packed_labels(y, "y"),
-        examples=examples,
-        queries=queries,
-        epsilon=epsilon,
-        delta=delta,
-        c=c,
-        noise=noise,
-        seed=seed,
-        threads=threads,
-    )
+    keywords = dict(locals())
+    report, ensemble = run(_hardcase.boost, keywords, **_on_sample(learner, X, y))
     return Boosted(report, _ensemble=ensemble)
+
+
+def _on_sample(learner: Learner, X: Table, y: Vector) -> dict[str, Any]:
+    return {"function": _native(learner), "X": packed_points(X, "X"), "y": packed_labels(y, "y")}
 
 
 def _native(learner: Learner) -> Callable[[_hardcase.Channel], Callable[[Points], Packed] | None]:

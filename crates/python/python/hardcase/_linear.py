@@ -56,21 +56,10 @@ def fit(
     weights
         Whether the result lists the weights.
     """
+    keywords = dict(locals())
     data = Data(X, names, ignore, categorical).labelled(y)
-    report, model, noise = run(
-        _hardcase.fit,
-        progress,
-        data=data,
-        **matrix_options(matrix, true_class, entries),
-        estimate_noise=estimate_noise,
-        correction=correction,
-        degree=degree,
-        ridge=ridge,
-        max_passes=max_passes,
-        weights=weights,
-        seed=seed,
-        threads=threads,
-    )
+    keywords |= matrix_options(matrix, true_class, entries)
+    report, model, noise = run(_hardcase.fit, keywords, data=data)
     labels = data.label_type
     estimate = None if noise is None else inferred(noise, labels)
     return Fitted(report, labels, model=Model(model, data), noise=estimate)

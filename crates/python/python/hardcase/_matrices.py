@@ -25,7 +25,7 @@ def matrix_options(
         if true_class is not None or entries is not None:
             raise ValueError("true_class and entries describe a matrix, and there is none")
         return {}
-    return {"true_class": true_class, "entries": entries} | _source(matrix)
+    return _source(matrix)
 
 
 def column_names(frame: Any) -> list[str] | None:
@@ -69,7 +69,7 @@ def _source(matrix: Matrix) -> dict[str, Any]:
 
 def _headed(numbers: Any, rows: list[str] | None, columns: list[str] | None) -> dict[str, Any]:
     return {
-        "matrix": grid(numbers, "a noise matrix"),
+        "matrix_entries": grid(numbers, "a noise matrix"),
         "matrix_rows": rows,
         "matrix_columns": columns,
     }

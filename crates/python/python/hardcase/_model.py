@@ -88,15 +88,14 @@ def predict(
     progress: Progress = None,
 ) -> Predictions:
     """As `model.predict`, and also says where the table held something new to the model."""
+    keywords = dict(locals())
     if not isinstance(model, Model):
         raise TypeError(f"model must be a hardcase.Model, not {type(model).__name__}")
     data = Data(X)
     # A job would take one more column for the labels, as in a file. They were never in this X.
     if not (model._is_named and data.header) and data.width - 1 == model._width:
         raise ValueError(f"X has {data.width} columns, but the model was trained on {model._width}")
-    reading, warning, indices, shares = run(
-        model._native.predict, progress, data=data, probabilities=probabilities, threads=threads
-    )
+    reading, warning, indices, shares = run(model._native.predict, keywords, data=data)
     if warning:
         warn(warning)
     classes = model.classes

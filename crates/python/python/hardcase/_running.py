@@ -6,7 +6,9 @@ import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ._types import Progress
+import numpy as np
+
+from ._types import Shard
 
 T = TypeVar("T")
 
@@ -17,16 +19,33 @@ REDRAW = 0.25
 WIDTH = 30
 
 
-def run(job: Callable[[dict[str, Any]], T], progress: Progress, **options: Any) -> T:
+def run(job: Callable[[dict[str, Any]], T], keywords: dict[str, Any], **replaced: Any) -> T:
+    """`keywords` are the arguments of a public function, as `locals()` gives them on entry.
+
+    The native module takes those that are fields of its job, so none is named a second time here.
+    """
+    # Serde knows Python's own numbers, and not NumPy's.
+    options = {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in (keywords | replaced).items()
+        if value is not None
+    }
+    progress = options.pop("progress", None)
     if progress is None:
         progress = _is_watched()
-    if callable(progress) or not progress:
-        return job({**options, "progress": progress if callable(progress) else None})
+    if callable(progress):
+        return job(options | {"progress": progress})
+    if not progress:
+        return job(options)
     bar = _Bar()
     try:
-        return job({**options, "progress": bar.draw})
+        return job(options | {"progress": bar.draw})
     finally:
         bar.clear()
+
+
+def spelled_shard(shard: Shard | None) -> str | None:
+    return shard if shard is None or isinstance(shard, str) else "/".join(map(str, shard))
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:

@@ -1,6 +1,5 @@
 """`refute`, `learn` and `spectrum`."""
 
-import json
 import sys
 from collections.abc import Iterable
 from typing import Literal
@@ -10,7 +9,7 @@ from ._black_boxes import BlackBox, Circuit, black_box_options
 from ._data import Data, Names, is_name, several
 from ._labels import LabelType
 from ._model import Model
-from ._running import run
+from ._running import run, spelled_shard
 from ._types import Family, Name, Objective, Progress, Shard, Table, Vector, is_a
 from .results import Learned, Refutation, Spectrum
 
@@ -76,6 +75,7 @@ def refute(
     ignore, categorical
         Columns to leave out; columns in which every value is a category, even a number.
     """
+    keywords = dict(locals())
     data = Data(X, names, ignore, categorical)
     # A slice of `frame.columns` holds names, although it has a dtype as values do.
     holds_values = hasattr(given, "dtype") and not is_a(given, "pandas", "Index")
@@ -86,22 +86,12 @@ def refute(
     group = None if group is None else data.column(group, "group")
     report = run(
         _hardcase.refute,
-        progress,
+        keywords,
         data=data.labelled(y),
-        family=family,
-        k=k,
-        objective=objective,
         given=strata,
-        repeats=repeats,
         group=group,
-        level=level,
-        top=top,
-        time_limit=time_limit,
-        exhaustive=exhaustive,
-        shard=shard,
-        merge=None if merge is None else json.dumps([getattr(one, "part", None) for one in merge]),
-        seed=seed,
-        threads=threads,
+        shard=spelled_shard(shard),
+        merge=None if merge is None else [getattr(one, "part", None) for one in merge],
     )
     return Refutation(report, data.label_type)
 
@@ -143,18 +133,7 @@ def learn(
     inputs, budget
         A function's number of variables, and the most queries of it.
     """
-    options = {
-        "family": family,
-        "k": k,
-        "objective": objective,
-        "time_limit": time_limit,
-        "exhaustive": exhaustive,
-        "penalty": penalty,
-        "min_leaf": min_leaf,
-        "budget": budget,
-        "seed": seed,
-        "threads": threads,
-    }
+    keywords = dict(locals())
     if callable(X) or isinstance(X, Circuit):
         if not (y is None and ignore is None and categorical is None):
             raise ValueError(
@@ -162,12 +141,12 @@ def learn(
                 "a table"
             )
         source = black_box_options(X, inputs, names)
-        report, model = run(_hardcase.learn_by_queries, progress, **source, **options)
+        report, model = run(_hardcase.learn_by_queries, keywords, **source)
         return Learned(report, LabelType.of_spellings(model.classes), model=Model(model))
     if inputs is not None:
         raise ValueError("a table is searched, not queried; inputs= does not apply")
     data = Data(X, names, ignore, categorical).labelled(y)
-    report, model = run(_hardcase.learn, progress, data=data, **options)
+    report, model = run(_hardcase.learn, keywords, data=data)
     return Learned(report, data.label_type, model=Model(model, data))
 
 
@@ -208,15 +187,7 @@ def spectrum(
     checks
         Check a recovered spectrum on at least this many fresh points.
     """
-    report = run(
-        _hardcase.spectrum,
-        progress,
-        **black_box_options(f, inputs, names, bool(real)),
-        budget=budget,
-        threshold=threshold,
-        top=sys.maxsize if top == "all" else top,
-        checks=checks,
-        seed=seed,
-        threads=threads,
-    )
-    return Spectrum(report)
+    keywords = dict(locals())
+    source = black_box_options(f, inputs, names, bool(real))
+    most = sys.maxsize if top == "all" else top
+    return Spectrum(run(_hardcase.spectrum, keywords, **source, top=most))

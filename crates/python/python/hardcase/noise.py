@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Iterable
-from typing import Any, overload
+from typing import overload
 
 import numpy as np
 
@@ -43,8 +43,9 @@ def check(
     entries
         What the numbers are, if their sums do not show it.
     """
-    options = matrix_options(matrix, true_class, entries)
-    return Checked(run(_hardcase.check_noise, progress, **options, seed=seed, threads=threads))
+    keywords = dict(locals())
+    keywords |= matrix_options(matrix, true_class, entries)
+    return Checked(run(_hardcase.check_noise, keywords))
 
 
 @overload
@@ -110,6 +111,7 @@ def estimate(
     degree, ridge
         Those of the classifier that is fitted to the features, as for `fit`.
     """
+    keywords = dict(locals())
     if y is None and (probabilities is not None or true is not None) and np.ndim(X) == 1:
         X, y = None, X
     data = Data(X, names, ignore, categorical)
@@ -119,22 +121,17 @@ def estimate(
                 "to count with true= takes y, and no probabilities, degree, ridge or ignore"
             )
         columns = {"true": data.column(true, "true"), "observed": data.column(y, "y")}
-        report = run(_hardcase.count_noise, progress, data=data, **columns, threads=threads)
+        report = run(_hardcase.count_noise, keywords, data=data, **columns)
         observed, truth = data.label_types
         return Estimated(report, LabelType(truth.dtype, {**observed.known, **truth.known}))
-    options: dict[str, Any] = {
-        "data": data.labelled(y),
-        "degree": degree,
-        "ridge": ridge,
-        "seed": seed,
-    }
+    data.labelled(y)
     if probabilities is not None:
         probabilities = _as_columns(probabilities)
         if is_a(probabilities, "pandas", "DataFrame"):
             data.check_index(probabilities.index, "probabilities")
-        options["probabilities"] = grid(probabilities, "probabilities")
-        options["probability_names"] = column_names(probabilities)
-    parts = run(_hardcase.infer_noise, progress, **options, threads=threads)
+        keywords["probabilities"] = grid(probabilities, "probabilities")
+        keywords["probability_names"] = column_names(probabilities)
+    parts = run(_hardcase.infer_noise, keywords, data=data)
     return inferred(parts, data.label_type)
 
 
@@ -162,11 +159,10 @@ def apply(
     The result's `labels` have the container, the index and the type of `y`, and its gaps.
     `categorical` names `y`, to take even a rare spelling as a class.
     """
+    keywords = dict(locals())
     y = as_vector(y, "y")
     data = Data(categorical=categorical).labelled(y)
-    options = matrix_options(matrix, true_class, entries)
-    report, classes, indices = run(
-        _hardcase.apply_noise, progress, data=data, **options, seed=seed, threads=threads
-    )
+    keywords |= matrix_options(matrix, true_class, entries)
+    report, classes, indices = run(_hardcase.apply_noise, keywords, data=data)
     labels = like(y, data.label_type.array(classes), indices)
     return Applied(report, data.label_type, labels=labels)

@@ -24,17 +24,9 @@ pub(crate) fn audit(options: Options) -> PyResult<Report> {
     let default = Audit::new(learner.limited(options.get("budget")?, None).map_err(exception)?)
         .with_class(options.get::<String>("family")?.as_deref(), options.get("k")?)
         .map_err(exception)?;
-    let job = Audit {
-        inputs: options.get("inputs")?.unwrap_or(default.inputs),
-        epsilon: options.get("epsilon")?.unwrap_or(default.epsilon),
-        delta: options.get("delta")?.unwrap_or(default.delta),
-        c: options.get("c")?.unwrap_or(default.c),
-        level: options.get("level")?.unwrap_or(default.level),
-        runs: options.get("runs")?,
-        seed: options.seed("seed")?.unwrap_or(default.seed),
-        ..default
-    };
-    let replay = options.seed("replay")?;
+    let given = options.onto(&default)?;
+    let job = Audit { learner: default.learner, class: default.class, ..given };
+    let replay = options.read("replay")?;
     let run = |job: Audit, control: &Control| -> Result<Report> {
         if let Some(seed) = replay {
             let mut found = job.replay(seed, control)?;

@@ -37,11 +37,11 @@ pub(crate) fn generate<'py>(
     let job = generate_job(&options)?;
     let data = options.runner()?.run(|control, _| job.run(control))?;
     let answer_key = AnswerKey(data.answer_key());
-    let DataSet { report, train, test, key } = data;
+    let DataSet { report, train, test, key, .. } = data;
     let is_single =
         matches!(report.manifest.origin, Origin::Gaussian { dtype: Precision::F32, .. });
     let arrays = PyDict::new(py);
-    for (name, Examples { points, labels, truth }) in [("train", train), ("test", test)] {
+    for (name, Examples { points, labels, truth, .. }) in [("train", train), ("test", test)] {
         let points = match points {
             Points::Real(all) if is_single => {
                 py.detach(move || all.mapv(|x| x as f32)).into_pyarray(py).into_any()
@@ -123,32 +123,14 @@ fn instance(options: &Options) -> PyResult<Certify> {
         None => options.get::<PathBuf>("bases")?.map(Input::open),
     };
     let bases = bases.map(|input| read_construction(input?)).transpose().map_err(exception)?;
-    Ok(Certify {
-        bases: bases.map(|(bases, _)| bases),
-        delta: options.get("delta")?,
-        xi: options.get("xi")?,
-        m: options.get("m")?,
-        dim: options.get("dim")?,
-        tolerance: options.get("tolerance")?,
-        ..Certify::default().with_matrix(matrix(options)?.as_ref())
-    })
+    let job =
+        Certify { bases: bases.map(|(bases, _)| bases), ..options.onto(&Certify::default())? };
+    Ok(job.with_matrix(matrix(options)?.as_ref()))
 }
 
 fn generate_job(options: &Options) -> PyResult<Generate> {
-    let request = Request {
-        name: options.get("preset")?,
-        instance: instance(options)?,
-        labels: options.variant("labels")?,
-        lift: options.or_default("lift")?,
-        dtype: options.variant("dtype")?,
-        k: options.get("k")?,
-        noise: options.get("noise")?,
-    };
-    Ok(Generate {
-        problem: request.problem().map_err(exception)?,
-        rows: options.get("rows")?,
-        test_rows: options.get("test_rows")?,
-        shard: options.shard()?,
-        seed: options.seed("seed")?,
-    })
+    let request = Request { instance: instance(options)?, ..options.onto(&Request::default())? };
+    let default = Generate::new(request.problem().map_err(exception)?);
+    let given = options.onto(&default)?;
+    Ok(Generate { problem: default.problem, ..given })
 }

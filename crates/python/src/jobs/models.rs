@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use hardcase_io::{Input, ModelFile, Output};
-use hardcase_jobs::fit::Correction;
 use hardcase_jobs::{Fit, Predict};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -21,18 +20,7 @@ pub(crate) fn fit<'py>(
     py: Python<'py>,
     options: Options,
 ) -> PyResult<(Report, Model, Option<Noise<'py>>)> {
-    let corrections = [("forward", Correction::Forward), ("backward", Correction::Backward)];
-    let default = Fit::default();
-    let job = Fit {
-        matrix: matrix(&options)?,
-        estimate_noise: options.get("estimate_noise")?.unwrap_or(default.estimate_noise),
-        seed: options.seed("seed")?.unwrap_or(default.seed),
-        correction: options.choice("correction", &corrections)?,
-        degree: options.get("degree")?.unwrap_or(default.degree),
-        ridge: options.get("ridge")?,
-        max_passes: options.get("max_passes")?.unwrap_or(default.max_passes),
-        weights: options.get("weights")?.unwrap_or(default.weights),
-    };
+    let job = Fit { matrix: matrix(&options)?, ..options.onto(&Fit::default())? };
     let data: Data = options.required("data")?;
     let found = options.runner()?.run(|control, caller| job.run(&data.table(caller)?, control))?;
     let model = Model(found.model.clone());
@@ -84,7 +72,7 @@ impl Model {
     }
 
     fn predict<'py>(&self, py: Python<'py>, options: Options) -> PyResult<Answers<'py>> {
-        let job = Predict { probabilities: options.or_default("probabilities")? };
+        let job = options.onto(&Predict::default())?;
         let data: Data = options.required("data")?;
         let found = options
             .runner()?

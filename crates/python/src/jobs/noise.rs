@@ -14,7 +14,7 @@ use crate::report::Report;
 
 #[pyfunction]
 pub(crate) fn check_noise(options: Options) -> PyResult<Report> {
-    let job = Check { seed: options.seed("seed")?.unwrap_or_default() };
+    let job = options.onto(&Check::default())?;
     let matrix = required_matrix(&options)?;
     let input = matrix.reading.clone();
     let found = options.runner()?.run(|control, _| job.run(matrix, control))?;
@@ -60,12 +60,7 @@ impl<'py> Noise<'py> {
 
 #[pyfunction]
 pub(crate) fn infer_noise<'py>(py: Python<'py>, options: Options) -> PyResult<Noise<'py>> {
-    let default = Infer::default();
-    let job = Infer {
-        degree: options.get("degree")?.unwrap_or(default.degree),
-        ridge: options.get("ridge")?,
-        seed: options.seed("seed")?.unwrap_or(default.seed),
-    };
+    let job = options.onto(&Infer::default())?;
     let data: Data = options.required("data")?;
     let probabilities = options.get::<PyReadonlyArray2<f64>>("probabilities")?;
     let probabilities = probabilities.as_ref().map(PyReadonlyArray2::as_array);
@@ -86,10 +81,9 @@ pub(crate) fn apply_noise<'py>(
     py: Python<'py>,
     options: Options,
 ) -> PyResult<(Report, Vec<String>, Bound<'py, PyAny>)> {
-    let job = Apply {
-        matrix: required_matrix(&options)?,
-        seed: options.seed("seed")?.unwrap_or_default(),
-    };
+    let default = Apply::new(required_matrix(&options)?);
+    let given = options.onto(&default)?;
+    let job = Apply { matrix: default.matrix, ..given };
     let data: Data = options.required("data")?;
     let found = options.runner()?.run(|control, caller| job.run(&data.labels(caller)?, control))?;
     let (values, codes) = found.labels.distinct();

@@ -15,12 +15,7 @@ use crate::report::Report;
 
 #[pyfunction]
 pub(crate) fn filter(options: Options) -> PyResult<Report> {
-    let default = Filter::default();
-    let job = Filter {
-        noise: options.get("noise")?.unwrap_or(default.noise),
-        calibrated: options.get("calibrated")?.unwrap_or(default.calibrated),
-        seed: options.seed("seed")?.unwrap_or(default.seed),
-    };
+    let job = options.onto(&Filter::default())?;
     let learner = learner(&options)?;
     let sample = sample(&options)?;
     let found = options
@@ -31,11 +26,7 @@ pub(crate) fn filter(options: Options) -> PyResult<Report> {
 
 #[pyfunction]
 pub(crate) fn boost(options: Options) -> PyResult<(Report, Ensemble)> {
-    let default = Boost::default();
-    let job = Boost {
-        noise: options.get("noise")?.unwrap_or(default.noise),
-        seed: options.seed("seed")?.unwrap_or(default.seed),
-    };
+    let job = options.onto(&Boost::default())?;
     let learner = learner(&options)?;
     let sample = sample(&options)?;
     let found = options

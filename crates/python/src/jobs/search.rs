@@ -1,44 +1,24 @@
 //! `refute`, `learn` and `spectrum`.
 
-use hardcase_core::Risk;
 use hardcase_jobs::cube::Family;
 use hardcase_jobs::learn::Learned;
-use hardcase_jobs::refute::{Group, Part};
+use hardcase_jobs::refute::Part;
 use hardcase_jobs::table::Table;
 use hardcase_jobs::{Learn, Refute, Spectrum};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::models::Model;
 use crate::black_box::BlackBox;
 use crate::data::Data;
-use crate::errors::exception;
-use crate::options::Options;
+use crate::options::{Options, required};
 use crate::report::Report;
 
 #[pyfunction]
 pub(crate) fn refute(options: Options) -> PyResult<Report> {
-    let default = Refute::new(family(&options)?);
-    let level = options.get("level")?.map(Risk::new).transpose();
-    let job = Refute {
-        k: options.get("k")?,
-        objective: options.parsed("objective")?.unwrap_or(default.objective),
-        level: level.map_err(exception)?.unwrap_or(default.level),
-        top: options.get("top")?.unwrap_or(default.top),
-        given: options.or_default("given")?,
-        repeats: options.parsed("repeats")?,
-        group: options.get("group")?.map(Group::Column),
-        shard: options.shard()?,
-        time_limit: options.time_limit()?,
-        exhaustive: options.get("exhaustive")?.unwrap_or(default.exhaustive),
-        seed: options.seed("seed")?.unwrap_or(default.seed),
-        ..default
-    };
-    let parts =
-        options.get::<String>("merge")?.map(|json| serde_json::from_str::<Vec<Part>>(&json));
-    let parts = parts
-        .transpose()
-        .map_err(|_| PyValueError::new_err("merge takes the results of shards"))?;
+    let job = options.onto(&Refute::new(family(&options)?))?;
+    let parts = options.read::<Vec<Part>>("merge");
+    let parts = parts.map_err(|_| PyValueError::new_err("merge takes the results of shards"))?;
     let data: Data = options.required("data")?;
     let found = options.runner()?.run(|control, caller| {
         let roles = job.columns(data.roles());
@@ -54,7 +34,7 @@ pub(crate) fn refute(options: Options) -> PyResult<Report> {
 
 #[pyfunction]
 pub(crate) fn learn(options: Options) -> PyResult<(Report, Model)> {
-    let job = learn_job(&options)?;
+    let job = options.onto(&Learn::new(family(&options)?))?;
     let data: Data = options.required("data")?;
     let found = options.runner()?.run(|control, caller| job.run(&data.table(caller)?, control))?;
     Ok(learned(found))
@@ -62,7 +42,7 @@ pub(crate) fn learn(options: Options) -> PyResult<(Report, Model)> {
 
 #[pyfunction]
 pub(crate) fn learn_by_queries(options: Options) -> PyResult<(Report, Model)> {
-    let job = learn_job(&options)?;
+    let job = options.onto(&Learn::new(family(&options)?))?;
     let black_box = BlackBox::new(&options)?;
     let (found, input) = options.runner()?.run(|control, caller| {
         black_box.query(caller, |source| job.run_by_queries(source, control))
@@ -73,13 +53,7 @@ pub(crate) fn learn_by_queries(options: Options) -> PyResult<(Report, Model)> {
 
 #[pyfunction]
 pub(crate) fn spectrum(options: Options) -> PyResult<Report> {
-    let job = Spectrum {
-        threshold: options.get("threshold")?,
-        top: options.get("top")?,
-        budget: options.get("budget")?,
-        checks: options.get("checks")?,
-        seed: options.seed("seed")?.unwrap_or_default(),
-    };
+    let job = options.onto(&Spectrum::default())?;
     let black_box = BlackBox::new(&options)?;
     let (found, input) = options
         .runner()?
@@ -89,22 +63,7 @@ pub(crate) fn spectrum(options: Options) -> PyResult<Report> {
 }
 
 fn family(options: &Options) -> PyResult<Family> {
-    options.parsed("family")?.ok_or_else(|| PyTypeError::new_err("family is required"))
-}
-
-fn learn_job(options: &Options) -> PyResult<Learn> {
-    let default = Learn::new(family(options)?);
-    Ok(Learn {
-        k: options.get("k")?,
-        objective: options.parsed("objective")?.unwrap_or(default.objective),
-        time_limit: options.time_limit()?,
-        exhaustive: options.get("exhaustive")?.unwrap_or(default.exhaustive),
-        penalty: options.get("penalty")?,
-        min_leaf: options.get("min_leaf")?,
-        budget: options.get("budget")?,
-        seed: options.seed("seed")?.unwrap_or(default.seed),
-        ..default
-    })
+    options.read("family")?.ok_or_else(|| required("family"))
 }
 
 fn learned(found: Learned) -> (Report, Model) {

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 /// An audit's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum AuditVerdict {
     /// On some instance the learner accepts a bad hypothesis more often than δ.

@@ -102,8 +102,10 @@ impl Args {
         let labels = &frame.columns[0];
         let lengths = [labels.rows(), labels.rows() - labels.missing()];
         let probabilities = Probabilities::read(Input::open(&probabilities)?, &lengths)?;
-        let found = watched(|control| job.run_on_probabilities(labels, &probabilities, control))?;
-        Ok(Inferred { input: frame.reading, ..found })
+        let mut found =
+            watched(|control| job.run_on_probabilities(labels, &probabilities, control))?;
+        found.input = frame.reading;
+        Ok(found)
     }
 }
 

@@ -156,10 +156,10 @@ def scored(key: _hardcase.AnswerKey, predictions: Vector) -> Scored:
     array = as_array(predictions)
     if array.dtype.kind in "iu" and array.ndim == 1 and array.min(initial=0) == 0:
         classes = np.require(array, np.intp, ["ALIGNED"]).view(np.uintp)
-        return Scored(run(key.score, False, classes=classes))
+        return Scored(run(key.score, {"progress": False}, classes=classes))
     if array.dtype.kind in "iufb" and array.ndim in (1, 2):
         numbers = np.require(array[:, np.newaxis] if array.ndim == 1 else array, float, ["ALIGNED"])
-        return Scored(run(key.score, False, numbers=numbers))
+        return Scored(run(key.score, {"progress": False}, numbers=numbers))
     data = Data(categorical="predictions")
     data.label = data.column(array, "predictions")
-    return Scored(run(key.score, False, data=data))
+    return Scored(run(key.score, {"progress": False}, data=data))

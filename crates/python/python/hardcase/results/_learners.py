@@ -111,7 +111,8 @@ class Boosted(Result):
             raise ValueError(
                 "a pickle does not keep the voters; run boost again with the same seed"
             )
-        return run(self._ensemble.predict, progress, X=packed_points(X, "X"), threads=threads)
+        keywords = {"X": packed_points(X, "X"), "threads": threads, "progress": progress}
+        return run(self._ensemble.predict, keywords)
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_ensemble": None}
