@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use hardcase_jobs::audit::{BuiltIn, CLASS_NAMES, Learner, Program};
+use hardcase_jobs::audit::{BuiltIn, CLASS_NAMES, Learner, LearnerCommand};
 use hardcase_jobs::{Audit, Seed};
 
 use crate::options::{Options, seconds};
@@ -79,7 +79,7 @@ fn built_in() -> impl TypedValueParser<Value = BuiltIn> {
 
 impl Args {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
-        let program = || Learner::Program(Program::new(&self.command));
+        let program = || Learner::Program(LearnerCommand::new(&self.command));
         let learner = self.learner.map_or_else(program, Learner::BuiltIn);
         let default = Audit::new(learner.limited(self.budget, self.timeout)?)
             .with_class(self.class.as_deref(), self.k)?;

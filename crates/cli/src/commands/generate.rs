@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hardcase_jobs::generate::{Precision, Preset, Request, Variant};
+use hardcase_jobs::generate::{Precision, Preset, ProblemOptions, Variant};
 use hardcase_jobs::{Generate, Shard};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
@@ -73,7 +73,8 @@ impl Args {
         let Self { preset, labels, lift, dtype, k, noise, .. } = self;
         let (instance, readings) = self.instance.load()?;
         let job = Generate {
-            problem: Request { preset, instance, labels, lift, dtype, k, noise }.problem()?,
+            problem: ProblemOptions { preset, instance, labels, lift, dtype, k, noise }
+                .problem()?,
             rows: self.rows,
             test_rows: self.test_rows,
             shard: self.shard,

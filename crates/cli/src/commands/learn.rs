@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use hardcase_io::{Format, Logic, Output, Pla, Table};
 use hardcase_jobs::cube::Family;
-use hardcase_jobs::learn::Learned;
+use hardcase_jobs::learn::LearnedConcept;
 use hardcase_jobs::options::time_limit;
 use hardcase_jobs::{Learn, Objective};
 
@@ -130,7 +130,7 @@ fn teacher(source: &SourceArgs, columns: &TableArgs) -> Result<Teacher> {
 }
 
 /// Writes the model and the picture, and reports on them.
-fn save(found: &Learned, output: &Output, svg: Option<&Output>) -> Result<Report> {
+fn save(found: &LearnedConcept, output: &Output, svg: Option<&Output>) -> Result<Report> {
     found.model.save(output)?;
     let path = output.path().display().to_string();
     let mut report = Report::of(found)?.beside(output).with_hints(found.hints());

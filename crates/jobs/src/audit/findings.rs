@@ -18,7 +18,7 @@ pub struct Findings {
     /// The highest rate of noise at which a guess is shown to be bad.
     pub noise_rate: f64,
     /// The runs on each kind of instance. An audit stops once the learner is shown to be unsound.
-    pub instances: Vec<Instance>,
+    pub instances: Vec<InstanceRuns>,
     /// Unless the learner passed, a run in which it broke its promise.
     pub failure: Option<Run>,
     /// What was audited.
@@ -65,7 +65,7 @@ pub struct Setting {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Instance {
+pub struct InstanceRuns {
     /// The kind.
     pub instance: &'static str,
     /// The number of runs.
@@ -109,7 +109,7 @@ pub struct Run {
     pub failed: bool,
 }
 
-impl From<InstanceReport> for Instance {
+impl From<InstanceReport> for InstanceRuns {
     fn from(report: InstanceReport) -> Self {
         Self {
             instance: report.instance,

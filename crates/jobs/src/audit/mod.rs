@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::inapplicable::refuse;
 pub use built_in::BuiltIn;
-pub use findings::{Findings, Instance, Replay, Run, Setting};
+pub use findings::{Findings, InstanceRuns, Replay, Run, Setting};
 pub use hardcase_reduce::{AuditInstance, AuditVerdict as Verdict};
 
 /// The words that [`class_named`] takes.
@@ -51,13 +51,13 @@ pub enum Learner<'a> {
     /// One of hardcase's own.
     BuiltIn(BuiltIn),
     /// A program that speaks the protocol of [`LearnerProgram`].
-    Program(Program),
+    Program(LearnerCommand),
     /// One written in Rust.
     Custom(&'a dyn TestableLearner),
 }
 
 impl Learner<'_> {
-    /// Replaces the [`budget`](Program::budget) and the [`timeout`](Program::timeout) of a program,
+    /// Replaces the [`budget`](LearnerCommand::budget) and the [`timeout`](LearnerCommand::timeout) of a program,
     /// where they are given.
     ///
     /// # Errors
@@ -76,7 +76,7 @@ impl Learner<'_> {
 
 /// A learner in any language, and what it is allowed.
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct LearnerCommand {
     /// The program and its arguments. No shell is used.
     pub command: Vec<OsString>,
     /// The most examples, and the most queries, that it may ask for in a run.
@@ -85,7 +85,7 @@ pub struct Program {
     pub timeout: Duration,
 }
 
-impl Program {
+impl LearnerCommand {
     /// The budget of a learner that states no cost of its own.
     pub const USUAL_BUDGET: usize = 10_000_000;
 
@@ -195,7 +195,7 @@ impl<'a> Audit<'a> {
             level: self.level,
             detectable_rate: report.detectable_rate,
             noise_rate: hardcase_reduce::Audit::noise_rate(promise),
-            instances: report.instances.into_iter().map(Instance::from).collect(),
+            instances: report.instances.into_iter().map(InstanceRuns::from).collect(),
             failure: report.failure.map(Run::from),
             input: self.setting(),
         })
@@ -243,7 +243,7 @@ impl<'a> Audit<'a> {
             Learner::BuiltIn(learner) => {
                 work(&learner.build(&self.class, self.inputs, promise, runs, control)?)
             }
-            Learner::Program(Program { command, budget, timeout }) => {
+            Learner::Program(LearnerCommand { command, budget, timeout }) => {
                 let program = LearnerProgram {
                     command: command.clone(),
                     class: self.class.name().into(),

@@ -7,7 +7,7 @@ use hardcase_core::Hint;
 use hardcase_core::text::printable;
 use hardcase_reduce::AuditVerdict;
 
-use super::findings::{Findings, Instance, Replay, Run, Setting};
+use super::findings::{Findings, InstanceRuns, Replay, Run, Setting};
 
 impl Findings {
     /// The option that repeats the failed run, if there is one.
@@ -77,7 +77,7 @@ impl Display for Run {
     }
 }
 
-fn table(instances: &[Instance]) -> String {
+fn table(instances: &[InstanceRuns]) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
     table.set_header(["instance", "may reject", "rejected", "bad hypotheses", "worst error"]);

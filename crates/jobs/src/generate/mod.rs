@@ -23,7 +23,7 @@ pub use hardcase_io::data_set::{Key, Precision};
 pub use memory::{DataSet, Examples, Points};
 pub use planted::Planted;
 pub use report::Generated;
-pub use request::Request;
+pub use request::ProblemOptions;
 use sampler::{Prepared, Sink};
 
 /// The most test rows, unless more are asked for.

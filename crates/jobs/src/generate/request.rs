@@ -12,7 +12,7 @@ use crate::inapplicable::refuse;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-pub struct Request {
+pub struct ProblemOptions {
     /// A preset, or `parity`, `junta` or `tree` for a planted concept.
     pub preset: Option<String>,
     /// The parameters of a Gaussian instance. A planted concept takes only its dimension.
@@ -30,7 +30,7 @@ pub struct Request {
     pub noise: Option<f64>,
 }
 
-impl Request {
+impl ProblemOptions {
     /// The problem that was asked for.
     ///
     /// # Errors

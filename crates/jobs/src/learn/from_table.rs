@@ -6,14 +6,14 @@ use hardcase_search::{Candidate, Cell, Form, Objective, TreeColumn, TreeSearch, 
 use hardcase_table::{Codes, Coding, Column, Encoding, Reading, Table, Values};
 use rayon::prelude::*;
 
-use super::learned::{Basis, Learned, OnTable};
+use super::learned::{LearnedConcept, LearnedFrom, OnTable};
 use crate::concept::NamedConcept;
 use crate::model::{Cells, Model, Rule};
 use crate::rules::{DecisionTree, Tally, Test};
 use crate::searching::Levels;
 
 /// Searches the trees over all thresholds.
-pub(super) fn tree(table: &Table, search: TreeSearch, control: &Control) -> Result<Learned> {
+pub(super) fn tree(table: &Table, search: TreeSearch, control: &Control) -> Result<LearnedConcept> {
     table.check_features()?;
     let ranked = table.features().par_iter().map(|column| {
         control.check()?;
@@ -54,7 +54,7 @@ pub(super) fn parity_or_junta(
     levels: Levels,
     class: Class,
     objective: Objective,
-) -> Result<Learned> {
+) -> Result<LearnedConcept> {
     let table = levels.table;
     let fit = on_table(
         table,
@@ -83,7 +83,7 @@ pub(super) fn parity_or_junta(
         Form::Tree(_) => unreachable!("trees have a search of their own"),
     };
     let miss_probability = best.miss_probability;
-    Ok(Learned { miss_probability, ..learned(class, miss_probability == 0.0, fit, model) })
+    Ok(LearnedConcept { miss_probability, ..learned(class, miss_probability == 0.0, fit, model) })
 }
 
 fn model(table: &Table, rule: Rule) -> Result<Model> {
@@ -104,14 +104,14 @@ fn on_table(table: &Table, input: Reading, objective: Objective, concept: NamedC
     }
 }
 
-fn learned(class: Class, optimal: bool, fit: OnTable, model: Model) -> Learned {
-    Learned {
+fn learned(class: Class, optimal: bool, fit: OnTable, model: Model) -> LearnedConcept {
+    LearnedConcept {
         family: class.family,
         k: class.k,
         optimal,
         miss_probability: 0.0,
         queries: 0,
-        basis: Basis::Table(fit),
+        basis: LearnedFrom::Table(fit),
         model,
     }
 }

@@ -15,7 +15,7 @@ use crate::source::{RISK, Source};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Learned {
+pub struct LearnedConcept {
     /// The kind of concept.
     #[serde(rename = "class")]
     pub family: Family,
@@ -29,7 +29,7 @@ pub struct Learned {
     pub queries: usize,
     /// The concept, and its record.
     #[serde(flatten)]
-    pub basis: Basis,
+    pub basis: LearnedFrom,
     /// The concept as a model, to save or to predict with.
     #[serde(skip)]
     pub model: Model,
@@ -40,7 +40,7 @@ pub struct Learned {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
-pub enum Basis {
+pub enum LearnedFrom {
     /// Labelled rows.
     Table(OnTable),
     /// A function.
@@ -102,7 +102,7 @@ pub struct ByQueries {
     pub tree: Option<NamedNode>,
 }
 
-impl Learned {
+impl LearnedConcept {
     pub(super) fn by_queries(
         class: Class,
         found: hardcase_spectra::Learned,
@@ -138,7 +138,7 @@ impl Learned {
             optimal: exact && measured.hits == 0,
             miss_probability: 0.0,
             queries,
-            basis: Basis::Queries(basis),
+            basis: LearnedFrom::Queries(basis),
             model: Model::of_concept(&concept, &encoding)?,
         })
     }
@@ -146,24 +146,24 @@ impl Learned {
     /// Its errors on the table, or on the points at which a function checked it.
     pub fn errors(&self) -> usize {
         match &self.basis {
-            Basis::Table(table) => table.concept.errors,
-            Basis::Queries(queries) => queries.errors,
+            LearnedFrom::Table(table) => table.concept.errors,
+            LearnedFrom::Queries(queries) => queries.errors,
         }
     }
 
     /// The concept as lines of text.
     pub fn rules(&self) -> &[String] {
         match &self.basis {
-            Basis::Table(table) => &table.concept.rules,
-            Basis::Queries(queries) => &queries.rules,
+            LearnedFrom::Table(table) => &table.concept.rules,
+            LearnedFrom::Queries(queries) => &queries.rules,
         }
     }
 
     /// The concept as a structure, if it is a tree.
     pub fn tree(&self) -> Option<&NamedNode> {
         match &self.basis {
-            Basis::Table(table) => table.concept.tree.as_ref(),
-            Basis::Queries(queries) => queries.tree.as_ref(),
+            LearnedFrom::Table(table) => table.concept.tree.as_ref(),
+            LearnedFrom::Queries(queries) => queries.tree.as_ref(),
         }
     }
 
@@ -174,8 +174,9 @@ impl Learned {
 
     /// The options that could give a better result.
     pub fn hints(&self) -> Vec<Hint> {
-        let was_stopped =
-            !self.optimal && self.family == Family::Tree && matches!(self.basis, Basis::Table(_));
+        let was_stopped = !self.optimal
+            && self.family == Family::Tree
+            && matches!(self.basis, LearnedFrom::Table(_));
         Vec::from_iter(
             was_stopped
                 .then(|| Hint { option: "time_limit", effect: "sets how long it may take".into() }),

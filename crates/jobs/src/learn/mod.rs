@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::inapplicable::refuse;
 use crate::searching::{DEFAULT_SIZE, Levels, class_of, search_of, usual_time_limit};
 use crate::source::{RISK, Source};
-pub use learned::{Basis, ByQueries, Learned, OnTable};
+pub use learned::{ByQueries, LearnedConcept, LearnedFrom, OnTable};
 
 /// Learns a concept, and makes a [`Model`](crate::Model) of it.
 ///
@@ -72,12 +72,12 @@ impl Learn {
     /// Finds the concept that fits `table` best.
     ///
     /// A search for a tree that reaches its time limit, or is cancelled once it has a tree, still
-    /// returns its best, which is then not [`optimal`](Learned::optimal).
+    /// returns its best, which is then not [`optimal`](LearnedConcept::optimal).
     ///
     /// # Errors
     /// If an option is out of range or does not apply, a column is an identifier, a parity is asked
     /// of more than two classes, or a search for a parity or junta is too large or is cancelled.
-    pub fn run(&self, table: &Table, control: &Control) -> Result<Learned> {
+    pub fn run(&self, table: &Table, control: &Control) -> Result<LearnedConcept> {
         refuse("a table is searched, not queried", [("budget", self.budget.is_some())])?;
         table.check_labels_are_meant()?;
         if self.family != Family::Tree {
@@ -110,7 +110,7 @@ impl Learn {
         &self,
         source: impl Into<Source<'a>>,
         control: &Control,
-    ) -> Result<Learned> {
+    ) -> Result<LearnedConcept> {
         let cause = "a function is learned by queries, not from rows";
         refuse(cause, self.tree_options())?;
         refuse(
@@ -124,7 +124,7 @@ impl Learn {
             hardcase_spectra::Learned::by_queries(oracle, class, budget, RISK, self.seed)
         })?;
         control.advance(1.0);
-        Learned::by_queries(class, found, &source)
+        LearnedConcept::by_queries(class, found, &source)
     }
 
     fn tree_options(&self) -> [(&'static str, bool); 3] {

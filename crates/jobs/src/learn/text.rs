@@ -6,17 +6,17 @@ use hardcase_core::text::{counted, printable};
 use hardcase_cube::{Class, Family};
 use hardcase_search::Objective;
 
-use super::learned::{Basis, ByQueries, Learned, OnTable};
+use super::learned::{ByQueries, LearnedConcept, LearnedFrom, OnTable};
 
 /// The most lines of a concept that are shown.
 const RULES_SHOWN: usize = 32;
 
-impl fmt::Display for Learned {
+impl fmt::Display for LearnedConcept {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let class = Class { family: self.family, k: self.k };
         match &self.basis {
-            Basis::Table(table) => table.write(f, class, self),
-            Basis::Queries(queries) => queries.write(f, class, self.queries),
+            LearnedFrom::Table(table) => table.write(f, class, self),
+            LearnedFrom::Queries(queries) => queries.write(f, class, self.queries),
         }
     }
 }
@@ -36,7 +36,7 @@ fn write_rules(f: &mut Formatter, rules: &[String]) -> fmt::Result {
 }
 
 impl OnTable {
-    fn write(&self, f: &mut Formatter, class: Class, learned: &Learned) -> fmt::Result {
+    fn write(&self, f: &mut Formatter, class: Class, learned: &LearnedConcept) -> fmt::Result {
         writeln!(f, "{}\n\nLearned this {class}:", self.input.to_string().trim_end())?;
         match &self.concept.tree {
             Some(tree) => write_rules(f, &tree.rules_with_counts(&self.classes))?,

@@ -29,7 +29,7 @@ pub struct Boost {
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Boosted {
+pub struct BoostedClassifier {
     /// The weak hypotheses that were drawn out of the learner.
     pub voters: usize,
     /// The rows that boosting took.
@@ -55,7 +55,7 @@ impl Boost {
         learner: &dyn TestableLearner,
         sample: &Sample,
         control: &Control,
-    ) -> Result<Boosted> {
+    ) -> Result<BoostedClassifier> {
         let Self { noise, seed } = *self;
         let inputs = sample.dim();
         let refuter = calibrated(Watched::new(learner, control), inputs, noise)?;
@@ -64,7 +64,7 @@ impl Boost {
         let found = booster
             .learn(&mut Watched::new(rows, control).expecting(sample.len()), seed.child(1))?;
         control.advance(1.0);
-        Ok(Boosted {
+        Ok(BoostedClassifier {
             voters: found.voters(),
             rows_used: found.spent().examples,
             calls: found.spent().calls,
@@ -75,7 +75,7 @@ impl Boost {
     }
 }
 
-impl Boosted {
+impl BoostedClassifier {
     /// The label of each point. Every voter runs `learner`, which must be the one that was boosted,
     /// once for each point.
     ///
@@ -95,7 +95,7 @@ impl Boosted {
     }
 }
 
-impl Display for Boosted {
+impl Display for BoostedClassifier {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { rows_used, calls, .. } = self;
         let voters = counted(self.voters, "voter");

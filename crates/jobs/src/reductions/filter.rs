@@ -30,7 +30,7 @@ pub struct Filter {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Filtered {
+pub struct FilterReport {
     /// `structure` or `noise`.
     pub verdict: &'static str,
     /// Where the algorithm stopped: `lopsided-labels`, `too-few-survivors`, `rejected`, `collision`
@@ -63,7 +63,7 @@ impl Filter {
         learner: &dyn TestableLearner,
         sample: &Sample,
         control: &Control,
-    ) -> Result<Filtered> {
+    ) -> Result<FilterReport> {
         let dim = sample.dim();
         let learner = Watched::new(learner, control).expecting(1);
         let refuter = match self.calibrated {
@@ -85,7 +85,7 @@ impl Filter {
             refuter.run(&shuffled(sample, self.seed.child(0)), self.seed.child(1))?;
         let cut = refuter.calibration().cut;
         let (name, because) = explained(reason, cut);
-        Ok(Filtered {
+        Ok(FilterReport {
             verdict: if verdict == Verdict::Structure { "structure" } else { "noise" },
             reason: name,
             test_error: if let Reason::Tested(error) = reason { Some(error) } else { None },
@@ -112,7 +112,7 @@ fn explained(reason: Reason, cut: f64) -> (&'static str, String) {
     }
 }
 
-impl Display for Filtered {
+impl Display for FilterReport {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { verdict, because, rows_used, examples, queries, .. } = self;
         let sizes = match self.calibrated {

@@ -12,8 +12,8 @@ use hardcase_query::TestableLearner;
 use hardcase_reduce::{Calibration, RefuteByFiltering};
 use rand::seq::SliceRandom;
 
-pub use boost::{Boost, Boosted};
-pub use filter::{Filter, Filtered};
+pub use boost::{Boost, BoostedClassifier};
+pub use filter::{Filter, FilterReport};
 
 /// Algorithm 1 at the sizes that tell fair coins from labels with this rate of `noise`.
 fn calibrated<L: TestableLearner>(

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::searching::{Levels, search_of, usual_time_limit};
 use observations::Observations;
 pub use observations::{Group, Repeats};
-pub use refutation::{Finding, Ranked, Refutation, Verdict};
+pub use refutation::{Finding, Ranked, RefuteReport, RefuteVerdict};
 pub use shards::Part;
 
 /// Searches every parity, junta or tree of a table's columns, and tests what it finds.
@@ -91,16 +91,16 @@ impl Refute {
     /// # Errors
     /// `Parameter` for an option that is out of range or does not apply, `Data` for a column that
     /// is not there or cannot be searched, `Limit` for a search of over a week, and `Cancelled`.
-    pub fn run(&self, table: &Table, control: &Control) -> Result<Refutation> {
+    pub fn run(&self, table: &Table, control: &Control) -> Result<RefuteReport> {
         self.with_test(table, control, |test, coded, _| test.run(coded, control))
     }
 
-    /// Exactly the result of the whole search, from the [`part`](Refutation::part) of each shard.
+    /// Exactly the result of the whole search, from the [`part`](RefuteReport::part) of each shard.
     /// The table and the options must be those of the shards.
     ///
     /// # Errors
     /// As [`run`](Self::run), and `Data` if a shard is missing, repeated or from another search.
-    pub fn merge(&self, table: &Table, parts: &[Part], control: &Control) -> Result<Refutation> {
+    pub fn merge(&self, table: &Table, parts: &[Part], control: &Control) -> Result<RefuteReport> {
         let whole = Self { shard: None, ..self.clone() };
         whole.with_test(table, control, |test, coded, fingerprint| {
             test.merge(coded, &shards::shortlists(parts, &fingerprint())?, control)
@@ -112,7 +112,7 @@ impl Refute {
         whole_table: &Table,
         control: &Control,
         run: impl FnOnce(SignificanceTest, &CodedTable, &dyn Fn() -> String) -> Result<Significance>,
-    ) -> Result<Refutation> {
+    ) -> Result<RefuteReport> {
         let mut table = Cow::Borrowed(whole_table);
         let observations =
             Observations::new(&mut table, &self.given, self.repeats, self.group.as_ref())?;
@@ -136,6 +136,6 @@ impl Refute {
         let part = self.shard.map(|shard| Part::new(shard, fingerprint(), found.shortlist.clone()));
         let setting =
             refutation::Setting { class, objective: self.objective, level: self.level, part };
-        Ok(Refutation::new(setting, &found, &levels, &observations))
+        Ok(RefuteReport::new(setting, &found, &levels, &observations))
     }
 }

@@ -16,7 +16,7 @@ use crate::searching::Levels;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Verdict {
+pub enum RefuteVerdict {
     /// Some concept beats chance.
     Structure,
     /// Some concept beats chance if each row is an observation, but none does if equal rows are copies.
@@ -29,7 +29,7 @@ pub enum Verdict {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Refutation {
+pub struct RefuteReport {
     /// How the table was read and coded.
     pub input: Reading,
     /// The kind of concept.
@@ -39,7 +39,7 @@ pub struct Refutation {
     /// What ranked the concepts.
     pub objective: Objective,
     /// The answer.
-    pub verdict: Verdict,
+    pub verdict: RefuteVerdict,
     /// The least p-value of the concepts that were tested, corrected for the whole search. It stops at 2.2e-308.
     pub p_value: f64,
     /// Its logarithm, which does not.
@@ -124,7 +124,7 @@ pub(super) struct Setting {
     pub(super) part: Option<Part>,
 }
 
-impl Refutation {
+impl RefuteReport {
     pub(super) fn new(
         setting: Setting,
         found: &Significance,
@@ -156,9 +156,9 @@ impl Refutation {
             })
         };
         let verdict = match found.p_value_if_copies {
-            _ if !found.structure => Verdict::NoneFound,
-            Some(p_value) if !p_value.is_within(level) => Verdict::StructureUnlessCopies,
-            _ => Verdict::Structure,
+            _ if !found.structure => RefuteVerdict::NoneFound,
+            Some(p_value) if !p_value.is_within(level) => RefuteVerdict::StructureUnlessCopies,
+            _ => RefuteVerdict::Structure,
         };
         let rows = levels.table.rows();
         let rows_tested = found.class_totals.iter().sum::<u32>() as usize;
@@ -167,7 +167,8 @@ impl Refutation {
         });
         let in_doubt = "Some rows are equal, and the evidence depends on their being separate observations, \
                         not copies from pasting or resampling.";
-        let in_doubt = (verdict == Verdict::StructureUnlessCopies).then(|| in_doubt.to_owned());
+        let in_doubt =
+            (verdict == RefuteVerdict::StructureUnlessCopies).then(|| in_doubt.to_owned());
         Self {
             input: levels.table.reading_with(&levels.codings),
             class: class.family,

@@ -7,20 +7,20 @@ use hardcase_core::text::{counted, listed, printable};
 use hardcase_cube::{Class, Family};
 use hardcase_search::Objective;
 
-use super::refutation::{Refutation, Verdict};
+use super::refutation::{RefuteReport, RefuteVerdict};
 
 /// The most findings that the report shows.
 const FINDINGS_SHOWN: usize = 20;
 
-impl Refutation {
+impl RefuteReport {
     /// The options that would settle what is left open.
     pub fn hints(&self) -> Vec<Hint> {
         let hint = |option, effect: &str| Hint { option, effect: effect.into() };
         let mut hints = Vec::new();
-        if self.verdict == Verdict::StructureUnlessCopies {
+        if self.verdict == RefuteVerdict::StructureUnlessCopies {
             hints.push(hint("repeats", "observations, or copies, says which the equal rows are"));
         }
-        if self.verdict == Verdict::NoneFound && self.objective != Objective::Association {
+        if self.verdict == RefuteVerdict::NoneFound && self.objective != Objective::Association {
             hints
                 .push(hint("objective", "association also sees effects that change no prediction"));
         }
@@ -78,8 +78,10 @@ impl Refutation {
         let class = self.class_in_words();
         let evidence = format!("({}, level {})", p_equals(self.log10_p_value), self.level.get());
         match self.verdict {
-            Verdict::Structure => writeln!(f, "Structure: some {class} beats chance {evidence}.")?,
-            Verdict::StructureUnlessCopies => {
+            RefuteVerdict::Structure => {
+                writeln!(f, "Structure: some {class} beats chance {evidence}.")?
+            }
+            RefuteVerdict::StructureUnlessCopies => {
                 let as_copies = p_equals(self.p_value_if_copies.unwrap_or(1.0).log10());
                 writeln!(
                     f,
@@ -90,7 +92,7 @@ impl Refutation {
                     "but none does once equal rows are treated as clusters ({as_copies})."
                 )?;
             }
-            Verdict::NoneFound => match self.scope() {
+            RefuteVerdict::NoneFound => match self.scope() {
                 None => writeln!(
                     f,
                     "None found: no {class} beats chance {evidence}. Another class still might."
@@ -115,7 +117,7 @@ impl Refutation {
     }
 
     fn write_findings(&self, f: &mut Formatter) -> fmt::Result {
-        if self.class == Family::Tree || self.verdict == Verdict::NoneFound {
+        if self.class == Family::Tree || self.verdict == RefuteVerdict::NoneFound {
             return Ok(());
         }
         if self.findings.is_empty() {
@@ -187,7 +189,7 @@ impl Refutation {
     }
 }
 
-impl Display for Refutation {
+impl Display for RefuteReport {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.write_setting(f)?;
         writeln!(f)?;

@@ -1,12 +1,12 @@
 //! A spectrum as a picture.
 
-use super::Summary;
+use super::SpectrumReport;
 use crate::Chart;
 
 /// The most characters of an input's name under its bar.
 const LABEL_LENGTH: usize = 16;
 
-impl Summary {
+impl SpectrumReport {
     /// An SVG document with the influences above the weight by degree.
     pub fn to_svg(&self) -> String {
         Chart::stack(&[self.influence_chart(), self.degree_chart()])

@@ -32,7 +32,7 @@ pub struct Spectrum {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Summary {
+pub struct SpectrumReport {
     /// Whether the function answers with any number.
     pub real: bool,
     /// Whether every point was evaluated, so that nothing is estimated.
@@ -135,7 +135,11 @@ impl Spectrum {
     /// A threshold below 0 (or above 1, for a Boolean source), a budget too small to estimate from, a
     /// list longer than [`MAX_LISTED`](Self::MAX_LISTED), a failure of the source, an answer that
     /// is not a finite number, or cancellation.
-    pub fn run<'a>(&self, source: impl Into<Source<'a>>, control: &Control) -> Result<Summary> {
+    pub fn run<'a>(
+        &self,
+        source: impl Into<Source<'a>>,
+        control: &Control,
+    ) -> Result<SpectrumReport> {
         let mut source = source.into();
         let real = source.as_real().is_some();
         let threshold = self.threshold.unwrap_or(0.0);
@@ -164,7 +168,7 @@ impl Spectrum {
         let exact = method == Method::Enumeration;
         control.advance(1.0);
         let p_one = (!real).then(|| analysis.p_one());
-        Ok(Summary {
+        Ok(SpectrumReport {
             real,
             exact,
             method,
@@ -244,7 +248,7 @@ impl Spectrum {
     }
 }
 
-impl Summary {
+impl SpectrumReport {
     /// The influence of one input, with its radius.
     fn influence(&self, input: usize) -> Estimate {
         Estimate { value: self.influences[input], radius: self.influence_radii[input] }

@@ -5,12 +5,12 @@ use std::fmt::{self, Display, Formatter};
 use hardcase_core::text::printable;
 use hardcase_core::{Estimate, Hint};
 
-use super::{Coefficient, Summary};
+use super::{Coefficient, SpectrumReport};
 
 /// The most influences in the report.
 const SHOWN_INFLUENCES: usize = 32;
 
-impl Display for Summary {
+impl Display for SpectrumReport {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.write_method(f)?;
         if let Some((value, radius)) = self.p_one.zip(self.p_one_radius) {
@@ -24,7 +24,7 @@ impl Display for Summary {
     }
 }
 
-impl Summary {
+impl SpectrumReport {
     /// The options that would show more than this did.
     pub fn hints(&self) -> Vec<Hint> {
         let hints = [

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hardcase_jobs::audit::{Learner as Audited, Program};
+use hardcase_jobs::audit::{Learner as Audited, LearnerCommand};
 use hardcase_jobs::{Audit, Control, Result};
 use hardcase_query::{Cost, Promise};
 use pyo3::prelude::*;
@@ -18,7 +18,7 @@ pub(crate) fn audit(options: Options) -> PyResult<Report> {
     let name: String = options.required("learner")?;
     // A function has the defaults and the budget of a program, and then takes that one's place.
     let learner = match function {
-        Some(_) => Audited::Program(Program::new([&name])),
+        Some(_) => Audited::Program(LearnerCommand::new([&name])),
         None => Audited::BuiltIn(name.parse().map_err(exception)?),
     };
     let default = Audit::new(learner.limited(options.get("budget")?, None).map_err(exception)?)
@@ -39,7 +39,8 @@ pub(crate) fn audit(options: Options) -> PyResult<Report> {
         Ok(Report::of(found).with_hints(hints))
     };
     options.runner()?.run(|control, caller| {
-        let (Some(function), Audited::Program(Program { budget, .. })) = (function, &job.learner)
+        let (Some(function), Audited::Program(LearnerCommand { budget, .. })) =
+            (function, &job.learner)
         else {
             return run(job, control);
         };

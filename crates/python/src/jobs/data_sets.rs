@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hardcase_io::Input;
 use hardcase_io::data_set::{Origin, read_construction};
-use hardcase_jobs::generate::{DataSet, Examples, Points, Precision, Request};
+use hardcase_jobs::generate::{DataSet, Examples, Points, Precision, ProblemOptions};
 use hardcase_jobs::score::{self, Submission};
 use hardcase_jobs::table::Labels;
 use hardcase_jobs::{Certify, Generate, Score};
@@ -129,7 +129,10 @@ fn instance(options: &Options) -> PyResult<Certify> {
 }
 
 fn generate_job(options: &Options) -> PyResult<Generate> {
-    let request = Request { instance: instance(options)?, ..options.onto(&Request::default())? };
+    let request = ProblemOptions {
+        instance: instance(options)?,
+        ..options.onto(&ProblemOptions::default())?
+    };
     let default = Generate::new(request.problem().map_err(exception)?);
     let given = options.onto(&default)?;
     Ok(Generate { problem: default.problem, ..given })

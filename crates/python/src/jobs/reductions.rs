@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hardcase_jobs::cube::Sample;
-use hardcase_jobs::reductions::{Boost, Boosted, Filter};
+use hardcase_jobs::reductions::{Boost, BoostedClassifier, Filter};
 use hardcase_query::Cost;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -38,7 +38,7 @@ pub(crate) fn boost(options: Options) -> PyResult<(Report, Ensemble)> {
 /// A boosted hypothesis, with the learner that it runs.
 #[pyclass(frozen, module = "hardcase._hardcase")]
 pub(crate) struct Ensemble {
-    boosted: Boosted,
+    boosted: BoostedClassifier,
     learner: Learner,
 }
 

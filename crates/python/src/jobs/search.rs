@@ -1,7 +1,7 @@
 //! `refute`, `learn` and `spectrum`.
 
 use hardcase_jobs::cube::Family;
-use hardcase_jobs::learn::Learned;
+use hardcase_jobs::learn::LearnedConcept;
 use hardcase_jobs::refute::Part;
 use hardcase_jobs::table::Table;
 use hardcase_jobs::{Learn, Refute, Spectrum};
@@ -66,8 +66,8 @@ fn family(options: &Options) -> PyResult<Family> {
     options.read("family")?.ok_or_else(|| required("family"))
 }
 
-fn learned(found: Learned) -> (Report, Model) {
+fn learned(found: LearnedConcept) -> (Report, Model) {
     let model = Model(found.model.clone());
     let hints = found.hints();
-    (Report::drawn(found, Learned::to_svg).with_hints(hints), model)
+    (Report::drawn(found, LearnedConcept::to_svg).with_hints(hints), model)
 }
