@@ -73,6 +73,8 @@ def test_pickled_results_still_do_their_work() -> None:
     found = {name: result for name, (result, *_) in opened("0.2.0-results.pickle").items()}
     assert found["refute"].findings[0].names == ["size"]
     assert found["learn"].tree.yes.counts == found["learn"].to_dict()["tree"]["yes"]["counts"]
+    assert found["spectrum"].influence_radii.tolist() == [0, 0]
+    assert found["learn by queries"].error_radius == 0
     assert found["fit"].noise.ranking["label"][0] in found["fit"].classes
     assert len(found["fit"].model.predict(tables()["frame"])) == found["fit"].rows
     for name in "gaussian set", "planted set":

@@ -241,11 +241,6 @@ fn shards_merge_into_exactly_the_whole_search() {
             "{search}"
         );
 
-        let standing =
-            |shard: &&Value| serde_json::from_value::<Vec<f64>>(shard["standing"].clone()).unwrap();
-        let best = shards.iter().min_by(|a, b| standing(a).partial_cmp(&standing(b)).unwrap());
-        assert_eq!(best.unwrap()["top"][0], whole["top"][0]);
-
         let refused =
             |options: String, cause| assert_refused(&words(&format!("{search} {options}")), cause);
         refused(format!("--merge {}", files[1..].join(" ")), "shard 0/5 is missing");

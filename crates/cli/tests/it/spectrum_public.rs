@@ -126,7 +126,7 @@ fn wide_circuits_get_errors_that_hold() {
     let within = |report: &Value, truth: &dyn Fn(usize) -> f64| {
         let found = numbers::<f64>(&report["influences"])
             .into_iter()
-            .zip(numbers::<f64>(&report["influence_errors"]));
+            .zip(numbers::<f64>(&report["influence_radii"]));
         found
             .enumerate()
             .all(|(i, (value, error))| (value - truth(i)).abs() <= error && error < 0.025)
@@ -136,7 +136,7 @@ fn wide_circuits_get_errors_that_hold() {
     let influence = number(&answers["closed_forms"]["epfl/voter.aig"]["each_influence"]);
     assert!(voter["exact"] == false && within(&voter, &|_| influence));
     // A monotone function's first-level coefficients are its influences.
-    let error = number(&voter["coefficient_error"]);
+    let error = number(&voter["coefficient_radius"]);
     let found = polynomial(&voter);
     assert!((0..1001).all(|i| (found.coefficient(&[i]) - influence).abs() <= error));
     assert!(number(&voter["residual_bound"]) >= 1.0 - 1001.0 * influence * influence);

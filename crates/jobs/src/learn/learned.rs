@@ -80,7 +80,6 @@ pub struct ByQueries {
     /// Its error on uniform inputs.
     pub error_estimate: f64,
     /// How far that may be from the truth.
-    #[serde(rename = "error_margin")]
     pub error_radius: f64,
     /// The probability that the radius holds.
     pub confidence: f64,

@@ -2,7 +2,7 @@
 
 use hardcase_core::{Risk, Shard};
 use hardcase_cube::{Class, Family};
-use hardcase_search::{Objective, PValue, Significance, Standing, Tested};
+use hardcase_search::{Objective, PValue, Significance, Tested};
 use hardcase_table::Reading;
 use serde::Serialize;
 
@@ -44,8 +44,6 @@ pub struct RefuteReport {
     pub p_value: f64,
     /// Its logarithm, which does not.
     pub log10_p_value: f64,
-    /// `p_value`, if all the rows were tested.
-    pub p_value_on_all_rows: Option<f64>,
     /// The p-value if equal rows are clusters, where there is structure and some rows are equal.
     pub p_value_if_copies: Option<f64>,
     /// The highest acceptable probability of calling noise structure.
@@ -112,8 +110,6 @@ pub struct Ranked {
     pub concept: NamedConcept,
     /// log₁₀ of its own p-value, corrected for the whole search.
     pub log10_own_p_value: f64,
-    /// Its place among all concepts: the least, compared in order, is the best.
-    pub standing: Vec<serde_json::Number>,
 }
 
 /// What was asked for.
@@ -138,7 +134,6 @@ impl RefuteReport {
         let ranked = |tested: &Tested| Ranked {
             concept: NamedConcept::new(tested, levels).renumbered(&observations.features),
             log10_own_p_value: tested.p_value.log10(),
-            standing: standing(tested, objective),
         };
         let mut top: Vec<Ranked> = found.top.iter().map(ranked).collect();
         if let Some(expected) = &found.expected {
@@ -177,7 +172,6 @@ impl RefuteReport {
             verdict,
             p_value: found.p_value.get(),
             log10_p_value: found.p_value.log10(),
-            p_value_on_all_rows: (rows_tested == rows).then(|| found.p_value.get()),
             p_value_if_copies: found.p_value_if_copies.map(PValue::get),
             level,
             rows,
@@ -204,17 +198,4 @@ impl RefuteReport {
             strata: observations.strata.iter().flatten().max().map_or(1, |&last| last as usize + 1),
         }
     }
-}
-
-fn standing(tested: &Tested, objective: Objective) -> Vec<serde_json::Number> {
-    let Standing { size, rank, .. } = tested.standing;
-    let number = |value: f64| serde_json::Number::from_f64(value).unwrap_or(0.into());
-    let merit = match objective {
-        Objective::Errors => vec![(tested.loss as u64).into()],
-        Objective::Balanced => vec![number(tested.loss)],
-        Objective::Association => {
-            vec![u8::from(tested.all_needed.is_none()).into(), number(tested.p_value.weakness())]
-        }
-    };
-    [merit, vec![size.into(), rank.into()]].concat()
 }

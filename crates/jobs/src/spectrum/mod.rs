@@ -52,12 +52,10 @@ pub struct SpectrumReport {
     /// E\[f\], which is the constant term.
     pub mean: f64,
     /// How far that may be from the truth.
-    #[serde(rename = "mean_error")]
     pub mean_radius: f64,
     /// Pr\[f = 1\], if f is Boolean.
     pub p_one: Option<f64>,
     /// How far that may be from the truth.
-    #[serde(rename = "p_one_error")]
     pub p_one_radius: Option<f64>,
     /// The name of each input.
     pub names: Vec<String>,
@@ -67,7 +65,6 @@ pub struct SpectrumReport {
     /// that is the probability of a change.
     pub influences: Vec<f64>,
     /// How far each of those may be from the truth.
-    #[serde(rename = "influence_errors")]
     pub influence_radii: Vec<f64>,
     /// The sum of the influences.
     pub total_influence: f64,
@@ -78,7 +75,6 @@ pub struct SpectrumReport {
     /// The sum of their squares at each degree.
     pub weight_by_degree: Vec<f64>,
     /// How far each coefficient may be from the truth.
-    #[serde(rename = "coefficient_error")]
     pub coefficient_radius: f64,
     /// E\[(f − P)²\], for the polynomial P of all the terms found.
     pub residual: f64,

@@ -21,6 +21,15 @@ Label: TypeAlias = Annotated[Any, "label"]
 Labels: TypeAlias = Annotated[Array, "labels"]
 Seed: TypeAlias = Annotated[int, "seed"]
 
+FORMER_KEYS = {
+    "mean_radius": "mean_error",
+    "p_one_radius": "p_one_error",
+    "influence_radii": "influence_errors",
+    "coefficient_radius": "coefficient_error",
+    "error_radius": "error_margin",
+}
+"""The keys under which a pickle of release 0.2.0 holds these fields."""
+
 Converter = Callable[[Any, LabelType], Any]
 
 
@@ -91,6 +100,13 @@ class Result:
         report = StoredReport(self.to_dict(), repr(self), self.to_svg())
         return {name: part for name, part in vars(self).items() if name != "_fields"} | {
             "_report": report
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        stored = state["_report"].all_fields
+        vars(self).update(state)
+        self._fields = stored | {
+            key: stored[former] for key, former in FORMER_KEYS.items() if former in stored
         }
 
     def __repr__(self) -> str:

@@ -28,11 +28,6 @@ impl PValue {
     pub fn is_within(self, level: Risk) -> bool {
         self.ln <= libm::log(level.get())
     }
-
-    /// A number that is lower for stronger evidence, even among p-values of 1.
-    pub fn weakness(self) -> f64 {
-        self.ln
-    }
 }
 
 impl Eq for PValue {}

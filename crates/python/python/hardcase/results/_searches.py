@@ -61,7 +61,6 @@ class Ranked:
     cells: list[Cell]
     tree: Node | None
     log10_own_p_value: float
-    standing: list[float]
 
 
 class _Concept(Result):
@@ -89,7 +88,6 @@ class Refutation(_Concept):
     p_value: float
     """The least of the concepts that were tested, corrected for the whole search."""
     log10_p_value: float
-    p_value_on_all_rows: float | None
     p_value_if_copies: float | None
     findings: list[Finding]
     """For parities and juntas: up to 100 significant sets, strongest first."""
@@ -103,7 +101,6 @@ class Refutation(_Concept):
     constant_errors: int
     cells: list[Cell]
     log10_own_p_value: float
-    standing: list[float]
     complete: bool
     """False if a search for trees stopped at its time limit."""
     shard: str | None
@@ -125,7 +122,7 @@ class Learned(_Concept):
     min_leaf: int | None
     # By queries
     error_estimate: float | None
-    error_margin: float | None
+    error_radius: float | None
     confidence: float | None
     exact: bool | None
 
@@ -139,7 +136,7 @@ class Coefficient:
 
 
 class Spectrum(Result):
-    """The result of `spectrum`. A field that ends in `_error` is the ± of another."""
+    """The result of `spectrum`."""
 
     input: Reading | None
     exact: bool
@@ -150,21 +147,21 @@ class Spectrum(Result):
     confidence: float
     real: bool
     mean: float
-    mean_error: float
+    mean_radius: float
     r_squared: float
     """The share of the variance that all the terms found explain, on fresh points."""
     r_squared_bound: float | None
     fresh_points: int
     p_one: float | None
-    p_one_error: float | None
+    p_one_radius: float | None
     names: list[str]
     support: list[int]
     influences: Floats
-    influence_errors: Floats
+    influence_radii: Floats
     total_influence: float
     coefficients: list[Coefficient]
     """Largest first."""
-    coefficient_error: float
+    coefficient_radius: float
     terms: int
     degree: int | None
     weight_by_degree: Floats
