@@ -2,7 +2,11 @@
 
 import datetime
 import enum
+import pickle
+import struct
 import warnings
+import zlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -188,10 +192,42 @@ def test_a_model_reads_only_its_own_columns_by_name(birds: pd.DataFrame) -> None
         model.predict(other.drop(columns=model.columns[0]))
 
 
-def test_an_array_with_one_column_too_many_is_refused() -> None:
-    model = hardcase.learn(GENOTYPES, STATUS, family="junta", k=2).model
-    with pytest.raises(ValueError, match="71 columns, but the model was trained on 70"):
-        model.predict(np.c_[np.arange(300), GENOTYPES])
+@pytest.mark.parametrize("names", [None, [f"snp{i}" for i in range(70)]])
+def test_an_array_with_one_column_too_many_is_refused(
+    names: list[str] | None, tmp_path: Path
+) -> None:
+    models = [
+        hardcase.learn(GENOTYPES, STATUS, family="junta", k=2, names=names).model,
+        hardcase.fit(GENOTYPES, STATUS, names=names).model,
+        hardcase.learn(lambda x: x[:, 5], family="parity", inputs=70, names=names).model,
+    ]
+    for model in models:
+        model.save(tmp_path / "model", force=True)
+        loaded = hardcase.Model.load(tmp_path / "model")
+        for copy in model, loaded, pickle.loads(pickle.dumps(loaded)):
+            assert (copy.predict(GENOTYPES % 2) == model.predict(GENOTYPES % 2)).all()
+            with pytest.raises(ValueError, match="71 columns, but the model was trained on 70"):
+                copy.predict(np.c_[np.arange(300), GENOTYPES])
+
+
+def test_a_model_nested_too_deep_is_refused_in_a_file_and_in_a_pickle(tmp_path: Path) -> None:
+    def model(depth: int) -> bytes:
+        """A tree on one named column, in which each split's first side is another split."""
+        schema, classes = b"\x01\x01x\x00\x01\x01\x02\x00", b"\x02\x010\x011"
+        tree = b"\x01\x00" * depth + b"\x00\x00" + b"\x00\x01" * depth
+        coding = b"\x01\x00\x02\x02" + struct.pack("<dd", 0, 1) + b"\x00\x01\x01"
+        body = schema + classes + b"\x00\x02" + tree + coding
+        return b"HARDCASE" + struct.pack("<II", 2, zlib.crc32(body)) + body
+
+    path = tmp_path / "model"
+    path.write_bytes(model(256))
+    deepest = hardcase.Model.load(path)
+    assert deepest.predict({"x": [0, 1]}).tolist() == [0, 1]
+    path.write_bytes(model(100_000))
+    with pytest.raises(ValueError, match="more than 256 tests deep"):
+        hardcase.Model.load(path)
+    with pytest.raises(ValueError, match="the pickle.*more than 256 tests deep"):
+        type(deepest._native)(model(100_000))
 
 
 def test_strata_and_groups_may_be_arrays() -> None:

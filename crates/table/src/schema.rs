@@ -74,6 +74,16 @@ impl Schema {
         self.features.iter().map(|(name, _)| &**name).collect()
     }
 
+    /// Whether the training table had a header.
+    pub fn is_named(&self) -> bool {
+        self.named
+    }
+
+    /// The number of other columns in the training table, if its labels came after them all.
+    pub fn width_before_labels(&self) -> Option<usize> {
+        (self.width.checked_sub(1) == Some(self.label)).then_some(self.label)
+    }
+
     pub(crate) fn position(&self, feature: usize) -> usize {
         self.features[feature].1
     }

@@ -1,6 +1,8 @@
 //! Decision trees.
 
-use serde::{Deserialize, Serialize};
+use std::cell::Cell;
+
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::bits::spread;
 use crate::function::eval_by_word;
@@ -12,10 +14,28 @@ pub enum Tree {
     /// A constant.
     Leaf(bool),
     /// A variable, and the subtrees for its values 0 and 1.
-    Split(usize, Box<[Tree; 2]>),
+    Split(usize, #[serde(deserialize_with = "subtrees")] Box<[Tree; 2]>),
+}
+
+/// Reads two subtrees, unless they lie too deep. Reading recurses, and a binary format has no limit
+/// of its own, so a damaged file could otherwise overflow the stack.
+fn subtrees<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Box<[Tree; 2]>, D::Error> {
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    let depth = DEPTH.get();
+    if depth == Tree::MAX_STORED_DEPTH {
+        return Err(de::Error::custom(format_args!("a tree is more than {depth} tests deep")));
+    }
+    DEPTH.set(depth + 1);
+    let subtrees = Box::deserialize(deserializer);
+    DEPTH.set(depth);
+    subtrees
 }
 
 impl Tree {
+    /// The greatest depth of a tree that is deserialised. No learner goes past 64, and this much
+    /// recursion fits a small thread's stack.
+    pub const MAX_STORED_DEPTH: usize = 256;
+
     /// The tree that tests `variable`, or just the subtree if both are the same.
     pub fn split(variable: usize, zero: Self, one: Self) -> Self {
         if zero == one { zero } else { Self::Split(variable, Box::new([zero, one])) }

@@ -1,7 +1,7 @@
 //! A Boolean concept of indicator variables.
 
 use hardcase_core::{Control, Error, Result};
-use hardcase_cube::{Batch, Bits, Concept, Function};
+use hardcase_cube::{Batch, Bits, Concept, Function, Tree};
 use hardcase_table::{Coding, Encoding, Frame};
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,12 @@ struct Indicated {
 impl ConceptRule {
     /// Keeps of `encoding` only what `concept` reads.
     pub(super) fn new(concept: &Concept, encoding: &Encoding) -> Result<Self> {
+        if let Concept::Tree(tree) = concept
+            && tree.depth() > Tree::MAX_STORED_DEPTH
+        {
+            let most = format_args!("at most {}", Tree::MAX_STORED_DEPTH);
+            return Err(Error::out_of_range("the depth of a model's tree", most, tree.depth()));
+        }
         let variables = concept.variables();
         if let Some(stray) = variables.iter().find(|&&variable| variable >= encoding.variables()) {
             return Err(Error::data(format!("variable {stray} belongs to no column")));

@@ -52,7 +52,7 @@ impl Model {
     /// The model of a Boolean `concept` of the variables of `encoding`.
     ///
     /// # Errors
-    /// If the concept reads a variable that the encoding does not have.
+    /// If the concept reads a variable that the encoding does not have, or is a tree too deep to load.
     pub fn of_concept(concept: &Concept, encoding: &Encoding) -> Result<Self> {
         let rule = Rule::Concept(ConceptRule::new(concept, encoding)?);
         Self::new(encoding.schema().clone(), encoding.classes().to_vec(), rule)
@@ -88,7 +88,8 @@ impl Model {
         self.rule().features().into_iter().map(|feature| self.schema.name(feature)).collect()
     }
 
-    pub(crate) fn schema(&self) -> &Schema {
+    /// The columns of the training table.
+    pub fn schema(&self) -> &Schema {
         &self.schema
     }
 

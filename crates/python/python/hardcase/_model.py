@@ -39,8 +39,10 @@ class Model:
 
     def __init__(self, native: _hardcase.Model, trained_on: Data | None = None) -> None:
         self._native = native
-        self._is_named = trained_on is not None and trained_on.header is not None
-        self._width = trained_on.width_of_features_alone if trained_on else None
+        # A file does not say whether labels in the last column came apart from X, as most do.
+        self._width = (
+            trained_on.width_of_features_alone if trained_on else native.width_before_labels
+        )
         labels = trained_on.label_type if trained_on else LabelType.of_spellings(native.classes)
         self.classes: Array = labels.array(native.classes)
         """The classes, in the order of the columns of `predict_proba`."""
@@ -92,8 +94,8 @@ def predict(
     if not isinstance(model, Model):
         raise TypeError(f"model must be a hardcase.Model, not {type(model).__name__}")
     data = Data(X)
-    # A job would take one more column for the labels, as in a file. They were never in this X.
-    if not (model._is_named and data.header) and data.width - 1 == model._width:
+    # A job would take one more column for the labels, as in a file, and could drop the wrong one.
+    if not (model._native.is_named and data.header) and data.width - 1 == model._width:
         raise ValueError(f"X has {data.width} columns, but the model was trained on {model._width}")
     reading, warning, indices, shares = run(model._native.predict, keywords, data=data)
     if warning:

@@ -71,6 +71,16 @@ impl Model {
         self.0.columns()
     }
 
+    #[getter]
+    fn is_named(&self) -> bool {
+        self.0.schema().is_named()
+    }
+
+    #[getter]
+    fn width_before_labels(&self) -> Option<usize> {
+        self.0.schema().width_before_labels()
+    }
+
     fn predict<'py>(&self, py: Python<'py>, options: Options) -> PyResult<Answers<'py>> {
         let job = options.onto(&Predict::default())?;
         let data: Data = options.required("data")?;
