@@ -113,7 +113,7 @@ def predicting(X: Any, y: Array, size: int) -> Callable[[], Any]:
 
 def scoring(X: Any, y: Array, size: int) -> Callable[[], Any]:
     data = hardcase.generate("hard3", rows=1, test_rows=size, seed=1)
-    return lambda: data.score(data.test.y)
+    return lambda: data.score(data.key.test_labels)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ const RISK: Risk = Risk::constant(0.05);
 
 /// How well some predictions do on test points whose true classes are known.
 ///
-/// Errors are averaged over the label noise (MLC Lemma 4.3), so copying noisy labels gains nothing.
+/// Errors are averaged over the label noise (MLC Lemma 4.3). The predictions must be made without the
+/// test points' noisy labels, which often equal their true classes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Score {
     /// The number of test points.

@@ -32,7 +32,7 @@ pub use matrix::{
 pub use model::ModelFile;
 use npy::is_npy;
 pub use npy::read_npy;
-pub use output::{Output, OutputFolder};
+pub use output::{FolderLayout, Output, OutputFolder};
 pub use process::{Process, kill_all_programs};
 pub use program::Program;
 pub use table::{LabelEditor, TableFile, TableOptions};

@@ -50,7 +50,7 @@ def test_every_result_pickles(name: str) -> None:
 def test_a_pickled_data_set_still_scores() -> None:
     data = hardcase.generate("pancakes", rows=50)
     copy = pickle.loads(pickle.dumps(data))
-    assert copy.score(copy.test.y).to_dict() == data.score(data.test.y).to_dict()
+    assert copy.score(copy.key.test_labels).to_dict() == data.score(data.key.test_labels).to_dict()
 
 
 def test_a_notebook_shows_the_figure_and_keeps_text_as_text() -> None:

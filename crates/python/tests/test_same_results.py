@@ -173,11 +173,13 @@ def test_a_gaussian_set_and_its_score(command: Command, tmp_path: Path) -> None:
         "train/y": ours.train.y,
         "test/x": ours.test.X,
         "key/test": ours.key.test,
+        "key/test-labels": ours.key.test_labels,
         "key/direction": ours.key.direction,
         "key/weights": ours.key.weights,
     }
     for name, array in arrays.items():
         np.testing.assert_array_equal(array, np.load(tmp_path / f"set/{name}.npy"))
+    assert ours.test._fields == ("X",)
     assert ours.train.X.dtype == np.float32
     guesses = (ours.test.X[:, 1] > 0).astype(int)
     np.save(tmp_path / "guesses.npy", guesses)

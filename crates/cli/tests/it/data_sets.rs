@@ -5,7 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hardcase_io::{Input, read_npy};
-use ndarray::{Array2, Axis, concatenate, s};
+use hardcase_jobs::score::AnswerKey;
+use hardcase_jobs::{Control, Score};
+use ndarray::{Array1, Array2, ArrayView1, Axis, concatenate, s};
 use serde_json::Value;
 
 use crate::run::{Scratch, assert_refused, json, text};
@@ -22,7 +24,7 @@ impl Scratch {
     }
 
     /// Every file under a folder, by its relative name.
-    fn files(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+    pub(crate) fn files(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         let root = PathBuf::from(self.path(name));
         let (mut pending, mut files) = (vec![root.clone()], BTreeMap::new());
         while let Some(path) = pending.pop() {
@@ -59,7 +61,7 @@ fn reports() {
     );
     insta::assert_snapshot!(
         "score",
-        scratch.report(&["score", &set, &scratch.path("set/test/y.npy")])
+        scratch.report(&["score", &set, &scratch.path("set/key/test-labels.npy")])
     );
 }
 
@@ -100,7 +102,7 @@ fn a_file_of_bases_gives_a_bound_a_figure_and_a_scored_data_set() {
     assert!(curve.iter().any(|point| point["log10_queries"] == certified["log10_queries"]));
     assert!(fs::read_to_string(svg).unwrap().contains("Certified lower bound"));
 
-    assert_eq!(scratch.generate("set", &format!("{own} --rows 500"))["version"], 2);
+    assert_eq!(scratch.generate("set", &format!("{own} --rows 500"))["version"], 3);
     let score = json(&["score", &scratch.path("set"), &scratch.path("set/key/test.npy")]);
     assert_eq!(score["opt"], certified["opt"]);
     assert_eq!(score["excess_interval"][0], 0.0);
@@ -149,7 +151,7 @@ fn shards_join_to_the_whole() {
         }
     }
     for (kind, file) in
-        [("lifted", "train/x.npy"), ("lifted", "test/y.npy"), ("table", "key/train.npy")]
+        [("lifted", "train/x.npy"), ("lifted", "key/test-labels.npy"), ("table", "key/train.npy")]
     {
         let parts = [0, 1, 2].map(|shard| scratch.array(&format!("{kind}{shard}/{file}")));
         let joined = concatenate(Axis(0), &parts.each_ref().map(|part| part.view())).unwrap();
@@ -180,6 +182,42 @@ fn only_the_key_holds_the_seed() {
 
         scratch.generate("again", &format!("{kind} --rows 50 --force --seed {}", seed.trim()));
         assert!(scratch.files("again") == a);
+    }
+}
+
+/// Every column outside `key/` is tried as an answer. There are as many training rows as test rows,
+/// so that the training labels can be tried too.
+#[test]
+fn nothing_outside_the_key_scores_inside_the_certified_goal() {
+    let scratch = Scratch::new();
+    for kind in ["pancakes", "hard3", "hard4", "parity"] {
+        let args = format!("{kind} --dim 6 --rows 20000 --seed 1 --force");
+        // A planted table has no certificate. Its goal here is halfway from opt = 0.1 to a guess.
+        let goal = scratch.generate("set", &args)["instance"]["alpha"].as_f64().unwrap_or(0.2);
+        let key = AnswerKey::read(Path::new(&scratch.path("set"))).unwrap();
+        let excess = |column: ArrayView1<f64>| {
+            let classes =
+                Vec::from_iter(column.iter().map(|&value| value.clamp(0.0, 2.0) as usize));
+            Score.run(&key, classes, &Control::new()).unwrap().excess
+        };
+        let mut tried = 0;
+        for (file, bytes) in scratch.files("set") {
+            let cells = match file.extension().unwrap().to_str() {
+                _ if file.starts_with("key") => continue,
+                Some("json") => continue,
+                Some("npy") => scratch.array(&format!("set/{}", file.display())),
+                _ => {
+                    let rows = bytes.splitn(2, |&byte| byte == b'\n').nth(1).unwrap();
+                    let digits = rows.iter().filter(|byte| byte.is_ascii_digit());
+                    let cells = Array1::from_iter(digits.map(|digit| f64::from(digit - b'0')));
+                    cells.to_shape((20_000, cells.len() / 20_000)).unwrap().into_owned()
+                }
+            };
+            tried += cells.ncols();
+            assert!(cells.columns().into_iter().all(|column| excess(column) > goal), "{file:?}");
+        }
+        assert_eq!(tried, 2 * 6 + 1);
+        assert!(excess(scratch.array("set/key/test-labels.npy").column(0)) < goal, "{kind}");
     }
 }
 
@@ -226,7 +264,9 @@ fn scores_come_from_the_true_classes() {
     let score = |set: &str, file: &str| json(&["score", &scratch.path(set), file]);
     scratch.generate("set", "hard3 --dim 5 --rows 2000 --seed 1");
     assert_eq!(score("set", &scratch.path("set/key/test.npy"))["excess"], 0.0);
-    assert!(score("set", &scratch.path("set/test/y.npy"))["excess"].as_f64().unwrap() > 0.05);
+    assert!(
+        score("set", &scratch.path("set/key/test-labels.npy"))["excess"].as_f64().unwrap() > 0.05
+    );
 
     // Every row of this matrix gives label 2 with probability 0.4.
     let constant = score("set", &scratch.file("twos.txt", "2\n".repeat(2000)));

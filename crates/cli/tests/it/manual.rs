@@ -54,7 +54,8 @@ fn is_self_contained(line: &&str) -> bool {
 #[track_caller]
 fn run_example(scratch: &Scratch, line: &str) {
     if let ["hardcase", "score", set, predictions] = Vec::from_iter(line.split(' '))[..] {
-        fs::copy(scratch.path(&format!("{set}/test/y.npy")), scratch.path(predictions)).unwrap();
+        fs::copy(scratch.path(&format!("{set}/key/test-labels.npy")), scratch.path(predictions))
+            .unwrap();
     }
     let is_large = line.starts_with("hardcase generate") && !line.contains("--rows");
     run(scratch, &if is_large { format!("{line} --rows 100") } else { line.into() });

@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -82,6 +83,32 @@ fn an_interrupted_generate_leaves_nothing() {
     send(SIGINT, &run);
     assert_eq!(run.wait().unwrap().signal(), Some(SIGINT));
     assert_eq!(entries(), 0);
+}
+
+#[test]
+fn a_killed_generate_leaves_no_secret_outside_a_key_and_the_next_run_clears_up() {
+    let scratch = Scratch::new();
+    let set = scratch.path("set");
+    let small = ["generate", "parity", "--rows", "9", "--force", "-o", &set];
+    let large = ["generate", "parity", "--dim", "4", "--rows", "100000000", "--force", "-o", &set];
+    // First the folder is new, and then it holds a data set.
+    for draft in [".set.partial", "set/key/.partial"] {
+        let before = scratch.files("");
+        let mut run = start(&large, SIGINT, SIG_DFL);
+        while !Path::new(&scratch.path(&format!("{draft}/new/key/train.npy"))).exists() {
+            assert!(run.try_wait().unwrap().is_none());
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        run.kill().unwrap();
+        run.wait().unwrap();
+        let mut after = scratch.files("");
+        assert!(!after.keys().any(|file| file.starts_with(draft) && file.ends_with("seed.txt")));
+        after.retain(|file, _| !file.starts_with(draft));
+        assert!(after == before);
+
+        crate::run::text(&small);
+        assert!(!Path::new(&scratch.path(draft)).exists());
+    }
 }
 
 #[test]

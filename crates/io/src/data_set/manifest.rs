@@ -13,8 +13,9 @@ use serde_json::Value;
 use crate::{Error, Input, Result};
 
 const FORMAT: &str = "hardcase data set";
-/// Version 2 allows base distributions that are not combs. Everything that it adds to version 1 has a default.
-const VERSION: u64 = 2;
+/// Version 2 allows base distributions that are not combs, and all that it adds has a default.
+/// Version 3 moves the noisy test labels into the key.
+const VERSION: u64 = 3;
 
 /// What is public about a data set. None of it depends on the seed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -142,11 +143,6 @@ impl Manifest {
             #[serde(flatten)]
             manifest: &'a Manifest,
         }
-        // A set gets the lowest version that can describe it, so that older readers take it.
-        let version = match &self.origin {
-            Origin::Gaussian { instance, .. } if instance.bases.is_some() => VERSION,
-            _ => 1,
-        };
-        serde_json::json!(Versioned { format: FORMAT, version, manifest: self })
+        serde_json::json!(Versioned { format: FORMAT, version: VERSION, manifest: self })
     }
 }

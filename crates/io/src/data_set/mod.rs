@@ -1,6 +1,6 @@
 //! The files of a generated data set: a folder that can be published, and a key that cannot.
 //!
-//! Only `key/` depends on the seed other than through the rows themselves.
+//! Outside `key/`, only the points and the training labels depend on the seed.
 
 mod array;
 mod construction;

@@ -11,27 +11,32 @@ use serde_json::json;
 
 use super::array::ArrayFile;
 use super::manifest::{Manifest, Origin, Precision};
-use crate::{OutputFolder, Result};
+use crate::{FolderLayout, OutputFolder, Result};
 
-/// Every file that a data set of either kind may hold, and so all that a new one may replace.
-const FILES: [&str; 14] = [
-    "manifest.json",
-    "train/x.npy",
-    "train/y.npy",
-    "test/x.npy",
-    "test/y.npy",
-    "train.csv",
-    "test.csv",
-    "key/seed.txt",
-    "key/train.npy",
-    "key/test.npy",
-    "key/direction.npy",
-    "key/weights.npy",
-    "key/concept.json",
-    "key/concept.txt",
-];
+/// The files of a data set of either kind, and of any version.
+const LAYOUT: FolderLayout = FolderLayout {
+    files: &[
+        "manifest.json",
+        "train/x.npy",
+        "train/y.npy",
+        "test/x.npy",
+        // Versions 1 and 2 have this in place of `key/test-labels.npy`.
+        "test/y.npy",
+        "train.csv",
+        "test.csv",
+        "key/seed.txt",
+        "key/train.npy",
+        "key/test.npy",
+        "key/test-labels.npy",
+        "key/direction.npy",
+        "key/weights.npy",
+        "key/concept.json",
+        "key/concept.txt",
+    ],
+    private: "key",
+};
 
-/// The answer to a data set, apart from the true class of each row.
+/// The answer to a data set, apart from the classes and labels of its rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Key {
     /// The seed from which everything follows.
@@ -49,7 +54,7 @@ pub struct Key {
 pub struct Block<'a> {
     /// The points.
     pub features: Features<'a>,
-    /// The observed labels.
+    /// The observed labels. Those of the test split go into the key.
     pub labels: &'a [usize],
     /// The true classes.
     pub truth: &'a [usize],
@@ -72,17 +77,12 @@ pub struct DataSetWriter<'a> {
 }
 
 impl<'a> DataSetWriter<'a> {
-    /// Starts the folder with its manifest and key. `force` allows replacing another data set.
+    /// Starts the folder. `force` allows replacing another data set.
     ///
     /// # Errors
     /// If the folder is taken, or cannot be written.
-    pub fn create(path: &Path, force: bool, manifest: &'a Manifest, key: &Key) -> Result<Self> {
-        let folder = OutputFolder::create(path, force, &FILES)?;
-        let draft = folder.draft();
-        write_text(&draft.join("manifest.json"), format_args!("{:#}", manifest.to_json()))
-            .and_then(|()| write_key(&draft.join("key"), key))
-            .map_err(|cause| folder.error(cause))?;
-        Ok(Self { folder, manifest })
+    pub fn create(path: &Path, force: bool, manifest: &'a Manifest) -> Result<Self> {
+        Ok(Self { folder: OutputFolder::create(path, force, LAYOUT)?, manifest })
     }
 
     /// Opens the files of one split, which must then get as many rows as the manifest says.
@@ -97,11 +97,16 @@ impl<'a> DataSetWriter<'a> {
         })
     }
 
-    /// Puts the finished folder in place.
+    /// Adds the manifest and the key, and puts the finished folder in place. The key comes last so
+    /// that the draft of a run that is killed has no seed in it.
     ///
     /// # Errors
-    /// Those of [`OutputFolder::commit`].
-    pub fn commit(self) -> Result<()> {
+    /// Those of [`OutputFolder::commit`], or if those files cannot be written.
+    pub fn commit(self, key: &Key) -> Result<()> {
+        let draft = self.folder.draft();
+        write_text(&draft.join("manifest.json"), format_args!("{:#}", self.manifest.to_json()))
+            .and_then(|()| write_key(&draft.join("key"), key))
+            .map_err(|cause| self.folder.error(cause))?;
         self.folder.commit()
     }
 }
@@ -134,98 +139,99 @@ impl SplitWriter<'_> {
 }
 
 struct Files {
-    public: PublicFiles,
+    points: PointFile,
+    /// The observed labels, unless they are a column of the table.
+    labels: Option<ArrayFile<i64>>,
     truth: ArrayFile<i64>,
 }
 
-enum PublicFiles {
-    Doubles { x: ArrayFile<f64>, y: ArrayFile<i64> },
-    Singles { x: ArrayFile<f32>, y: ArrayFile<i64> },
+enum PointFile {
+    Doubles(ArrayFile<f64>),
+    Singles(ArrayFile<f32>),
     Table(BufWriter<File>),
 }
 
 impl Files {
     fn create(folder: &Path, manifest: &Manifest, split: Split) -> io::Result<Self> {
-        let name = match split {
-            Split::Train => "train",
-            Split::Test => "test",
+        // A noisy label is often the true class, so to copy the test labels would beat learning.
+        let (name, labels) = match (split, &manifest.origin) {
+            (Split::Train, Origin::Gaussian { .. }) => ("train", Some("train/y.npy")),
+            (Split::Train, Origin::Planted { .. }) => ("train", None),
+            (Split::Test, _) => ("test", Some("key/test-labels.npy")),
         };
         let rows = manifest.rows.count(split) as usize;
-        let public = match manifest.origin {
+        let points = match manifest.origin {
             Origin::Gaussian { dtype, .. } => {
                 fs::create_dir(folder.join(name))?;
-                let y = ArrayFile::create(&folder.join(name).join("y.npy"), &[rows])?;
                 let path = folder.join(name).join("x.npy");
                 let shape = [rows, manifest.columns];
                 match dtype {
-                    Precision::F64 => {
-                        PublicFiles::Doubles { x: ArrayFile::create(&path, &shape)?, y }
-                    }
-                    Precision::F32 => {
-                        PublicFiles::Singles { x: ArrayFile::create(&path, &shape)?, y }
-                    }
+                    Precision::F64 => PointFile::Doubles(ArrayFile::create(&path, &shape)?),
+                    Precision::F32 => PointFile::Singles(ArrayFile::create(&path, &shape)?),
                 }
             }
             Origin::Planted { .. } => {
                 let file = File::create(folder.join(format!("{name}.csv")))?;
                 let mut table = BufWriter::with_capacity(1 << 16, file);
-                (0..manifest.columns).try_for_each(|i| write!(table, "x{i},"))?;
-                writeln!(table, "label")?;
-                PublicFiles::Table(table)
+                let features = (0..manifest.columns).map(|i| format!("x{i}"));
+                let header = features.chain(labels.is_none().then(|| "label".into()));
+                writeln!(table, "{}", Vec::from_iter(header).join(","))?;
+                PointFile::Table(table)
             }
         };
+        let classes = |file: &str| ArrayFile::create(&folder.join(file), &[rows]);
         Ok(Self {
-            public,
-            truth: ArrayFile::create(&folder.join(format!("key/{name}.npy")), &[rows])?,
+            points,
+            labels: labels.map(classes).transpose()?,
+            truth: classes(&format!("key/{name}.npy"))?,
         })
     }
 
     fn append(&mut self, Block { features, labels, truth }: Block) -> io::Result<()> {
-        match (&mut self.public, features) {
-            (PublicFiles::Doubles { x, y }, Features::Real(points)) => {
+        match (&mut self.points, features) {
+            (PointFile::Doubles(x), Features::Real(points)) => {
                 x.append(points.as_standard_layout().as_slice().expect("it is row-major"))?;
-                y.append_labels(labels)?;
             }
-            (PublicFiles::Singles { x, y }, Features::Real(points)) => {
+            (PointFile::Singles(x), Features::Real(points)) => {
                 x.append(&Vec::from_iter(points.iter().map(|&value| value as f32)))?;
-                y.append_labels(labels)?;
             }
-            (PublicFiles::Table(table), Features::Bits(points)) => {
-                write_rows(table, points, labels)?
+            (PointFile::Table(table), Features::Bits(points)) => {
+                write_rows(table, points, self.labels.is_none().then_some(labels))?;
             }
             _ => panic!("the features must be of the manifest's kind"),
         }
+        self.labels.iter_mut().try_for_each(|file| file.append_labels(labels))?;
         self.truth.append_labels(truth)
     }
 
     fn finish(self) -> io::Result<()> {
-        match self.public {
-            PublicFiles::Doubles { x, y } => x.finish().and(y.finish())?,
-            PublicFiles::Singles { x, y } => x.finish().and(y.finish())?,
-            PublicFiles::Table(table) => table.into_inner()?.sync_all()?,
+        match self.points {
+            PointFile::Doubles(x) => x.finish()?,
+            PointFile::Singles(x) => x.finish()?,
+            PointFile::Table(table) => table.into_inner()?.sync_all()?,
         }
-        self.truth.finish()
+        self.labels.into_iter().chain([self.truth]).try_for_each(ArrayFile::finish)
     }
 }
 
-fn write_rows(table: &mut impl Write, points: &Batch, labels: &[usize]) -> io::Result<()> {
-    let mut line = vec![*b"0,"; points.dim()];
-    for (words, &label) in points.to_rows().chunks(points.dim().div_ceil(64)).zip(labels) {
-        for (cells, word) in line.chunks_mut(64).zip(words) {
+fn write_rows(table: &mut impl Write, points: &Batch, labels: Option<&[usize]>) -> io::Result<()> {
+    let mut line = vec![*b"0,"; points.dim() + usize::from(labels.is_some())];
+    line.last_mut().expect("a table has a column")[1] = b'\n';
+    for (row, words) in points.to_rows().chunks(points.dim().div_ceil(64)).enumerate() {
+        for (cells, word) in line[..points.dim()].chunks_mut(64).zip(words) {
             for (bit, cell) in cells.iter_mut().enumerate() {
                 cell[0] = b'0' + (word >> bit & 1) as u8;
             }
         }
+        if let Some(labels) = labels {
+            line[points.dim()][0] = b'0' + labels[row] as u8;
+        }
         table.write_all(line.as_flattened())?;
-        table.write_all(if label == 1 { b"1\n" } else { b"0\n" })?;
     }
     Ok(())
 }
 
 fn write_key(folder: &Path, key: &Key) -> io::Result<()> {
-    fs::create_dir(folder)?;
-    #[cfg(unix)]
-    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
     write_text(&folder.join("seed.txt"), key.seed)?;
     if let Some(direction) = &key.direction {
         ArrayFile::write(&folder.join("direction.npy"), &[direction.len()], direction)?;

@@ -1,6 +1,7 @@
 //! Outputs that appear whole or not at all, and never destroy what was not asked for.
 
 mod folder;
+mod scratch;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use flate2::{Compression, write::GzEncoder};
 
-pub use folder::OutputFolder;
+pub use folder::{FolderLayout, OutputFolder};
 
 use crate::{Error, Result};
 
@@ -96,10 +97,24 @@ impl Output {
                 .and_then(|mut file| pour(&mut file))
                 .map_err(failed);
         }
-        let mut file = behind_links(&self.path).and_then(AtomicWriteFile::open).map_err(failed)?;
-        pour(&mut file).map_err(failed)?;
-        self.check_free()?;
-        file.commit().map_err(failed)
+        let write_whole = |path: &Path| {
+            let mut file = AtomicWriteFile::open(path)?;
+            pour(&mut file)?;
+            file.commit()
+        };
+        if self.force {
+            return behind_links(&self.path).and_then(|path| write_whole(&path)).map_err(failed);
+        }
+        // A check followed by a rename would let two writers both find the place free.
+        let name =
+            tempfile::Builder::new().prefix(".partial-").make_in(parent(&self.path), |_| Ok(()));
+        let finished = name.map_err(failed)?.into_temp_path();
+        write_whole(&finished).map_err(failed)?;
+        finished.persist_noclobber(&self.path).or_else(|refusal| {
+            self.check_free()?;
+            // Some network file systems have neither hard links nor a rename that refuses.
+            refusal.path.persist(&self.path).map_err(|refusal| failed(refusal.error))
+        })
     }
 
     /// A device or a pipe, such as `/dev/null`, is written to and never replaced.

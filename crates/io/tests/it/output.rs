@@ -1,9 +1,10 @@
 //! Files and folders that appear whole or not at all.
 
 use std::path::Path;
-use std::{fs, io};
+use std::sync::Barrier;
+use std::{fs, io, thread};
 
-use hardcase_io::{Input, Output, OutputFolder, Result};
+use hardcase_io::{FolderLayout, Input, Output, OutputFolder, Result};
 
 use crate::support::assert_refused;
 
@@ -37,9 +38,11 @@ fn an_output_named_gz_is_gzipped() {
     assert!(read.gzipped() && read.peek() == b"text");
 }
 
+const LAYOUT: FolderLayout = FolderLayout { files: &["a"], private: "key" };
+
 /// Writes a folder that holds the one file `a`.
 fn write_folder(path: &Path, force: bool, content: &str) -> Result<()> {
-    let folder = OutputFolder::create(path, force, &["a"])?;
+    let folder = OutputFolder::create(path, force, LAYOUT)?;
     fs::write(folder.draft().join("a"), content).unwrap();
     folder.commit()
 }
@@ -48,7 +51,7 @@ fn write_folder(path: &Path, force: bool, content: &str) -> Result<()> {
 fn a_folder_is_replaced_only_if_nothing_else_is_in_it() {
     let root = tempfile::tempdir().unwrap();
     let path = root.path().join("deep/set");
-    drop(OutputFolder::create(&path, false, &["a"]).unwrap());
+    drop(OutputFolder::create(&path, false, LAYOUT).unwrap());
     assert_eq!(fs::read_dir(root.path()).unwrap().count(), 0);
 
     write_folder(&path, false, "1").unwrap();
@@ -58,7 +61,46 @@ fn a_folder_is_replaced_only_if_nothing_else_is_in_it() {
     fs::write(path.join("notes"), "mine").unwrap();
     assert_refused(write_folder(&path, true, "3"), "notes would be lost");
     assert_refused(write_folder(&path.join("notes"), true, "3"), "notes would be lost");
-    assert_eq!(fs::read_dir(&path).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(&path).unwrap().count(), 3);
+}
+
+/// Starts two writers of "0" and "1" together, and checks that one wins and that `file` is its.
+fn race(file: &Path, write: impl Fn(&str) -> Result<()> + Sync) {
+    let start = Barrier::new(2);
+    let write = |content| (start.wait(), write(content).is_ok()).1;
+    let won = thread::scope(|scope| {
+        let other = scope.spawn(|| write("1"));
+        [write("0"), other.join().unwrap()]
+    });
+    assert_ne!(won[0], won[1]);
+    assert_eq!(fs::read_to_string(file).unwrap(), if won[0] { "0" } else { "1" });
+}
+
+#[test]
+fn of_two_writers_exactly_one_succeeds() {
+    for _ in 0..20 {
+        let root = tempfile::tempdir().unwrap();
+        let [file, new, empty] = ["file", "new", "empty"].map(|name| root.path().join(name));
+        let output = Output::new(&file, false, &[]).unwrap();
+        race(&file, |content| output.write(|file| file.write_all(content.as_bytes())));
+        race(&new.join("a"), |content| write_folder(&new, false, content));
+        fs::create_dir(&empty).unwrap();
+        race(&empty.join("a"), |content| write_folder(&empty, false, content));
+        assert_eq!(fs::read_dir(root.path()).unwrap().count(), 3);
+    }
+}
+
+#[test]
+fn a_live_draft_is_left_alone_even_with_force() {
+    let root = tempfile::tempdir().unwrap();
+    let path = root.path().join("set");
+    for content in ["new", "replaced"] {
+        let first = OutputFolder::create(&path, true, LAYOUT).unwrap();
+        fs::write(first.draft().join("a"), content).unwrap();
+        assert_refused(write_folder(&path, true, "second"), "another run is writing it");
+        first.commit().unwrap();
+        assert_eq!(fs::read_to_string(path.join("a")).unwrap(), content);
+    }
 }
 
 #[cfg(unix)]

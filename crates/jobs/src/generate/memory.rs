@@ -9,7 +9,7 @@ use ndarray::{Array2, s};
 
 use super::report::Generated;
 
-/// The rows of a data set, with its answer.
+/// The rows of a data set, with its answer. To publish one, [write](super::Generate::write) it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DataSet {
@@ -17,7 +17,7 @@ pub struct DataSet {
     pub report: Generated,
     /// The rows to learn from.
     pub train: Examples,
-    /// The rows to predict.
+    /// The rows to predict. A learner should see only their points.
     pub test: Examples,
     /// The seed, and the classifier that it hid.
     pub key: Key,

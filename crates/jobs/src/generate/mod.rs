@@ -144,14 +144,14 @@ impl Generate {
                 format!("the data set would take {:.1} TB, and the limit is 1 TB", bytes / 1e12);
             return Err(Error::limit(cause).with_hint("shard", "splits it"));
         }
-        let writer = DataSetWriter::create(folder, force, manifest, &prepared.key)?;
+        let writer = DataSetWriter::create(folder, force, manifest)?;
         for split in [Split::Train, Split::Test] {
             let mut files = writer.split(split)?;
             sample(&prepared, split, control, &mut |block| Ok(files.append(block)?))?;
             files.finish()?;
         }
         control.check()?;
-        writer.commit()?;
+        writer.commit(&prepared.key)?;
         Ok(self.report(&prepared, Some(folder)))
     }
 

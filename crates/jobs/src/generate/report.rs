@@ -44,7 +44,7 @@ impl Display for Generated {
             writeln!(f, "Wrote {}{shard}: {size}.", printable(folder))?;
             writeln!(
                 f,
-                "Only its key/ folder holds the answer and the seed. The rest can be published."
+                "Only its key/ folder holds the answer, the test labels and the seed. The rest can be published."
             )?;
         } else {
             writeln!(f, "Drew {size}{shard}.")?;

@@ -9,7 +9,7 @@ use hardcase_io::{Input, read_npy};
 use hardcase_jobs::cube::{Family, Function};
 use hardcase_jobs::generate::{Gaussian, Planted, Points, Precision, Preset, Problem};
 use hardcase_jobs::score::{AnswerKey, Submission};
-use hardcase_jobs::{Control, ErrorKind, Generate, Result, Score, Seed, Shard};
+use hardcase_jobs::{Certify, Control, ErrorKind, Generate, Result, Score, Seed, Shard};
 use ndarray::array;
 use ndarray_npy::WriteNpyExt;
 use rand::RngExt;
@@ -33,9 +33,10 @@ fn clean_error(key: &AnswerKey, bytes: &[u8], label: Option<&str>) -> Result<f64
 
 const MANIFEST: &str = include_str!("../fixtures/data_set_v1/gaussian/manifest.json");
 
-/// Written by `generate linear --rows 4 --seed 1` and `generate junta -k 2 --dim 5 --rows 4 --seed 1`.
-fn fixture(kind: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/data_set_v1").join(kind)
+/// Version 1 was written by `generate linear` and `generate junta -k 2 --dim 5`, and version 2 by
+/// `generate slabs --dim 3`, each with `--rows 4 --seed 1`.
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/data_set_{name}"))
 }
 
 fn read_manifest(content: impl AsRef<[u8]>) -> hardcase_io::Result<Manifest> {
@@ -45,51 +46,60 @@ fn read_manifest(content: impl AsRef<[u8]>) -> hardcase_io::Result<Manifest> {
 }
 
 #[test]
-fn version_1_still_opens_and_its_seed_still_gives_its_bytes() {
-    let folder = TempDir::new().unwrap();
-    let gaussian = seeded(Preset::Linear, 4);
-    let planted = seeded(Planted { k: 2, dim: 5, ..Planted::new(Family::Junta) }, 4);
-    let path = |kind: &str| folder.path().join(kind);
-    let written = [
-        (
-            "gaussian",
-            gaussian.write(&path("gaussian"), false, &Control::new()),
-            "train/x.npy test/y.npy key/direction.npy",
-        ),
-        (
-            "planted",
-            planted.write(&path("planted"), false, &Control::new()),
-            "train.csv test.csv key/concept.json",
-        ),
+fn earlier_versions_still_score_and_their_seed_gives_their_rows() {
+    let slabs = Gaussian::from(Certify { dim: Some(3), ..Certify::new(Preset::Slabs) });
+    let junta = Planted { k: 2, dim: 5, ..Planted::new(Family::Junta) };
+    let sets: [(_, Problem); 3] = [
+        ("v1/gaussian", Preset::Linear.into()),
+        ("v2/gaussian", slabs.into()),
+        ("v1/planted", junta.into()),
     ];
-    for (kind, generated, files) in written {
-        let (old, new) =
-            (AnswerKey::read(&fixture(kind)).unwrap(), AnswerKey::read(&path(kind)).unwrap());
-        assert_eq!(new.manifest, generated.unwrap().manifest);
-        assert_eq!((old.truth, old.manifest.noise), (new.truth, new.manifest.noise));
-        for file in files.split(' ') {
-            assert_eq!(
-                fs::read(fixture(kind).join(file)).unwrap(),
-                fs::read(path(kind).join(file)).unwrap()
-            );
+    for (name, problem) in sets {
+        let (old, new) = (fixture(name), TempDir::new().unwrap());
+        let generated = seeded(problem, 4).write(new.path(), false, &Control::new()).unwrap();
+        let keys = [&*old, new.path()].map(|set| AnswerKey::read(set).unwrap());
+        assert_eq!(keys[1].manifest, generated.manifest);
+        let scores = keys.map(|key| Score.run(&key, vec![0, 1, 1, 0], &Control::new()).unwrap());
+        assert_eq!(scores[0], scores[1]);
+
+        let read = |set: &Path, file| fs::read(set.join(file)).unwrap();
+        let assert_same = |files: &[&'static str]| {
+            files.iter().for_each(|file| assert_eq!(read(&old, *file), read(new.path(), *file)));
+        };
+        assert_same(&["key/train.npy", "key/test.npy"]);
+        if name.ends_with("gaussian") {
+            assert_same(&["train/x.npy", "train/y.npy", "test/x.npy", "key/direction.npy"]);
+            assert_eq!(read(&old, "test/y.npy"), read(new.path(), "key/test-labels.npy"));
+        } else {
+            assert_same(&["train.csv", "key/concept.json"]);
+            let labels = read_npy(Input::open(new.path().join("key/test-labels.npy")).unwrap());
+            let column = ["label".into()].into_iter().chain(labels.unwrap().map(f64::to_string));
+            let table = fs::read_to_string(new.path().join("test.csv")).unwrap();
+            let joined = table.lines().zip(column).map(|(row, label)| format!("{row},{label}\n"));
+            assert_eq!(joined.collect::<String>().into_bytes(), read(&old, "test.csv"));
         }
     }
-    assert_eq!(
-        read_npy(Input::open(fixture("gaussian/train/x.npy")).unwrap()).unwrap().dim(),
-        (4, 12)
-    );
+}
+
+#[test]
+fn replacing_an_earlier_version_takes_its_test_labels_away() {
+    let set = TempDir::new().unwrap();
+    fs::create_dir(set.path().join("test")).unwrap();
+    fs::copy(fixture("v2/gaussian/test/y.npy"), set.path().join("test/y.npy")).unwrap();
+    seeded(Preset::Linear, 4).write(set.path(), true, &Control::new()).unwrap();
+    assert!(!set.path().join("test/y.npy").exists());
 }
 
 #[test]
 fn other_manifests_are_refused_by_name() {
     assert_refused(
-        read_manifest(MANIFEST.replace("\"version\": 1", "\"version\": 3")),
-        "format version 3",
+        read_manifest(MANIFEST.replace("\"version\": 1", "\"version\": 4")),
+        "format version 4",
     );
     assert_refused(read_manifest("{}"), "not the manifest");
     assert_refused(read_manifest(&MANIFEST[..200]), "damaged");
     assert_refused(read_manifest(MANIFEST.replacen("0.6", "0.7", 1)), "row 0 sums to");
-    assert_refused(Manifest::read(&fixture("gaussian/test")), "no manifest.json");
+    assert_refused(Manifest::read(&fixture("v1/gaussian/test")), "no manifest.json");
 
     let published = TempDir::new().unwrap();
     fs::write(published.path().join("manifest.json"), MANIFEST).unwrap();
@@ -136,7 +146,7 @@ fn predictions_are_read_as_people_save_them() {
 #[test]
 fn truth_values_are_classes_0_and_1_unless_a_class_has_that_name() {
     let planted =
-        AnswerKey { truth: vec![1, 0, 1, 1], ..AnswerKey::read(&fixture("planted")).unwrap() };
+        AnswerKey { truth: vec![1, 0, 1, 1], ..AnswerKey::read(&fixture("v1/planted")).unwrap() };
     for saved in
         ["True\nFalse\nTrue\nTrue\n", "x\nTRUE\nFALSE\nTRUE\nTRUE\n", "yes\nno\nyes\nyes\n"]
     {
@@ -182,6 +192,7 @@ fn the_rows_in_memory_are_those_in_the_folder() {
         let array = |file| read_npy(Input::open(folder.path().join(file)).unwrap()).unwrap();
         let classes = |file| Vec::from_iter(array(file).iter().map(|&class| class as usize));
         assert_eq!(classes("key/train.npy"), data.train.truth);
+        assert_eq!(classes("key/test-labels.npy"), data.test.labels);
         match &data.train.points {
             Points::Real(points) => {
                 assert!(*points == array("train/x.npy"));

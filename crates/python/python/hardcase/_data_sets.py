@@ -8,7 +8,7 @@ from . import _hardcase
 from ._matrices import Entries, Matrix, TrueClass, matrix_options
 from ._running import run, spelled_shard
 from ._types import Path, Progress, Shard, Vector
-from .results import Certified, DataSet, Key, Scored, Split
+from .results import Certified, DataSet, Key, Points, Scored, Split
 from .results._data_sets import Drawn, scored
 
 Bases: TypeAlias = Mapping[str, Any] | Path
@@ -110,9 +110,10 @@ def generate(
     if out is not None:
         return DataSet(run(_hardcase.write_data_set, keywords))
     report, drawn, answer_key = run(_hardcase.generate, keywords)
-    (*train, train_truth), (*test, test_truth) = drawn.pop("train"), drawn.pop("test")
-    key = Key(train=train_truth, test=test_truth, **drawn)
-    return DataSet(report, _drawn=Drawn(Split(*train), Split(*test), key, answer_key))
+    *train, train_truth = drawn.pop("train")
+    test, test_labels, test_truth = drawn.pop("test")
+    key = Key(train=train_truth, test=test_truth, test_labels=test_labels, **drawn)
+    return DataSet(report, _drawn=Drawn(Split(*train), Points(test), key, answer_key))
 
 
 def score(folder: Path, predictions: Vector) -> Scored:

@@ -5,7 +5,7 @@ The parts of a result are dataclasses, so `pandas.DataFrame(found.findings)` is 
 
 from .._model import Predictions, Reading
 from .._records import Result
-from ._data_sets import Certified, CurvePoint, DataSet, Key, Scored, Split
+from ._data_sets import Certified, CurvePoint, DataSet, Key, Points, Scored, Split
 from ._learners import Audited, Boosted, Filtered, Instance, Replay, Run, Setting
 from ._noise import Applied, Checked, Estimated, Fitted, Inferred, SamplingFloor, Share, Weights
 from ._searches import Cell, Coefficient, Finding, Learned, Node, Ranked, Refutation, Spectrum
@@ -27,6 +27,7 @@ __all__ = [
     "Inferred",
     "Instance",
     "Key",
+    "Points",
     "Learned",
     "Node",
     "Predictions",

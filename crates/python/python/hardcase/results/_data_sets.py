@@ -79,6 +79,12 @@ class Split(NamedTuple):
     y: Ints
 
 
+class Points(NamedTuple):
+    """Points to predict. Their labels are in the key."""
+
+    X: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Key:
     """The answer to a data set, which a learner should not see."""
@@ -87,6 +93,8 @@ class Key:
     train: Ints
     """The true class of each training row."""
     test: Ints
+    test_labels: Ints
+    """The noisy label of each test row."""
     direction: Floats | None
     """The hidden direction of a Gaussian set."""
     weights: Floats | None
@@ -98,7 +106,7 @@ class Key:
 
 class Drawn(NamedTuple):
     train: Split
-    test: Split
+    test: Points
     key: Key
     answer_key: _hardcase.AnswerKey
 
@@ -133,7 +141,7 @@ class DataSet(Result):
         return self._in_memory().train
 
     @property
-    def test(self) -> Split:
+    def test(self) -> Points:
         return self._in_memory().test
 
     @property
