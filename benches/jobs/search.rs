@@ -112,7 +112,7 @@ fn time(job: Job, class: Class, table: &CategoricalSample, has_peer: bool) -> Re
     let table = &CodedTable::new((0..table.columns()).map(column).collect(), 2, labels)?;
     let search = Search::new(class);
     job.time(
-        || search.run(table, Control::new()).expect("the search is within its limits"),
-        |top| vec![top[0].standing.errors as f64],
+        || search.run(table, &Control::new()).expect("the search is within its limits"),
+        |top| vec![top[0].errors as f64],
     )
 }

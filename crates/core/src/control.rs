@@ -143,24 +143,6 @@ impl Default for Control {
     }
 }
 
-impl From<&Control> for Control {
-    fn from(control: &Control) -> Self {
-        control.clone()
-    }
-}
-
-/// A function of the fraction done is a control that nobody cancels.
-impl<F: Fn(f64) + Clone + Send + Sync + 'static> From<&F> for Control {
-    fn from(observer: &F) -> Self {
-        let observer = observer.clone();
-        Self::observed_by(move |progress| {
-            if let Progress::Done(fraction) = progress {
-                observer(fraction);
-            }
-        })
-    }
-}
-
 impl fmt::Debug for Control {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Control")

@@ -15,7 +15,7 @@ pub mod options;
 pub mod predict;
 pub mod reductions;
 pub mod refute;
-pub mod rules;
+mod rules;
 pub mod score;
 mod searching;
 mod source;
@@ -37,5 +37,5 @@ pub use spectrum::Spectrum;
 
 pub use hardcase_core::{Control, Error, ErrorKind, Hint, Progress, Result, Seed, Shard};
 pub use hardcase_cube as cube;
-pub use hardcase_search::Objective;
+pub use hardcase_search::{DecisionTree, Objective};
 pub use hardcase_table as table;

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use hardcase_core::{Control, Error, Result, Seed};
+use hardcase_core::{Control, Result, Seed};
 use hardcase_cube::{Class, Family};
-use hardcase_search::{CodedColumn, CodedTable, Search};
-use hardcase_table::{Coded, Coding, Table};
+use hardcase_search::{CodedTable, Search};
+use hardcase_table::{Coding, Table};
+
+use crate::inapplicable::refuse;
 
 /// The default time limit. Only a search for trees can stop early.
 pub(crate) fn usual_time_limit(family: Family) -> Option<Duration> {
@@ -27,44 +29,28 @@ pub(crate) fn class_of(family: Family, k: Option<usize>, choices: usize) -> Clas
 /// # Errors
 /// If it is to be `exhaustive`, and is of a family that is never sampled anyway.
 pub(crate) fn search_of(class: Class, seed: Seed, exhaustive: bool) -> Result<Search> {
-    let search = Search::new(class).seed(seed);
-    match class.family {
-        _ if !exhaustive => Ok(search),
-        Family::Parity => Ok(search.exhaustive()),
-        _ => Err(Error::parameter("only a search for parities samples rows")
-            .with_hint("exhaustive", "does not apply")),
-    }
+    let is_misplaced = exhaustive && class.family != Family::Parity;
+    refuse("only a search for parities samples rows", [("exhaustive", is_misplaced)])?;
+    Ok(Search { seed, exhaustive, ..Search::new(class) })
 }
 
 /// A table as levels, and what the levels stand for.
 pub(crate) struct Levels<'a> {
     pub(crate) table: &'a Table,
     pub(crate) coded: CodedTable<'a>,
-    pub(crate) codings: Vec<Coding>,
 }
 
 impl<'a> Levels<'a> {
     pub(crate) fn of(table: &'a Table, control: &Control) -> Result<Self> {
-        let split = |Coded { coding, codes }| {
-            let (count, missing) = (coding.levels(), coding.missing_level());
-            // Of three numbers, such as genotypes, setting each against the others covers both
-            // thresholds, and also an effect of the middle one.
-            let is_ordered = coding.is_ordered() && count - usize::from(missing.is_some()) != 3;
-            let column = if is_ordered {
-                CodedColumn::ordered(count, codes)
-            } else {
-                CodedColumn::categories(count, codes)
-            };
-            (column.with_missing(missing), coding)
-        };
-        table.check_features()?;
-        let code = |column| (!control.is_cancelled()).then(|| Coding::of(column)).transpose();
-        let coded = table.map_features(code)?;
-        control.check()?;
-        let (columns, codings) = coded.into_iter().flatten().map(split).unzip();
-        let labels = table.labels().indices().iter().map(|&class| class as u32).collect();
-        let coded = CodedTable::new(columns, table.labels().classes().len(), labels)?;
-        Ok(Self { table, coded, codings })
+        Ok(Self { table, coded: CodedTable::of_codings(table, control)? })
+    }
+
+    pub(crate) fn coding(&self, column: usize) -> &Coding {
+        self.coded.coding(column).expect("the table was made of codings")
+    }
+
+    pub(crate) fn codings(&self) -> impl Iterator<Item = &Coding> {
+        (0..self.coded.columns()).map(|column| self.coding(column))
     }
 
     pub(crate) fn class(&self, family: Family, k: Option<usize>) -> Class {
@@ -79,6 +65,6 @@ impl<'a> Levels<'a> {
 
     /// Words the condition that `column` is at `level` or, unless it `holds`, that it is not.
     pub(crate) fn condition(&self, column: usize, level: usize, holds: bool) -> String {
-        self.codings[column].condition(self.name(column), level, holds)
+        self.coding(column).condition(self.name(column), level, holds)
     }
 }

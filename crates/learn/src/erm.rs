@@ -40,7 +40,9 @@ impl<C: ConceptClass> Erm<C> {
     pub(super) fn best(&self, sample: &Sample, control: &Control) -> Result<Hypothesis> {
         if let Some(class) = self.class.searchable() {
             return Ok(Box::new(
-                Search::new(class).exhaustive().best_under(sample, &control.stage(0.0))?.concept,
+                Search { exhaustive: true, ..Search::new(class) }
+                    .best(sample, &control.stage(0.0))?
+                    .concept,
             ));
         }
         let mut best = None;

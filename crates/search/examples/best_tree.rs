@@ -1,8 +1,7 @@
 //! Recovers a planted decision tree from noisy examples, by exact search.
 
-use hardcase_core::{Result, Seed};
-use hardcase_cube::{Batch, Bits, Class, Function, Sample};
-use hardcase_search::Search;
+use hardcase_search::cube::{Batch, Bits, Class, Function, Sample};
+use hardcase_search::{Control, Result, Search, Seed};
 
 fn main() -> Result<()> {
     let (class, dim, rows) = (Class::tree(3), 50, 2000);
@@ -13,8 +12,7 @@ fn main() -> Result<()> {
     labels ^= &Bits::from_ones(rows, (0..rows).step_by(10));
     let sample = Sample::new(points, labels);
 
-    let best = Search::new(class).best(&sample)?;
-    println!("{}\n", best.concept);
-    println!("{} errors; the planted tree makes {}", best.standing.errors, sample.errors(&planted));
+    let best = Search::new(class).best(&sample, &Control::new())?;
+    println!("{best}\nThe planted tree makes {}.", sample.errors(&planted));
     Ok(())
 }

@@ -3,75 +3,57 @@
 use hardcase_core::argmax;
 use hardcase_cube::{Concept, Conjunction, Parity, Rules};
 
+use serde::Serialize;
+
+use crate::coded::CodedTable;
 use crate::contingency::Contingency;
-use crate::leaders::Entry;
-use crate::objective::{Loss, Objective};
-use crate::subsets::unrank;
-use crate::table::CodedTable;
-use crate::tree::TreeNode;
+use crate::decision_tree::DecisionTree;
+use crate::objective::{Loss, Objective, by_class};
+use crate::tally::Tally;
+use crate::tree::LevelTree;
 
 /// A concept that a search found.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Candidate {
     /// The table's columns that it uses, in increasing order.
     pub columns: Vec<usize>,
-    /// Its errors, and what settles a tie.
-    pub standing: Standing,
-    /// Its loss under the search's objective.
-    pub loss: f64,
-    /// The concept.
-    pub form: Form,
-    /// A bound on the probability that a [sampled](super::Search#sampling) search missed a better
-    /// concept. It is 0 for any other search.
-    pub miss_probability: f64,
-}
-
-/// A concept's place when concepts are ranked by errors, then by size, and then by rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Standing {
-    /// The rows that the concept gets wrong.
-    pub errors: usize,
     /// The number of variables of a parity or columns of a junta, or the depth of a tree.
     pub size: usize,
-    /// The colexicographic rank of that set, or the column at the root of the tree.
-    pub rank: u64,
+    /// The rows that it gets wrong.
+    pub errors: usize,
+    /// Its loss under the search's objective.
+    pub loss: f64,
+    /// How it sorts the rows into cells, and the class that it gives each.
+    pub partition: Partition,
+    /// A bound on the probability that a [sampled](crate::Search#sampling) search missed a better
+    /// concept. It is 0 for any other search.
+    pub miss_probability: f64,
+    /// For a tree, the same tree on the table's levels.
+    #[serde(skip)]
+    pub(crate) level_tree: Option<LevelTree>,
 }
 
 /// How a concept sorts the rows into cells.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Form {
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Partition {
     /// By whether an odd number of variables are 1.
     Parity {
         /// The variables, which [`CodedTable::meaning_of`] explains.
         variables: Vec<usize>,
         /// The even rows, and the odd ones.
-        sides: [Cell; 2],
+        sides: [Tally; 2],
     },
     /// By their levels in the concept's columns.
     Junta {
         /// Each combination of levels that any row has, in order.
-        cells: Vec<(Vec<u8>, Cell)>,
+        cells: Vec<(Vec<u8>, Tally)>,
         /// All the rows. Its class is that of any other combination.
-        default: Cell,
+        default: Tally,
     },
-    /// By the leaf that they reach. A test's ranks and categories are the column's levels.
-    Tree(TreeNode),
-}
-
-/// Rows that a concept treats alike.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cell {
-    /// How many are in each class.
-    pub counts: Vec<u32>,
-    /// The class that the concept gives them.
-    pub class: usize,
-}
-
-impl Cell {
-    /// The rows that are given the wrong class.
-    pub fn errors(&self) -> usize {
-        (self.counts.iter().sum::<u32>() - self.counts[self.class]) as usize
-    }
+    /// By the leaf that they reach.
+    Tree(DecisionTree),
 }
 
 /// Gives each cell its commonest class or, unless the objective is errors, the class that is most
@@ -93,15 +75,19 @@ impl Vote {
     }
 
     /// The cell with its heaviest class. A tie goes to the class that is commoner in the table.
-    fn cell(&self, counts: Vec<u32>) -> Cell {
+    fn cell(&self, counts: Vec<u32>) -> Tally {
         let class = argmax((0..counts.len()).map(|c| (self.weight(&counts, c), self.totals[c])));
-        Cell { counts, class }
+        Tally { counts, class }
     }
 }
 
 impl Candidate {
-    pub(crate) fn parity(table: &CodedTable, objective: Objective, entry: Entry) -> Self {
-        let variables = unrank(table.variables(), entry.size, entry.rank);
+    pub(crate) fn parity(
+        table: &CodedTable,
+        objective: Objective,
+        variables: Vec<usize>,
+        loss: f64,
+    ) -> Self {
         let tally = Contingency::of_sides(table, &[&table.parity(&variables)]);
         let mut counts = [vec![0; 2], vec![0; 2]];
         pooled(&tally).for_each(|(side, pooled)| counts[side as usize] = pooled);
@@ -112,16 +98,20 @@ impl Candidate {
         let right = |even: usize| vote.weight(&counts[0], even) + vote.weight(&counts[1], 1 - even);
         let class = usize::from(right(1) > right(0));
         let [even, odd] = counts;
-        let sides = [Cell { counts: even, class }, Cell { counts: odd, class: 1 - class }];
+        let sides = [Tally { counts: even, class }, Tally { counts: odd, class: 1 - class }];
 
         let mut columns: Vec<usize> = variables.iter().map(|&i| table.meaning_of(i).0).collect();
         columns.dedup();
-        let errors = sides.iter().map(Cell::errors).sum();
-        Self::new(columns, errors, entry, Form::Parity { variables, sides })
+        let errors = sides.iter().map(Tally::errors).sum();
+        Self::new(columns, variables.len(), errors, loss, Partition::Parity { variables, sides })
     }
 
-    pub(crate) fn junta(table: &CodedTable, objective: Objective, entry: Entry) -> Self {
-        let columns = unrank(table.columns(), entry.size, entry.rank);
+    pub(crate) fn junta(
+        table: &CodedTable,
+        objective: Objective,
+        columns: Vec<usize>,
+        loss: f64,
+    ) -> Self {
         let levels = |mut number: u64| {
             let mut levels = vec![0; columns.len()];
             for (level, &column) in levels.iter_mut().zip(&columns).rev() {
@@ -136,22 +126,30 @@ impl Candidate {
             pooled(&tally).map(|(cell, counts)| (levels(cell), vote.cell(counts))).collect();
         let errors = cells.iter().map(|(_, cell)| cell.errors()).sum();
         let default = Vote::new(table, Objective::Errors).cell(table.class_totals());
-        Self::new(columns, errors, entry, Form::Junta { cells, default })
+        let size = columns.len();
+        Self::new(columns, size, errors, loss, Partition::Junta { cells, default })
+    }
+
+    pub(crate) fn tree(table: &CodedTable, objective: Objective, root: LevelTree) -> Self {
+        let tree = DecisionTree::new(&root, table);
+        let loss = root.loss(&Loss::new(objective, table.classes(), table.totals()));
+        let candidate =
+            Self::new(tree.columns(), root.depth(), tree.errors(), loss, Partition::Tree(tree));
+        Self { level_tree: Some(root), ..candidate }
     }
 
     fn new(
         columns: Vec<usize>,
+        size: usize,
         errors: usize,
-        Entry { loss, size, rank }: Entry,
-        form: Form,
+        loss: f64,
+        partition: Partition,
     ) -> Self {
-        Self {
-            columns,
-            standing: Standing { errors, size, rank },
-            loss,
-            form,
-            miss_probability: 0.0,
-        }
+        Self { columns, size, errors, loss, partition, miss_probability: 0.0, level_tree: None }
+    }
+
+    fn level_tree(&self) -> &LevelTree {
+        self.level_tree.as_ref().expect("every tree keeps its form on levels")
     }
 
     /// Gives each cell the class that most exceeds what its rows' strata would put there. The counts
@@ -171,15 +169,19 @@ impl Candidate {
             errors += (rows - counts[class]) as usize;
             Some(class)
         };
-        let mut revote = |cell: &mut Cell| cell.class = vote(&cell.counts).unwrap_or(cell.class);
-        match &mut self.form {
-            Form::Parity { sides, .. } => sides.iter_mut().for_each(revote),
-            Form::Junta { cells, .. } => cells.iter_mut().for_each(|(_, cell)| revote(cell)),
-            Form::Tree(root) => root.for_each_leaf(&mut |leaf| {
-                leaf.class = vote(&leaf.class_counts(totals.len())).unwrap_or(leaf.class);
-            }),
+        let mut revote = |cell: &mut Tally| cell.class = vote(&cell.counts).unwrap_or(cell.class);
+        match &mut self.partition {
+            Partition::Parity { sides, .. } => sides.iter_mut().for_each(revote),
+            Partition::Junta { cells, .. } => cells.iter_mut().for_each(|(_, cell)| revote(cell)),
+            Partition::Tree(tree) => {
+                let root = self.level_tree.as_mut().expect("every tree keeps its form on levels");
+                root.for_each_leaf(&mut |leaf| {
+                    leaf.class = vote(&by_class(&leaf.counts, totals.len())).unwrap_or(leaf.class);
+                });
+                *tree = DecisionTree::new(root, table);
+            }
         }
-        self.standing.errors = errors;
+        self.errors = errors;
     }
 
     /// For each cell that has rows, how many of each class their strata alone would give it.
@@ -187,14 +189,16 @@ impl Candidate {
         Contingency::of_rows(table, self.cells_of_rows(table)).expected()
     }
 
-    /// The number of each row's cell. The numbers rise in the order of the form's cells.
+    /// The number of each row's cell. The numbers rise in the order of the partition's cells.
     pub(crate) fn cells_of_rows(&self, table: &CodedTable) -> Vec<u64> {
-        match &self.form {
-            Form::Tree(root) => (0..table.rows()).map(|row| leaf_of(root, table, row)).collect(),
-            Form::Parity { variables, .. } => {
+        match &self.partition {
+            Partition::Tree(_) => {
+                (0..table.rows()).map(|row| self.level_tree().leaf_of(table, row)).collect()
+            }
+            Partition::Parity { variables, .. } => {
                 table.parity(variables).iter().map(u64::from).collect()
             }
-            Form::Junta { .. } => {
+            Partition::Junta { .. } => {
                 let mut cells = vec![0; table.rows()];
                 table.append_levels(&self.columns, &mut cells);
                 cells
@@ -204,13 +208,13 @@ impl Candidate {
 
     /// The concept as a Boolean function, on a table whose columns and classes are all binary.
     pub(crate) fn boolean(&self) -> Concept {
-        match &self.form {
-            Form::Tree(root) => Concept::Tree(root.to_boolean()),
-            Form::Parity { variables, sides } => {
+        match &self.partition {
+            Partition::Tree(_) => Concept::Tree(self.level_tree().to_boolean()),
+            Partition::Parity { variables, sides } => {
                 Concept::Parity(Parity::new(variables.clone(), sides[0].class == 1))
             }
-            Form::Junta { cells, default } => {
-                let rule = |(levels, _): &(Vec<u8>, Cell)| {
+            Partition::Junta { cells, default } => {
+                let rule = |(levels, _): &(Vec<u8>, Tally)| {
                     Conjunction::new(
                         self.columns.iter().zip(levels).map(|(&i, &level)| (i, level == 1)),
                     )
@@ -231,18 +235,4 @@ fn pooled(tally: &Contingency) -> impl Iterator<Item = (u64, Vec<u32>)> {
     let pooled = tally.regrouped(|_, cell| (0, cell));
     let cells = pooled.strata().flat_map(|stratum| stratum.cells());
     Vec::from_iter(cells.map(|(cell, counts)| (cell, counts.to_vec()))).into_iter()
-}
-
-/// The leaf that a row reaches, as the answers on its path from the highest bit down.
-fn leaf_of(root: &TreeNode, table: &CodedTable, row: usize) -> u64 {
-    let mut node = root;
-    let mut path = 0;
-    let mut bit = 1 << 63;
-    while let Some(split) = &node.split {
-        let fails = !split.passes(table.tree_value(split.column, row));
-        node = &split.sides[usize::from(fails)];
-        path |= if fails { bit } else { 0 };
-        bit >>= 1;
-    }
-    path
 }

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use hardcase_cube::Bits;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::coded::CodedTable;
 use crate::objective::{Loss, Objective, by_class};
-use crate::table::CodedTable;
 
 /// The cells that hold any row, in order of stratum and then of cell number.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +52,7 @@ impl Contingency {
         tally
     }
 
-    /// From `counts[group * cells + cell]`, where a group is `stratum * classes + class`.
+    /// From `counts[subclass * cells + cell]`, where a subclass is `stratum * classes + class`.
     pub(crate) fn of_counts(classes: usize, cells: usize, counts: &[u32]) -> Self {
         let mut tally = Self {
             classes,
@@ -82,7 +82,7 @@ impl Contingency {
             table.append_levels(columns, &mut numbers);
             return Self::of_rows(table, numbers);
         }
-        let mut place_of_row = table.groups().to_vec();
+        let mut place_of_row = table.subclasses().to_vec();
         table.append_levels(columns, &mut place_of_row);
         let mut counts = vec![0; places as usize];
         place_of_row.iter().for_each(|&place| counts[place as usize] += 1);
@@ -112,9 +112,10 @@ impl Contingency {
     /// From the number of each row's cell.
     pub(crate) fn of_rows(table: &CodedTable, cells: impl IntoIterator<Item = u64>) -> Self {
         let classes = table.classes() as u32;
-        let entry =
-            |(group, cell): (&u32, u64)| (u64::from(group / classes), cell, group % classes, 1);
-        Self::new(table.classes(), table.groups().iter().zip(cells).map(entry).collect())
+        let entry = |(subclass, cell): (&u32, u64)| {
+            (u64::from(subclass / classes), cell, subclass % classes, 1)
+        };
+        Self::new(table.classes(), table.subclasses().iter().zip(cells).map(entry).collect())
     }
 
     /// The same rows, with each (stratum, cell) moved to the place that `regroup` gives it.

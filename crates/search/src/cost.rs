@@ -1,14 +1,11 @@
-//! How long a search for parities will take, and the unit costs of every search.
+//! The prices from which the time of a search is estimated, measured on one core with AVX-512.
 //!
-//! The unit is a second of one core. An estimate is a formula in the table's shape, never a timing.
-//! It chooses between methods that give the same result, and warns of a long wait.
+//! An estimate is a formula in the table's shape, never a timing. It chooses between methods that give
+//! the same result, warns of a long wait, and refuses a hopeless search. It changes no answer.
 
-use hardcase_core::counting::{binomial, binomial_sum};
+use hardcase_core::counting::binomial;
 
-use crate::parity_screen::correlations_per_set;
-use crate::screen::Rule;
-use crate::table::CodedTable;
-use crate::transform;
+use crate::coded::CodedTable;
 
 /// Seconds to correlate one pair of columns over 32 rows.
 pub(crate) const PER_WORD: f64 = 0.04e-9;
@@ -17,40 +14,17 @@ pub(crate) const PER_PAIR: f64 = 0.2e-9;
 /// Seconds to set up a subproblem: its allocations, and a short pass over its columns.
 pub(crate) const PER_SPLIT: f64 = 0.25e-6;
 
-/// Seconds to score one cell, which has so many `counts`.
-pub(crate) fn per_cell(rule: Rule, counts: f64) -> f64 {
-    counts * if rule == Rule::LogRatio { 0.15e-9 } else { 0.07e-9 }
-}
-
-/// The seconds of a search for parities, by each of the two methods.
-pub(crate) struct ParityCost {
-    pub(crate) by_enumeration: f64,
-    pub(crate) by_transform: f64,
-}
-
-impl ParityCost {
-    pub(crate) fn new(table: &CodedTable, rule: Rule, k: usize) -> Self {
-        let (dim, rows) = (table.variables(), table.rows());
-        let groups = correlations_per_set(table, rule);
-        // A pair's cost on the rows left after some halvings.
-        let pair = |halvings: usize| {
-            let words = rows as f64 / 32.0 / (1 << halvings.min(2)) as f64;
-            groups as f64 * 2.0 * PER_PAIR + PER_WORD * words.ceil()
-        };
-        let scoring = if groups > 2 { 2.0 * per_cell(rule, groups as f64) } else { 0.0 };
-        let of_size = |size: usize| {
-            let is_split = size + 2 <= k;
-            let split = groups as f64 * 2.0 * PER_SPLIT + 40.0 * pair(size);
-            let per_set = 1.5 * pair(size.saturating_sub(2)) + scoring;
-            binomial(dim, size) * (per_set + if is_split { split } else { 0.0 })
-        };
-        let by_enumeration = (0..=k).map(of_size).sum();
-        if dim > transform::MAX_VARIABLES {
-            return Self { by_enumeration, by_transform: f64::INFINITY };
-        }
-        let low = transform::low_variables(dim, rows, groups);
-        let per_point = groups as f64 * 0.5e-9 + scoring;
-        let per_transform = rows as f64 * 0.7e-9 + (low as f64).exp2() * per_point;
-        Self { by_enumeration, by_transform: binomial_sum(dim - low, k) * per_transform }
-    }
+/// The seconds of a search for trees on binary columns, if its bounds pruned nothing.
+pub(crate) fn seconds_of_trees(table: &CodedTable, depth: usize) -> f64 {
+    let splits = table.variables();
+    let depth = depth.min(splits);
+    let pair = |halvings: usize| {
+        PER_PAIR + PER_WORD * (table.rows() as f64 / 32.0 / (halvings as f64).exp2()).ceil()
+    };
+    let n = splits as f64;
+    let Some(above) = depth.checked_sub(3) else { return n.powi(depth as i32) * pair(0) };
+    // The last three levels are solved once for each set of conditions above them.
+    let paths: f64 =
+        (0..=above).map(|length| binomial(splits, length) * (length as f64).exp2()).sum();
+    paths * n * (PER_SPLIT + n * (n + 30.0) * pair(above + 2))
 }

@@ -195,7 +195,7 @@ fn junta(k: usize, rows: &Sample, ranked: &[usize], control: &Control) -> Result
     let counts = Vec::from_iter(k + 1..=ranked.len());
     if let Some(&count) = counts[..counts.partition_point(is_quick)].last() {
         let (sample, variables) = leading(count);
-        return Ok(search.best_under(&sample, &control.stage(0.0))?.concept.renamed(&variables));
+        return Ok(search.best(&sample, &control.stage(0.0))?.concept.renamed(&variables));
     }
     let (sample, variables) = leading(k.min(ranked.len()));
     let cells = sample.points().to_rows();

@@ -3,11 +3,11 @@
 mod cell_table;
 
 use hardcase_core::text::printable;
-use hardcase_search::{Candidate, Cell, Form, TreeSplit};
+use hardcase_search::{Candidate, DecisionTree, Partition, Tally};
 use hardcase_table::Table;
 use serde::Serialize;
 
-use crate::rules::{DecisionTree, NamedNode, Names, Tally, Test};
+use crate::rules::NamedNode;
 use crate::searching::Levels;
 
 /// A parity, junta or tree that was found on a table.
@@ -26,8 +26,11 @@ pub struct NamedConcept {
     /// The sides of a parity, the combinations of a junta's values, or the leaves of a tree.
     pub cells: Vec<NamedCell>,
     /// A tree, as a structure.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tree: Option<NamedNode>,
+    #[serde(skip)]
+    pub tree: Option<DecisionTree>,
+    /// A tree, as a structure.
+    #[serde(rename = "tree", skip_serializing_if = "Option::is_none")]
+    named_tree: Option<NamedNode>,
 }
 
 /// The rows in one cell of a [`NamedConcept`].
@@ -48,6 +51,15 @@ pub struct NamedCell {
 }
 
 impl NamedCell {
+    fn new(conditions: Vec<String>, tally: &Tally, classes: &[String]) -> Self {
+        Self {
+            conditions,
+            counts: tally.counts.clone(),
+            expected: None,
+            prediction: classes[tally.class].clone(),
+        }
+    }
+
     fn size(&self) -> u32 {
         self.counts.iter().sum()
     }
@@ -56,14 +68,9 @@ impl NamedCell {
 impl NamedConcept {
     pub(crate) fn new(candidate: &Candidate, levels: &Levels) -> Self {
         let classes = levels.table.labels().classes();
-        let rows = |conditions, cell: &Cell| NamedCell {
-            conditions,
-            counts: cell.counts.clone(),
-            expected: None,
-            prediction: classes[cell.class].clone(),
-        };
-        let (cells, default) = match &candidate.form {
-            Form::Parity { variables, sides: [even, odd] } => {
+        let rows = |conditions, tally| NamedCell::new(conditions, tally, classes);
+        let (cells, default) = match &candidate.partition {
+            Partition::Parity { variables, sides: [even, odd] } => {
                 let literal = |variable: usize, holds| {
                     let (column, level) = levels.coded.meaning_of(variable);
                     levels.condition(column, level, holds)
@@ -83,7 +90,7 @@ impl NamedConcept {
                 };
                 (cells, &classes[even.class])
             }
-            Form::Junta { cells, default } => {
+            Partition::Junta { cells, default } => {
                 let conditions = |cell: &[u8]| {
                     let pairs = candidate.columns.iter().zip(cell);
                     pairs
@@ -93,49 +100,38 @@ impl NamedConcept {
                 let cells = cells.iter().map(|(levels, cell)| rows(conditions(levels), cell));
                 (cells.collect(), &classes[default.class])
             }
-            Form::Tree(root) => {
-                let test_of =
-                    |split: &TreeSplit| Test::on_levels(&levels.codings[split.column], split.test);
-                let tree =
-                    DecisionTree::new(root, levels.table.features(), classes.len(), &test_of);
-                return Self::of_tree(&tree, candidate.standing.errors, levels.table);
-            }
+            Partition::Tree(tree) => return Self::of_tree(tree, levels.table),
         };
         Self {
-            errors: candidate.standing.errors,
+            errors: candidate.errors,
             variables: candidate.columns.clone(),
             names: candidate.columns.iter().map(|&column| levels.name(column).to_owned()).collect(),
             rules: rules(&cells, default),
             cells,
             tree: None,
+            named_tree: None,
         }
     }
 
-    pub(crate) fn of_tree(tree: &DecisionTree, errors: usize, table: &Table) -> Self {
-        let classes = table.labels().classes();
-        let named = tree.named(Names { schema: table.schema(), classes });
-        let rows = |(conditions, leaf): (_, &Tally)| NamedCell {
-            conditions,
-            counts: leaf.counts.clone(),
-            expected: None,
-            prediction: classes[leaf.class].clone(),
-        };
-        let variables = tree.features();
+    pub(crate) fn of_tree(tree: &DecisionTree, table: &Table) -> Self {
+        let (names, classes) = (table.schema().names(), table.labels().classes());
+        let cell = |(conditions, leaf)| NamedCell::new(conditions, leaf, classes);
         Self {
-            errors,
-            names: variables.iter().map(|&feature| table.schema().name(feature).into()).collect(),
-            variables,
-            rules: named.rules(classes),
-            cells: named.leaves().into_iter().map(rows).collect(),
-            tree: Some(named),
+            errors: tree.errors(),
+            variables: tree.columns(),
+            names: tree.columns().into_iter().map(|column| names[column].into()).collect(),
+            rules: tree.rules(&names, |leaf| classes[leaf.class].clone()),
+            cells: tree.leaves(&names).into_iter().map(cell).collect(),
+            tree: Some(tree.clone()),
+            named_tree: Some(NamedNode::new(tree, &names, classes)),
         }
     }
 
-    /// Adds the `expected` counts of the cells of its `form` that hold any row.
-    pub(crate) fn expect(&mut self, form: &Form, expected: &[Vec<f64>]) {
+    /// Adds the `expected` counts of the cells of its `partition` that hold any row.
+    pub(crate) fn expect(&mut self, partition: &Partition, expected: &[Vec<f64>]) {
         let mut cells: Vec<_> = self.cells.iter_mut().filter(|cell| cell.size() > 0).collect();
         // A parity is worded with its odd side first.
-        if let Form::Parity { .. } = form {
+        if let Partition::Parity { .. } = partition {
             cells.reverse();
         }
         cells
@@ -147,7 +143,8 @@ impl NamedConcept {
     /// The same concept, where feature i of its table is feature `places[i]` of another.
     pub(crate) fn renumbered(mut self, places: &[usize]) -> Self {
         self.variables.iter_mut().for_each(|variable| *variable = places[*variable]);
-        let mut nodes = Vec::from_iter(&mut self.tree);
+        self.tree = self.tree.map(|tree| tree.renumbered(places));
+        let mut nodes = Vec::from_iter(&mut self.named_tree);
         while let Some(node) = nodes.pop() {
             if let Some(split) = node.split.as_deref_mut() {
                 split.variable = places[split.variable];

@@ -2,13 +2,13 @@
 
 use hardcase_core::{Hint, Result};
 use hardcase_cube::{Class, Family};
-use hardcase_search::Objective;
+use hardcase_search::{DecisionTree, Objective};
 use hardcase_table::{Encoding, Reading};
 use serde::Serialize;
 
 use crate::concept::NamedConcept;
 use crate::model::Model;
-use crate::rules::{DecisionTree, NamedNode, Names};
+use crate::rules::NamedNode;
 use crate::source::{RISK, Source};
 
 /// A concept that was learned, and how well it does.
@@ -97,8 +97,11 @@ pub struct ByQueries {
     /// The concept as lines of text.
     pub rules: Vec<String>,
     /// A tree, as a structure.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tree: Option<NamedNode>,
+    #[serde(skip)]
+    pub tree: Option<DecisionTree>,
+    /// A tree, as a structure.
+    #[serde(rename = "tree", skip_serializing_if = "Option::is_none")]
+    named_tree: Option<NamedNode>,
 }
 
 impl LearnedConcept {
@@ -111,7 +114,11 @@ impl LearnedConcept {
         let concept = concept.renamed(source.support());
         let encoding =
             Encoding::bits(source.names().len(), source.is_named().then_some(source.names()));
-        let names = Names { schema: encoding.schema(), classes: encoding.classes() };
+        let names = encoding.names();
+        let tree = match &concept {
+            hardcase_cube::Concept::Tree(tree) => Some(DecisionTree::from(tree)),
+            _ => None,
+        };
         let variables = concept.variables();
         let exact = error.radius == 0.0;
         let basis = ByQueries {
@@ -121,15 +128,11 @@ impl LearnedConcept {
             exact,
             errors: measured.hits,
             points: measured.trials,
-            names: variables.iter().map(|&input| names.schema.name(input).into()).collect(),
+            names: variables.iter().map(|&input| names[input].into()).collect(),
             variables,
             rules: encoding.rules(&concept),
-            tree: match &concept {
-                hardcase_cube::Concept::Tree(tree) => {
-                    Some(DecisionTree::of_boolean(tree).named(names))
-                }
-                _ => None,
-            },
+            named_tree: tree.as_ref().map(|tree| NamedNode::new(tree, &names, encoding.classes())),
+            tree,
         };
         Ok(Self {
             family: class.family,
@@ -159,7 +162,7 @@ impl LearnedConcept {
     }
 
     /// The concept as a structure, if it is a tree.
-    pub fn tree(&self) -> Option<&NamedNode> {
+    pub fn tree(&self) -> Option<&DecisionTree> {
         match &self.basis {
             LearnedFrom::Table(table) => table.concept.tree.as_ref(),
             LearnedFrom::Queries(queries) => queries.tree.as_ref(),
@@ -168,7 +171,8 @@ impl LearnedConcept {
 
     /// A picture of the concept, if it is a tree.
     pub fn to_svg(&self) -> Option<String> {
-        self.tree().map(|tree| tree.to_svg(self.model.classes()))
+        let (names, classes) = (self.model.schema().names(), self.model.classes());
+        self.tree().map(|tree| NamedNode::new(tree, &names, classes).to_svg(classes))
     }
 
     /// The options that could give a better result.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use hardcase_core::{Control, Result, Seed};
 use hardcase_cube::Family;
-use hardcase_search::{Objective, TreeSearch};
+use hardcase_search::{Objective, Search, TreeSearch};
 use hardcase_table::Table;
 use serde::{Deserialize, Serialize};
 
@@ -85,7 +85,7 @@ impl Learn {
             let Self { family, k, objective, seed, exhaustive, .. } = *self;
             let levels = Levels::of(table, control)?;
             let class = levels.class(family, k);
-            let search = search_of(class, seed, exhaustive)?.objective(objective);
+            let search = Search { objective, ..search_of(class, seed, exhaustive)? };
             let best = search.run(&levels.coded, control)?.swap_remove(0);
             return from_table::parity_or_junta(best, levels, class, objective);
         }
@@ -95,7 +95,8 @@ impl Learn {
             objective: self.objective,
             penalty: self.penalty.unwrap_or(defaults.penalty),
             min_leaf: self.min_leaf.unwrap_or(defaults.min_leaf),
-            time_limit: Some(self.time_limit.unwrap_or(Duration::MAX)),
+            time_limit: self.time_limit,
+            anytime: true,
             ..defaults
         };
         from_table::tree(table, search, control)

@@ -39,7 +39,10 @@ impl OnTable {
     fn write(&self, f: &mut Formatter, class: Class, learned: &LearnedConcept) -> fmt::Result {
         writeln!(f, "{}\n\nLearned this {class}:", self.input.to_string().trim_end())?;
         match &self.concept.tree {
-            Some(tree) => write_rules(f, &tree.rules_with_counts(&self.classes))?,
+            Some(tree) => {
+                let names = learned.model.schema().names();
+                write_rules(f, &tree.rules(&names, |leaf| leaf.describe(&self.classes)))?;
+            }
             None => self.concept.write_cells(f, &self.classes)?,
         }
 
@@ -90,15 +93,21 @@ impl OnTable {
     }
 
     fn does_better(&self) -> String {
-        let (better, unit) = match self.objective {
-            Objective::Errors => ("makes fewer errors", "errors"),
-            Objective::Balanced => ("makes fewer weighted errors", "errors"),
-            Objective::Association => ("has a larger chi-square", "of it"),
-        };
-        if self.penalty == 0.0 {
-            return better.into();
+        let per_leaf = self.penalty * self.rows as f64;
+        match (self.objective, self.penalty == 0.0) {
+            (Objective::Errors, true) => "makes fewer errors".into(),
+            (Objective::Balanced, true) => "makes fewer weighted errors".into(),
+            (Objective::Association, true) => "has a larger chi-square".into(),
+            (Objective::Errors, false) => {
+                format!("does better, when each leaf counts as {per_leaf:.2} errors")
+            }
+            (Objective::Balanced, false) => {
+                format!("does better, when each leaf counts as {per_leaf:.2} weighted errors")
+            }
+            (Objective::Association, false) => {
+                format!("does better, when each leaf takes {per_leaf:.2} off the chi-square")
+            }
         }
-        format!("{better}, when each leaf costs {:.2} {unit}", self.penalty * self.rows as f64)
     }
 
     /// The mean, over the classes, of the share of a class's rows that is wrong.

@@ -1,9 +1,8 @@
 //! What every kind of rule does.
 
 use hardcase_core::{Control, Result};
+use hardcase_search::Tally;
 use hardcase_table::Frame;
-
-use crate::rules::Tally;
 
 /// A rule that gives each row a class.
 pub(crate) trait Classify {

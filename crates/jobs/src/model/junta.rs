@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use hardcase_core::{Control, Result, argmax};
+use hardcase_search::Tally;
 use hardcase_table::{Coding, Frame};
 use serde::{Deserialize, Serialize};
 
 use super::classify::{Answers, Classify};
-use crate::rules::Tally;
 
 /// A junta on the features of a table: a class for each combination of their levels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

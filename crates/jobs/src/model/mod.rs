@@ -10,6 +10,7 @@ mod tree;
 use hardcase_core::{Error, Result};
 use hardcase_cube::Concept;
 use hardcase_io::{Input, ModelFile, Output};
+use hardcase_search::DecisionTree;
 use hardcase_table::{Encoding, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +18,6 @@ pub(crate) use classify::{Answers, Classify};
 use concept::ConceptRule;
 pub(crate) use junta::Cells;
 use linear::LinearRule;
-
-use crate::rules::DecisionTree;
 
 /// A trained rule, with the names that tie it to a table's columns and classes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

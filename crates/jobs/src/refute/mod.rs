@@ -10,10 +10,11 @@ use std::time::Duration;
 
 use hardcase_core::{Control, Result, Risk, Seed, Shard};
 use hardcase_cube::Family;
-use hardcase_search::{CodedTable, Objective, Significance, SignificanceTest};
+use hardcase_search::{CodedTable, Objective, Search, Significance, SignificanceTest};
 use hardcase_table::{Columns, Table};
 use serde::{Deserialize, Serialize};
 
+use crate::inapplicable::refuse;
 use crate::searching::{Levels, search_of, usual_time_limit};
 use observations::Observations;
 pub use observations::{Group, Repeats};
@@ -119,15 +120,23 @@ impl Refute {
         table.check_labels_are_meant()?;
         let mut levels = Levels::of(&table, control)?;
         if let Some(strata) = &observations.strata {
-            levels.coded = levels.coded.with_strata(strata)?;
+            levels.coded = levels.coded.stratified(strata)?;
         }
         let class = levels.class(self.family, self.k);
-        let search = search_of(class, self.seed.child(1), self.exhaustive)?
-            .objective(self.objective)
-            .top(self.top)
-            .shard(self.shard.unwrap_or_default());
-        let search = self.time_limit.map_or(search, |limit| search.time_limit(limit));
-        let test = observations.applied_to(SignificanceTest::new(search, self.level, self.seed));
+        let search = Search {
+            objective: self.objective,
+            top: self.top,
+            shard: self.shard.unwrap_or_default(),
+            ..search_of(class, self.seed.child(1), self.exhaustive)?
+        };
+        let is_misplaced = self.time_limit.is_some() && self.family != Family::Tree;
+        refuse("only a search for trees can stop early", [("time_limit", is_misplaced)])?;
+        let test = SignificanceTest {
+            groups: observations.groups.as_ref().map(|(numbers, _)| &numbers[..]),
+            equal_rows: observations.equal_rows.as_deref(),
+            time_limit: self.time_limit,
+            ..SignificanceTest::new(search, self.level, self.seed)
+        };
         let options =
             format!("{class:?} {} {:?} {} {}", self.objective, self.level, self.top, self.seed);
         let fingerprint = || shards::fingerprint(&options, &levels, &observations);

@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use hardcase_core::text::{counted, listed};
 use hardcase_core::{Error, Result};
-use hardcase_search::SignificanceTest;
 use hardcase_table::{Column, Table, row_ids};
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +52,7 @@ pub(super) struct Observations {
     /// A number that rows share if they count once, and what such rows are called.
     pub(super) groups: Option<(Vec<u32>, String)>,
     /// A number that equal rows share, unless the user has said what they are.
-    equal_rows: Option<Vec<u32>>,
+    pub(super) equal_rows: Option<Vec<u32>>,
     /// For each feature that is left, its place among those that the table came with.
     pub(super) features: Vec<usize>,
 }
@@ -101,13 +100,6 @@ impl Observations {
         let strata = (!given.is_empty()).then(|| strata(rows, &given)).transpose()?;
         let given = given.iter().map(|column| column.name().to_owned()).collect();
         Ok(Self { given, strata, groups, equal_rows, features })
-    }
-
-    pub(super) fn applied_to<'a>(&'a self, mut test: SignificanceTest<'a>) -> SignificanceTest<'a> {
-        if let Some((numbers, _)) = &self.groups {
-            test = test.groups(numbers);
-        }
-        self.equal_rows.as_ref().map_or(test, |numbers| test.equal_rows(numbers))
     }
 }
 

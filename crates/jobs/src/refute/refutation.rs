@@ -137,7 +137,7 @@ impl RefuteReport {
         };
         let mut top: Vec<Ranked> = found.top.iter().map(ranked).collect();
         if let Some(expected) = &found.expected {
-            top[0].concept.expect(&found.top[0].form, expected);
+            top[0].concept.expect(&found.top[0].partition, expected);
         }
         let finding = |tested: &Tested| {
             let p_value = tested.all_needed?;
@@ -165,7 +165,7 @@ impl RefuteReport {
         let in_doubt =
             (verdict == RefuteVerdict::StructureUnlessCopies).then(|| in_doubt.to_owned());
         Self {
-            input: levels.table.reading_with(&levels.codings),
+            input: levels.table.reading_with(levels.codings()),
             class: class.family,
             k: class.k,
             objective,
@@ -192,7 +192,7 @@ impl RefuteReport {
             shard: part.as_ref().map(|part| part.shard),
             part,
             joins_cut_columns: found.findings.iter().any(|set| {
-                set.columns.len() > 1 && set.columns.iter().any(|&c| levels.codings[c].is_cut())
+                set.columns.len() > 1 && set.columns.iter().any(|&c| levels.coding(c).is_cut())
             }),
             is_any_size: class.family == Family::Parity && class.k == levels.coded.variables(),
             strata: observations.strata.iter().flatten().max().map_or(1, |&last| last as usize + 1),

@@ -85,7 +85,7 @@ impl Drawing<'_> {
             self.swatch(end, y, share * BAR, class);
             end += share * BAR;
         }
-        self.text(end + 6.0, y + 4.0, &leaf.tally.verdict(self.classes));
+        self.text(end + 6.0, y + 4.0, &leaf.tally.describe(self.classes));
         y
     }
 

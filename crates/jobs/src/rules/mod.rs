@@ -1,10 +1,6 @@
-//! Trees in the terms of their table: as models, as rules to read, as JSON and as pictures.
+//! A tree as JSON and as a picture.
 
 mod figure;
 mod named;
-mod tally;
-mod tree;
 
-pub use named::{NamedNode, NamedSplit};
-pub(crate) use tally::Tally;
-pub(crate) use tree::{DecisionTree, Names, Test};
+pub(crate) use named::NamedNode;

@@ -1,23 +1,21 @@
-//! A tree under the names of its table.
+//! A tree's form in JSON, with the names of its table.
 
+use hardcase_search::{DecisionTree, SplitTest, Tally, TreeNode, TreeSplit};
 use serde::Serialize;
-
-use super::tally::Tally;
 
 /// A node of a tree under the table's names. This is the tree's form in JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct NamedNode {
+pub(crate) struct NamedNode {
     /// The class that it predicts, or would as a leaf. Without counts, only leaves have one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub class: Option<String>,
+    pub(crate) class: Option<String>,
     /// Its training rows in each class. A tree that was learned by queries has none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub counts: Vec<u32>,
+    pub(crate) counts: Vec<u32>,
     /// `None` for a leaf.
     #[serde(flatten)]
-    pub split: Option<Box<NamedSplit>>,
+    pub(crate) split: Option<Box<NamedSplit>>,
     #[serde(skip)]
     pub(super) tally: Tally,
 }
@@ -25,66 +23,56 @@ pub struct NamedNode {
 /// The question at a [`NamedNode`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct NamedSplit {
+pub(crate) struct NamedSplit {
     /// The feature's index.
-    pub variable: usize,
+    pub(crate) variable: usize,
     /// The feature's name.
-    pub name: String,
+    pub(crate) name: String,
     /// A number passes if it is at most this.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub threshold: Option<f64>,
+    pub(crate) threshold: Option<f64>,
     /// A category passes if it is this. With neither this nor a threshold, every value passes.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub category: Option<String>,
+    pub(crate) category: Option<String>,
     /// Whether a missing value passes.
-    pub missing_passes: bool,
+    pub(crate) missing_passes: bool,
     /// The conditions for `yes` and for `no`, in words.
-    pub conditions: [String; 2],
+    pub(crate) conditions: [String; 2],
     /// The subtree for the rows that pass.
-    pub yes: NamedNode,
+    pub(crate) yes: NamedNode,
     /// The subtree for the others.
-    pub no: NamedNode,
+    pub(crate) no: NamedNode,
 }
 
 impl NamedNode {
-    /// The tree as lines that a person can read.
-    pub(crate) fn rules(&self, classes: &[String]) -> Vec<String> {
-        self.lines(&|tally| classes[tally.class].clone())
+    /// `tree` under the `names` of its table's features and `classes`.
+    pub(crate) fn new(tree: &DecisionTree, names: &[&str], classes: &[String]) -> Self {
+        Self::below(0, tree, names, classes)
     }
 
-    /// The same, with the rows of each leaf.
-    pub(crate) fn rules_with_counts(&self, classes: &[String]) -> Vec<String> {
-        self.lines(&|tally| tally.verdict(classes))
-    }
-
-    fn lines(&self, verdict: &dyn Fn(&Tally) -> String) -> Vec<String> {
-        let Some(split) = &self.split else {
-            return vec![format!("always {}", verdict(&self.tally))];
-        };
-        let mut lines = Vec::new();
-        for (condition, side) in split.branches() {
-            if side.split.is_none() {
-                lines.push(format!("if {condition} then {}", verdict(&side.tally)));
+    fn below(index: usize, tree: &DecisionTree, names: &[&str], classes: &[String]) -> Self {
+        let TreeNode { tally, split, .. } = &tree.nodes()[index];
+        let named = |split: &TreeSplit| NamedSplit {
+            variable: split.column,
+            name: names[split.column].into(),
+            threshold: split.test.threshold(),
+            category: if let SplitTest::Is(category) = &split.test {
+                Some(category.clone())
             } else {
-                lines.push(format!("if {condition}"));
-                lines.extend(side.lines(verdict).iter().map(|line| format!("  {line}")));
-            }
+                None
+            },
+            missing_passes: split.missing_passes,
+            conditions: split.conditions(names[split.column]),
+            yes: Self::below(split.sides[0], tree, names, classes),
+            no: Self::below(split.sides[1], tree, names, classes),
+        };
+        Self {
+            class: (split.is_none() || !tally.counts.is_empty())
+                .then(|| classes[tally.class].clone()),
+            counts: tally.counts.clone(),
+            split: split.as_ref().map(named).map(Box::new),
+            tally: tally.clone(),
         }
-        lines
-    }
-
-    /// Each leaf, with the conditions that lead to it from here.
-    pub(crate) fn leaves(&self) -> Vec<(Vec<String>, &Tally)> {
-        let Some(split) = &self.split else { return vec![(Vec::new(), &self.tally)] };
-        let mut leaves = Vec::new();
-        for (condition, side) in split.branches() {
-            for (mut conditions, tally) in side.leaves() {
-                conditions.insert(0, condition.clone());
-                leaves.push((conditions, tally));
-            }
-        }
-        leaves
     }
 }
 

@@ -9,9 +9,9 @@ use hardcase_search::Search;
 pub(super) fn largest_moment(points: &Batch, degree: usize, control: &Control) -> Result<f64> {
     // The empty set fits constant labels best, and the most biased other set comes second.
     let constant = Sample::labelled_by(points.clone(), &false);
-    let best =
-        Search::new(Class::parity(degree)).top(2).run(&constant.into(), control.stage(0.0))?;
-    let errors = best.iter().find(|set| !set.columns.is_empty()).map(|set| set.standing.errors);
+    let best = Search { top: 2, ..Search::new(Class::parity(degree)) }
+        .run(&constant.into(), &control.stage(0.0))?;
+    let errors = best.iter().find(|set| !set.columns.is_empty()).map(|set| set.errors);
     Ok(errors.map_or(0.0, |errors| 1.0 - 2.0 * errors as f64 / points.len() as f64))
 }
 

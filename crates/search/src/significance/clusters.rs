@@ -13,7 +13,8 @@ use super::independence;
 use super::p_value::PValue;
 use super::tested::Tested;
 use super::variances::{Cluster, Variances, cells_of, size, sum_of_squares};
-use crate::{CodedTable, Contingency};
+use crate::coded::CodedTable;
+use crate::contingency::Contingency;
 
 /// The average runs over ever less likely ratios, halving their probability at each step. It stops
 /// this many halvings below the level, and counts a cluster as one row in what remains.
@@ -30,9 +31,7 @@ impl<'a> Clusters<'a> {
     /// Rows of one stratum are equal if their `numbers` are. `None` if no two are.
     pub(super) fn new(table: &'a CodedTable, numbers: &[u32]) -> Option<Self> {
         let mut first_rows = FxHashMap::default();
-        let classes = table.classes() as u32;
-        let keys =
-            numbers.iter().zip(table.groups()).map(|(&number, group)| (number, group / classes));
+        let keys = numbers.iter().zip(table.strata_of_rows());
         let first_row: Vec<u64> =
             keys.zip(0..).map(|(key, row)| *first_rows.entry(key).or_insert(row)).collect();
         (first_rows.len() < table.rows())

@@ -12,7 +12,7 @@ use hardcase_core::argmax;
 use libm::log;
 
 use super::tails::{Draw, ln_smoothed_chi_square_tail};
-use crate::{Contingency, Stratum, total_entropy};
+use crate::contingency::{Contingency, Stratum, total_entropy};
 
 /// ln of the p-value. Three tests share it equally, where the table has room for each:
 ///

@@ -10,13 +10,16 @@ mod trees;
 mod variances;
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 use hardcase_core::{Control, Error, Result, Risk, Seed};
 use hardcase_cube::{Bits, Family};
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
+use serde::Serialize;
 
-use crate::{CodedTable, Entry, Objective, Search, SetSearch, Trees};
+use crate::sets::{Entry, SetSearch};
+use crate::{CodedTable, Objective, Search, TreeSearch};
 use clusters::Clusters;
 pub use p_value::PValue;
 use sets::SetTests;
@@ -43,15 +46,24 @@ const MAX_COUNTS: usize = 1 << 27;
 /// search's objective decides only which ones are tested. [Association](crate::Objective) misses least.
 #[derive(Clone, Copy, Debug)]
 pub struct SignificanceTest<'a> {
-    search: Search,
-    level: Risk,
-    seed: Seed,
-    groups: Option<&'a [u32]>,
-    equal_rows: Option<&'a [u32]>,
+    /// The concepts to search, and how to rank them.
+    pub search: Search,
+    /// The highest acceptable probability of calling noise structure.
+    pub level: Risk,
+    /// Picks the row that stands for each of the [`groups`](Self::groups), and nothing else.
+    pub seed: Seed,
+    /// A number for each row. Rows that share one count as one observation: only one of them is tested.
+    pub groups: Option<&'a [u32]>,
+    /// A number for each row, which equal rows share. With it, the test also asks whether any structure
+    /// would stand if equal rows were copies.
+    pub equal_rows: Option<&'a [u32]>,
+    /// How long a search for trees may take. Other searches always run to their end.
+    pub time_limit: Option<Duration>,
 }
 
 /// The result of a [`SignificanceTest`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Significance {
     /// Whether the p-value is within the level. If not, there may still be structure of another class.
     pub structure: bool,
@@ -74,35 +86,22 @@ pub struct Significance {
     /// its p-value is valid all the same.
     pub complete: bool,
     /// What [`SignificanceTest::merge`] needs of a shard.
+    #[serde(skip)]
     pub shortlist: Shortlist,
 }
 
 impl<'a> SignificanceTest<'a> {
-    /// Tests at this `level`, with each row as an observation. The `seed` picks the row that stands
-    /// for each of the [`groups`](Self::groups), and nothing else.
+    /// Tests at this `level`, with each row as an observation and no time limit.
     pub fn new(search: Search, level: Risk, seed: Seed) -> Self {
-        Self { search, level, seed, groups: None, equal_rows: None }
-    }
-
-    /// Counts the rows that share a number as one observation, by testing one of them.
-    #[must_use]
-    pub fn groups(self, numbers: &'a [u32]) -> Self {
-        Self { groups: Some(numbers), ..self }
-    }
-
-    /// Also asks whether any structure would stand if the rows that share a number were copies.
-    #[must_use]
-    pub fn equal_rows(self, numbers: &'a [u32]) -> Self {
-        Self { equal_rows: Some(numbers), ..self }
+        Self { search, level, seed, groups: None, equal_rows: None, time_limit: None }
     }
 
     /// Runs the search and the tests. A shard's p-values are corrected for the whole search.
     ///
     /// # Errors
     /// As [`Search::run`], and `Data` unless there is one number of each kind for each row.
-    pub fn run(&self, table: &CodedTable, control: impl Into<Control>) -> Result<Significance> {
-        let control = control.into();
-        self.test(table, &control, |search| search.run(&control.stage(SEARCH_SHARE)))
+    pub fn run(&self, table: &CodedTable, control: &Control) -> Result<Significance> {
+        self.test(table, control, &|search| search.run(&control.stage(SEARCH_SHARE)))
     }
 
     /// Exactly what [`run`](Self::run) gives, from the shortlists of all the shards. It takes about
@@ -120,90 +119,107 @@ impl<'a> SignificanceTest<'a> {
             shards.iter().flat_map(|Shortlist(sets)| sets.iter().copied()).collect();
         sets.sort_unstable();
         sets.dedup();
-        self.test(table, control, |search| Ok((search.among(&sets, control)?, 0.0)))
+        self.test(table, control, &|search| Ok((search.among(&sets, control)?, 0.0)))
     }
 
     fn test(
         &self,
         table: &CodedTable,
         control: &Control,
-        find_sets: impl FnOnce(&SetSearch) -> Result<(Vec<Entry>, f64)>,
+        find_sets: FindSets,
     ) -> Result<Significance> {
-        if [self.groups, self.equal_rows]
-            .iter()
-            .flatten()
-            .any(|numbers| numbers.len() != table.rows())
-        {
-            return Err(Error::data("each row needs one number"));
-        }
-        if table.classes() > 2 && table.rows() * table.classes() > MAX_COUNTS {
-            let (rows, classes) = (table.rows(), table.classes());
-            return Err(Error::limit(format!(
-                "{rows} rows of {classes} classes are too many to test: their product is at most 2²⁷"
-            )));
-        }
+        self.check(table)?;
         let tested_rows = self.groups.map(|groups| one_row_of_each(groups, self.seed));
-        let table = tested_rows
-            .as_ref()
-            .map_or(Cow::Borrowed(table), |rows| Cow::Owned(table.select(rows)));
-        let table = &*table;
-        let Self { search: Search { settings }, level, .. } = *self;
+        let selected = tested_rows.as_ref().map(|rows| table.select(rows));
+        let table = selected.as_ref().unwrap_or(table);
         let Outcome { mut top, findings, strongest, shortlist, complete } =
-            match settings.class.family {
-                Family::Tree => {
-                    TreeTests { trees: &Trees::new(settings, table)?, table, level }.run(control)?
-                }
-                Family::Parity | Family::Junta => {
-                    let tests = SetTests::new(settings, table, level)?;
-                    // Each p-value is corrected for every set, so it holds whichever ones were found.
-                    let (sets, miss_probability) = find_sets(&tests.search)?;
-                    let mut outcome = tests.run(sets, &control.stage(1.0 - SEARCH_SHARE))?;
-                    outcome.top[0].candidate.miss_probability = miss_probability;
-                    outcome
-                }
-            };
+            self.search_and_test(table, control, find_sets)?;
 
         let p_values = strongest.iter().map(|concept| concept.p_value);
         let p_value = p_values.min().unwrap_or(PValue::from_ln(0.0));
-        let structure = p_value.is_within(self.level);
-        let mut p_value_if_copies = None;
-        if let Some(numbers) = self.equal_rows.filter(|_| structure) {
-            let numbers = match &tested_rows {
-                Some(rows) => rows.ones().map(|row| numbers[row]).collect(),
-                None => Cow::Borrowed(numbers),
-            };
-            if let Some(clusters) = Clusters::new(table, &numbers) {
-                let clustered = |concept: &Tested| {
-                    let cells = concept.cells_of_rows(table);
-                    Ok(clusters.p_value(concept, &cells, level, control)?.max(concept.p_value))
-                };
-                let significant =
-                    strongest.iter().filter(|concept| concept.p_value.is_within(level));
-                p_value_if_copies =
-                    significant.map(clustered).collect::<Result<Vec<_>>>()?.into_iter().min();
-            }
-        }
-        if table.strata() > 1 && settings.objective != Objective::Errors {
+        let p_value_if_copies =
+            self.p_value_if_copies(table, tested_rows.as_ref(), &strongest, control)?;
+        if table.strata() > 1 && self.search.objective != Objective::Errors {
             for tested in &mut top {
                 control.check()?;
                 tested.candidate.vote_within_strata(table);
             }
         }
-        let expected = (table.strata() > 1).then(|| top[0].expected(table));
-        let class_totals = table.class_totals();
         Ok(Significance {
-            structure,
+            structure: p_value.is_within(self.level),
             p_value,
             p_value_if_copies,
             findings,
+            expected: (table.strata() > 1).then(|| top[0].expected(table)),
             top,
-            expected,
-            class_totals,
+            class_totals: table.class_totals(),
             complete,
             shortlist,
         })
     }
+
+    fn check(&self, table: &CodedTable) -> Result<()> {
+        let (rows, classes) = (table.rows(), table.classes());
+        if [self.groups, self.equal_rows].iter().flatten().any(|numbers| numbers.len() != rows) {
+            return Err(Error::data("`groups` and `equal_rows` need one number for each row"));
+        }
+        if classes > 2 && rows * classes > MAX_COUNTS {
+            return Err(Error::limit(format!(
+                "{rows} rows of {classes} classes are too many to test: their product is at most 2²⁷"
+            )));
+        }
+        Ok(())
+    }
+
+    fn search_and_test(
+        &self,
+        table: &CodedTable,
+        control: &Control,
+        find_sets: FindSets,
+    ) -> Result<Outcome> {
+        let Self { search, level, time_limit, .. } = *self;
+        if search.class.family == Family::Tree {
+            let search =
+                TreeSearch { time_limit, anytime: true, ..TreeSearch::like(&search, table)? };
+            return TreeTests { search, table, level }.run(control);
+        }
+        let tests = SetTests::new(search, table, level)?;
+        // Each p-value is corrected for every set, so it holds whichever sets were found.
+        let (sets, miss_probability) = find_sets(&tests.search)?;
+        let mut outcome = tests.run(sets, &control.stage(1.0 - SEARCH_SHARE))?;
+        outcome.top[0].candidate.miss_probability = miss_probability;
+        Ok(outcome)
+    }
+
+    /// The least p-value of the significant concepts among the `strongest`, if equal rows are clusters.
+    /// `table` holds only the `tested_rows`, if those are given.
+    fn p_value_if_copies(
+        &self,
+        table: &CodedTable,
+        tested_rows: Option<&Bits>,
+        strongest: &[Tested],
+        control: &Control,
+    ) -> Result<Option<PValue>> {
+        let significant =
+            Vec::from_iter(strongest.iter().filter(|it| it.p_value.is_within(self.level)));
+        let Some(numbers) = self.equal_rows.filter(|_| !significant.is_empty()) else {
+            return Ok(None);
+        };
+        let numbers = match tested_rows {
+            Some(rows) => rows.ones().map(|row| numbers[row]).collect(),
+            None => Cow::Borrowed(numbers),
+        };
+        let Some(clusters) = Clusters::new(table, &numbers) else { return Ok(None) };
+        let clustered = |concept: &Tested| {
+            let cells = concept.cells_of_rows(table);
+            Ok(clusters.p_value(concept, &cells, self.level, control)?.max(concept.p_value))
+        };
+        Ok(significant.into_iter().map(clustered).collect::<Result<Vec<_>>>()?.into_iter().min())
+    }
 }
+
+/// Gives the sets to test, and the probability that a better one was missed.
+type FindSets<'a> = &'a dyn Fn(&SetSearch) -> Result<(Vec<Entry>, f64)>;
 
 /// One row of each group, at random: in a sorted file, the first would depend on the class.
 fn one_row_of_each(groups: &[u32], seed: Seed) -> Bits {

@@ -1,6 +1,7 @@
 //! A p-value that may be far below the range of `f64`.
 
 use hardcase_core::Risk;
+use serde::{Serialize, Serializer};
 
 /// A p-value, corrected for a whole search.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +28,13 @@ impl PValue {
     /// Whether it is at most `level`.
     pub fn is_within(self, level: Risk) -> bool {
         self.ln <= libm::log(level.get())
+    }
+}
+
+/// As the number that [`get`](Self::get) gives.
+impl Serialize for PValue {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.get())
     }
 }
 

@@ -9,7 +9,9 @@ use rustc_hash::FxHashSet;
 use super::independence;
 use super::p_value::PValue;
 use super::tested::{Outcome, Shortlist, Tested};
-use crate::{CodedTable, Contingency, Entry, Goal, Objective, SetSearch, Settings};
+use crate::contingency::Contingency;
+use crate::sets::{Entry, Goal, SetSearch};
+use crate::{CodedTable, Objective, Search};
 
 /// The most findings that are listed.
 const MAX_FINDINGS: usize = 100;
@@ -20,7 +22,7 @@ const PARITY_STRATA: usize = 3;
 /// The tests of one search's sets.
 pub(super) struct SetTests<'a> {
     pub(super) search: SetSearch<'a>,
-    settings: Settings,
+    settings: Search,
     table: &'a CodedTable<'a>,
     level: Risk,
 }
@@ -34,7 +36,7 @@ struct TestedSet {
 }
 
 impl<'a> SetTests<'a> {
-    pub(super) fn new(settings: Settings, table: &'a CodedTable, level: Risk) -> Result<Self> {
+    pub(super) fn new(settings: Search, table: &'a CodedTable, level: Risk) -> Result<Self> {
         let goal = if settings.objective == Objective::Association {
             Goal::Evidence(level)
         } else {
@@ -79,7 +81,8 @@ impl<'a> SetTests<'a> {
     /// Each size gets an equal share of the level, and each set an equal share of its size's.
     fn ln_correction(&self, size: usize) -> f64 {
         if size == 0 {
-            return Tested::LN_CORRECTION_OF_A_CONSTANT;
+            // A constant gets no share of the level, so it ranks after every other concept.
+            return f64::INFINITY;
         }
         libm::log(self.search.k() as f64) + ln_binomial(self.search.choices(), size)
     }

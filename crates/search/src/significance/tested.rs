@@ -9,9 +9,11 @@ use super::p_value::PValue;
 use crate::Candidate;
 
 /// A concept with its p-values. It dereferences to the [`Candidate`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Tested {
     /// The concept.
+    #[serde(flatten)]
     pub candidate: Candidate,
     /// Against the hypothesis that its cells are independent of the class.
     pub p_value: PValue,
@@ -19,12 +21,8 @@ pub struct Tested {
     /// a parity or junta, and only if it is within the level: the set is then a *finding*.
     pub all_needed: Option<PValue>,
     /// ln of the factor that corrects its p-values for the whole search.
+    #[serde(skip)]
     pub(super) ln_correction: f64,
-}
-
-impl Tested {
-    /// A constant is no evidence, so it ranks after every other concept.
-    pub(super) const LN_CORRECTION_OF_A_CONSTANT: f64 = 1e9;
 }
 
 impl Deref for Tested {
@@ -54,6 +52,6 @@ impl Outcome {
     pub(super) fn keep_the_strongest_of_each_size(&mut self) {
         self.strongest.sort_by_key(|concept| concept.p_value);
         let mut sizes = FxHashSet::default();
-        self.strongest.retain(|concept| sizes.insert(concept.standing.size));
+        self.strongest.retain(|concept| sizes.insert(concept.size));
     }
 }

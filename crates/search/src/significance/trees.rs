@@ -9,7 +9,9 @@ use libm::log;
 use super::independence;
 use super::p_value::PValue;
 use super::tested::{Outcome, Tested};
-use crate::{CodedTable, Contingency, Objective, TreeNode, TreeSearch, Trees};
+use crate::contingency::Contingency;
+use crate::tree::LevelTree;
+use crate::{Candidate, CodedTable, Objective, TreeSearch};
 
 /// Up to depth 2, at least this many trees are tested. On a rare class, the very best by Pearson's
 /// chi-square may owe that to a leaf of one or two rows.
@@ -17,7 +19,7 @@ const SHALLOW_TREES: usize = 8;
 
 /// The tests of one table's trees.
 pub(super) struct TreeTests<'a> {
-    pub(super) trees: &'a Trees,
+    pub(super) search: TreeSearch,
     pub(super) table: &'a CodedTable<'a>,
     pub(super) level: Risk,
 }
@@ -34,7 +36,8 @@ impl Choices {
     /// shapes, with a choice of split at each of the L − 1 nodes.
     fn ln_trees(self, leaves: usize) -> f64 {
         if leaves == 1 {
-            return Tested::LN_CORRECTION_OF_A_CONSTANT;
+            // A constant gets no share of the level, so it ranks after every other concept.
+            return f64::INFINITY;
         }
         let nodes = leaves - 1;
         let all_shares = 1.0 - 0.5f64.powi(self.depth as i32);
@@ -52,7 +55,7 @@ impl Choices {
 
 impl TreeTests<'_> {
     pub(super) fn run(&self, control: &Control) -> Result<Outcome> {
-        let wanted = self.trees.search();
+        let wanted = self.search;
         let deepest = wanted.depth.min(self.table.variables());
         let start = Instant::now();
         let mut outcome = Outcome { complete: true, ..Outcome::default() };
@@ -65,10 +68,13 @@ impl TreeTests<'_> {
                 time_limit: wanted.time_limit.map(|limit| limit.saturating_sub(start.elapsed())),
                 ..wanted
             };
-            let found = self.trees.run(search, &control.stage(f64::from(depth == deepest)))?;
+            let found =
+                search.run_on_levels(self.table, &control.stage(f64::from(depth == deepest)))?;
+            // An anytime search returns its best tree even when it is cancelled.
+            control.check()?;
             outcome.complete &= found.optimal;
             let choices = Choices { depth: deepest, splits: found.splits };
-            let roots = found.trees.into_iter().map(|tree| tree.root);
+            let roots = found.roots.into_iter();
             let tested: Vec<Tested> = roots.clone().map(|root| self.test(root, choices)).collect();
             let pruned = roots.map(|root| self.test(self.pruned(root, 0, choices), choices));
             lean.extend(pruned.filter(|tree| tree.p_value.is_within(self.level)));
@@ -94,18 +100,19 @@ impl TreeTests<'_> {
         Ok(outcome)
     }
 
-    fn test(&self, root: TreeNode, choices: Choices) -> Tested {
+    fn test(&self, root: LevelTree, choices: Choices) -> Tested {
         let leaves = root.leaves();
         let ln_correction = choices.ln_trees(leaves.len());
         let p_value = PValue::from_ln(self.ln_p_value(&leaves) + ln_correction);
-        Tested { candidate: self.trees.candidate(root), p_value, all_needed: None, ln_correction }
+        let candidate = Candidate::tree(self.table, self.search.objective, root);
+        Tested { candidate, p_value, all_needed: None, ln_correction }
     }
 
     /// Tests whether these nodes differ in their classes.
-    fn ln_p_value(&self, nodes: &[&TreeNode]) -> f64 {
-        let groups = 0..self.table.totals().len();
+    fn ln_p_value(&self, nodes: &[&LevelTree]) -> f64 {
+        let subclasses = 0..self.table.totals().len();
         let counts = Vec::from_iter(
-            groups.flat_map(|group| nodes.iter().map(move |node| node.counts[group])),
+            subclasses.flat_map(|subclass| nodes.iter().map(move |node| node.counts[subclass])),
         );
         independence::ln_p_value(&Contingency::of_counts(
             self.table.classes(),
@@ -115,7 +122,7 @@ impl TreeTests<'_> {
     }
 
     /// Takes out, from the leaves up, each split whose two sides do not differ significantly.
-    fn pruned(&self, mut node: TreeNode, path: usize, choices: Choices) -> TreeNode {
+    fn pruned(&self, mut node: LevelTree, path: usize, choices: Choices) -> LevelTree {
         let Some(mut split) = node.split.take() else { return node };
         split.sides = split.sides.map(|side| self.pruned(side, path + 1, choices));
         let own = PValue::from_ln(
@@ -123,6 +130,6 @@ impl TreeTests<'_> {
         );
         let is_needed =
             own.is_within(self.level) || split.sides.iter().any(|side| side.split.is_some());
-        TreeNode { split: is_needed.then_some(split), ..node }
+        LevelTree { split: is_needed.then_some(split), ..node }
     }
 }

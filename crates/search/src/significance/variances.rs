@@ -104,7 +104,9 @@ impl Variances {
         // that leaves most of the degrees of freedom.
         let varies = |&column: &usize| {
             let levels = |cell: &[Cluster]| {
-                cell.iter().any(|c| table.level(column, c.row) != table.level(column, cell[0].row))
+                cell.iter().any(|c| {
+                    table.column(column).level(c.row) != table.column(column).level(cell[0].row)
+                })
             };
             cells_of(clusters).any(levels)
         };
@@ -176,7 +178,7 @@ impl Residuals {
             for &column in columns {
                 control.check()?;
                 self.remove_effect_of(&Vec::from_iter(
-                    self.rows.iter().map(|&row| table.level(column, row).into()),
+                    self.rows.iter().map(|&row| table.column(column).level(row)),
                 ));
             }
             let before = std::mem::replace(&mut squares, self.remove_effect_of(cells));

@@ -26,11 +26,12 @@ const NOT_TRIED: Cost = Cost::MAX;
 /// The greatest depth at which this kernel suits a node, or 0.
 pub(super) fn levels(node: &Node, scale: &Scale, min_leaf: usize) -> usize {
     let planes = node.plane_cuts.len();
-    let suits = node.groups.len() == 2
-        && scale.counts_errors(&node.groups)
+    let suits = node.subclasses.len() == 2
+        && scale.counts_errors(&node.subclasses)
         && min_leaf == 1
-        && node.orders.is_empty()
-        && planes <= MAX_CUTS_PER_CHAIN * node.chain_lengths().count();
+        && node.has_only_planes()
+        && planes
+            <= MAX_CUTS_PER_CHAIN * node.plane_cuts.chunk_by(|a, b| a.chain == b.chain).count();
     match suits {
         true if planes <= MAX_PLANES_IN_TABLE => 3,
         true => 2,
@@ -46,8 +47,8 @@ pub(super) fn best_root(
     level: Level,
     watch: &Watch,
 ) -> Option<(Cost, Cut)> {
-    let mut labels = Bits::zeros(node.groups[0].rows.len());
-    labels.append(&Bits::repeat(true, node.groups[1].rows.len()));
+    let mut labels = Bits::zeros(node.subclasses[0].rows.len());
+    labels.append(&Bits::repeat(true, node.subclasses[1].rows.len()));
     let planes: Vec<&[u64]> = (0..node.planes.dim()).map(|i| node.planes.plane(i)).collect();
     let costs = dispatch!(level, simd => {
         let tiles = Tiles::new(simd, &labels, &planes);

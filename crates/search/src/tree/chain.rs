@@ -1,13 +1,14 @@
 //! Every kind of split as a threshold.
 //!
-//! A *chain* gives each row a key, and a *cut* of it sends the rows with keys up to some value to
-//! the left. So the left sides of a chain's cuts are nested, which is all that the search needs.
+//! A *chain* gives each row a key, from its value in one column. A *cut* of the chain sends left the
+//! rows whose keys are at most some number. So the left sides of a chain's cuts are nested, which is
+//! all that the search's bounds need.
 
-use rustc_hash::FxHashSet;
+use std::ops::Range;
 
-use super::table::TreeColumn;
+use hardcase_cube::Bits;
 
-const MISSING: u32 = TreeColumn::MISSING;
+use crate::coded::{CodedColumn, MISSING};
 
 /// One way to order the rows by one column.
 #[derive(Clone, Copy, Debug)]
@@ -18,14 +19,12 @@ pub(super) struct Chain {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ChainKind {
-    /// By rank, then the missing values.
+    /// By level, then the missing values.
     MissingLast,
-    /// The missing values, then by rank.
+    /// The missing values, then by level.
     MissingFirst,
     /// This category, then the missing values, then the other categories.
     Category(u32),
-    /// Any category, then the missing values.
-    Presence,
 }
 
 impl ChainKind {
@@ -36,8 +35,20 @@ impl ChainKind {
             Self::Category(category) if value == category => 0,
             Self::Category(_) if value == MISSING => 1,
             Self::Category(_) => 2,
-            Self::Presence => u32::from(value == MISSING),
         }
+    }
+
+    /// The rows of `column` that the cut at `key` sends left.
+    pub(super) fn left_of(self, column: &CodedColumn, key: u32) -> Bits {
+        let (mut left, takes_gaps) = match self {
+            Self::MissingLast => (column.rows_within(0, key), false),
+            Self::MissingFirst => (column.rows_within(0, key - 1), true),
+            Self::Category(level) => (column.rows_at(level as usize), key == 1),
+        };
+        if takes_gaps {
+            left |= &column.rows_at(column.values() as usize);
+        }
+        left
     }
 }
 
@@ -49,37 +60,24 @@ pub(super) struct Cut {
     pub(super) key: u32,
 }
 
-/// The chains of one column, each with the keys of its cuts in increasing order. Keys are not
-/// listed for an ordered column with more than `most` thresholds.
-pub(super) fn chains_of(column: &TreeColumn, most: usize) -> Vec<(ChainKind, Option<Vec<u32>>)> {
-    let (values, is_ordered) = match column {
-        TreeColumn::Binary(_) => return vec![(ChainKind::MissingLast, Some(vec![0]))],
-        TreeColumn::Ordered(values) => (values, true),
-        TreeColumn::Unordered(values) => (values, false),
-    };
-    let has_gaps = values.contains(&MISSING);
-    let mut seen = FxHashSet::default();
-    let distinct = values.iter().copied().filter(|&value| value != MISSING && seen.insert(value));
-    let mut present: Vec<u32> =
-        distinct.take(if is_ordered { most + 2 } else { usize::MAX }).collect();
-    present.sort_unstable();
+/// Whether a column is split at thresholds. One of two categories is, since it has only one split.
+pub(super) fn has_thresholds(column: &CodedColumn) -> bool {
+    column.is_ordered || column.levels <= 2 && !column.has_gaps
+}
 
-    if !is_ordered {
-        let keys = Some(if has_gaps { vec![0, 1] } else { vec![0] });
-        let categories = present.iter().map(|&value| (ChainKind::Category(value), keys.clone()));
-        return categories.chain(has_gaps.then(|| (ChainKind::Presence, Some(vec![0])))).collect();
-    }
-    let thresholds = &present[..present.len().saturating_sub(1)];
-    let chain = |kind: ChainKind, ranks: &[u32]| {
-        (
-            kind,
-            (thresholds.len() <= most).then(|| ranks.iter().map(|&rank| kind.key(rank)).collect()),
-        )
-    };
-    if has_gaps {
-        // The cut after the last rank parts the missing values from all the others.
-        vec![chain(ChainKind::MissingLast, &present), chain(ChainKind::MissingFirst, thresholds)]
-    } else {
-        vec![chain(ChainKind::MissingLast, thresholds)]
+/// The chains of one column, each with the keys of its cuts.
+pub(super) fn chains_of(column: &CodedColumn) -> Vec<(ChainKind, Range<u32>)> {
+    let values = column.values();
+    let categories =
+        |keys: Range<u32>| (0..values).map(move |c| (ChainKind::Category(c), keys.clone()));
+    // With gaps, one more cut parts the missing values from all the others. Among thresholds it is the
+    // one after the last level. Among categories it is that of a further category, which no row has.
+    match (has_thresholds(column), column.has_gaps) {
+        (true, false) => vec![(ChainKind::MissingLast, 0..values.saturating_sub(1))],
+        (true, true) => {
+            vec![(ChainKind::MissingLast, 0..values), (ChainKind::MissingFirst, 1..values)]
+        }
+        (false, false) => categories(0..1).collect(),
+        (false, true) => categories(0..2).chain([(ChainKind::Category(values), 1..2)]).collect(),
     }
 }

@@ -13,7 +13,8 @@
 //! Linden and Demirović, arXiv 2501.07903).
 
 use super::chain::Cut;
-use super::node::{Node, Order};
+use super::lists::ThresholdList;
+use super::node::Node;
 use super::scale::Cost;
 
 /// A cut, and how many rows it sends left.
@@ -27,20 +28,20 @@ pub(super) struct Place {
 #[derive(Clone, Copy)]
 pub(super) enum Places<'a> {
     Listed(&'a [Place]),
-    Sorted(&'a Order),
+    Sorted(&'a ThresholdList),
 }
 
 impl<'a> Places<'a> {
-    /// Those of every chain, given the places of the node's planes.
-    pub(super) fn all(node: &'a Node, planes: &'a [Place]) -> impl Iterator<Item = Self> {
-        let listed = planes.chunk_by(|a, b| a.cut.chain == b.cut.chain).map(Self::Listed);
-        listed.chain(node.orders.iter().map(Self::Sorted))
+    /// The cuts of every chain, given the node's [`listed_places`].
+    pub(super) fn all(node: &'a Node, listed: &'a [Place]) -> impl Iterator<Item = Self> {
+        let listed = listed.chunk_by(|a, b| a.cut.chain == b.cut.chain).map(Self::Listed);
+        listed.chain(node.thresholds.iter().map(Self::Sorted))
     }
 
     pub(super) fn chain(self) -> u32 {
         match self {
             Self::Listed(places) => places[0].cut.chain,
-            Self::Sorted(order) => order.chain,
+            Self::Sorted(list) => list.chain,
         }
     }
 
@@ -48,11 +49,11 @@ impl<'a> Places<'a> {
     pub(super) fn at_least(self, left: usize) -> Option<Place> {
         match self {
             Self::Listed(places) => places.get(places.partition_point(|p| p.left < left)).copied(),
-            Self::Sorted(order) => {
-                let key = order.entries[left - 1].key;
+            Self::Sorted(list) => {
+                let key = list.entries[left - 1].key;
                 let place =
-                    Place { cut: Cut { chain: order.chain, key }, left: order.rows_up_to(key) };
-                (place.left < order.entries.len()).then_some(place)
+                    Place { cut: Cut { chain: list.chain, key }, left: list.rows_up_to(key) };
+                (place.left < list.entries.len()).then_some(place)
             }
         }
     }
@@ -63,20 +64,28 @@ impl<'a> Places<'a> {
             Self::Listed(places) => {
                 places[..places.partition_point(|p| p.left <= left)].last().copied()
             }
-            Self::Sorted(order) => {
-                match order.rows_up_to(order.entries[left].key.checked_sub(1)?) {
-                    0 => None,
-                    left => self.at_least(left),
-                }
-            }
+            Self::Sorted(list) => match list.rows_up_to(list.entries[left].key.checked_sub(1)?) {
+                0 => None,
+                left => self.at_least(left),
+            },
         }
     }
 }
 
-/// The place of each plane of a node, from [`Node::plane_counts`].
-pub(super) fn plane_places(node: &Node, counts: &[u32]) -> Vec<Place> {
-    let sizes = counts.chunks(node.groups.len()).map(|counts| counts.iter().sum::<u32>() as usize);
-    node.plane_cuts.iter().zip(sizes).map(|(&cut, left)| Place { cut, left }).collect()
+/// The place of each cut that is not in a list of thresholds, given the [`Node::plane_counts`].
+pub(super) fn listed_places(node: &Node, counts: &[u32]) -> Vec<Place> {
+    let sizes =
+        counts.chunks(node.subclasses.len()).map(|counts| counts.iter().sum::<u32>() as usize);
+    let mut places =
+        Vec::from_iter(node.plane_cuts.iter().zip(sizes).map(|(&cut, left)| Place { cut, left }));
+    for list in &node.categories {
+        let gaps = list.present_and_gaps().1.len();
+        places.extend(
+            list.cuts()
+                .map(|(cut, rows)| Place { cut, left: rows.len() + cut.key as usize * gaps }),
+        );
+    }
+    places
 }
 
 /// A cut to try.

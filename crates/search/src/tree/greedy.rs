@@ -3,7 +3,8 @@
 use fearless_simd::Level;
 
 use super::chain::Cut;
-use super::frontier::{Places, plane_places};
+use super::frontier::{Places, listed_places};
+use super::lists::KeyedRow;
 use super::node::Node;
 use super::scale::{Cost, Scale, impurity};
 
@@ -16,8 +17,8 @@ pub(super) fn best_stump(
 ) -> Option<(Cost, Cut)> {
     let mut best = None;
     for_each_cut(node, &node.plane_counts(level), min_leaf, |cut, left| {
-        let right = |g: usize| node.groups[g].rows.len() as u32 - left[g];
-        let cost = scale.leaf(&node.groups, |g| left[g]) + scale.leaf(&node.groups, right);
+        let right = |g: usize| node.subclasses[g].rows.len() as u32 - left[g];
+        let cost = scale.leaf(&node.subclasses, |g| left[g]) + scale.leaf(&node.subclasses, right);
         if best.is_none_or(|best| (cost, cut) < best) {
             best = Some((cost, cut));
         }
@@ -33,8 +34,8 @@ pub(super) fn shortlist(node: &Node, count: usize, min_leaf: usize, level: Level
     let counts = node.plane_counts(level);
     let mut purest: Vec<(f64, Cut)> = Vec::new();
     for_each_cut(node, &counts, min_leaf, |cut, left| {
-        let right = |g: usize| node.groups[g].rows.len() as u32 - left[g];
-        let impurity = impurity(&node.groups, |g| left[g]) + impurity(&node.groups, right);
+        let right = |g: usize| node.subclasses[g].rows.len() as u32 - left[g];
+        let impurity = impurity(&node.subclasses, |g| left[g]) + impurity(&node.subclasses, right);
         match purest.last_mut().filter(|last| last.1.chain == cut.chain) {
             Some(last) if impurity < last.0 => *last = (impurity, cut),
             Some(_) => {}
@@ -43,8 +44,8 @@ pub(super) fn shortlist(node: &Node, count: usize, min_leaf: usize, level: Level
     });
     purest.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
 
-    let planes = plane_places(node, &counts);
-    let mut chains: Vec<Places> = Places::all(node, &planes).collect();
+    let listed = listed_places(node, &counts);
+    let mut chains: Vec<Places> = Places::all(node, &listed).collect();
     chains.sort_by_key(|places| places.chain());
     let mut offers = Vec::new();
     for (&(_, best), i) in purest.iter().zip(1..=count) {
@@ -64,7 +65,7 @@ pub(super) fn shortlist(node: &Node, count: usize, min_leaf: usize, level: Level
 }
 
 /// Calls `visit` with each cut that leaves `min_leaf` rows on each side, and its left side's count
-/// of each group. A chain's cuts come together.
+/// of each subclass. A chain's cuts come together.
 fn for_each_cut(
     node: &Node,
     plane_counts: &[u32],
@@ -72,21 +73,37 @@ fn for_each_cut(
     mut visit: impl FnMut(Cut, &[u32]),
 ) {
     let sizes = min_leaf..=node.rows - min_leaf;
-    for (&cut, left) in node.plane_cuts.iter().zip(plane_counts.chunks(node.groups.len())) {
+    for (&cut, left) in node.plane_cuts.iter().zip(plane_counts.chunks(node.subclasses.len())) {
         if sizes.contains(&(left.iter().sum::<u32>() as usize)) {
             visit(cut, left);
         }
     }
-    if node.orders.is_empty() {
+    if node.has_only_planes() {
         return;
     }
-    let group_of = node.group_of_rows();
-    for order in &node.orders {
-        let mut left = vec![0; node.groups.len()];
-        for (pair, size) in order.entries.windows(2).zip(1..) {
-            left[group_of[pair[0].row as usize] as usize] += 1;
+    let subclass_of = node.subclass_of_rows();
+    let mut left = vec![0; node.subclasses.len()];
+    for list in &node.thresholds {
+        left.fill(0);
+        for (pair, size) in list.entries.windows(2).zip(1..) {
+            left[subclass_of[pair[0].row as usize] as usize] += 1;
             if pair[0].key != pair[1].key && sizes.contains(&size) {
-                visit(Cut { chain: order.chain, key: pair[0].key }, &left);
+                visit(Cut { chain: list.chain, key: pair[0].key }, &left);
+            }
+        }
+    }
+    let add = |counts: &mut [u32], rows: &[KeyedRow]| {
+        rows.iter().for_each(|entry| counts[subclass_of[entry.row as usize] as usize] += 1);
+    };
+    for list in &node.categories {
+        // What a cut with key 0 or 1 sends left beside its category: nothing, or the gaps.
+        let mut beside = [(); 2].map(|()| vec![0; left.len()]);
+        add(&mut beside[1], list.present_and_gaps().1);
+        for (cut, rows) in list.cuts() {
+            left.copy_from_slice(&beside[cut.key as usize]);
+            add(&mut left, rows);
+            if sizes.contains(&(left.iter().sum::<u32>() as usize)) {
+                visit(cut, &left);
             }
         }
     }

@@ -1,138 +1,49 @@
 //! The rows that reach one node of a tree, laid out for counting.
 //!
-//! Rows are sorted by stratum and class. A chain with few cuts is held as one bit plane per cut,
-//! and any other as a list of the rows in the order of their keys.
+//! Rows are sorted by subclass. A column with few cuts is held as *planes*: for each cut, one bit a
+//! row, which is 1 if the row goes left. Any other column is held as a [list](super::lists).
 
 use std::borrow::Cow;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use hardcase_core::{Control, Error, Result};
 use hardcase_cube::{Batch, Bits};
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::chain::{Chain, ChainKind, Cut, chains_of};
-use super::scale::{Cost, Group, Scale};
-use super::table::{TreeColumn, TreeTable};
-use crate::objective::Loss;
-
-/// The most cuts of a chain that is held as planes. A plane is counted 32 rows at a time.
-const MAX_PLANES: usize = if cfg!(test) { 3 } else { 24 };
-/// The most memory that the planes of a table may take.
-const MAX_PLANE_BYTES: usize = 1 << 30;
+use super::chain::Cut;
+use super::lists::{CategoryList, KeyedRow, ThresholdList};
+use super::scale::{Cost, Scale, Subclass};
 
 pub(super) struct Node {
     pub(super) rows: usize,
-    /// Those that have any rows here.
-    pub(super) groups: Vec<Group>,
+    /// The subclasses that have any rows here.
+    pub(super) subclasses: Vec<Subclass>,
     /// The left side of each of `plane_cuts`. No two split the rows alike, and none is constant.
     pub(super) planes: Batch,
     pub(super) plane_cuts: Vec<Cut>,
     /// By increasing chain. Each has a cut.
-    pub(super) orders: Vec<Order>,
-}
-
-/// The rows of a node by their keys in one chain.
-pub(super) struct Order {
-    pub(super) chain: u32,
-    /// Whether it repeats the chain before it wherever no value is missing.
-    missing_first: bool,
-    pub(super) entries: Vec<Entry>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Entry {
-    pub(super) key: u32,
-    pub(super) row: u32,
-}
-
-impl Order {
-    /// How many rows have a key of at most `key`.
-    pub(super) fn rows_up_to(&self, key: u32) -> usize {
-        self.entries.partition_point(|entry| entry.key <= key)
-    }
-
-    fn has_cuts_of_its_own(&self) -> bool {
-        match self.entries[..] {
-            [first, .., last] => first.key != last.key && (first.key == 0 || !self.missing_first),
-            _ => false,
-        }
-    }
+    pub(super) thresholds: Vec<ThresholdList>,
+    /// By increasing chain. Each has a cut.
+    pub(super) categories: Vec<CategoryList>,
 }
 
 impl Node {
-    /// The whole table, and the chains that its cuts refer to.
-    pub(super) fn root(
-        table: &TreeTable,
-        loss: &Loss,
-        scale: &Scale,
-        control: &Control,
-    ) -> Result<(Self, Vec<Chain>)> {
-        let rows = table.rows();
-        let mut sorted: Vec<usize> = (0..rows).collect();
-        sorted.sort_by_key(|&row| table.groups[row]);
-        let mut groups: Vec<Group> = Vec::new();
-        for members in sorted.chunk_by(|&a, &b| table.groups[a] == table.groups[b]) {
-            let index = table.groups[members[0]] as usize;
-            let start = groups.last().map_or(0, |group| group.rows.end);
-            groups.push(Group {
-                rows: start..start + members.len(),
-                stratum: index / table.classes,
-                weight: (loss.weights[index] * scale.unit).round(),
-            });
+    /// Drops the cuts that split nothing, and the planes that repeat an earlier one.
+    pub(super) fn tidied(mut self) -> Self {
+        self.thresholds.retain(ThresholdList::has_cuts_of_its_own);
+        self.categories.retain(|list| list.cuts().next().is_some());
+        let kept = distinct_planes(&self.planes);
+        Self {
+            plane_cuts: kept.iter().map(|&i| self.plane_cuts[i]).collect(),
+            planes: Batch::from_planes(kept.len(), self.rows, |i, plane| {
+                plane.copy_from_slice(self.planes.plane(kept[i]));
+            }),
+            ..self
         }
-
-        let mut chains = Vec::new();
-        let mut plane_cuts = Vec::new();
-        let mut long_chains = Vec::new();
-        for (column, values) in table.columns.iter().enumerate() {
-            control.check()?;
-            for (kind, keys) in chains_of(values, MAX_PLANES) {
-                let chain = chains.len() as u32;
-                chains.push(Chain { column, kind });
-                match keys {
-                    Some(keys) => plane_cuts.extend(keys.into_iter().map(|key| Cut { chain, key })),
-                    None => long_chains.push(chain),
-                }
-            }
-        }
-        if plane_cuts.len().saturating_mul(rows) / 8 > MAX_PLANE_BYTES {
-            return Err(Error::limit(format!(
-                "the {} splits of these categories would take more than 1 GiB on {rows} rows",
-                plane_cuts.len()
-            )));
-        }
-        let planes = Batch::from_planes(plane_cuts.len(), rows, |i, plane| {
-            let Chain { column, kind } = chains[plane_cuts[i].chain as usize];
-            fill_plane(plane, &table.columns[column], kind, plane_cuts[i].key);
-        });
-        let order = |&chain: &u32| {
-            control.check()?;
-            let Chain { column, kind } = chains[chain as usize];
-            let keys = sorted.iter().map(|&row| kind.key(table.columns[column].value(row)));
-            let mut entries: Vec<_> = keys.zip(0..).map(|(key, row)| Entry { key, row }).collect();
-            entries.sort_unstable_by_key(|entry| u64::from(entry.key) << 32 | u64::from(entry.row));
-            Ok(Order { chain, missing_first: kind == ChainKind::MissingFirst, entries })
-        };
-        let orders = long_chains.par_iter().map(order).collect::<Result<_>>()?;
-        Ok((Self::new(groups, planes.gather(&sorted), &plane_cuts, orders), chains))
     }
 
-    /// Drops the cuts that split nothing, and the planes that repeat an earlier one.
-    fn new(groups: Vec<Group>, planes: Batch, cuts: &[Cut], mut orders: Vec<Order>) -> Self {
-        let rows = planes.len();
-        orders.retain(Order::has_cuts_of_its_own);
-        let kept = distinct_planes(&planes);
-        Self {
-            rows,
-            groups,
-            plane_cuts: kept.iter().map(|&i| cuts[i]).collect(),
-            planes: Batch::from_planes(kept.len(), rows, |i, plane| {
-                plane.copy_from_slice(planes.plane(kept[i]));
-            }),
-            orders,
-        }
+    pub(super) fn has_only_planes(&self) -> bool {
+        self.thresholds.is_empty() && self.categories.is_empty()
     }
 
     /// The rows that `cut` sends left.
@@ -140,17 +51,29 @@ impl Node {
         Bits::from_words(self.rows, self.words_left_of(cut).into_owned())
     }
 
-    /// The same as words. Bits past the last row mean nothing.
+    /// [`left_of`](Self::left_of) as words, in which the bits past the last row may be 0 or 1.
     pub(super) fn words_left_of(&self, cut: Cut) -> Cow<'_, [u64]> {
         if let Ok(plane) = self.plane_cuts.binary_search(&cut) {
             return self.planes.plane(plane).into();
         }
-        let order = &self.orders[self.orders.partition_point(|order| order.chain < cut.chain)];
-        let (left, right) = order.entries.split_at(order.rows_up_to(cut.key));
-        let (start, flipped) = if left.len() <= right.len() { (0, left) } else { (!0, right) };
+        let place = self.categories.partition_point(|list| list.chains.end <= cut.chain);
+        let (start, flipped) = match self.categories.get(place) {
+            Some(list) if list.chains.contains(&cut.chain) => {
+                let gaps = if cut.key == 1 { list.present_and_gaps().1 } else { &[] };
+                (0, [list.rows_of(cut.chain), gaps])
+            }
+            _ => {
+                let list =
+                    &self.thresholds[self.thresholds.partition_point(|l| l.chain < cut.chain)];
+                let (left, right) = list.entries.split_at(list.rows_up_to(cut.key));
+                if left.len() <= right.len() { (0, [left, &[]]) } else { (!0, [right, &[]]) }
+            }
+        };
         let mut words = vec![start; self.rows.div_ceil(64)];
-        for entry in flipped {
-            words[entry.row as usize / 64] ^= 1u64 << (entry.row % 64);
+        for entries in flipped {
+            entries
+                .iter()
+                .for_each(|entry| words[entry.row as usize / 64] ^= 1u64 << (entry.row % 64));
         }
         words.into()
     }
@@ -159,43 +82,53 @@ impl Node {
     pub(super) fn side(&self, cut: Cut, is_left: bool) -> Self {
         let left = self.left_of(cut);
         let keep = if is_left { left } else { !left };
-        let mut groups = Vec::with_capacity(self.groups.len());
+        let mut subclasses = Vec::with_capacity(self.subclasses.len());
         let mut rows = 0;
-        for group in &self.groups {
-            let count = ones_within(keep.words(), &group.rows) as usize;
+        for subclass in &self.subclasses {
+            let count = ones_within(keep.words(), &subclass.rows) as usize;
             if count > 0 {
-                groups.push(Group { rows: rows..rows + count, ..*group });
+                subclasses.push(Subclass { rows: rows..rows + count, ..*subclass });
                 rows += count;
             }
         }
-        let orders = self.orders_on(&keep, rows);
-        Self::new(groups, self.planes.select(&keep), &self.plane_cuts, orders)
-    }
-
-    fn orders_on(&self, keep: &Bits, kept: usize) -> Vec<Order> {
         const DROPPED: u32 = u32::MAX;
-        if self.orders.is_empty() {
-            return Vec::new();
+        let mut renumbered = Vec::new();
+        if !self.has_only_planes() {
+            renumbered.resize(self.rows, DROPPED);
+            keep.ones().zip(0..).for_each(|(old, new)| renumbered[old] = new);
         }
-        let mut renumbered = vec![DROPPED; self.rows];
-        keep.ones().zip(0..).for_each(|(old, new)| renumbered[old] = new);
-        let select = |order: &Order| {
-            // Every entry is written, and a dropped one is overwritten, which needs no branch.
-            let mut entries = vec![Entry::default(); kept + 1];
+        let select = |old: &[KeyedRow]| {
+            // Every entry is written, and the next overwrites it if it is dropped. That needs no branch.
+            let mut entries = vec![KeyedRow::default(); rows + 1];
             let mut next = 0;
-            for entry in &order.entries {
+            for entry in old {
                 let row = renumbered[entry.row as usize];
-                entries[next] = Entry { key: entry.key, row };
+                entries[next] = KeyedRow { key: entry.key, row };
                 next += usize::from(row != DROPPED);
             }
-            entries.truncate(kept);
-            Order { entries, ..*order }
+            entries.truncate(rows);
+            entries
         };
-        self.orders.iter().map(select).collect()
+        let thresholds =
+            |list: &ThresholdList| ThresholdList { entries: select(&list.entries), ..*list };
+        let categories = |list: &CategoryList| CategoryList {
+            chains: list.chains.clone(),
+            gap_key: list.gap_key,
+            entries: select(&list.entries),
+        };
+        let node = Self {
+            rows,
+            subclasses,
+            planes: self.planes.select(&keep),
+            plane_cuts: self.plane_cuts.clone(),
+            thresholds: self.thresholds.iter().map(thresholds).collect(),
+            categories: self.categories.iter().map(categories).collect(),
+        };
+        node.tidied()
     }
 
     pub(super) fn leaf_cost(&self, scale: &Scale) -> Cost {
-        scale.leaf(&self.groups, |g| self.groups[g].rows.len() as u32)
+        scale.leaf(&self.subclasses, |g| self.subclasses[g].rows.len() as u32)
     }
 
     /// The cost with a leaf for each distinct row, which no tree of any depth beats.
@@ -204,42 +137,43 @@ impl Node {
         let packed = self.planes.to_rows();
         let mut kinds = numbered((0..self.rows).map(|row| &packed[row * width..][..width]));
         let mut keys = vec![0; self.rows];
-        for order in &self.orders {
+        let thresholds = self.thresholds.iter().map(|list| &list.entries);
+        for entries in thresholds.chain(self.categories.iter().map(|list| &list.entries)) {
             if kinds.last() == Some(&(self.rows as u32 - 1)) {
                 return 0;
             }
-            order.entries.iter().for_each(|entry| keys[entry.row as usize] = entry.key);
+            entries.iter().for_each(|entry| keys[entry.row as usize] = entry.key);
             kinds = numbered(kinds.iter().zip(&keys));
         }
-        let mut members: Vec<(u32, u32)> = kinds.into_iter().zip(self.group_of_rows()).collect();
+        let mut members: Vec<(u32, u32)> = kinds.into_iter().zip(self.subclass_of_rows()).collect();
         members.sort_unstable();
         let leaf = |members: &[(u32, u32)]| {
-            let (groups, counts): (Vec<Group>, Vec<u32>) = members
+            let (subclasses, counts): (Vec<Subclass>, Vec<u32>) = members
                 .chunk_by(|a, b| a == b)
-                .map(|same| (self.groups[same[0].1 as usize].clone(), same.len() as u32))
+                .map(|same| (self.subclasses[same[0].1 as usize].clone(), same.len() as u32))
                 .unzip();
-            scale.leaf(&groups, |g| counts[g])
+            scale.leaf(&subclasses, |g| counts[g])
         };
         members.chunk_by(|a, b| a.0 == b.0).map(leaf).sum()
     }
 
-    /// Each row's place in `groups`.
-    pub(super) fn group_of_rows(&self) -> Vec<u32> {
+    /// Each row's place in `subclasses`.
+    pub(super) fn subclass_of_rows(&self) -> Vec<u32> {
         let mut places = vec![0; self.rows];
-        for (group, place) in self.groups.iter().zip(0..) {
-            places[group.rows.clone()].fill(place);
+        for (subclass, place) in self.subclasses.iter().zip(0..) {
+            places[subclass.rows.clone()].fill(place);
         }
         places
     }
 
-    /// For each plane in turn, how many rows of each group it sends left.
+    /// For each plane in turn, how many rows of each subclass it sends left.
     pub(super) fn plane_counts(&self, level: Level) -> Vec<u32> {
         #[simd]
         fn count<S: Simd>(_: S, node: &Node) -> Vec<u32> {
-            let mut counts = Vec::with_capacity(node.planes.dim() * node.groups.len());
+            let mut counts = Vec::with_capacity(node.planes.dim() * node.subclasses.len());
             for i in 0..node.planes.dim() {
-                for group in &node.groups {
-                    counts.push(ones_within(node.planes.plane(i), &group.rows));
+                for subclass in &node.subclasses {
+                    counts.push(ones_within(node.planes.plane(i), &subclass.rows));
                 }
             }
             counts
@@ -250,33 +184,23 @@ impl Node {
     /// Every cut, in increasing order.
     pub(super) fn cuts(&self) -> Vec<Cut> {
         let mut cuts = self.plane_cuts.clone();
-        for order in &self.orders {
-            let steps = order.entries.windows(2).filter(|pair| pair[0].key != pair[1].key);
-            cuts.extend(steps.map(|pair| Cut { chain: order.chain, key: pair[0].key }));
-        }
+        cuts.extend(self.thresholds.iter().flat_map(ThresholdList::cuts));
+        cuts.extend(self.category_cuts());
         cuts.sort();
         cuts
     }
 
-    /// The number of cuts of each chain that has any.
-    pub(super) fn chain_lengths(&self) -> impl Iterator<Item = usize> {
-        let planes = self.plane_cuts.chunk_by(|a, b| a.chain == b.chain).map(<[Cut]>::len);
-        let steps = |order: &Order| order.entries.chunk_by(|a, b| a.key == b.key).count() - 1;
-        planes.chain(self.orders.iter().map(steps))
+    fn category_cuts(&self) -> impl Iterator<Item = Cut> {
+        self.categories.iter().flat_map(CategoryList::cuts).map(|(cut, _)| cut)
     }
-}
 
-fn fill_plane(plane: &mut [u64], column: &TreeColumn, kind: ChainKind, key: u32) {
-    match column {
-        TreeColumn::Binary(bits) => {
-            plane.iter_mut().zip(bits.words()).for_each(|(left, ones)| *left = !ones);
-        }
-        TreeColumn::Ordered(values) | TreeColumn::Unordered(values) => {
-            for (word, values) in plane.iter_mut().zip(values.chunks(64)) {
-                let goes_left = values.iter().map(|&value| u64::from(kind.key(value) <= key));
-                *word = goes_left.enumerate().fold(0, |word, (i, bit)| word | bit << i);
-            }
-        }
+    /// The number of cuts of each chain that has any.
+    pub(super) fn chain_lengths(&self) -> Vec<usize> {
+        let category_cuts = Vec::from_iter(self.category_cuts());
+        let listed =
+            [&self.plane_cuts, &category_cuts].map(|cuts| cuts.chunk_by(|a, b| a.chain == b.chain));
+        let thresholds = self.thresholds.iter().map(|list| list.cuts().count());
+        listed.into_iter().flatten().map(<[Cut]>::len).chain(thresholds).collect()
     }
 }
 

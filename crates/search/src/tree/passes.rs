@@ -123,7 +123,8 @@ impl<'a> Passes<'a> {
 
     /// About how many roots an exact search tries.
     fn roots(&self) -> f64 {
-        self.root.chain_lengths().map(|cuts| cuts.min(TRIED_PER_CHAIN)).sum::<usize>() as f64
+        self.root.chain_lengths().into_iter().map(|cuts| cuts.min(TRIED_PER_CHAIN)).sum::<usize>()
+            as f64
     }
 
     /// The searches to run, from the cheapest on. The last is the goal.

@@ -14,7 +14,7 @@ const WEIGHT_BITS: u32 = 46;
 
 /// The rows of one stratum and class in a node.
 #[derive(Clone, Debug)]
-pub(super) struct Group {
+pub(super) struct Subclass {
     pub(super) rows: std::ops::Range<usize>,
     pub(super) stratum: usize,
     /// The scaled weight of one row.
@@ -51,18 +51,18 @@ impl Scale {
         }
     }
 
-    /// The cost of a leaf that holds `count(g)` rows of each group g.
+    /// The cost of a leaf that holds `count(g)` rows of each subclass g.
     ///
     /// The vector kernel repeats these operations in this order, and so agrees to the last bit.
     #[inline]
-    pub(super) fn leaf(&self, groups: &[Group], count: impl Fn(usize) -> u32) -> Cost {
+    pub(super) fn leaf(&self, subclasses: &[Subclass], count: impl Fn(usize) -> u32) -> Cost {
         let mut cost = 0.0;
         let mut next = 0;
-        for stratum in strata(groups) {
+        for stratum in strata(subclasses) {
             let [mut rows, mut largest, mut squares] = [0.0_f64; 3];
-            for group in stratum {
+            for subclass in stratum {
                 let count = f64::from(count(next));
-                let weighted = count * group.weight;
+                let weighted = count * subclass.weight;
                 next += 1;
                 cost += weighted;
                 rows += count;
@@ -78,20 +78,20 @@ impl Scale {
     }
 
     /// Whether a leaf's cost is its number of errors, times the unit.
-    pub(super) fn counts_errors(&self, groups: &[Group]) -> bool {
-        self.objective == Objective::Errors && strata(groups).count() == 1
+    pub(super) fn counts_errors(&self, subclasses: &[Subclass]) -> bool {
+        self.objective == Objective::Errors && strata(subclasses).count() == 1
     }
 }
 
 /// The weighted Gini impurity of a leaf, by which greedy methods choose a split.
 #[inline]
-pub(super) fn impurity(groups: &[Group], count: impl Fn(usize) -> u32) -> f64 {
+pub(super) fn impurity(subclasses: &[Subclass], count: impl Fn(usize) -> u32) -> f64 {
     let mut impurity = 0.0;
     let mut next = 0;
-    for stratum in strata(groups) {
+    for stratum in strata(subclasses) {
         let [mut sum, mut squares] = [0.0_f64; 2];
-        for group in stratum {
-            let weighted = f64::from(count(next)) * group.weight;
+        for subclass in stratum {
+            let weighted = f64::from(count(next)) * subclass.weight;
             next += 1;
             sum += weighted;
             squares += weighted * weighted;
@@ -102,6 +102,6 @@ pub(super) fn impurity(groups: &[Group], count: impl Fn(usize) -> u32) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn strata(groups: &[Group]) -> impl Iterator<Item = &[Group]> {
-    groups.chunk_by(|a, b| a.stratum == b.stratum)
+pub(super) fn strata(subclasses: &[Subclass]) -> impl Iterator<Item = &[Subclass]> {
+    subclasses.chunk_by(|a, b| a.stratum == b.stratum)
 }

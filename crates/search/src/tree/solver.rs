@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::binary;
 use super::chain::Cut;
-use super::frontier::{Pick, Place, Places, Stretch, Tried, plane_places};
+use super::frontier::{Pick, Place, Places, Stretch, Tried, listed_places};
 use super::greedy::{best_stump, shortlist};
 use super::node::Node;
 use super::outcome::{Incumbent, Memory, Outcome, Path, Sketch, Task};
@@ -131,10 +131,10 @@ impl Solver<'_> {
     /// Depth 2: bisects the chains, with [`LANES`] roots to a pass.
     fn two_levels(&self, at: At, min_leaf: usize, best: Incumbent<Cut>) -> Outcome {
         let counts = at.node.plane_counts(self.level);
-        let planes = plane_places(at.node, &counts);
+        let listed = listed_places(at.node, &counts);
         let stumps = Stumps::new(at.node, self.scale, &counts);
         let whole = |places| Stretch::whole(places, at.node.rows, min_leaf, 0);
-        let mut open: VecDeque<Stretch> = Places::all(at.node, &planes).filter_map(whole).collect();
+        let mut open: VecDeque<Stretch> = Places::all(at.node, &listed).filter_map(whole).collect();
         // Below the root, the other threads are busy with nodes of their own.
         let lanes = LANES * if at.path.is_root() { rayon::current_num_threads() } else { 1 };
 
@@ -209,9 +209,9 @@ impl Solver<'_> {
         let shallower = self.solve(at, task.below(0), bound);
         let unsplit = if task.min_leaf == 1 { shallower.cost } else { 0 };
         let best = Incumbent::new(shallower, bound);
-        let planes = plane_places(at.node, &at.node.plane_counts(self.level));
+        let listed = listed_places(at.node, &at.node.plane_counts(self.level));
         let whole = |places| Stretch::whole(places, at.node.rows, task.min_leaf, unsplit);
-        let mut open: Vec<Stretch> = Places::all(at.node, &planes).filter_map(whole).collect();
+        let mut open: Vec<Stretch> = Places::all(at.node, &listed).filter_map(whole).collect();
 
         let extent =
             |stretches: &[Stretch]| stretches.iter().map(|s| s.width() + 1).sum::<usize>() as f64;

@@ -7,8 +7,9 @@ use fearless_simd::{Level, dispatch, f64x8, i32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
 use super::chain::Cut;
-use super::node::{Entry, Node};
-use super::scale::{Cost, Group, Scale, strata};
+use super::lists::{CategoryList, KeyedRow};
+use super::node::Node;
+use super::scale::{Cost, Scale, Subclass, strata};
 use super::sweep;
 use crate::objective::Objective;
 
@@ -20,13 +21,13 @@ pub(super) struct Stumps<'a> {
     node: &'a Node,
     scale: &'a Scale,
     plane_counts: &'a [u32],
-    group_of: Vec<u32>,
+    subclass_of: Vec<u32>,
 }
 
 impl<'a> Stumps<'a> {
     pub(super) fn new(node: &'a Node, scale: &'a Scale, plane_counts: &'a [u32]) -> Self {
-        let group_of = if node.orders.is_empty() { Vec::new() } else { node.group_of_rows() };
-        Self { node, scale, plane_counts, group_of }
+        let subclass_of = if node.has_only_planes() { Vec::new() } else { node.subclass_of_rows() };
+        Self { node, scale, plane_counts, subclass_of }
     }
 
     /// The least cost of a leaf or a stump on each side of each of `roots`. A stump's leaves have
@@ -53,7 +54,7 @@ fn pass<S: Simd, const ASSOCIATION: bool>(
     roots: &[Cut],
     min_leaves: [usize; LANES],
 ) -> [[Cost; 2]; LANES] {
-    let Stumps { node, scale, plane_counts, group_of } = stumps;
+    let Stumps { node, scale, plane_counts, subclass_of } = stumps;
     let zero = u32x16::splat(simd, 0);
     let mut sets = vec![zero; 2 * node.rows.div_ceil(64)];
     for (lane, &root) in roots.iter().enumerate() {
@@ -62,37 +63,41 @@ fn pass<S: Simd, const ASSOCIATION: bool>(
             pair[1][lane] = (word >> 32) as u32;
         }
     }
-    let by_group = ByGroup::new(&sets, &node.groups);
-    let mut left = vec![zero; node.groups.len()];
-    by_group.count(simd, &vec![!0; sets.len() / 2], &mut left);
-    let mut cells = Cells::<S, ASSOCIATION>::new(simd, &node.groups, &left, min_leaves);
+    let by_subclass = BySubclass::new(&sets, &node.subclasses);
+    let mut left = vec![zero; node.subclasses.len()];
+    by_subclass.count(simd, &vec![!0; sets.len() / 2], &mut left);
+    let mut cells = Cells::<S, ASSOCIATION>::new(simd, &node.subclasses, &left, min_leaves);
 
-    let mut both = vec![zero; node.groups.len()];
-    for (plane, second) in plane_counts.chunks(node.groups.len()).enumerate() {
-        by_group.count(simd, node.planes.plane(plane), &mut both);
+    let mut both = vec![zero; node.subclasses.len()];
+    for (plane, second) in plane_counts.chunks(node.subclasses.len()).enumerate() {
+        by_subclass.count(simd, node.planes.plane(plane), &mut both);
         cells.consider(&both, second);
     }
-    for order in &node.orders {
-        let entries = &order.entries[..];
-        if cells.min_leaves.is_some() || !scale.counts_errors(&node.groups) {
-            cells.consider_all(&sets, entries, group_of);
-        } else if let [first, second] = &node.groups[..] {
+    for list in &node.thresholds {
+        let entries = &list.entries[..];
+        if cells.min_leaves.is_some() || !scale.counts_errors(&node.subclasses) {
+            cells.consider_thresholds(&sets, entries, subclass_of);
+        } else if let [first, second] = &node.subclasses[..] {
             let totals = [sides(left[0], first), sides(left[1], second)];
             let right = sweep::two_classes(simd, &sets, entries, second.rows.start as u32, totals);
             cells.accept(right, scale.unit);
         } else {
-            let right = sweep::many_classes(simd, &sets, entries, group_of, node.groups.len());
+            let right =
+                sweep::many_classes(simd, &sets, entries, subclass_of, node.subclasses.len());
             cells.accept(right, scale.unit);
         }
+    }
+    for list in &node.categories {
+        cells.consider_categories(&sets, list, subclass_of);
     }
     cells.costs(scale.penalty)
 }
 
-/// A group's rows on each side of the roots.
+/// A subclass's rows on each side of the roots.
 #[inline(always)]
-fn sides<S: Simd>(left: u32x16<S>, group: &Group) -> [i32x16<S>; 2] {
+fn sides<S: Simd>(left: u32x16<S>, subclass: &Subclass) -> [i32x16<S>; 2] {
     let left: i32x16<S> = left.bitcast();
-    [left, -left + group.rows.len() as i32]
+    [left, -left + subclass.rows.len() as i32]
 }
 
 #[inline(always)]
@@ -101,31 +106,33 @@ fn to_floats<S: Simd>(counts: u32x16<S>) -> [f64x8<S>; 2] {
     [low.to_float(), high.to_float()]
 }
 
-/// The sets of rows, cut into the part that each group has.
-struct ByGroup<S: Simd> {
-    /// For each group, the first 64-bit word that it touches, and the sets from there on.
+/// The sets of rows, cut into the part that each subclass has.
+struct BySubclass<S: Simd> {
+    /// For each subclass, the first 64-bit word that it touches, and the sets from there on.
     parts: Vec<(usize, Vec<[u32x16<S>; 2]>)>,
 }
 
-impl<S: Simd> ByGroup<S> {
+impl<S: Simd> BySubclass<S> {
     #[inline(always)]
-    fn new(sets: &[u32x16<S>], groups: &[Group]) -> Self {
-        let mut parts = Vec::with_capacity(groups.len());
-        for group in groups {
-            let last = group.rows.end - 1;
-            let mut part = sets.as_chunks().0[group.rows.start / 64..=last / 64].to_vec();
-            let ends =
-                [(0, !0u64 << (group.rows.start % 64)), (part.len() - 1, !0 >> (63 - last % 64))];
+    fn new(sets: &[u32x16<S>], subclasses: &[Subclass]) -> Self {
+        let mut parts = Vec::with_capacity(subclasses.len());
+        for subclass in subclasses {
+            let last = subclass.rows.end - 1;
+            let mut part = sets.as_chunks().0[subclass.rows.start / 64..=last / 64].to_vec();
+            let ends = [
+                (0, !0u64 << (subclass.rows.start % 64)),
+                (part.len() - 1, !0 >> (63 - last % 64)),
+            ];
             for (word, mask) in ends {
                 let [low, high] = part[word];
                 part[word] = [low & mask as u32, high & (mask >> 32) as u32];
             }
-            parts.push((group.rows.start / 64, part));
+            parts.push((subclass.rows.start / 64, part));
         }
         Self { parts }
     }
 
-    /// Counts the rows of each group that are in both `plane` and the lane's set.
+    /// Counts the rows of each subclass that are in both `plane` and the lane's set.
     #[inline(always)]
     fn count(&self, simd: S, plane: &[u64], counts: &mut [u32x16<S>]) {
         for (count, (start, part)) in counts.iter_mut().zip(&self.parts) {
@@ -141,9 +148,9 @@ impl<S: Simd> ByGroup<S> {
 /// The best gain so far of a second cut, in each lane. Arrays go by half of the lanes, then by side.
 struct Cells<'a, S: Simd, const ASSOCIATION: bool> {
     simd: S,
-    groups: &'a [Group],
-    strata: Vec<&'a [Group]>,
-    /// For each group, its rows left of the roots.
+    subclasses: &'a [Subclass],
+    strata: Vec<&'a [Subclass]>,
+    /// For each subclass, its rows left of the roots.
     left: Vec<[f64x8<S>; 2]>,
     /// `None` if leaves of any size will do.
     min_leaves: Option<[f64x8<S>; 2]>,
@@ -152,7 +159,12 @@ struct Cells<'a, S: Simd, const ASSOCIATION: bool> {
 
 impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
     #[inline(always)]
-    fn new(simd: S, groups: &'a [Group], counts: &[u32x16<S>], sizes: [usize; LANES]) -> Self {
+    fn new(
+        simd: S,
+        subclasses: &'a [Subclass],
+        counts: &[u32x16<S>],
+        sizes: [usize; LANES],
+    ) -> Self {
         let mut left = Vec::with_capacity(counts.len());
         for &count in counts {
             left.push(to_floats(count));
@@ -160,11 +172,11 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
         let best = [[f64x8::splat(simd, 0.0); 2]; 2];
         let least = to_floats(u32x16::load_array(simd, sizes.map(|size| size as u32)));
         let min_leaves = (sizes != [1; LANES]).then_some(least);
-        Self { simd, groups, strata: strata(groups).collect(), left, min_leaves, best }
+        Self { simd, subclasses, strata: strata(subclasses).collect(), left, min_leaves, best }
     }
 
     /// The gain on each side of the roots, as in [`Scale::leaf`], of the cut that sends left
-    /// `second` rows of each group, `both` of them left of the root. It is 0 if a leaf is too small.
+    /// `second` rows of each subclass, `both` of them left of the root. It is 0 if a leaf is too small.
     #[inline(always)]
     fn gains(
         &self,
@@ -178,17 +190,17 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
         let mut g = 0;
         for stratum in &self.strata {
             let [mut rows, mut within] = [[zero; 4]; 2];
-            for group in *stratum {
+            for subclass in *stratum {
                 let left_left = to_floats(both[g])[half];
                 let left_right = self.left[g][half] - left_left;
                 let right_left = zero + f64::from(second[g]) - left_left;
                 let right_right =
-                    zero + f64::from(group.rows.len() as u32 - second[g]) - left_right;
+                    zero + f64::from(subclass.rows.len() as u32 - second[g]) - left_right;
                 g += 1;
                 for (cell, count) in
                     [left_left, left_right, right_left, right_right].into_iter().enumerate()
                 {
-                    let weighted = count * group.weight;
+                    let weighted = count * subclass.weight;
                     within[cell] = if ASSOCIATION {
                         within[cell] + weighted * count
                     } else {
@@ -228,24 +240,67 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
         }
     }
 
-    /// Considers the cuts of one chain.
+    /// Considers the cuts of one list of thresholds.
     #[inline(always)]
-    fn consider_all(&mut self, sets: &[u32x16<S>], entries: &[Entry], group_of: &[u32]) {
-        let mut both = vec![u32x16::splat(self.simd, 0); self.groups.len()];
-        let mut second = vec![0; self.groups.len()];
+    fn consider_thresholds(
+        &mut self,
+        sets: &[u32x16<S>],
+        entries: &[KeyedRow],
+        subclass_of: &[u32],
+    ) {
+        let mut both = vec![u32x16::splat(self.simd, 0); self.subclasses.len()];
+        let mut second = vec![0; self.subclasses.len()];
         for (i, pair) in entries.windows(2).enumerate() {
-            let group = group_of[pair[0].row as usize] as usize;
+            let subclass = subclass_of[pair[0].row as usize] as usize;
             let inside = sweep::lanes_with(self.simd, sets, pair[0].row);
-            both[group] = inside.select(both[group] + 1, both[group]);
-            second[group] += 1;
-            // Gains are convex along a run of one group, so the best cut is at an end of the run.
-            let within_run = group_of[pair[1].row as usize] as usize == group
+            both[subclass] = inside.select(both[subclass] + 1, both[subclass]);
+            second[subclass] += 1;
+            // Gains are convex along a run of one subclass, so the best cut is at an end of the run.
+            let within_run = subclass_of[pair[1].row as usize] as usize == subclass
                 && self.min_leaves.is_none()
                 && (i == 0 || entries[i - 1].key != pair[0].key)
                 && entries.get(i + 2).is_none_or(|after| after.key != pair[1].key);
             if pair[0].key != pair[1].key && !within_run {
                 self.consider(&both, &second);
             }
+        }
+    }
+
+    /// Considers the cuts of one list of categories.
+    #[inline(always)]
+    fn consider_categories(
+        &mut self,
+        sets: &[u32x16<S>],
+        list: &CategoryList,
+        subclass_of: &[u32],
+    ) {
+        let subclasses = self.subclasses.len();
+        let mut left = (vec![u32x16::splat(self.simd, 0); subclasses], vec![0; subclasses]);
+        // What a cut with key 0 or 1 sends left beside its category: nothing, or the gaps.
+        let mut beside = [left.clone(), left.clone()];
+        self.count(sets, list.present_and_gaps().1, subclass_of, &mut beside[1]);
+        for (cut, rows) in list.cuts() {
+            left.0.copy_from_slice(&beside[cut.key as usize].0);
+            left.1.copy_from_slice(&beside[cut.key as usize].1);
+            self.count(sets, rows, subclass_of, &mut left);
+            self.consider(&left.0, &left.1);
+        }
+    }
+
+    /// Adds `rows` to the counts `both` and `second` that [`gains`](Self::gains) takes.
+    #[inline(always)]
+    fn count(
+        &self,
+        sets: &[u32x16<S>],
+        rows: &[KeyedRow],
+        subclass_of: &[u32],
+        (both, second): &mut (Vec<u32x16<S>>, Vec<u32>),
+    ) {
+        for entry in rows {
+            let subclass = subclass_of[entry.row as usize] as usize;
+            let inside = sweep::lanes_with(self.simd, sets, entry.row);
+            both[subclass] = inside.select(both[subclass] + 1, both[subclass]);
+            second[subclass] += 1;
         }
     }
 
@@ -261,14 +316,14 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
 
     #[inline(always)]
     fn costs(&self, penalty: Cost) -> [[Cost; 2]; LANES] {
-        let nothing = vec![u32x16::splat(self.simd, 0); self.groups.len()];
+        let nothing = vec![u32x16::splat(self.simd, 0); self.subclasses.len()];
         let mut costs = [[0; 2]; LANES];
         for (half, costs) in costs.chunks_mut(LANES / 2).enumerate() {
-            let unsplit = self.gains(half, &nothing, &vec![0; self.groups.len()], None);
+            let unsplit = self.gains(half, &nothing, &vec![0; self.subclasses.len()], None);
             let mut weights = [f64x8::splat(self.simd, 0.0); 2];
-            for (group, left) in self.groups.iter().zip(&self.left) {
-                weights[0] += left[half] * group.weight;
-                weights[1] += (-left[half] + group.rows.len() as f64) * group.weight;
+            for (subclass, left) in self.subclasses.iter().zip(&self.left) {
+                weights[0] += left[half] * subclass.weight;
+                weights[1] += (-left[half] + subclass.rows.len() as f64) * subclass.weight;
             }
             for side in 0..2 {
                 let gain = unsplit[side].max(self.best[half][side] - penalty as f64);

@@ -6,7 +6,7 @@
 use fearless_simd::{i32x16, mask32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
-use super::node::Entry;
+use super::lists::KeyedRow;
 
 /// The lanes whose set holds `row`. Vector w of `sets` holds rows 32w to 32w + 31.
 #[inline(always)]
@@ -33,7 +33,7 @@ pub(super) fn lanes_with<S: Simd>(simd: S, sets: &[u32x16<S>], row: u32) -> mask
 pub(super) fn two_classes<S: Simd>(
     simd: S,
     sets: &[u32x16<S>],
-    entries: &[Entry],
+    entries: &[KeyedRow],
     second_class: u32,
     totals: [[i32x16<S>; 2]; 2],
 ) -> [i32x16<S>; 2] {
@@ -63,7 +63,7 @@ pub(super) fn two_classes<S: Simd>(
 pub(super) fn many_classes<S: Simd>(
     simd: S,
     sets: &[u32x16<S>],
-    entries: &[Entry],
+    entries: &[KeyedRow],
     class_of: &[u32],
     classes: usize,
 ) -> [i32x16<S>; 2] {

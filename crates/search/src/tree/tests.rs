@@ -7,30 +7,27 @@ use hardcase_cube::{Batch, Bits, Sample};
 use rand::RngExt;
 
 use super::*;
+use crate::CodedColumn;
+use crate::coded::MISSING;
 
 const OBJECTIVES: [Objective; 3] = [Objective::Errors, Objective::Balanced, Objective::Association];
-const MISSING: u32 = TreeColumn::MISSING;
-
-/// The leaf to which the tests of the tree at `node` send a row.
-fn leaf_of<'a>(node: &'a TreeNode, table: &TreeTable, row: u32) -> &'a TreeNode {
-    let Some(split) = &node.split else { return node };
-    let passes = split.passes(table.columns[split.column].value(row as usize));
-    leaf_of(&split.sides[usize::from(!passes)], table, row)
-}
 
 /// A table with ties, gaps and categories, whose labels partly follow its first and last columns.
-fn random_table(rows: usize, columns: usize, most_values: u32, seed: Seed) -> TreeTable {
+fn random_table(rows: usize, columns: usize, most_values: u8, seed: Seed) -> CodedTable<'static> {
     let rng = &mut seed.rng();
     let column = |_| {
         let gaps = [0.0, 0.0, 0.2][rng.random_range(0..3)];
-        let kind = rng.random_range(0..4);
-        let values = rng.random_range(1..=if kind == 0 { most_values.min(4) } else { most_values });
-        let mut value =
-            |_| if rng.random_bool(gaps) { MISSING } else { rng.random_range(0..values) };
-        let values = (0..rows).map(&mut value).collect();
-        if kind == 0 { TreeColumn::Unordered(values) } else { TreeColumn::Ordered(values) }
+        let is_ordered = rng.random_range(0..3) > 0;
+        let values =
+            rng.random_range(1..=if is_ordered { most_values } else { most_values.min(9) });
+        let level = |_| if rng.random_bool(gaps) { values } else { rng.random_range(0..values) };
+        let levels = Vec::from_iter((0..rows).map(level));
+        let mut column =
+            CodedColumn::categories(usize::from(values) + usize::from(gaps > 0.0), levels);
+        (column.is_ordered, column.has_gaps) = (is_ordered, gaps > 0.0);
+        column
     };
-    let columns: Vec<TreeColumn> = (0..columns).map(column).collect();
+    let columns: Vec<CodedColumn> = (0..columns).map(column).collect();
     let classes = [2, 2, 3, 5][rng.random_range(0..4)];
     let noise = [0.1, 0.5, 1.0][rng.random_range(0..3)];
     let label = |row| match rng.random_bool(noise) {
@@ -38,18 +35,20 @@ fn random_table(rows: usize, columns: usize, most_values: u32, seed: Seed) -> Tr
         false => (columns[0].value(row) / 4 + columns[columns.len() - 1].value(row) / 3) % classes,
     };
     let labels = (0..rows).map(label).collect();
-    let table = TreeTable::new(columns, classes as usize, labels).unwrap();
-    if rng.random_bool(0.2) {
-        return table
-            .with_strata(&Vec::from_iter((0..rows).map(|_| rng.random_range(0..3))))
-            .unwrap();
-    }
-    table
+    let table = CodedTable::new(columns, classes as usize, labels).unwrap();
+    let strata = if rng.random_bool(0.2) { 3 } else { 1 };
+    table.stratified(&Vec::from_iter((0..rows).map(|_| rng.random_range(0..strata)))).unwrap()
+}
+
+/// The leaf to which the tests of the tree at `node` send a row.
+fn leaf_of<'a>(node: &'a LevelTree, table: &CodedTable, row: u32) -> &'a LevelTree {
+    let Some(split) = &node.split else { return node };
+    leaf_of(&split.sides[usize::from(!split.passes(table, row as usize))], table, row)
 }
 
 /// Tries every split at every node, with sets of at most 128 rows as masks.
 struct BruteForce<'a> {
-    table: &'a TreeTable,
+    table: &'a CodedTable<'a>,
     search: TreeSearch,
     loss: Loss,
     splits: Vec<u128>,
@@ -57,26 +56,24 @@ struct BruteForce<'a> {
 }
 
 impl<'a> BruteForce<'a> {
-    fn new(table: &'a TreeTable, search: TreeSearch) -> Self {
+    fn new(table: &'a CodedTable, search: TreeSearch) -> Self {
         let mut splits = Vec::new();
-        for column in &table.columns {
+        for column in (0..table.columns()).map(|column| table.column(column)) {
             let rows_where = |test: &dyn Fn(u32) -> bool| {
                 (0..table.rows()).map(|row| u128::from(test(column.value(row))) << row).sum()
             };
             let gaps: u128 = rows_where(&|value| value == MISSING);
             splits.push(gaps);
             for own in (0..table.rows()).map(|row| column.value(row)) {
-                let passing: u128 = match column {
-                    TreeColumn::Unordered(_) => rows_where(&|value| value == own),
-                    _ => rows_where(&|value| value <= own),
-                };
+                let passing: u128 = rows_where(&|value| {
+                    value == own || (column.is_ordered || column.levels == 2) && value < own
+                });
                 splits.extend([passing & !gaps, passing | gaps]);
             }
         }
         splits.sort_unstable();
         splits.dedup();
-        let totals = table.counts(0..table.rows() as u32);
-        let loss = Loss::new(search.objective, table.classes, &totals);
+        let loss = Loss::new(search.objective, table.classes(), table.totals());
         Self { table, search, loss, splits, known: HashMap::new() }
     }
 
@@ -107,44 +104,43 @@ impl<'a> BruteForce<'a> {
 
     /// The loss and penalty of `tree`, from the rows that its tests send to each leaf.
     #[track_caller]
-    fn recount(&self, tree: &FittedTree) -> f64 {
+    fn recount(&self, tree: &LevelTree) -> f64 {
         let mut loss = 0.0;
-        for leaf in tree.root.leaves() {
-            let reaches = |&row: &u32| std::ptr::eq(leaf_of(&tree.root, self.table, row), leaf);
+        for leaf in tree.leaves() {
+            let reaches = |&row: &u32| std::ptr::eq(leaf_of(tree, self.table, row), leaf);
             let rows = (0..self.table.rows() as u32).filter(reaches);
             assert_eq!(self.table.counts(rows), leaf.counts);
             assert!(leaf.counts.iter().sum::<u32>() as usize >= self.search.min_leaf);
             loss += self.loss.of_cell(&leaf.counts);
         }
-        assert!((loss - tree.loss).abs() < 1e-9 && tree.root.depth() <= self.search.depth);
-        loss + self.per_leaf() * tree.root.leaves().len() as f64
+        assert!((loss - tree.loss(&self.loss)).abs() < 1e-9 && tree.depth() <= self.search.depth);
+        loss + self.per_leaf() * tree.leaves().len() as f64
     }
 }
 
 #[track_caller]
-fn assert_matches_brute_force(table: &TreeTable, search: TreeSearch) {
+fn assert_matches_brute_force(table: &CodedTable, search: TreeSearch) {
     let mut brute = BruteForce::new(table, search);
     let optimum = brute.optimum(search.depth);
     let control = Control::new();
-    let found = search.run(table, &control).unwrap();
-    let cost = brute.recount(found.best());
+    let found = search.run_on_levels(table, &control).unwrap();
+    let cost = brute.recount(&found.roots[0]);
     assert!(
         found.optimal && (cost - optimum).abs() < 1e-7,
         "{cost} is not {optimum}: {search:?} {table:?}"
     );
     if let (Objective::Errors, Some(less)) =
-        (search.objective, found.best().root.depth().checked_sub(1))
+        (search.objective, found.roots[0].depth().checked_sub(1))
     {
         assert!(brute.optimum(less) > optimum + 1e-7, "a shallower tree does as well");
     }
     for level in instruction_sets() {
         assert_eq!(search.run_at(level, table, &control).unwrap(), found);
     }
-    let anytime =
-        TreeSearch { time_limit: Some(Duration::MAX), ..search }.run(table, &control).unwrap();
-    assert!(anytime.optimal && (brute.recount(anytime.best()) - optimum).abs() < 1e-7);
+    let anytime = TreeSearch { anytime: true, ..search }.run_on_levels(table, &control).unwrap();
+    assert!(anytime.optimal && (brute.recount(&anytime.roots[0]) - optimum).abs() < 1e-7);
     if search.objective == Objective::Errors && search.depth <= 4 {
-        assert_eq!(anytime.best().root.depth(), found.best().root.depth());
+        assert_eq!(anytime.roots[0].depth(), found.roots[0].depth());
     }
 }
 
@@ -181,15 +177,17 @@ fn binary_columns_match_brute_force() {
         for rows in [1, 31, 63, 64, 65, 127] {
             let rng = &mut Seed::new(dim as u128).child(rows as u64).rng();
             let sample = Sample::new(Batch::uniform(dim, rows, rng), Bits::uniform(rows, rng));
-            let table = TreeTable::try_from(&sample).unwrap();
+            let table = CodedTable::from(&sample);
             for penalty in [0.0, 0.0078125, 0.015625] {
                 assert_matches_brute_force(
                     &table,
                     TreeSearch { penalty, ..TreeSearch::new(depth) },
                 );
             }
-            let found = TreeSearch::new(depth).run(&table, &Control::new()).unwrap();
-            assert_eq!(sample.errors(&found.best().root.to_boolean()), found.best().errors);
+            let best = Search::new(hardcase_cube::Class::tree(depth))
+                .best(&sample, &Control::new())
+                .unwrap();
+            assert_eq!(sample.errors(&best.concept), best.errors);
         }
     }
 }
@@ -199,7 +197,7 @@ fn a_ranking_holds_the_best_tree_of_each_root_and_depth() {
     for trial in 0..30 {
         let rng = &mut Seed::new(trial).rng();
         let sample = Sample::new(Batch::uniform(8, 100, rng), Bits::uniform(100, rng));
-        let table = TreeTable::try_from(&sample).unwrap();
+        let table = CodedTable::from(&sample);
         let search =
             TreeSearch { objective: OBJECTIVES[trial as usize % 3], top: 12, ..TreeSearch::new(3) };
         let mut brute = BruteForce::new(&table, search);
@@ -214,19 +212,20 @@ fn a_ranking_holds_the_best_tree_of_each_root_and_depth() {
             }
         }
         expected.sort_by(f64::total_cmp);
-        let found = search.run(&table, &Control::new()).unwrap();
-        assert_eq!(found.trees.len(), expected.len().min(12));
-        for (tree, cost) in found.trees.iter().zip(expected) {
+        let found = search.run_on_levels(&table, &Control::new()).unwrap();
+        assert_eq!(found.roots.len(), expected.len().min(12));
+        for (tree, cost) in found.roots.iter().zip(expected) {
             assert!((brute.recount(tree) - cost).abs() < 1e-7);
         }
-        let single = TreeSearch { top: 1, ..search }.run(&table, &Control::new()).unwrap();
-        assert_eq!(single.best(), found.best());
+        let single =
+            TreeSearch { top: 1, ..search }.run_on_levels(&table, &Control::new()).unwrap();
+        assert_eq!(single.roots[0], found.roots[0]);
     }
 }
 
 #[test]
 fn threads_change_nothing() {
-    let on_threads = |threads, table: &TreeTable, search: TreeSearch| {
+    let on_threads = |threads, table: &CodedTable, search: TreeSearch| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let control = Control::new();
         let found = pool.install(|| search.run(table, &control)).unwrap();
@@ -239,7 +238,7 @@ fn threads_change_nothing() {
         let table = random_table(rows, 5, 50, Seed::new(9).child(trial as u64));
         let search = TreeSearch {
             objective: OBJECTIVES[trial % 3],
-            time_limit: Some(Duration::MAX),
+            anytime: true,
             ..TreeSearch::new(depth)
         };
         assert_eq!(on_threads(1, &table, search), on_threads(5, &table, search));
@@ -249,10 +248,11 @@ fn threads_change_nothing() {
 #[test]
 fn a_search_that_is_stopped_keeps_the_greedy_tree() {
     let table = random_table(120, 6, 60, Seed::new(4));
-    let hurried = TreeSearch { time_limit: Some(Duration::ZERO), ..TreeSearch::new(3) };
-    let found = hurried.run(&table, &Control::new()).unwrap();
+    let hurried =
+        TreeSearch { time_limit: Some(Duration::ZERO), anytime: true, ..TreeSearch::new(3) };
+    let found = hurried.run_on_levels(&table, &Control::new()).unwrap();
     let mut brute = BruteForce::new(&table, hurried);
-    assert!(!found.optimal && brute.recount(found.best()) < brute.optimum(1));
+    assert!(!found.optimal && brute.recount(&found.roots[0]) < brute.optimum(1));
 
     // Until there is a greedy tree, a cancellation leaves nothing to show.
     let cancelled = Control::new();
@@ -267,9 +267,9 @@ fn a_search_that_is_stopped_keeps_the_greedy_tree() {
 fn a_perfect_greedy_tree_gives_way_to_a_shallower_one() {
     let points = Batch::uniform(12, 100, &mut Seed::new(0).rng());
     let sample = Sample::labelled_by(points, &hardcase_cube::Parity::new([3, 7], false));
-    let search = TreeSearch { time_limit: Some(Duration::MAX), ..TreeSearch::new(12) };
-    let found = search.run(&(&sample).try_into().unwrap(), &Control::new()).unwrap();
-    assert_eq!((found.optimal, found.best().root.columns()), (true, vec![3, 7]));
+    let search = TreeSearch { anytime: true, ..TreeSearch::new(12) };
+    let found = search.run(&sample.into(), &Control::new()).unwrap();
+    assert_eq!((found.optimal, found.best().tree.columns()), (true, vec![3, 7]));
 }
 
 #[test]
@@ -285,9 +285,10 @@ fn bad_options_and_tables_are_refused() {
     ] {
         assert!(bad.run(&table, &Control::new()).is_err(), "{bad:?}");
     }
-    assert!(TreeTable::new(vec![TreeColumn::Ordered(vec![0])], 2, vec![0, 1]).is_err());
-    assert!(TreeTable::new(Vec::new(), 2, vec![2]).is_err());
-    assert!(table.with_strata(&[0]).is_err());
-    let empty = TreeTable::new(vec![TreeColumn::Ordered(Vec::new())], 2, Vec::new()).unwrap();
+    assert!(CodedTable::new(vec![CodedColumn::categories(1, vec![0])], 2, vec![0, 1]).is_err());
+    assert!(CodedTable::new(Vec::new(), 2, vec![2]).is_err());
+    assert!(table.stratified(&[0]).is_err());
+    let empty =
+        CodedTable::new(vec![CodedColumn::categories(3, Vec::new())], 2, Vec::new()).unwrap();
     assert_eq!(good.run(&empty, &Control::new()).unwrap().best().errors, 0);
 }

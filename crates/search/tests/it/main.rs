@@ -1,3 +1,5 @@
-//! The significance test against simulated tables.
+//! The searches through their public interface.
 
+mod reports;
 mod significance;
+mod tables;

@@ -230,7 +230,8 @@ fn descent(corruption: impl Function, seed: Seed) -> Result<Run> {
 /// The error of `hypothesis` above that of the best tree of this depth. Corruption may have made
 /// another tree better than the planted one, so a part of the sample is searched for it.
 fn excess(hypothesis: &Sign, planted: &Concept, depth: usize, sample: &Sample) -> Result<f64> {
-    let best =
-        Search::new(Class::tree(depth)).best(&sample.slice(0..sample.len().min(4096)))?.concept;
+    let best = Search::new(Class::tree(depth))
+        .best(&sample.slice(0..sample.len().min(4096)), &hardcase_search::Control::new())?
+        .concept;
     Ok(sample.error_rate(hypothesis) - sample.error_rate(&best).min(sample.error_rate(planted)))
 }

@@ -48,10 +48,10 @@ impl Rows {
         let equal = Vec::from_iter(
             self.features.iter().zip(0..).map(|(row, i)| *numbers.entry(row).or_insert(i)),
         );
-        let search = Search::new(class).objective(Objective::Association);
-        let test =
-            SignificanceTest::new(search, Risk::constant(LEVEL), Seed::new(0)).equal_rows(&equal);
-        test.run(&table.with_strata(&self.strata).unwrap(), Control::new()).unwrap()
+        let search = Search { objective: Objective::Association, ..Search::new(class) };
+        let test = SignificanceTest::new(search, Risk::constant(LEVEL), Seed::new(0));
+        let test = SignificanceTest { equal_rows: Some(&equal), ..test };
+        test.run(&table.stratified(&self.strata).unwrap(), &Control::new()).unwrap()
     }
 }
 

@@ -1,21 +1,21 @@
 //! The correlations of the largest sets, a block at a time.
 //!
 //! No larger size needs them, so they are never all in memory. The identity of
-//! [`parity_table`](super::parity_table) is unrolled until a block fits the cache, and then all of
+//! [`list`](super::list) is unrolled until a block fits the cache, and then all of
 //! its corrections are made at once.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use hardcase_core::{Control, Result};
 
-use crate::parity_table::{Lister, Side};
-use crate::subsets::binomial;
+use super::list::{Lister, Side};
+use crate::sets::subsets::binomial;
 use crate::tiles::Tiles;
 
 /// The most correlations in a block, unless they are those of one triple's top.
 const BLOCK: u64 = if cfg!(test) { 30 } else { 1 << 14 };
 
-/// Some of a group's rows, and what turns a correlation on them into one on the whole group.
+/// Some of a subclass's rows, and what turns a correlation on them into one on the whole subclass.
 struct Part<'a, S: Simd> {
     tiles: &'a Tiles<S>,
     /// The correlations on these rows of the sets of one variable less.
@@ -33,7 +33,7 @@ struct Correction<'a> {
     first_rank: u64,
 }
 
-/// Takes the rank of a block's first set, and its correlations in each group.
+/// Takes the rank of a block's first set, and its correlations in each subclass.
 type Sink<'a> = &'a mut dyn FnMut(u64, &[Vec<i32>]) -> Result<()>;
 
 struct Stream<'a, S: Simd> {
@@ -44,19 +44,19 @@ struct Stream<'a, S: Simd> {
 }
 
 /// Passes to `sink` the sets of `size` ≥ 3 whose largest member is `top`, in order. `smaller` has
-/// each group's correlations of the size below.
+/// each subclass's correlations of the size below.
 pub(crate) fn stream<'a, S: Simd>(
-    groups: &[Tiles<S>],
+    subclasses: &[Tiles<S>],
     smaller: &[Vec<i32>],
     top: usize,
     size: usize,
     control: &'a Control,
     sink: Sink<'a>,
 ) -> Result<()> {
-    let simd = groups[0].simd;
+    let simd = subclasses[0].simd;
     let whole = |(tiles, smaller)| Part { tiles, smaller, factor: 1, corrections: Vec::new() };
-    let parts = Vec::from_iter(groups.iter().zip(smaller.iter().map(Vec::as_slice)).map(whole));
-    let blocks = vec![Vec::new(); groups.len()];
+    let parts = Vec::from_iter(subclasses.iter().zip(smaller.iter().map(Vec::as_slice)).map(whole));
+    let blocks = vec![Vec::new(); subclasses.len()];
     let mut stream = Stream { simd, lister: Lister::new(simd, control), blocks, sink };
     stream.with_top(&parts, top, size, binomial(top, size))
 }
@@ -99,7 +99,7 @@ impl<'a, S: Simd> Part<'a, S> {
     }
 }
 
-/// Turns the correlations on `part`, of the sets from `rank` on, into those on its whole group.
+/// Turns the correlations on `part`, of the sets from `rank` on, into those on its whole subclass.
 #[simd]
 fn correct<S: Simd>(_: S, part: &Part<S>, rank: u64, block: &mut [i32]) {
     let mut factor = part.factor;

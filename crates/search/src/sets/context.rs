@@ -3,8 +3,8 @@
 use hardcase_core::{Control, Result, Shard};
 use rayon::prelude::*;
 
-use crate::screen::Screen;
-use crate::table::CodedTable;
+use crate::coded::CodedTable;
+use crate::sets::screen::Screen;
 
 #[derive(Clone)]
 pub(crate) struct Context<'a> {

@@ -39,7 +39,9 @@ fn sampled(sample: &Sample, k: usize, risk: Risk, level: Level, seed: u128) -> O
 fn it_gives_the_exhaustive_answer_on_every_instruction_set() {
     for (k, size) in [(1, 1), (2, 0), (3, 3), (4, 2), (5, 5), (6, 6)] {
         for sample in tables(&Parity::new((0..size).map(|i| 3 * i + 1), size % 2 == 1)) {
-            let exact = Search::new(Class::parity(k)).exhaustive().best(&sample).unwrap();
+            let exact = Search { exhaustive: true, ..Search::new(Class::parity(k)) }
+                .best(&sample, &Control::new())
+                .unwrap();
             let results = Vec::from_iter(
                 instruction_sets().into_iter().map(|level| sampled(&sample, k, RARE, level, 0)),
             );
@@ -47,7 +49,7 @@ fn it_gives_the_exhaustive_answer_on_every_instruction_set() {
             let found = results[0].clone().unwrap();
             assert_eq!(
                 (found.parity.variables(), found.errors),
-                (&exact.columns[..], exact.standing.errors)
+                (&exact.columns[..], exact.errors)
             );
             assert_eq!(sample.errors(&found.parity), found.errors);
         }
@@ -60,7 +62,9 @@ fn at_a_loose_setting_it_misses_but_no_more_often_than_it_says() {
     let loose = Risk::constant(0.3);
     let mut misses = 0;
     for sample in tables(&Parity::new([2, 7, 11, 16], true)) {
-        let exact = Search::new(Class::parity(4)).exhaustive().best(&sample).unwrap();
+        let exact = Search { exhaustive: true, ..Search::new(Class::parity(4)) }
+            .best(&sample, &Control::new())
+            .unwrap();
         let missed = |seed| {
             let found = sampled(&sample, 4, loose, Level::new(), seed);
             found.unwrap().parity.variables() != exact.columns
@@ -93,7 +97,7 @@ fn it_gives_way_on_coins_and_on_crowded_tables() {
     let rng = &mut Seed::new(0).rng();
     let target = Parity::new([2, 7, 11, 16, 80, 99], false);
     let gives_way = |sample: &Sample| {
-        let search = SampledSearch { k: 6, risk: RARE, budget: 1.0, seed: Seed::new(0) };
+        let search = SampledSearch { k: 6, risk: RARE, budget: 2.5e10, seed: Seed::new(0) };
         search.run(&Sampler::new(sample, Level::new()), &Control::new()).unwrap().is_none()
     };
     assert!(!gives_way(&labelled(Batch::uniform(100, 4000, rng), &target, 0.05)));
@@ -105,8 +109,11 @@ fn it_gives_way_on_coins_and_on_crowded_tables() {
 fn a_long_search_is_sampled_and_a_short_one_is_not() {
     let target = Parity::new([2, 7, 11, 16, 80, 159], false);
     let sample = labelled(Batch::uniform(160, 1000, &mut Seed::new(0).rng()), &target, 0.05);
-    let best = Search::new(Class::parity(6)).best(&sample).unwrap();
+    let best = Search::new(Class::parity(6)).best(&sample, &Control::new()).unwrap();
     assert_eq!(best.columns, target.variables());
     assert_eq!(best.miss_probability, 1e-6);
-    assert_eq!(Search::new(Class::parity(2)).best(&sample).unwrap().miss_probability, 0.0);
+    assert_eq!(
+        Search::new(Class::parity(2)).best(&sample, &Control::new()).unwrap().miss_probability,
+        0.0
+    );
 }

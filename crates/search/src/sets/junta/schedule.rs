@@ -6,9 +6,10 @@ use hardcase_core::counting::{binomial, binomial_sum};
 
 use super::kernel::MAX_TABLE_BYTES;
 use super::part::Layout;
-use crate::cost::{PER_PAIR, PER_SPLIT, PER_WORD, per_cell};
-use crate::screen::Rule;
-use crate::table::CodedTable;
+use crate::coded::CodedTable;
+use crate::cost::{PER_PAIR, PER_SPLIT, PER_WORD};
+use crate::sets::cost::per_cell;
+use crate::sets::screen::Rule;
 use crate::tiles::MAX_LANES;
 
 /// The most bytes that one thread's parts may take, beyond the bits of the table itself.
@@ -181,7 +182,7 @@ impl Shape {
             let counting =
                 indicators.powi(2) * (read * words * PER_WORD + parts * self.counters * PER_PAIR);
             let scoring = (indicators + 1.0).powi(2) * parts * per_cell(self.rule, self.counters);
-            // The last group of a set's smallest column is filled out with idle lanes.
+            // The last band of a set's smallest column is filled out with idle lanes.
             let lanes = binomial(self.columns, size)
                 + 0.5 * MAX_LANES as f64 * binomial(self.columns, size - 1);
             seconds += lanes * (counting + scoring);

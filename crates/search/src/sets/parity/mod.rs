@@ -1,69 +1,75 @@
 //! The best parities of at most k variables, by enumeration.
 
+mod list;
+mod screen;
+mod stream;
+pub(super) mod transform;
+
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use hardcase_core::Result;
 use hardcase_cube::Bits;
 
-use crate::context::Context;
-use crate::parity_screen::{CHUNK, Correlations, STRETCH, correlations_per_set};
-use crate::parity_stream::stream;
-use crate::parity_table::{Lister, room_for};
-use crate::plan::{Task, for_each_task, rank_above};
-use crate::screen::lanes_in;
-use crate::subsets::binomial;
+use crate::sets::context::Context;
+use crate::sets::plan::{Task, for_each_task, rank_above};
+use crate::sets::screen::lanes_in;
+use crate::sets::subsets::binomial;
 use crate::tiles::{Tiles, halves};
+use list::{Lister, room_for};
+pub(super) use screen::correlations_per_set;
+use screen::{CHUNK, Correlations, STRETCH};
+use stream::stream;
 
 pub(crate) fn search<S: Simd>(simd: S, context: &Context) -> Result<()> {
-    let mut groups = tiles_by_group(simd, context);
-    let signs: Vec<Vec<u32>> = groups.iter().map(|tiles| tiles.labels.clone()).collect();
-    for_each_task(context.table.variables(), context.k, context.shard, groups.len(), |task| {
+    let mut subclasses = tiles_by_subclass(simd, context);
+    let signs: Vec<Vec<u32>> = subclasses.iter().map(|tiles| tiles.labels.clone()).collect();
+    for_each_task(context.table.variables(), context.k, context.shard, subclasses.len(), |task| {
         // The task's fixed variables join the signs.
-        for (tiles, signs) in groups.iter_mut().zip(&signs) {
+        for (tiles, signs) in subclasses.iter_mut().zip(&signs) {
             tiles.labels.clone_from(signs);
             for &variable in task.above {
                 let column = tiles.column(variable);
                 tiles.labels.iter_mut().zip(column).for_each(|(label, x)| *label ^= x);
             }
         }
-        run(simd, &groups, &task, context)
+        run(simd, &subclasses, &task, context)
     })
 }
 
-/// The variables, on the rows of each group that needs a correlation of its own.
-fn tiles_by_group<S: Simd>(simd: S, Context { table, screen, .. }: &Context) -> Vec<Tiles<S>> {
+/// The variables, on the rows of each subclass that needs a correlation of its own.
+fn tiles_by_subclass<S: Simd>(simd: S, Context { table, screen, .. }: &Context) -> Vec<Tiles<S>> {
     let variables: Vec<Bits> = (0..table.variables()).map(|i| table.variable(i)).collect();
     let planes: Vec<&[u64]> = variables.iter().map(Bits::words).collect();
     let whole = Tiles::new(simd, &screen.rule.signs(table), &planes);
-    let select = |group| {
+    let select = |subclass| {
         let rows: Vec<u32> =
-            halves(table.rows_in(group).words()).take(whole.labels.len()).collect();
+            halves(table.rows_in(subclass).words()).take(whole.labels.len()).collect();
         whole.select(simd, &rows, whole.count())
     };
     match correlations_per_set(table, screen.rule) {
         1 => vec![whole],
-        groups => (0..groups).map(select).collect(),
+        subclasses => (0..subclasses).map(select).collect(),
     }
 }
 
-fn run<S: Simd>(simd: S, groups: &[Tiles<S>], task: &Task, context: &Context) -> Result<()> {
+fn run<S: Simd>(simd: S, subclasses: &[Tiles<S>], task: &Task, context: &Context) -> Result<()> {
     // Offers sets that add `size` variables to the fixed ones. Without those, the first has `rank`.
-    let offer_all = |size: usize, rank: u64, by_group: &[Vec<i32>]| {
-        let correlations = Correlations { context, by_group };
+    let offer_all = |size: usize, rank: u64, by_subclass: &[Vec<i32>]| {
+        let correlations = Correlations { context, by_subclass };
         offer(simd, &correlations, task.above.len() + size, rank_above(task.above, size) + rank);
-        context.advance(by_group[0].len() as u64)
+        context.advance(by_subclass[0].len() as u64)
     };
     if task.tops.start == 0 {
-        offer_all(0, 0, &Vec::from_iter(groups.iter().map(|tiles| vec![tiles.balance()])))?;
+        offer_all(0, 0, &Vec::from_iter(subclasses.iter().map(|tiles| vec![tiles.balance()])))?;
     }
     if task.k >= 1 {
         let singles = |tiles: &Tiles<S>| {
             let all = tiles.singles(simd).into_iter().flat_map(|vector| vector.to_array());
             all.take(task.tops.end).skip(task.tops.start).collect()
         };
-        offer_all(1, task.tops.start as u64, &Vec::from_iter(groups.iter().map(singles)))?;
+        offer_all(1, task.tops.start as u64, &Vec::from_iter(subclasses.iter().map(singles)))?;
     }
-    let mut smaller = vec![Vec::new(); groups.len()];
+    let mut smaller = vec![Vec::new(); subclasses.len()];
     for size in 2..=task.k.min(task.tops.end) {
         let units = match size {
             2 => task.strips(),
@@ -72,8 +78,8 @@ fn run<S: Simd>(simd: S, groups: &[Tiles<S>], task: &Task, context: &Context) ->
         let blocks = context.share_out(units, |tops| {
             let control = &context.control;
             if size == task.k && size > 2 {
-                let sink = &mut |rank, by_group: &[Vec<i32>]| offer_all(size, rank, by_group);
-                return stream(groups, &smaller, tops.start, size, control, sink)
+                let sink = &mut |rank, by_subclass: &[Vec<i32>]| offer_all(size, rank, by_subclass);
+                return stream(subclasses, &smaller, tops.start, size, control, sink)
                     .map(|()| Vec::new());
             }
             let mut lister = Lister::new(simd, control);
@@ -87,15 +93,16 @@ fn run<S: Simd>(simd: S, groups: &[Tiles<S>], task: &Task, context: &Context) ->
                 }
                 Ok(block)
             };
-            let by_group = groups.iter().zip(&smaller).map(block).collect::<Result<Vec<_>>>()?;
-            offer_all(size, binomial(tops.start, size), &by_group)?;
-            Ok(if size < task.k { by_group } else { Vec::new() })
+            let by_subclass =
+                subclasses.iter().zip(&smaller).map(block).collect::<Result<Vec<_>>>()?;
+            offer_all(size, binomial(tops.start, size), &by_subclass)?;
+            Ok(if size < task.k { by_subclass } else { Vec::new() })
         })?;
-        for (group, smaller) in smaller.iter_mut().enumerate() {
+        for (subclass, smaller) in smaller.iter_mut().enumerate() {
             smaller.clear();
             blocks
                 .iter()
-                .filter_map(|block| block.get(group))
+                .filter_map(|block| block.get(subclass))
                 .for_each(|block| smaller.extend(block));
         }
     }
@@ -106,7 +113,7 @@ fn run<S: Simd>(simd: S, groups: &[Tiles<S>], task: &Task, context: &Context) ->
 #[simd]
 fn offer<S: Simd>(simd: S, correlations: &Correlations, size: usize, first_rank: u64) {
     let mut bars = correlations.context.screen.bars(size);
-    let len = correlations.by_group[0].len();
+    let len = correlations.by_subclass[0].len();
     for first in (0..len).step_by(STRETCH) {
         let end = len.min(first + STRETCH);
         if correlations.is_hopeless(bars, first, end) {

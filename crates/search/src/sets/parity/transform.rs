@@ -8,10 +8,10 @@ use fearless_simd_macros::simd;
 use hardcase_core::Result;
 use hardcase_cube::{Batch, walsh_hadamard};
 
-use crate::context::Context;
-use crate::parity_screen::{CHUNK, Correlations, correlations_per_set};
-use crate::screen::{Bars, lanes_in};
-use crate::subsets::{at_most, rank};
+use super::screen::{CHUNK, Correlations, correlations_per_set};
+use crate::sets::context::Context;
+use crate::sets::screen::{Bars, lanes_in};
+use crate::sets::subsets::{at_most, rank};
 
 /// The most variables. At this many, the search takes a quarter of an hour on one core.
 pub(crate) const MAX_VARIABLES: usize = 40;
@@ -19,29 +19,29 @@ pub(crate) const MAX_VARIABLES: usize = 40;
 const SIGN: u64 = 1 << 63;
 
 /// How many of the variables one transform covers: enough to outweigh the pass over the rows,
-/// while the transforms of all `groups` together take at most 16 MB.
-pub(crate) fn low_variables(dim: usize, rows: usize, groups: usize) -> usize {
-    let most = 22usize.saturating_sub(groups.next_power_of_two().ilog2() as usize).max(6);
-    dim.min(most).min(((rows / groups).max(1).ilog2() as usize + 3).max(14))
+/// while the transforms of all `subclasses` together take at most 16 MB.
+pub(crate) fn low_variables(dim: usize, rows: usize, subclasses: usize) -> usize {
+    let most = 22usize.saturating_sub(subclasses.next_power_of_two().ilog2() as usize).max(6);
+    dim.min(most).min(((rows / subclasses).max(1).ilog2() as usize + 3).max(14))
 }
 
 pub(crate) fn search<S: Simd>(simd: S, context: &Context) -> Result<()> {
     let dim = context.table.variables();
-    let groups = rows_by_group(context);
-    let low = low_variables(dim, context.table.rows(), groups.len());
+    let subclasses = rows_by_subclass(context);
+    let low = low_variables(dim, context.table.rows(), subclasses.len());
 
     let mine = context.shard.part_of(1 << (dim - low));
     let step = (mine.end - mine.start).div_ceil(1024).max(1);
     let units = mine.clone().step_by(step as usize).map(|start| start..mine.end.min(start + step));
     context.share_out(units.collect(), |highs| {
-        let mut sums = vec![vec![0; 1 << low]; groups.len()];
+        let mut sums = vec![vec![0; 1 << low]; subclasses.len()];
         let mut bars = Vec::from_iter((0..=context.k).map(|size| context.screen.bars(size)));
         for high in highs {
             let Some(left) = context.k.checked_sub(high.count_ones() as usize) else { continue };
-            for (rows, sums) in groups.iter().zip(&mut sums) {
+            for (rows, sums) in subclasses.iter().zip(&mut sums) {
                 transform(simd, rows, high << low, sums);
             }
-            offer(simd, &Correlations { context, by_group: &sums }, high << low, &mut bars);
+            offer(simd, &Correlations { context, by_subclass: &sums }, high << low, &mut bars);
             context.advance(at_most(low, left))?;
         }
         Ok(())
@@ -49,18 +49,20 @@ pub(crate) fn search<S: Simd>(simd: S, context: &Context) -> Result<()> {
     Ok(())
 }
 
-/// The rows of each group that needs a correlation of its own, each packed into a word.
-fn rows_by_group(Context { table, screen, .. }: &Context) -> Vec<Vec<u64>> {
+/// The rows of each subclass that needs a correlation of its own, each packed into a word.
+fn rows_by_subclass(Context { table, screen, .. }: &Context) -> Vec<Vec<u64>> {
     let variables = (0..table.variables()).map(|i| table.variable(i));
     let mut rows = Batch::from_columns(table.rows(), variables).to_rows();
     rows.resize(table.rows(), 0);
     screen.rule.signs(table).ones().for_each(|row| rows[row] |= SIGN);
-    let mut groups = vec![Vec::new(); correlations_per_set(table, screen.rule)];
-    if groups.len() == 1 {
+    let mut subclasses = vec![Vec::new(); correlations_per_set(table, screen.rule)];
+    if subclasses.len() == 1 {
         return vec![rows];
     }
-    rows.into_iter().zip(table.groups()).for_each(|(row, &group)| groups[group as usize].push(row));
-    groups
+    rows.into_iter()
+        .zip(table.subclasses())
+        .for_each(|(row, &subclass)| subclasses[subclass as usize].push(row));
+    subclasses
 }
 
 /// The correlations of the sets that agree with `high` outside the transform.
@@ -83,7 +85,7 @@ fn offer<S: Simd>(simd: S, correlations: &Correlations, high: u64, bars: &mut [B
         Vec::from_iter((0..bars.len()).filter_map(from))
     };
     let mut by_least_size = loosest(bars);
-    for start in (0..correlations.by_group[0].len()).step_by(CHUNK) {
+    for start in (0..correlations.by_subclass[0].len()).step_by(CHUNK) {
         let first = high | start as u64;
         let Some(&loosest_bars) = by_least_size.get(first.count_ones() as usize) else { continue };
         for lane in lanes_in(correlations.passing(simd, loosest_bars, start)) {

@@ -7,8 +7,8 @@ use hardcase_core::Risk;
 use hardcase_core::counting::ln_binomial;
 
 use crate::contingency::{Contingency, Deviance};
-use crate::leaders::{Entry, Leaders};
 use crate::objective::{Loss, Objective};
+use crate::sets::leaders::{Entry, Leaders};
 
 /// Under chance, G averages about 1 for each degree of freedom, and at most this in sparse tables.
 pub(crate) const G_PER_FREEDOM: f64 = 1.5;

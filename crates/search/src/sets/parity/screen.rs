@@ -1,15 +1,15 @@
 //! Screens parities by their correlations, and offers those that pass.
 //!
 //! Errors need one correlation for each parity: with the labels. Every other score needs one for
-//! each group of rows (a class within a stratum): how many more of its rows are even than odd.
+//! each subclass of rows (a class within a stratum): how many more of its rows are even than odd.
 
 use fearless_simd::prelude::*;
 
-use crate::context::Context;
+use crate::coded::CodedTable;
 use crate::contingency::Contingency;
-use crate::leaders::Entry;
-use crate::screen::{Bars, Rule, Sums};
-use crate::table::CodedTable;
+use crate::sets::context::Context;
+use crate::sets::leaders::Entry;
+use crate::sets::screen::{Bars, Rule, Sums};
 
 /// How many correlations are ruled out at once, if they can be.
 pub(crate) const STRETCH: usize = if cfg!(test) { 128 } else { 1024 };
@@ -21,17 +21,17 @@ pub(crate) fn correlations_per_set(table: &CodedTable, rule: Rule) -> usize {
     if rule == Rule::Margin { 1 } else { table.totals().len() }
 }
 
-/// The correlations of a run of parities, as one list for each group.
+/// The correlations of a run of parities, as one list for each subclass.
 pub(crate) struct Correlations<'a> {
     pub(crate) context: &'a Context<'a>,
-    pub(crate) by_group: &'a [Vec<i32>],
+    pub(crate) by_subclass: &'a [Vec<i32>],
 }
 
 impl Correlations<'_> {
     /// A bit for each parity of the chunk at `start` that might be kept.
     #[inline(always)]
     pub(crate) fn passing<S: Simd>(&self, simd: S, bars: Bars, start: usize) -> u64 {
-        let end = self.by_group[0].len().min(start + CHUNK);
+        let end = self.by_subclass[0].len().min(start + CHUNK);
         if self.is_hopeless(bars, start, end) {
             return 0;
         }
@@ -46,7 +46,7 @@ impl Correlations<'_> {
     /// A quick test, for a table without strata, that nothing from `start` to `end` can pass.
     #[inline(always)]
     pub(crate) fn is_hopeless(&self, bars: Bars, start: usize, end: usize) -> bool {
-        match (self.context.screen.rule, self.by_group) {
+        match (self.context.screen.rule, self.by_subclass) {
             (Rule::Margin, [margins]) => {
                 let mut peak = 0;
                 for margin in &margins[start..end] {
@@ -81,14 +81,15 @@ impl Correlations<'_> {
         let Context { table, screen, .. } = self.context;
         let mut sums = Sums::new(simd, 0.0);
         if screen.rule == Rule::Margin {
-            let margins = load(simd, &self.by_group[0][first..]);
+            let margins = load(simd, &self.by_subclass[0][first..]);
             sums.add_cells::<1>(simd, Rule::Margin, &[1.0], |_, _| margins);
             return sums;
         }
-        for (stratum, (groups, totals)) in
-            self.by_group.chunks(2).zip(table.totals().chunks(2)).enumerate()
+        for (stratum, (subclasses, totals)) in
+            self.by_subclass.chunks(2).zip(table.totals().chunks(2)).enumerate()
         {
-            let correlations = [load(simd, &groups[0][first..]), load(simd, &groups[1][first..])];
+            let correlations =
+                [load(simd, &subclasses[0][first..]), load(simd, &subclasses[1][first..])];
             sums.add_cells::<2>(
                 simd,
                 screen.rule,
@@ -105,17 +106,18 @@ impl Correlations<'_> {
     pub(crate) fn offer(&self, index: usize, size: usize, rank: u64) -> Bars {
         let Context { table, screen, .. } = self.context;
         if screen.rule == Rule::Margin {
-            let errors = (table.rows() - self.by_group[0][index].unsigned_abs() as usize) / 2;
+            let errors = (table.rows() - self.by_subclass[0][index].unsigned_abs() as usize) / 2;
             return screen.bars_for(screen.ranking.best.offer(Entry {
                 loss: errors as f64,
                 size,
                 rank,
             }));
         }
-        let sides = self.by_group.iter().zip(table.totals()).flat_map(|(correlations, &rows)| {
-            let even = rows.wrapping_add_signed(correlations[index]) / 2;
-            [even, rows - even]
-        });
+        let sides =
+            self.by_subclass.iter().zip(table.totals()).flat_map(|(correlations, &rows)| {
+                let even = rows.wrapping_add_signed(correlations[index]) / 2;
+                [even, rows - even]
+            });
         let tally = Contingency::of_counts(2, 2, &Vec::from_iter(sides));
         screen.ranking.offer_parity(size, rank, &tally);
         screen.bars(size)
@@ -125,5 +127,5 @@ impl Correlations<'_> {
 /// The first vector of `values`, filled up with zeros.
 #[inline(always)]
 fn load<S: Simd>(simd: S, values: &[i32]) -> S::i32s {
-    super::tiles::load(simd, bytemuck::cast_slice(values)).bitcast()
+    crate::tiles::load(simd, bytemuck::cast_slice(values)).bitcast()
 }

@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use hardcase_core::counting::subsets as all_subsets;
-use hardcase_core::{Control, Risk, Seed, Shard, instruction_sets};
-use hardcase_cube::{Batch, Bits, Class, Family, Sample};
+use hardcase_core::{Seed, instruction_sets};
+use hardcase_cube::Bits;
 use rand::RngExt;
 
-use crate::junta::Schedule;
-use crate::screen::Rule;
-use crate::sets::Method;
-use crate::*;
+use super::*;
+use crate::{CodedColumn, Partition};
 
 const ROWS: [usize; 7] = [0, 1, 31, 64, 65, 200, 1100];
 const OBJECTIVES: [Objective; 3] = [Objective::Errors, Objective::Balanced, Objective::Association];
@@ -57,7 +55,7 @@ impl Plain {
         let columns =
             self.columns.iter().map(|(levels, codes)| CodedColumn::categories(*levels, codes));
         let table = CodedTable::new(columns.collect(), self.classes, self.labels.clone()).unwrap();
-        table.with_strata(&self.strata).unwrap()
+        table.stratified(&self.strata).unwrap()
     }
 
     /// The loss of the concept that puts each row in `cell_of(row)`, from its definition.
@@ -107,7 +105,7 @@ fn all_sets(search: &SetSearch) -> Vec<(usize, u64)> {
 /// Checks that each method keeps what counting every set row by row would, at every instruction
 /// set, and that three shards merge into the same.
 #[track_caller]
-fn assert_methods_agree(settings: Settings, table: &CodedTable, goal: Goal) {
+fn assert_methods_agree(settings: Search, table: &CodedTable, goal: Goal) {
     let control = &Control::new();
     let search = |settings| SetSearch::new(settings, table, goal).unwrap();
     let whole = search(settings);
@@ -121,22 +119,22 @@ fn assert_methods_agree(settings: Settings, table: &CodedTable, goal: Goal) {
         Family::Parity => vec![Method::Enumeration],
         _ => vec![schedule(256, true), schedule(3, true), schedule(3, false)],
     };
-    let run = |settings, method| {
-        let mut search = search(settings);
-        search.method = method;
-        search.run(control).unwrap().0
+    let run = |settings, method, instruction_set| {
+        SetSearch { method, instruction_set, ..search(settings) }.run(control).unwrap().0
     };
     let case = format!("{settings:?} for {goal:?} on {} rows", table.rows());
     for instruction_set in instruction_sets() {
         for method in methods().into_iter().take(2) {
-            assert_eq!(run(Settings { instruction_set, ..settings }, method), expected, "{case}");
+            assert_eq!(run(settings, method, instruction_set), expected, "{case}");
         }
     }
     let mut kept = vec![Vec::new(); methods().len()];
     for shard in (0..3).map(|index| Shard::new(index, 3).unwrap()) {
         for (method, kept) in methods().into_iter().zip(&mut kept) {
             kept.extend(
-                run(Settings { shard, ..settings }, method).iter().map(|set| (set.size, set.rank)),
+                run(Search { shard, ..settings }, method, Level::new())
+                    .iter()
+                    .map(|set| (set.size, set.rank)),
             );
         }
     }
@@ -152,25 +150,28 @@ fn assert_methods_agree(settings: Settings, table: &CodedTable, goal: Goal) {
 fn assert_finds(class: Class, plain: &Plain, loss_of: impl Fn(Objective, &[usize]) -> f64) {
     let table = &plain.coded();
     for objective in OBJECTIVES {
-        let search = Search::new(class).objective(objective).top(7);
-        let choices = search.settings.choices(table);
+        let search = Search { objective, top: 7, ..Search::new(class) };
+        let choices = search.choices(table);
         let sets = (0..=class.k.min(choices)).flat_map(|size| all_subsets(choices, size));
         let mut losses: Vec<f64> = sets.map(|set| loss_of(objective, &set)).collect();
         losses.sort_by(f64::total_cmp);
-        let found = search.run(table, Control::new()).unwrap();
+        let found = search.run(table, &Control::new()).unwrap();
         assert_eq!(found.len(), losses.len().min(7));
         for (candidate, least) in found.iter().zip(losses) {
-            let set = subsets::unrank(choices, candidate.standing.size, candidate.standing.rank);
-            for loss in [candidate.loss, loss_of(objective, &set)] {
+            let set = match &candidate.partition {
+                Partition::Parity { variables, .. } => variables,
+                _ => &candidate.columns,
+            };
+            for loss in [candidate.loss, loss_of(objective, set)] {
                 assert!((loss - least).abs() < 1e-7, "{class}, {objective}: {loss} is not {least}");
             }
             if objective == Objective::Errors && table.strata() == 1 {
-                assert_eq!(candidate.standing.errors as f64, least);
+                assert_eq!(candidate.errors as f64, least);
             }
         }
-        assert_methods_agree(search.settings, table, Goal::Fit);
+        assert_methods_agree(search, table, Goal::Fit);
     }
-    assert_methods_agree(Search::new(class).settings, table, Goal::Evidence(Risk::constant(0.05)));
+    assert_methods_agree(Search::new(class), table, Goal::Evidence(Risk::constant(0.05)));
 }
 
 #[test]
@@ -250,8 +251,8 @@ fn the_best_boolean_concept_makes_the_errors_that_it_claims() {
     let rng = &mut Seed::new(0).rng();
     let sample = Sample::new(Batch::uniform(20, 300, rng), Bits::uniform(300, rng));
     for class in [Class::parity(3), Class::junta(3), Class::tree(3)] {
-        let best = Search::new(class).best(&sample).unwrap();
-        assert_eq!(sample.errors(&best.concept), best.standing.errors);
+        let best = Search::new(class).best(&sample, &Control::new()).unwrap();
+        assert_eq!(sample.errors(&best.concept), best.errors);
         assert_eq!(best.concept.variables(), best.columns);
     }
 }
@@ -278,7 +279,7 @@ fn hopeless_searches_are_refused_with_what_would_fit() {
     let rng = &mut Seed::new(0).rng();
     let sample = Sample::new(Batch::uniform(1000, 1600, rng), Bits::uniform(1600, rng));
     for class in [Class::parity(12), Class::parity(usize::MAX), Class::junta(12)] {
-        let message = Search::new(class).best(&sample).unwrap_err().to_string();
+        let message = Search::new(class).best(&sample, &Control::new()).unwrap_err().to_string();
         assert!(message.contains("is the most that fits"), "{message}");
     }
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::part::{Layout, Part, complete_cells, subtract};
-use crate::screen::{Rule, Screen, Sums};
+use crate::sets::screen::{Rule, Screen, Sums};
 use crate::tiles::{Tiles, count};
 
 /// Parts whose joint counts are found together.
@@ -17,7 +17,7 @@ pub(super) struct Siblings<'a, S: Simd> {
 
 /// Buffers that one thread uses again and again.
 pub(super) struct Scratch<S: Simd> {
-    /// For each counter of each sibling, its tiles of the group in hand.
+    /// For each counter of each sibling, its tiles of the band in hand.
     heads: Vec<Vec<Vec<S::u32s>>>,
     /// For each counter of each sibling, its block.
     blocks: Vec<S::i32s>,
@@ -130,7 +130,7 @@ impl<'a, S: Simd> Siblings<'a, S> {
         &self,
         simd: S,
         layout: &Layout,
-        groups: [usize; 2],
+        bands: [usize; 2],
         block: std::ops::Range<usize>,
         Scratch { heads, blocks, .. }: &mut Scratch<S>,
     ) {
@@ -143,7 +143,7 @@ impl<'a, S: Simd> Siblings<'a, S> {
         for ((counter, heads), counts) in
             counters.zip(&*heads).zip(read.chunks_exact_mut(block.len()))
         {
-            counter.count_block(simd, layout, groups, heads, counts);
+            counter.count_block(simd, layout, bands, heads, counts);
         }
         let kept = match self.whole {
             _ if self.parts[0].has_tables() => &self.parts[..],
@@ -162,7 +162,7 @@ impl<'a, S: Simd> Siblings<'a, S> {
         }
     }
 
-    /// Adds the parts' cells under each single column of group `g`, or under none.
+    /// Adds the parts' cells under each single column of band `g`, or under none.
     #[simd]
     pub(super) fn add_singles(
         &self,
@@ -194,8 +194,8 @@ impl<'a, S: Simd> Siblings<'a, S> {
         }
     }
 
-    /// Adds the parts' cells under each pair of a column of group `h` and one of groups 0 to `h`.
-    /// `sums` has a stretch for each of those groups, with an entry for each column of `h` in use.
+    /// Adds the parts' cells under each pair of a column of band `h` and one of bands 0 to `h`.
+    /// `sums` has a stretch for each of those bands, with an entry for each column of `h` in use.
     #[simd]
     pub(super) fn add_pairs(
         &self,
@@ -245,7 +245,7 @@ impl<'a, S: Simd> Siblings<'a, S> {
     }
 }
 
-/// The joint counts of two groups of columns, in one part.
+/// The joint counts of two bands of columns, in one part.
 struct Pairs<'a, S: Simd> {
     simd: S,
     part: &'a Part<S>,
@@ -256,7 +256,7 @@ struct Pairs<'a, S: Simd> {
 }
 
 impl<S: Simd> Pairs<'_, S> {
-    /// Adds their cells to `sums`, `W` at a time, given the numbers of counters and of each group's tiles.
+    /// Adds their cells to `sums`, `W` at a time, given the numbers of counters and of each band's tiles.
     #[inline(always)]
     fn add<const W: usize>(
         &self,

@@ -11,8 +11,8 @@ use crate::tiles::{HEADS, Tiles, count};
 
 /// Where the indicators of the columns lie.
 ///
-/// Columns go in *groups* of one per lane, and a group has one tile for each level but 0. The
-/// *block* of two groups h ≥ g holds the joint counts of their indicators:
+/// Columns go in *bands* of one per lane, and a band has one tile for each level but 0. The
+/// *block* of two bands h ≥ g holds the joint counts of their indicators:
 ///
 /// ```text
 /// block[(i * heads + u) * others + v][j] = rows with column i of h at level u + 1,
@@ -23,9 +23,9 @@ use crate::tiles::{HEADS, Tiles, count};
 pub(super) struct Layout {
     lanes: usize,
     levels: Vec<usize>,
-    /// Group g owns the tiles `tiles[g]..tiles[g + 1]`.
+    /// Band g owns the tiles `tiles[g]..tiles[g + 1]`.
     tiles: Vec<usize>,
-    /// The blocks of group h are `strips[h]..strips[h + 1]` of a table.
+    /// The blocks of band h are `strips[h]..strips[h + 1]` of a table.
     strips: Vec<usize>,
 }
 
@@ -33,8 +33,8 @@ impl Layout {
     /// The layout of columns with these numbers of `levels`.
     pub(super) fn new(levels: Vec<usize>, lanes: usize) -> Self {
         let (mut tiles, mut strips) = (vec![0], vec![0]);
-        for (h, group) in levels.chunks(lanes).enumerate() {
-            let heads = group.iter().max().map_or(0, |most| most - 1);
+        for (h, band) in levels.chunks(lanes).enumerate() {
+            let heads = band.iter().max().map_or(0, |most| most - 1);
             tiles.push(tiles[h] + heads);
             strips.push(strips[h] + lanes * heads * tiles[h + 1]);
         }
@@ -56,8 +56,8 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub(super) fn tiles_of(&self, group: usize) -> Range<usize> {
-        self.tiles[group]..self.tiles[group + 1]
+    pub(super) fn tiles_of(&self, band: usize) -> Range<usize> {
+        self.tiles[band]..self.tiles[band + 1]
     }
 
     /// The tiles that hold the first `columns`.
@@ -145,7 +145,7 @@ impl<S: Simd> Counter<S> {
         Self { tiles: None, rows: count(rows), total, at_level, table: Vec::new() }
     }
 
-    /// Makes ready for [`count_block`](Self::count_block) on the blocks of group `h`.
+    /// Makes ready for [`count_block`](Self::count_block) on the blocks of band `h`.
     #[inline(always)]
     pub(super) fn load_heads(&self, layout: &Layout, h: usize, heads: &mut Vec<Vec<S::u32s>>) {
         heads.resize_with(layout.tiles_of(h).len(), Vec::new);
@@ -154,7 +154,7 @@ impl<S: Simd> Counter<S> {
         }
     }
 
-    /// Fills in the start of the block of groups `h` and `g`, from the rows.
+    /// Fills in the start of the block of bands `h` and `g`, from the rows.
     #[simd]
     pub(super) fn count_block(
         &self,

@@ -13,14 +13,14 @@ use hardcase_cube::Bits;
 
 use super::part::{Counter, Layout, Part};
 use super::siblings::{Scratch, Siblings};
-use crate::context::Context;
+use crate::coded::CodedTable;
 use crate::contingency::Contingency;
-use crate::leaders::Entry;
-use crate::plan::{Task, for_each_task};
-use crate::ranking::Ranking;
-use crate::screen::{Bars, Rule, Sums, lanes_in};
-use crate::subsets::{binomial, rank};
-use crate::table::CodedTable;
+use crate::sets::context::Context;
+use crate::sets::leaders::Entry;
+use crate::sets::plan::{Task, for_each_task};
+use crate::sets::ranking::Ranking;
+use crate::sets::screen::{Bars, Rule, Sums, lanes_in};
+use crate::sets::subsets::{binomial, rank};
 use crate::tiles::{Tiles, halves};
 
 /// The most bytes of joint counts that one split keeps. Past it they are found from the rows.
@@ -43,7 +43,7 @@ impl<'a, S: Simd> Narrow<'a, S> {
     pub(super) fn new(simd: S, table: &CodedTable, rule: Rule, columns: &'a [usize]) -> Self {
         let levels = columns.iter().map(|&column| table.levels(column)).collect();
         let layout = Layout::new(levels, Tiles::<S>::LANES);
-        let rows_at = |(index, level): (usize, usize)| table.rows_at(columns[index], level);
+        let rows_at = |(index, level): (usize, usize)| table.column(columns[index]).rows_at(level);
         let planes: Vec<Option<Bits>> = layout.indicators().map(|at| at.map(rows_at)).collect();
         let planes: Vec<&[u64]> =
             planes.iter().map(|rows| rows.as_ref().map_or(&[][..], Bits::words)).collect();
@@ -70,7 +70,7 @@ struct Kernel<'a, S: Simd> {
 }
 
 /// The rows, split by the columns chosen so far.
-struct Partition<'a, S: Simd> {
+struct SplitRows<'a, S: Simd> {
     splits: Vec<Siblings<'a, S>>,
     /// The score of the parts that were set aside because no further split could change it.
     settled: f32,
@@ -80,43 +80,45 @@ impl<S: Simd> Kernel<'_, S> {
     const LANES: usize = Tiles::<S>::LANES;
 
     /// The rows, split by stratum and by the wide columns.
-    fn root(&self) -> Partition<'static, S> {
+    fn root(&self) -> SplitRows<'static, S> {
         let Context { table, screen, .. } = self.context;
         let classes = table.classes();
         let counts = screen.rule.counts(classes);
-        let mut cells =
-            Vec::from_iter(table.groups().iter().map(|&group| u64::from(group / classes as u32)));
+        let mut cells = Vec::from_iter(table.strata_of_rows().map(u64::from));
         table.append_levels(self.wide, &mut cells);
         let mut rows = Vec::from_iter(0..table.rows());
         rows.sort_by_key(|&row| cells[row]);
 
         let tiles = &self.narrow.tiles;
         let part = |rows: &[usize]| {
-            let stratum = table.groups()[rows[0]] as usize / classes;
-            let counter = |group: usize| {
+            let stratum = table.subclasses()[rows[0]] as usize / classes;
+            let counter = |subclass: usize| {
                 let is_counted =
-                    |row: &usize| counts == 1 || table.groups()[*row] as usize == group;
+                    |row: &usize| counts == 1 || table.subclasses()[*row] as usize == subclass;
                 let counted =
                     Bits::from_ones(table.rows(), rows.iter().copied().filter(is_counted));
                 let counted: Vec<u32> = halves(counted.words()).take(tiles.labels.len()).collect();
                 Counter::new(self.simd, tiles.select(self.simd, &counted, tiles.count()))
             };
-            Part { stratum, counters: table.groups_of(stratum).take(counts).map(counter).collect() }
+            Part {
+                stratum,
+                counters: table.subclasses_of(stratum).take(counts).map(counter).collect(),
+            }
         };
         let parts = rows.chunk_by(|&a, &b| cells[a] == cells[b]).map(part);
-        Partition { splits: parts.map(Siblings::only).collect(), settled: 0.0 }
+        SplitRows { splits: parts.map(Siblings::only).collect(), settled: 0.0 }
     }
 
     /// Splits each part by `column`, keeping only the columns before it.
     fn split<'a>(
         &self,
-        partition: &'a Partition<S>,
+        split_rows: &'a SplitRows<S>,
         column: usize,
         splits_again: bool,
         scratch: &mut Scratch<S>,
-    ) -> Partition<'a, S> {
-        let mut finer = Partition { splits: Vec::new(), settled: partition.settled };
-        for part in partition.splits.iter().flat_map(|siblings| &siblings.parts) {
+    ) -> SplitRows<'a, S> {
+        let mut finer = SplitRows { splits: Vec::new(), settled: split_rows.settled };
+        for part in split_rows.splits.iter().flat_map(|siblings| &siblings.parts) {
             if self.context.screen.rule == Rule::Margin && part.is_pure() {
                 finer.settled += part.rows() as f32;
             } else {
@@ -136,31 +138,31 @@ impl<S: Simd> Kernel<'_, S> {
     }
 
     /// Keeps the joint counts of the first `columns` in each part, if they fit.
-    fn tabulate(&self, partition: &mut Partition<S>, columns: usize, scratch: &mut Scratch<S>) {
+    fn tabulate(&self, split_rows: &mut SplitRows<S>, columns: usize, scratch: &mut Scratch<S>) {
         let layout = &self.narrow.layout;
-        let parts = partition.splits.iter().flat_map(|siblings| &siblings.parts);
+        let parts = split_rows.splits.iter().flat_map(|siblings| &siblings.parts);
         let counters: usize = parts.map(|part| part.counters.len()).sum();
         if counters * layout.table_len(columns) * size_of::<S::i32s>() <= MAX_TABLE_BYTES {
-            for siblings in &mut partition.splits {
+            for siblings in &mut split_rows.splits {
                 siblings.tabulate(self.simd, layout, columns, scratch);
             }
         }
     }
 
-    /// Runs a task, in a partition that is split by the first `done` of its fixed columns.
-    fn run(&self, partition: &Partition<S>, task: &Task, done: usize) -> Result<()> {
+    /// Runs a task, on rows that are split by the first `done` of its fixed columns.
+    fn run(&self, split_rows: &SplitRows<S>, task: &Task, done: usize) -> Result<()> {
         if let Some(&column) = task.above.get(done) {
             let splits_again = done + 1 < task.above.len() || task.k > 2;
-            let finer = self.split(partition, column, splits_again, &mut Scratch::default());
+            let finer = self.split(split_rows, column, splits_again, &mut Scratch::default());
             return self.run(&finer, task, done + 1);
         }
-        let singles = self.singles(partition, task.tops.end, &mut Scratch::default());
-        self.offer_small_sets(self.simd, partition, task, &singles)?;
+        let singles = self.singles(split_rows, task.tops.end, &mut Scratch::default());
+        self.offer_small_sets(self.simd, split_rows, task, &singles)?;
         if task.k >= 2 {
             self.context.share_out(task.strips(), |tops| {
                 self.offer_pairs(
                     self.simd,
-                    partition,
+                    split_rows,
                     task.above,
                     tops,
                     &singles,
@@ -171,7 +173,7 @@ impl<S: Simd> Kernel<'_, S> {
         if task.k > 2 {
             self.context.share_out((2..task.tops.end).collect(), |top| {
                 self.descend(
-                    partition,
+                    split_rows,
                     &mut task.above.to_vec(),
                     top,
                     task.k - 1,
@@ -185,13 +187,13 @@ impl<S: Simd> Kernel<'_, S> {
     /// Offers `above` with `top` and from 2 to `k` smaller columns.
     fn descend(
         &self,
-        partition: &Partition<S>,
+        split_rows: &SplitRows<S>,
         above: &mut Vec<usize>,
         top: usize,
         k: usize,
         scratch: &mut Scratch<S>,
     ) -> Result<()> {
-        let finer = self.split(partition, top, k > 2, scratch);
+        let finer = self.split(split_rows, top, k > 2, scratch);
         above.push(top);
         let singles = match self.context.screen.rule {
             Rule::LogRatio => self.singles(&finer, top, scratch),
@@ -205,29 +207,31 @@ impl<S: Simd> Kernel<'_, S> {
         Ok(())
     }
 
-    /// For each group among the first `columns`, the sums with one column of it added.
+    /// For each band among the first `columns`, the sums with one column of it added.
     fn singles(
         &self,
-        partition: &Partition<S>,
+        split_rows: &SplitRows<S>,
         columns: usize,
         scratch: &mut Scratch<S>,
     ) -> Vec<Sums<S>> {
-        (0..columns.div_ceil(Self::LANES)).map(|g| self.sums(partition, Some(g), scratch)).collect()
+        (0..columns.div_ceil(Self::LANES))
+            .map(|g| self.sums(split_rows, Some(g), scratch))
+            .collect()
     }
 
     fn sums(
         &self,
-        partition: &Partition<S>,
-        group: Option<usize>,
+        split_rows: &SplitRows<S>,
+        band: Option<usize>,
         scratch: &mut Scratch<S>,
     ) -> Sums<S> {
-        let mut sums = Sums::new(self.simd, partition.settled);
-        for siblings in &partition.splits {
+        let mut sums = Sums::new(self.simd, split_rows.settled);
+        for siblings in &split_rows.splits {
             siblings.add_singles(
                 self.simd,
                 &self.narrow.layout,
                 self.context.screen,
-                group,
+                band,
                 scratch,
                 &mut sums,
             );
@@ -240,12 +244,12 @@ impl<S: Simd> Kernel<'_, S> {
     fn offer_small_sets(
         &self,
         simd: S,
-        partition: &Partition<S>,
+        split_rows: &SplitRows<S>,
         task: &Task,
         singles: &[Sums<S>],
     ) -> Result<()> {
         let screen = self.context.screen;
-        let fixed = self.sums(partition, None, &mut Scratch::default());
+        let fixed = self.sums(split_rows, None, &mut Scratch::default());
         if task.tops.start == 0 {
             self.offer(task.above, &[], fixed.score[0]);
             self.context.advance(1)?;
@@ -267,7 +271,7 @@ impl<S: Simd> Kernel<'_, S> {
     fn offer_pairs(
         &self,
         simd: S,
-        partition: &Partition<S>,
+        split_rows: &SplitRows<S>,
         above: &[usize],
         tops: Range<usize>,
         singles: &[Sums<S>],
@@ -279,8 +283,8 @@ impl<S: Simd> Kernel<'_, S> {
         for h in tops.start / Self::LANES..tops.end.div_ceil(Self::LANES) {
             let heads = h * Self::LANES..tops.end.min((h + 1) * Self::LANES);
             sums.clear();
-            sums.resize(heads.len() * (h + 1), Sums::new(simd, partition.settled));
-            for siblings in &partition.splits {
+            sums.resize(heads.len() * (h + 1), Sums::new(simd, split_rows.settled));
+            for siblings in &split_rows.splits {
                 self.context.control.check()?;
                 siblings.add_pairs(simd, &self.narrow.layout, screen, h, scratch, &mut sums);
             }

@@ -9,7 +9,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::plan::{Plan, SCREEN_ROWS, Work};
-use crate::subsets::{binomial, unrank};
+use crate::sets::subsets::{binomial, unrank};
 
 /// The join compares this many sets of each side at a time.
 const BLOCK: usize = 8;

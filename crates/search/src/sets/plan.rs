@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hardcase_core::{Result, Shard, partition_point};
 
-use crate::subsets::{at_most, rank};
+use crate::sets::subsets::{at_most, rank};
 use crate::tiles::MAX_LANES;
 
 /// The sets `above` ∪ S, where S has at most `k` members and the largest lies in `tops`.

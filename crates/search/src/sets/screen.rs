@@ -6,9 +6,9 @@
 use fearless_simd::prelude::*;
 use hardcase_cube::Bits;
 
+use crate::coded::CodedTable;
 use crate::objective::Objective;
-use crate::ranking::{G_PER_FREEDOM, LEAST_G, Ranking};
-use crate::table::CodedTable;
+use crate::sets::ranking::{G_PER_FREEDOM, LEAST_G, Ranking};
 
 /// What a cell of n rows, with Oᶜ in class c, adds to a score. The wᶜ are the weights of the loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

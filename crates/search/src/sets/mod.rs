@@ -1,24 +1,50 @@
-//! Runs a search for parities or juntas, which are both given by a set.
+//! Runs a search for parities or juntas. Both are given by a set: of variables, or of columns.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `subsets`, `plan`, `context` | Numbering the sets, and dealing them to shards and threads |
+//! | `parity`, `junta` | The vector kernels, which count the rows in every set's cells |
+//! | `screen` | Scores those counts roughly, and passes on the sets that might be kept |
+//! | `ranking`, `leaders` | Scores those sets exactly, and keeps the best |
+//! | `sampled` | Finds the best parity without trying every set |
 
-use fearless_simd::dispatch;
+mod context;
+mod cost;
+mod junta;
+mod leaders;
+mod parity;
+mod plan;
+mod ranking;
+mod sampled;
+mod screen;
+mod subsets;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use fearless_simd::{Level, dispatch};
 use hardcase_core::counting::binomial_sum;
-use hardcase_core::{Control, Error, Result, Risk, Shard};
-use hardcase_cube::{Batch, Family, Sample};
+use hardcase_core::{Control, Error, Forecast, Result, Risk, Shard};
+use hardcase_cube::{Batch, Class, Family, Sample};
 
 use crate::candidate::Candidate;
-use crate::context::Context;
+use crate::coded::CodedTable;
 use crate::contingency::Contingency;
-use crate::cost::ParityCost;
-use crate::junta::{self, Schedule};
-use crate::leaders::{Entry, Leaders};
 use crate::objective::{Loss, Objective};
-use crate::ranking::{Goal, Ranking, Suspects};
-use crate::sampled::{SampledSearch, Sampler};
-use crate::screen::{Rule, Screen};
-use crate::settings::Settings;
-use crate::subsets::{at_most, binomial, rank, unrank};
-use crate::table::CodedTable;
-use crate::{parity, transform};
+use crate::search::Search;
+use context::Context;
+use cost::ParityCost;
+use junta::Schedule;
+pub(crate) use leaders::Entry;
+use leaders::Leaders;
+use parity::transform;
+pub(crate) use ranking::Goal;
+use ranking::{Ranking, Suspects};
+pub use sampled::ParityRounds;
+use sampled::{SampledSearch, Sampler};
+use screen::{Rule, Screen};
+use subsets::{at_most, binomial, rank, unrank};
 
 /// How many of the strongest sets of each size are tested, whether their columns are needed or not.
 const STRONGEST: usize = 8;
@@ -33,15 +59,16 @@ const MISS: Risk = Risk::constant(1e-6);
 
 /// A search of one table, with its method chosen.
 pub(crate) struct SetSearch<'a> {
-    search: Settings,
+    search: Search,
+    instruction_set: Level,
     table: &'a CodedTable<'a>,
     goal: Goal,
-    pub(crate) method: Method,
+    method: Method,
     /// Of the whole search, on one core.
-    pub(crate) seconds: f64,
+    seconds: f64,
 }
 
-pub(crate) enum Method {
+enum Method {
     Enumeration,
     Transform,
     Junta(Schedule),
@@ -50,14 +77,15 @@ pub(crate) enum Method {
 impl<'a> SetSearch<'a> {
     /// # Errors
     /// As `Search::estimate`.
-    pub(crate) fn new(search: Settings, table: &'a CodedTable, goal: Goal) -> Result<Self> {
+    pub(crate) fn new(search: Search, table: &'a CodedTable, goal: Goal) -> Result<Self> {
         search.check(table)?;
         let choices = search.choices(table);
-        let with_k = |k: usize| Self::within_limits(search.with_k(k), table, goal);
+        let of_size = |k| Class { k, ..search.class };
+        let with_k = |k| Self::within_limits(Search { class: of_size(k), ..search }, table, goal);
         let k = search.class.k.min(choices);
         with_k(k).ok_or_else(|| {
             let most = (1..k).take_while(|&k| with_k(k).is_some()).count();
-            let class = search.with_k(k).class;
+            let class = of_size(k);
             Error::limit(format!(
                 "finding the best {class} among {choices} columns would pass the limit of a week on one \
                  core, or of 2⁶⁴ cells; k = {most} is the most that fits"
@@ -65,7 +93,7 @@ impl<'a> SetSearch<'a> {
         })
     }
 
-    fn within_limits(search: Settings, table: &'a CodedTable, goal: Goal) -> Option<Self> {
+    fn within_limits(search: Search, table: &'a CodedTable, goal: Goal) -> Option<Self> {
         let k = search.class.k;
         if at_most(search.choices(table), k) >= 1 << 62 {
             return None;
@@ -89,8 +117,15 @@ impl<'a> SetSearch<'a> {
             (Method::Junta(schedule), seconds)
         };
         let packing = table.variables() as f64 * table.rows() as f64 * 0.05e-9;
-        let planned = Self { search, table, goal, method, seconds: seconds + packing };
-        (planned.seconds_of_shard() <= Settings::MAX_TIME.as_secs_f64()).then_some(planned)
+        let planned = Self {
+            search,
+            instruction_set: Level::new(),
+            table,
+            goal,
+            method,
+            seconds: seconds + packing,
+        };
+        (planned.seconds_of_shard() <= Search::MAX_TIME.as_secs_f64()).then_some(planned)
     }
 
     pub(crate) fn seconds_of_shard(&self) -> f64 {
@@ -126,15 +161,15 @@ impl<'a> SetSearch<'a> {
             && search.shard == Shard::WHOLE
             && table.strata() == 1
             && table.rows() > 0;
-        let Some(seed) = search.sampling.filter(|_| applies && seconds > SHORT) else {
+        if search.exhaustive || !applies || seconds <= SHORT {
             return Ok(None);
-        };
+        }
         let _span = tracing::debug_span!("sampled search", class = %search.class).entered();
         let points =
             Batch::from_columns(table.rows(), (0..table.variables()).map(|i| table.variable(i)));
         let sample = Sample::new(points, table.rows_in(1));
-        let sampled = SampledSearch { k: self.k(), risk: MISS, budget: seconds, seed };
-        let found = sampled.run(&Sampler::new(&sample, search.instruction_set), control)?;
+        let sampled = SampledSearch { k: self.k(), risk: MISS, budget: seconds, seed: search.seed };
+        let found = sampled.run(&Sampler::new(&sample, self.instruction_set), control)?;
         Ok(found.map(|found| {
             let set = found.parity.variables();
             (set.len(), rank(set.iter().copied(), 0))
@@ -145,7 +180,11 @@ impl<'a> SetSearch<'a> {
         let Self { search, table, .. } = *self;
         let _span =
             tracing::debug_span!("search", class = %search.class, rows = table.rows()).entered();
-        search.announce(self.seconds_of_shard(), control);
+        control.announce(Forecast {
+            task: &format!("Searching every {}", search.class),
+            time: Duration::from_secs_f64(self.seconds_of_shard()),
+            is_upper_bound: false,
+        });
         let ranking = self.empty_ranking();
         let context = Context {
             table,
@@ -156,7 +195,7 @@ impl<'a> SetSearch<'a> {
             control: control.clone(),
             per_set: search.shard.count() as f64 / binomial_sum(self.choices(), self.k()),
         };
-        dispatch!(search.instruction_set, simd => match &self.method {
+        dispatch!(self.instruction_set, simd => match &self.method {
             Method::Enumeration => parity::search(simd, &context),
             Method::Transform => transform::search(simd, &context),
             Method::Junta(schedule) => junta::search(simd, &context, schedule),
@@ -222,9 +261,10 @@ impl<'a> SetSearch<'a> {
     }
 
     pub(crate) fn candidate(&self, entry: Entry) -> Candidate {
+        let (objective, members) = (self.search.objective, self.members(entry.size, entry.rank));
         match self.search.class.family {
-            Family::Parity => Candidate::parity(self.table, self.search.objective, entry),
-            _ => Candidate::junta(self.table, self.search.objective, entry),
+            Family::Parity => Candidate::parity(self.table, objective, members, entry.loss),
+            _ => Candidate::junta(self.table, objective, members, entry.loss),
         }
     }
 }

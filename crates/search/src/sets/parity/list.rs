@@ -15,7 +15,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use hardcase_core::{Control, Result};
 
-use crate::subsets::binomial;
+use crate::sets::subsets::binomial;
 use crate::tiles::{HEADS, MAX_LANES, Tiles};
 
 /// Selecting half of the rows costs more than it saves for the pairs of fewer tiles than this, or
