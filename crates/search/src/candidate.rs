@@ -74,7 +74,8 @@ impl Vote {
         f64::from(counts[class]) * self.weights[class]
     }
 
-    /// The cell with its heaviest class. A tie goes to the class that is commoner in the table.
+    /// The cell with these `counts`, given the class with the largest weighted count. A tie goes to
+    /// the class that is commoner in the table.
     fn cell(&self, counts: Vec<u32>) -> Tally {
         let class = argmax((0..counts.len()).map(|c| (self.weight(&counts, c), self.totals[c])));
         Tally { counts, class }
@@ -92,7 +93,8 @@ impl Candidate {
         let mut counts = [vec![0; 2], vec![0; 2]];
         pooled(&tally).for_each(|(side, pooled)| counts[side as usize] = pooled);
 
-        // The sides of a parity differ in class, so it is negated or not as a whole.
+        // The two sides of a parity predict opposite classes, so the only choice is whether to
+        // negate it.
         let vote =
             Vote::new(table, if variables.is_empty() { Objective::Errors } else { objective });
         let right = |even: usize| vote.weight(&counts[0], even) + vote.weight(&counts[1], 1 - even);
@@ -152,8 +154,9 @@ impl Candidate {
         self.level_tree.as_ref().expect("every tree keeps its form on levels")
     }
 
-    /// Gives each cell the class that most exceeds what its rows' strata would put there. The counts
-    /// over all strata may favour the opposite class, as in Simpson's paradox.
+    /// Gives each cell the class whose count most exceeds what the strata of its rows would lead
+    /// one to expect. Counts pooled over the strata may favour the opposite class, as in Simpson's
+    /// paradox.
     pub(crate) fn vote_within_strata(&mut self, table: &CodedTable) {
         if self.columns.is_empty() {
             return;
@@ -184,7 +187,8 @@ impl Candidate {
         self.errors = errors;
     }
 
-    /// For each cell that has rows, how many of each class their strata alone would give it.
+    /// For each cell that has rows, the expected count of each class if the class depended only on
+    /// the stratum.
     pub(crate) fn expected(&self, table: &CodedTable) -> Vec<Vec<f64>> {
         Contingency::of_rows(table, self.cells_of_rows(table)).expected()
     }

@@ -10,7 +10,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::coded::CodedTable;
 use crate::objective::{Loss, Objective, by_class};
 
-/// The cells that hold any row, in order of stratum and then of cell number.
+/// The count of each class in each cell. Only cells that hold a row are stored, in order of stratum
+/// and then of cell number.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Contingency {
     classes: usize,
@@ -41,20 +42,20 @@ impl Contingency {
     /// Adds up entries of the form (stratum, cell, class, rows), given in any order.
     pub(crate) fn new(classes: usize, mut entries: Vec<(u64, u64, u32, u32)>) -> Self {
         entries.sort_unstable_by_key(|&(stratum, cell, ..)| (stratum, cell));
-        let mut tally = Self { classes, places: Vec::new(), counts: Vec::new() };
+        let mut contingency = Self { classes, places: Vec::new(), counts: Vec::new() };
         for (stratum, cell, class, rows) in entries.into_iter().filter(|entry| entry.3 > 0) {
-            if tally.places.last() != Some(&(stratum, cell)) {
-                tally.places.push((stratum, cell));
-                tally.counts.resize(tally.counts.len() + classes, 0);
+            if contingency.places.last() != Some(&(stratum, cell)) {
+                contingency.places.push((stratum, cell));
+                contingency.counts.resize(contingency.counts.len() + classes, 0);
             }
-            tally.counts[(tally.places.len() - 1) * classes + class as usize] += rows;
+            contingency.counts[(contingency.places.len() - 1) * classes + class as usize] += rows;
         }
-        tally
+        contingency
     }
 
     /// From `counts[subclass * cells + cell]`, where a subclass is `stratum * classes + class`.
     pub(crate) fn of_counts(classes: usize, cells: usize, counts: &[u32]) -> Self {
-        let mut tally = Self {
+        let mut contingency = Self {
             classes,
             places: Vec::with_capacity(cells),
             counts: Vec::with_capacity(cells * classes),
@@ -63,20 +64,21 @@ impl Contingency {
             for cell in 0..cells {
                 let by_class = counts[cell..].iter().step_by(cells);
                 if by_class.clone().any(|&count| count > 0) {
-                    tally.places.push((stratum as u64, cell as u64));
-                    tally.counts.extend(by_class);
+                    contingency.places.push((stratum as u64, cell as u64));
+                    contingency.counts.extend(by_class);
                 }
             }
         }
-        tally
+        contingency
     }
 
-    /// The cells of a junta. A cell's number has the levels of `columns` as its digits, first
-    /// column first. The search has checked that these numbers fit 64 bits.
+    /// The cells of the junta on these `columns`. A cell's number has their levels as its digits,
+    /// with the first column highest. The search has checked that these numbers fit 64 bits.
     pub(crate) fn of_columns(table: &CodedTable, columns: &[usize]) -> Self {
         let cells = table.cell_count(columns).expect("the search checks its cells");
         let places = cells.saturating_mul(table.totals().len() as u64);
-        // Counting into an array is quicker than sorting, until the array far outgrows the rows.
+        // Counting into an array with a place for every cell is quicker than sorting the rows,
+        // unless the array has far more places than there are rows.
         if places > (8 * table.rows() as u64).clamp(1 << 10, 1 << 24) {
             let mut numbers = vec![0; table.rows()];
             table.append_levels(columns, &mut numbers);
@@ -129,8 +131,9 @@ impl Contingency {
         Self::new(self.classes, entries)
     }
 
-    /// For each digit of the cells' numbers, the tally whose cells are that digit's values, and
-    /// whose strata also fix all the other digits.
+    /// For each column of a junta, the table that tests that column given the others: its cells are
+    /// that column's levels, and its strata also fix the levels of the other columns. `radices` has
+    /// the columns' numbers of levels.
     pub(crate) fn by_each_digit<'a>(
         &'a self,
         radices: &'a [u64],
@@ -153,7 +156,7 @@ impl Contingency {
         })
     }
 
-    /// For each cell, its rows of each class if they had the rates of their strata.
+    /// For each cell, the expected count of each class if the class depended only on the stratum.
     pub(crate) fn expected(&self) -> Vec<Vec<f64>> {
         let mut expected: BTreeMap<u64, Vec<f64>> = BTreeMap::new();
         for stratum in self.strata() {
@@ -179,7 +182,8 @@ impl Contingency {
                 total += stratum.cells().map(|(_, n)| loss.within_stratum(n, weights)).sum::<f64>();
                 continue;
             }
-            // Errors are weighted only once they are summed, so that equal predictions tie exactly.
+            // Count the errors of each class first, and weight them afterwards. Two concepts with
+            // the same predictions then get exactly the same loss, whatever their cells.
             let mut missed = stratum.totals();
             for (_, counts) in stratum.cells() {
                 let weighted = counts.iter().zip(weights).map(|(&n, weight)| f64::from(n) * weight);
@@ -191,8 +195,9 @@ impl Contingency {
         total
     }
 
-    /// What the cells add to the strata. Then, for each digit of the cells' numbers, what it adds
-    /// to the strata and the other digits.
+    /// The first item measures the association of all the junta's columns with the class. Each
+    /// later one measures what one column adds to the others. `radices` has the columns' numbers of
+    /// levels.
     pub(crate) fn deviances<'a>(
         &'a self,
         radices: &'a [u64],
@@ -222,7 +227,7 @@ impl Contingency {
     }
 }
 
-/// What each digit counts for in a number with these `radices`.
+/// The place value of each digit, in a number with these `radices`.
 fn units(radices: &[u64]) -> impl Iterator<Item = u64> {
     (1..=radices.len()).map(|later| radices[later..].iter().product())
 }

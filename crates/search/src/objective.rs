@@ -33,8 +33,9 @@ pub enum Objective {
 /// | Balanced | N / (C·Nᶜ) | The same |
 /// | Association | N / Nᶜ | Σ wᶜOᶜ·(1 − Oᶜ/n) |
 ///
-/// The last is a sum of squares, and the chi-square is the loss of the whole table less that of
-/// its cells. No loss is negative, and none falls when a row is added.
+/// The loss for association is a weighted Gini impurity. Pearson's chi-square equals the loss of
+/// the whole table as one cell, less the losses of its cells. No loss is negative, and none falls
+/// when a row is added.
 ///
 /// With strata, each one is a table of its own, and a cell's loss is the sum over them. Counts are
 /// then indexed by `stratum * classes + class`.
@@ -103,7 +104,8 @@ impl FromStr for Objective {
     }
 }
 
-/// Adds up `counts` that come in runs of one for each class, such as those of each stratum.
+/// The total of each class, from `counts` that have one entry for each class, then another for each
+/// class, and so on.
 pub(crate) fn by_class(counts: &[u32], classes: usize) -> Vec<u32> {
     (0..classes).map(|class| counts[class..].iter().step_by(classes).sum()).collect()
 }

@@ -1,20 +1,23 @@
 //! The kernel of every search: correlations of the labels with pairs of columns.
 //!
-//! A *correlation* is the sum over the rows of (−1)^(label ⊕ the columns' bits). Each vector lane
-//! holds a different column, so one pass over the rows scores a vector of candidates and needs no
-//! sum across lanes. That keeps short columns, which deep searches are full of, as cheap as long ones.
+//! A *correlation* is the sum over the rows of (−1)^(label ⊕ the columns' bits). A *tile* is as
+//! many binary columns as a vector has lanes, with one column in each lane. So one pass over the
+//! rows scores a whole vector of candidates, and needs no sum across lanes. That keeps the kernel
+//! efficient on few rows, which is what the deep levels of a search have.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use hardcase_cube::Bits;
 use hardcase_cube::kernel::Compress;
 
-/// Columns correlated with a tile in one pass. It divides the number of lanes.
+/// One pass correlates a tile with this many other columns, the *heads*, which keeps several sums
+/// in flight. It divides the number of lanes.
 pub(crate) const HEADS: usize = 4;
-/// A multiple of the number of lanes, whatever the instruction set.
+/// The number of 32-bit lanes in the widest vectors. Every other instruction set has a divisor of
+/// it.
 pub(crate) const MAX_LANES: usize = 16;
 
-/// How many vectors' bit counts can be added in bytes before one might overflow.
+/// A byte has up to 8 ones, so a sum of this many bit counts still fits a byte.
 const BYTE_SUMS: usize = u8::MAX as usize / 8;
 
 /// Labelled rows, with the columns in tiles of one per lane. Vector w of a tile holds rows 32w to 32w + 31.
@@ -23,16 +26,19 @@ pub(crate) struct Tiles<S: Simd> {
     pub(crate) rows: usize,
     pub(crate) labels: Vec<u32>,
     count: usize,
-    /// It may be longer than the tiles need, if it was used for others before.
+    /// The tiles, one after another. When the buffer is reused, it may have stale vectors after
+    /// them.
     vectors: Vec<S::u32s>,
 }
 
 impl<S: Simd> Tiles<S> {
     pub(crate) const LANES: usize = S::u32s::LEN;
-    /// AVX-512 counts the bits of a lane in one instruction. The others count bytes, and widen later.
+    /// AVX-512 counts the ones of a 32-bit lane in one instruction. Other instruction sets count
+    /// them in each byte, and add the bytes up later.
     const COUNTS_WHOLE_LANES: bool = Self::LANES == 16;
 
-    /// Tiles these columns. An empty slice is a column of zeros, and so are the lanes left over.
+    /// Packs these `columns` into tiles. An empty slice stands for a column of zeros, and unused
+    /// lanes are zeros too.
     pub(crate) fn new(simd: S, labels: &Bits, columns: &[&[u64]]) -> Self {
         let mut tiles = Self::zeros(simd, labels.len(), columns.len().div_ceil(Self::LANES));
         tiles.labels.iter_mut().zip(halves(labels.words())).for_each(|(word, half)| *word = half);
@@ -54,7 +60,8 @@ impl<S: Simd> Tiles<S> {
         Self { simd, rows, labels: vec![0; words], count, vectors }
     }
 
-    /// Two spare vectors after each tile let [`select`](Self::select) write without a branch.
+    /// The distance between tiles, in vectors. Each is followed by two spare ones, so that
+    /// [`select`](Self::select) can write past its end without a branch.
     #[inline(always)]
     fn stride(&self) -> usize {
         self.labels.len() + 2
@@ -102,7 +109,7 @@ impl<S: Simd> Tiles<S> {
         rows
     }
 
-    /// The correlation of no columns: how many more labels are 0 than 1.
+    /// The correlation of the empty set of columns: how many more labels are 0 than 1.
     #[inline(always)]
     pub(crate) fn balance(&self) -> i32 {
         self.rows as i32 - 2 * count(&self.labels) as i32
@@ -135,7 +142,8 @@ impl<S: Simd> Tiles<S> {
         [self.correlation(a), self.correlation(b), self.correlation(c), self.correlation(d)]
     }
 
-    /// For the same pairs, the number of rows in which the two differ.
+    /// For each of the pairs that [`pairs`](Self::pairs) takes, the number of rows in which its two
+    /// columns differ.
     #[inline(always)]
     pub(crate) fn differences(
         &self,
@@ -175,8 +183,8 @@ impl<S: Simd> Tiles<S> {
         S::i32s::splat(self.simd, self.rows as i32) - (wrong + wrong).bitcast::<S::i32s>()
     }
 
-    /// Makes `side` the first `tiles` tiles, on the rarer side of `column` only. Returns the column's
-    /// value there.
+    /// Writes to `side` the first `tiles` tiles, on only the rows where `column` has its rarer
+    /// value. Returns that value.
     #[inline(always)]
     pub(crate) fn rarer_side(&self, column: usize, tiles: usize, side: &mut Self) -> bool {
         let ones = self.column(column);
@@ -194,7 +202,7 @@ impl<S: Simd> Tiles<S> {
         kept
     }
 
-    /// The same, in the memory of `kept`.
+    /// [`select`](Self::select), into the buffers of `kept`.
     #[simd]
     fn select_into(&self, simd: S, keep: &[u32], tiles: usize, kept: &mut Self) {
         let zero = S::u32s::splat(simd, 0);
@@ -206,7 +214,8 @@ impl<S: Simd> Tiles<S> {
         kept.labels.clear();
         kept.labels.resize(to, 0);
         kept.vectors.resize(kept.vectors.len().max(tiles * to), zero);
-        // Each later vector is overwritten before anything is added to it.
+        // Only each tile's first vector needs clearing. The loop overwrites every later one before
+        // it ORs bits into it.
         (0..tiles).for_each(|t| kept.vectors[t * to] = zero);
         let sources = &self.vectors[..tiles * from];
         let targets = &mut kept.vectors[..tiles * to];

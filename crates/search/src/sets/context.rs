@@ -1,4 +1,4 @@
-//! What the parts of one search share: its table, its ranking, its progress and its threads.
+//! What the threads of one search share: its table, its ranking and its progress.
 
 use hardcase_core::{Control, Result, Shard};
 use rayon::prelude::*;
@@ -16,12 +16,13 @@ pub(crate) struct Context<'a> {
     pub(crate) threaded: bool,
 
     pub(crate) control: Control,
-    /// The fraction of the control's work that one set is.
+    /// The progress to report for each set that is done.
     pub(crate) per_set: f64,
 }
 
 impl Context<'_> {
-    /// The context for a `share` of this work, which is made of so many `sets` over all shards.
+    /// The context for a stage that makes up this `share` of the work, and has so many `sets` in
+    /// all the shards together.
     pub(crate) fn stage(&self, share: f64, sets: f64) -> Self {
         let control = self.control.stage(share);
         Self { control, per_set: self.shard.count() as f64 / sets, ..self.clone() }
@@ -36,8 +37,9 @@ impl Context<'_> {
         self.control.check()
     }
 
-    /// The results of `work` on `units`, in order. Units grow towards the end of the list, so
-    /// threads take them from there, and none is left with a long one while the others wait.
+    /// Does `work` on each of the `units`, and returns the results in order. Later units are
+    /// larger, so threads take those first. That way no thread starts a long unit when the others
+    /// are about to finish.
     pub(crate) fn share_out<U: Send, T: Send>(
         &self,
         units: Vec<U>,

@@ -3,13 +3,13 @@
 use hardcase_core::counting::{binomial, binomial_sum};
 
 use super::parity::{correlations_per_set, transform};
-use super::screen::Rule;
+use super::screen::Scoring;
 use crate::coded::CodedTable;
 use crate::cost::{PER_PAIR, PER_SPLIT, PER_WORD};
 
 /// Seconds to score one cell, which has so many `counts`.
-pub(crate) fn per_cell(rule: Rule, counts: f64) -> f64 {
-    counts * if rule == Rule::LogRatio { 0.15e-9 } else { 0.07e-9 }
+pub(crate) fn per_cell(rule: Scoring, counts: f64) -> f64 {
+    counts * if rule == Scoring::LogRatio { 0.15e-9 } else { 0.07e-9 }
 }
 
 /// The seconds of a search for parities, by each of the two methods.
@@ -19,7 +19,7 @@ pub(crate) struct ParityCost {
 }
 
 impl ParityCost {
-    pub(crate) fn new(table: &CodedTable, rule: Rule, k: usize) -> Self {
+    pub(crate) fn new(table: &CodedTable, rule: Scoring, k: usize) -> Self {
         let (dim, rows) = (table.variables(), table.rows());
         let subclasses = correlations_per_set(table, rule);
         // A pair's cost on the rows left after some halvings.

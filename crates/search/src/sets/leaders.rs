@@ -5,26 +5,26 @@ use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-/// A set's place in the order of all sets: least loss, then smallest, then by rank.
+/// A set and its loss. Sets are ordered by least loss, then by size, then by rank.
 ///
-/// The order is total, so the leaders do not depend on how a search is shared out.
+/// No two sets tie in that order, so the best sets do not depend on how a search is shared out.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Entry {
+pub(crate) struct RankedSet {
     pub(crate) loss: f64,
     pub(crate) size: usize,
     /// The colexicographic rank of the set among those of its size.
     pub(crate) rank: u64,
 }
 
-impl Eq for Entry {}
+impl Eq for RankedSet {}
 
-impl Ord for Entry {
+impl Ord for RankedSet {
     fn cmp(&self, other: &Self) -> Ordering {
         self.loss.total_cmp(&other.loss).then((self.size, self.rank).cmp(&(other.size, other.rank)))
     }
 }
 
-impl PartialOrd for Entry {
+impl PartialOrd for RankedSet {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
@@ -36,9 +36,10 @@ pub(crate) struct Leaders {
 
 struct OfOneSize {
     capacity: usize,
-    /// The worst entry is on top.
-    kept: Mutex<BinaryHeap<Entry>>,
-    /// The bits of the worst loss, once there is no more room. Kernels read it without the lock.
+    /// The best sets so far. The heap has the worst of them on top.
+    kept: Mutex<BinaryHeap<RankedSet>>,
+    /// The *bar*: the loss of the worst set kept, or infinity while there is room for more. It is
+    /// an `f64` stored as bits, so that kernels can read it without the lock.
     bar: AtomicU64,
 }
 
@@ -61,9 +62,9 @@ impl Leaders {
 
     /// Offers a set, and returns the bar for sets of the same size and a higher rank.
     ///
-    /// Those lose a tie with a leader of lower rank, which spares a kernel from offering each of
-    /// the millions of sets that may tie.
-    pub(crate) fn offer(&self, entry: Entry) -> f64 {
+    /// A set of higher rank loses a tie, so its bar can be just below the worst loss kept. That
+    /// spares a kernel from offering each of the millions of sets that may tie with it.
+    pub(crate) fn offer(&self, entry: RankedSet) -> f64 {
         let OfOneSize { capacity, kept, bar } = &self.by_size[entry.size];
         let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
         if kept.len() < *capacity {
@@ -79,10 +80,10 @@ impl Leaders {
     }
 
     /// The sets of all sizes, best first.
-    pub(crate) fn into_sorted(self) -> Vec<Entry> {
+    pub(crate) fn into_sorted(self) -> Vec<RankedSet> {
         let kept =
             |of_size: OfOneSize| of_size.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut all: Vec<Entry> = self.by_size.into_iter().flat_map(kept).collect();
+        let mut all: Vec<RankedSet> = self.by_size.into_iter().flat_map(kept).collect();
         all.sort_unstable();
         all
     }

@@ -25,7 +25,7 @@ use std::time::Duration;
 
 use fearless_simd::{Level, dispatch};
 use hardcase_core::counting::binomial_sum;
-use hardcase_core::{Control, Error, Forecast, Result, Risk, Shard};
+use hardcase_core::{Control, Error, Forecast, Result};
 use hardcase_cube::{Batch, Class, Family, Sample};
 
 use crate::candidate::Candidate;
@@ -36,26 +36,26 @@ use crate::search::Search;
 use context::Context;
 use cost::ParityCost;
 use junta::Schedule;
-pub(crate) use leaders::Entry;
 use leaders::Leaders;
+pub(crate) use leaders::RankedSet;
 use parity::transform;
 pub(crate) use ranking::Goal;
 use ranking::{Ranking, Suspects};
 pub use sampled::ParityRounds;
 use sampled::{SampledSearch, Sampler};
-use screen::{Rule, Screen};
+use screen::{Scoring, Screen};
 use subsets::{at_most, binomial, rank, unrank};
 
-/// How many of the strongest sets of each size are tested, whether their columns are needed or not.
+/// A significance test looks at this many of the strongest sets of each size, even those in which
+/// some column adds nothing.
 const STRONGEST: usize = 8;
-/// How many juntas of each size are kept for what their weakest column adds.
+/// It also looks at this many juntas of each size as [suspects](Suspects).
 const JUNTA_SUSPECTS: usize = 100;
-/// Parities are kept for their strength as a whole, so near-copies of a strong one need room too.
+/// The same for parities. They need more room, since the near copies of a strong parity rank almost
+/// as high as the parity itself.
 const PARITY_SUSPECTS: usize = 1000;
-/// The seconds of one core up to which an exhaustive search is worth its certainty.
-const SHORT: f64 = 10.0;
-/// The probability that a sampled search misses the best parity.
-const MISS: Risk = Risk::constant(1e-6);
+/// A search of fewer seconds than this ends before other threads would have woken up.
+const SECONDS_WORTH_THREADS: f64 = 200e-6;
 
 /// A search of one table, with its method chosen.
 pub(crate) struct SetSearch<'a> {
@@ -64,7 +64,7 @@ pub(crate) struct SetSearch<'a> {
     table: &'a CodedTable<'a>,
     goal: Goal,
     method: Method,
-    /// Of the whole search, on one core.
+    /// The estimated time of all the shards together, on one core.
     seconds: f64,
 }
 
@@ -98,7 +98,7 @@ impl<'a> SetSearch<'a> {
         if at_most(search.choices(table), k) >= 1 << 62 {
             return None;
         }
-        let rule = Rule::of(search.objective, matches!(goal, Goal::Evidence(_)), table);
+        let rule = Scoring::of(search.objective, matches!(goal, Goal::Evidence(_)), table);
         let (method, seconds) = if search.class.family == Family::Parity {
             match ParityCost::new(table, rule, k) {
                 cost if cost.by_transform < cost.by_enumeration => {
@@ -112,10 +112,11 @@ impl<'a> SetSearch<'a> {
             table.cell_count(&widest[..k])?.checked_mul(table.strata() as u64)?;
             let schedule = Schedule::quickest(table, rule, k);
             let tests =
-                if rule == Rule::LogRatio { Schedule::seconds_of_tests(table, k) } else { 0.0 };
+                if rule == Scoring::LogRatio { Schedule::seconds_of_tests(table, k) } else { 0.0 };
             let seconds = schedule.seconds() + tests;
             (Method::Junta(schedule), seconds)
         };
+        // Each cell is first packed into bits, at about 20 cells a nanosecond.
         let packing = table.variables() as f64 * table.rows() as f64 * 0.05e-9;
         let planned = Self {
             search,
@@ -142,41 +143,39 @@ impl<'a> SetSearch<'a> {
         self.search.choices(self.table)
     }
 
-    /// The sets that the goal keeps, and the probability that a better one was missed. Those kept
-    /// for their loss come first, in order.
-    pub(crate) fn run(&self, control: &Control) -> Result<(Vec<Entry>, f64)> {
-        if let Some(best) = self.sampled(control)? {
-            return Ok((self.among(&[best], control)?, MISS.get()));
+    /// The sets that the goal keeps, and the probability that a better one was missed. The best come
+    /// first, in order, and then any suspects.
+    pub(crate) fn run(&self, control: &Control) -> Result<(Vec<RankedSet>, f64)> {
+        if let Some(sampled) = self.sampling() {
+            let _span =
+                tracing::debug_span!("sampled search", class = %self.search.class).entered();
+            let table = self.table;
+            let variables = (0..table.variables()).map(|i| table.variable(i));
+            let sample =
+                Sample::new(Batch::from_columns(table.rows(), variables), table.rows_in(1));
+            if let Some(found) =
+                sampled.run(&Sampler::new(&sample, self.instruction_set), control)?
+            {
+                let set = found.parity.variables();
+                let best = (set.len(), rank(set.iter().copied(), 0));
+                return Ok((self.among(&[best], control)?, sampled.risk.get()));
+            }
         }
         Ok((self.exhaustive(control)?, 0.0))
     }
 
-    /// The size and rank of the best parity, if sampling applies and is the quicker way.
-    fn sampled(&self, control: &Control) -> Result<Option<(usize, u64)>> {
-        let Self { search, table, goal, seconds, .. } = *self;
+    /// The sampled search to try first. It can find only the one parity with the fewest errors.
+    fn sampling(&self) -> Option<SampledSearch> {
+        let Self { search, table, goal, .. } = *self;
         let applies = matches!(goal, Goal::Fit)
-            && search.class.family == Family::Parity
-            && search.objective == Objective::Errors
-            && search.top == 1
-            && search.shard == Shard::WHOLE
+            && search == Search { seed: search.seed, ..Search::new(Class::parity(self.k())) }
             && table.strata() == 1
             && table.rows() > 0;
-        if search.exhaustive || !applies || seconds <= SHORT {
-            return Ok(None);
-        }
-        let _span = tracing::debug_span!("sampled search", class = %search.class).entered();
-        let points =
-            Batch::from_columns(table.rows(), (0..table.variables()).map(|i| table.variable(i)));
-        let sample = Sample::new(points, table.rows_in(1));
-        let sampled = SampledSearch { k: self.k(), risk: MISS, budget: seconds, seed: search.seed };
-        let found = sampled.run(&Sampler::new(&sample, self.instruction_set), control)?;
-        Ok(found.map(|found| {
-            let set = found.parity.variables();
-            (set.len(), rank(set.iter().copied(), 0))
-        }))
+        SampledSearch::if_worthwhile(table.variables(), table.rows(), self.k(), search.seed)
+            .filter(|_| applies)
     }
 
-    fn exhaustive(&self, control: &Control) -> Result<Vec<Entry>> {
+    fn exhaustive(&self, control: &Control) -> Result<Vec<RankedSet>> {
         let Self { search, table, .. } = *self;
         let _span =
             tracing::debug_span!("search", class = %search.class, rows = table.rows()).entered();
@@ -191,7 +190,7 @@ impl<'a> SetSearch<'a> {
             screen: &Screen::new(table, &ranking),
             k: self.k(),
             shard: search.shard,
-            threaded: self.seconds_of_shard() > 200e-6,
+            threaded: self.seconds_of_shard() > SECONDS_WORTH_THREADS,
             control: control.clone(),
             per_set: search.shard.count() as f64 / binomial_sum(self.choices(), self.k()),
         };
@@ -204,12 +203,13 @@ impl<'a> SetSearch<'a> {
         Ok(ranking.into_entries())
     }
 
-    /// What [`run`](Self::run) would keep if there were only these `sets`, each as (size, rank).
-    /// So the sets kept by all the shards give those of the whole search.
+    /// What [`run`](Self::run) would keep if the class had only these `sets`, each given by its
+    /// size and rank. Applied to the sets that all the shards kept, it gives the result of the
+    /// whole search.
     ///
     /// # Errors
     /// `Data` if the search has no such set.
-    pub(crate) fn among(&self, sets: &[(usize, u64)], control: &Control) -> Result<Vec<Entry>> {
+    pub(crate) fn among(&self, sets: &[(usize, u64)], control: &Control) -> Result<Vec<RankedSet>> {
         let ranking = self.empty_ranking();
         for &(size, rank) in sets {
             control.check()?;
@@ -221,7 +221,8 @@ impl<'a> SetSearch<'a> {
         Ok(ranking.into_entries())
     }
 
-    /// A ranking of the constants alone, which belong to every shard.
+    /// A ranking that holds only the empty set, which stands for the constants and belongs to every
+    /// shard.
     fn empty_ranking(&self) -> Ranking {
         let Self { search, table, .. } = *self;
         let is_parity = search.class.family == Family::Parity;
@@ -235,7 +236,7 @@ impl<'a> SetSearch<'a> {
         };
         let loss = Loss::new(objective, table.classes(), table.totals());
         let best = Leaders::new(self.k(), |size| if size == 0 { 1 } else { top });
-        best.offer(Entry {
+        best.offer(RankedSet {
             loss: Contingency::of_counts(table.classes(), 1, table.totals()).loss(&loss),
             size: 0,
             rank: 0,
@@ -260,7 +261,7 @@ impl<'a> SetSearch<'a> {
         unrank(self.choices(), size, rank)
     }
 
-    pub(crate) fn candidate(&self, entry: Entry) -> Candidate {
+    pub(crate) fn candidate(&self, entry: RankedSet) -> Candidate {
         let (objective, members) = (self.search.objective, self.members(entry.size, entry.rank));
         match self.search.class.family {
             Family::Parity => Candidate::parity(self.table, objective, members, entry.loss),

@@ -1,4 +1,4 @@
-//! Cuts the sets of at most k columns into tasks that fit in memory, and deals them to shards.
+//! Cuts the sets of at most k columns into tasks that fit in memory, and deals the tasks to shards.
 
 use std::ops::Range;
 
@@ -7,17 +7,21 @@ use hardcase_core::{Result, Shard, partition_point};
 use crate::sets::subsets::{at_most, rank};
 use crate::tiles::MAX_LANES;
 
-/// The sets `above` ∪ S, where S has at most `k` members and the largest lies in `tops`.
+/// A share of the search: the sets `above` ∪ S, where S has at most `k` members and its largest
+/// lies in `tops`.
 pub(crate) struct Task<'a> {
-    /// Columns past `tops`, in decreasing order.
+    /// The columns that every set of the task has, in decreasing order. All are greater than those
+    /// of `tops`.
     pub(crate) above: &'a [usize],
-    /// Starts at a multiple of [`MAX_LANES`], and at 0 if k > 2. The empty S goes with 0.
+    /// It starts at a multiple of [`MAX_LANES`], and at 0 if k > 2. The task in which it starts at
+    /// 0 also covers the empty S.
     pub(crate) tops: Range<usize>,
     pub(crate) k: usize,
 }
 
 impl Task<'_> {
-    /// The ranges of `tops` that threads take for pairs.
+    /// `tops` in pieces of one vector each. When pairs are searched, each thread takes one piece at
+    /// a time.
     pub(crate) fn strips(&self) -> Vec<Range<usize>> {
         self.tops
             .clone()
@@ -32,17 +36,21 @@ impl Task<'_> {
     }
 }
 
-/// What the columns `above`, in decreasing order, add to the rank of a set of `size` smaller ones.
+/// The amount by which the rank of a set of `size` columns grows when the greater columns `above`,
+/// in decreasing order, are added to it.
 pub(crate) fn rank_above(above: &[usize], size: usize) -> u64 {
     rank(above.iter().rev().copied(), size)
 }
 
-/// The most correlations that a parity search keeps for its next size: 16 MB.
+/// A parity search computes the correlations of each size from those of the size below. It stores
+/// at most this many of them, which take 16 MB.
 const MAX_TABLE: u64 = if cfg!(test) { 200 } else { 1 << 22 };
-/// A shard is within one part in this many of its fair share.
+/// The search is cut into about this many tasks for each shard, so that the shards differ in size
+/// by only a few percent.
 const TASKS_PER_SHARD: u64 = 64;
 
-/// Calls `run` on each of the shard's tasks, until one fails. A set has so many `correlations`.
+/// Calls `run` on each of the shard's tasks, until one fails. So many `correlations` are stored for
+/// each set.
 pub(crate) fn for_each_task(
     columns: usize,
     k: usize,
@@ -52,7 +60,8 @@ pub(crate) fn for_each_task(
 ) -> Result<()> {
     let total = at_most(columns, k);
     let parts = if shard == Shard::WHOLE { 1 } else { TASKS_PER_SHARD * shard.count() as u64 };
-    let limits = Limits { sets: (total / parts).max(1), table: MAX_TABLE / correlations as u64 };
+    let limits =
+        TaskLimits { sets: (total / parts).max(1), table: MAX_TABLE / correlations as u64 };
     let mine = shard.part_of(total);
     let mut dealt = 0;
     cut(&mut Vec::new(), columns, k, &limits, &mut |task| {
@@ -63,9 +72,9 @@ pub(crate) fn for_each_task(
 }
 
 /// How large a task may be.
-struct Limits {
+struct TaskLimits {
     sets: u64,
-    /// The most sets of less than the task's full size.
+    /// The most sets smaller than the task's largest, since the correlations of those are stored.
     table: u64,
 }
 
@@ -73,7 +82,7 @@ fn cut(
     above: &mut Vec<usize>,
     columns: usize,
     k: usize,
-    limits: &Limits,
+    limits: &TaskLimits,
     emit: &mut impl FnMut(Task) -> Result<()>,
 ) -> Result<()> {
     if k <= 2 {

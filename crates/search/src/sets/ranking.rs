@@ -1,16 +1,19 @@
 //! Which sets a search keeps, decided in double precision from their exact counts.
 //!
-//! The kernels only screen: they pass on every set that might be kept. So the result is the same
-//! whichever kernel, thread or shard saw a set.
+//! The vector kernels score sets roughly, and pass on every set that might be kept. This module has
+//! the last word, so the result is the same whichever kernel, thread or shard saw a set.
+//!
+//! G is the likelihood-ratio chi-square statistic, as in [`Deviance`].
 
 use hardcase_core::Risk;
 use hardcase_core::counting::ln_binomial;
 
 use crate::contingency::{Contingency, Deviance};
 use crate::objective::{Loss, Objective};
-use crate::sets::leaders::{Entry, Leaders};
+use crate::sets::leaders::{Leaders, RankedSet};
 
-/// Under chance, G averages about 1 for each degree of freedom, and at most this in sparse tables.
+/// The mean of G under chance, for each degree of freedom. It is 1 in a large table, and at most
+/// 1.5 in a sparse one.
 pub(crate) const G_PER_FREEDOM: f64 = 1.5;
 /// A set with a smaller G is no evidence of anything, and is not ranked.
 pub(crate) const LEAST_G: f64 = 1.0;
@@ -26,16 +29,19 @@ pub(crate) enum Goal {
 
 pub(crate) struct Ranking {
     pub(crate) loss: Loss,
-    /// By loss or, for evidence, by [`strength`] negated.
+    /// The best sets by their loss. In a search for evidence, the loss is minus the [`strength`].
     pub(crate) best: Leaders,
     pub(crate) suspects: Option<Suspects>,
 }
 
-/// The sets in which every column might prove to be needed.
+/// *Suspects* are the sets that might become findings, because each of their columns seems to add
+/// something to the others.
 pub(crate) struct Suspects {
-    /// By the [`strength`] of what the weakest column adds to the others, negated.
+    /// The best of them. The loss of a set is minus the [`strength`] of what its weakest column
+    /// adds to the others.
     pub(crate) leaders: Leaders,
-    /// By size, the G below which no exact test could pass.
+    /// For each size of set, the least G that a column must add. Below it, no exact test could be
+    /// significant.
     pub(crate) floors: Vec<f64>,
 }
 
@@ -47,7 +53,8 @@ fn strength(Deviance { g, freedom }: Deviance) -> f64 {
 impl Suspects {
     /// Keeps `capacity` sets of each size from 2 to `k`, and every single one of the `choices`.
     pub(crate) fn new(choices: usize, k: usize, capacity: usize, level: Risk) -> Self {
-        // A tail is at least e^(−G/2) over a factor of about √G, which the 6 allows for.
+        // A p-value is at least about e^(−G/2)/√G, and must be below the level divided by the
+        // number of sets. Solving for G gives this, where the 6 is a generous allowance for ln G.
         let floor = |size| 2.0 * (ln_binomial(choices, size) - libm::log(level.get())) - 6.0;
         Self {
             leaders: Leaders::new(k, |size| if size == 1 { choices } else { capacity }),
@@ -64,43 +71,45 @@ impl Suspects {
                 return;
             }
         }
-        self.leaders.offer(Entry { loss, size, rank });
+        self.leaders.offer(RankedSet { loss, size, rank });
     }
 }
 
 impl Ranking {
-    /// Offers a parity by the `tally` of its sides.
-    pub(crate) fn offer_parity(&self, size: usize, rank: u64, tally: &Contingency) {
+    /// Offers a parity, given the counts on its even and odd sides.
+    pub(crate) fn offer_parity(&self, size: usize, rank: u64, contingency: &Contingency) {
         if self.suspects.is_some()
             || self.loss.objective != Objective::Errors
-            || tally.strata().count() != 1
+            || contingency.strata().count() != 1
         {
-            return self.offer(size, rank, tally, &[2]);
+            return self.offer(size, rank, contingency, &[2]);
         }
-        // Its sides cannot both predict the commoner class.
-        let sides = tally.strata().flat_map(|stratum| stratum.cells());
+        // A parity predicts opposite classes on its two sides, so its errors are not simply the
+        // minority of each side.
+        let sides = contingency.strata().flat_map(|stratum| stratum.cells());
         let as_it_is: u32 = sides.clone().map(|(side, counts)| counts[1 - side as usize]).sum();
         let negated: u32 = sides.map(|(side, counts)| counts[side as usize]).sum();
-        self.best.offer(Entry { loss: as_it_is.min(negated).into(), size, rank });
+        self.best.offer(RankedSet { loss: as_it_is.min(negated).into(), size, rank });
     }
 
-    /// The sets that were kept. Those kept for their loss come first, in order.
-    pub(crate) fn into_entries(self) -> Vec<Entry> {
+    /// The best sets, in order, and then the suspects.
+    pub(crate) fn into_entries(self) -> Vec<RankedSet> {
         let suspects =
             self.suspects.into_iter().flat_map(|suspects| suspects.leaders.into_sorted());
         self.best.into_sorted().into_iter().chain(suspects).collect()
     }
 
-    /// Offers a set by its `tally`, whose cells' numbers have digits with these `radices`.
-    pub(crate) fn offer(&self, size: usize, rank: u64, tally: &Contingency, radices: &[u64]) {
+    /// Offers a set, given the counts in its cells. `radices` has each column's number of levels,
+    /// by which a cell's number is decoded.
+    pub(crate) fn offer(&self, size: usize, rank: u64, contingency: &Contingency, radices: &[u64]) {
         let Some(suspects) = &self.suspects else {
-            self.best.offer(Entry { loss: tally.loss(&self.loss), size, rank });
+            self.best.offer(RankedSet { loss: contingency.loss(&self.loss), size, rank });
             return;
         };
-        let mut deviances = tally.deviances(radices);
+        let mut deviances = contingency.deviances(radices);
         let Some(deviance) = deviances.next() else { return };
         if deviance.g >= LEAST_G && -strength(deviance) <= self.best.bar(size) {
-            self.best.offer(Entry { loss: -strength(deviance), size, rank });
+            self.best.offer(RankedSet { loss: -strength(deviance), size, rank });
         }
         if deviance.g >= suspects.floors[size] {
             suspects.offer(size, rank, deviances);

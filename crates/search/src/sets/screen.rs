@@ -12,8 +12,9 @@ use crate::sets::ranking::{G_PER_FREEDOM, LEAST_G, Ranking};
 
 /// What a cell of n rows, with Oᶜ in class c, adds to a score. The wᶜ are the weights of the loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rule {
-    /// |O⁰ − O¹|. It ranks as errors do, and needs one signed count in place of two.
+pub(crate) enum Scoring {
+    /// |O⁰ − O¹|, for two classes. It orders sets as their errors do, and needs one signed count in
+    /// place of two.
     Margin,
     /// max wᶜOᶜ.
     Heaviest,
@@ -23,7 +24,7 @@ pub(crate) enum Rule {
     LogRatio,
 }
 
-impl Rule {
+impl Scoring {
     pub(crate) fn of(objective: Objective, seeks_evidence: bool, table: &CodedTable) -> Self {
         match objective {
             _ if seeks_evidence => Self::LogRatio,
@@ -33,7 +34,8 @@ impl Rule {
         }
     }
 
-    /// The rows that count as −1.
+    /// The rows that a kernel counts as −1 and not +1. For a margin those are the rows of class 1,
+    /// and otherwise there are none.
     pub(crate) fn signs(self, table: &CodedTable) -> Bits {
         if self == Self::Margin { table.rows_in(1) } else { Bits::zeros(table.rows()) }
     }
@@ -44,11 +46,11 @@ impl Rule {
     }
 }
 
-/// The running totals of one set in each lane.
+/// The running score of one set in each vector lane.
 #[derive(Clone, Copy)]
 pub(crate) struct Sums<S: Simd> {
     pub(crate) score: S::f32s,
-    /// The cells that hold any row. Only [`Rule::LogRatio`] counts them.
+    /// The cells that hold any row. Only [`Scoring::LogRatio`] counts them.
     cells: S::i32s,
 }
 
@@ -58,7 +60,7 @@ impl<S: Simd> Sums<S> {
         Self { score: S::f32s::splat(simd, score), cells: S::i32s::splat(simd, 0) }
     }
 
-    /// One lane's totals, in every lane.
+    /// The totals of one `lane`, copied to every lane.
     #[inline(always)]
     pub(crate) fn spread(&self, simd: S, lane: usize) -> Self {
         let score = S::f32s::splat(simd, self.score[lane]);
@@ -67,13 +69,13 @@ impl<S: Simd> Sums<S> {
 
     /// Adds `W` cells, where `count(cell, class)` is a count and each class has one of the `weights`.
     ///
-    /// The cells go through each step together, since one logarithm alone would leave the
-    /// processor waiting on its long chain of steps.
+    /// The loops take all `W` cells through each step together. A logarithm is a long chain of
+    /// dependent instructions, and several chains at once keep the processor busy.
     #[inline(always)]
     pub(crate) fn add_cells<const W: usize>(
         &mut self,
         simd: S,
-        rule: Rule,
+        rule: Scoring,
         weights: &[f32],
         count: impl Fn(usize, usize) -> S::i32s,
     ) {
@@ -84,28 +86,28 @@ impl<S: Simd> Sums<S> {
             for class in 1..weights.len() {
                 rows += count(cell, class);
             }
-            if rule == Rule::Margin {
+            if rule == Scoring::Margin {
                 terms[cell] = rows.abs().to_float();
-            } else if rule != Rule::Heaviest {
+            } else if rule != Scoring::Heaviest {
                 self.cells += rows.min(1);
                 per_row[cell] = rows.max(1).to_float::<S::f32s>().recip();
             }
         }
-        for (class, &weight) in weights.iter().enumerate().filter(|_| rule != Rule::Margin) {
+        for (class, &weight) in weights.iter().enumerate().filter(|_| rule != Scoring::Margin) {
             let (mut observed, mut factors) = (terms, terms);
             for cell in 0..W {
                 observed[cell] = count(cell, class).to_float();
                 factors[cell] = observed[cell] * weight;
-                if rule != Rule::Heaviest {
+                if rule != Scoring::Heaviest {
                     factors[cell] *= per_row[cell];
                 }
             }
-            if rule == Rule::LogRatio {
+            if rule == Scoring::LogRatio {
                 factors = log2::<S, W>(factors);
             }
             for cell in 0..W {
                 terms[cell] = match rule {
-                    Rule::Heaviest => terms[cell].max(factors[cell]),
+                    Scoring::Heaviest => terms[cell].max(factors[cell]),
                     _ => observed[cell].mul_add(factors[cell], terms[cell]),
                 };
             }
@@ -142,11 +144,11 @@ fn log2<S: Simd, const W: usize>(x: [S::f32s; W]) -> [S::f32s; W] {
     logs
 }
 
-/// Turns the bars of a [`Ranking`] into tests on scores.
+/// Decides from their rough scores which sets are worth offering to a [`Ranking`].
 pub(crate) struct Screen<'a> {
-    pub(crate) rule: Rule,
+    pub(crate) rule: Scoring,
     pub(crate) ranking: &'a Ranking,
-    /// By stratum, the weight of each count.
+    /// The weight of each class in each stratum.
     weights: Vec<f32>,
     counts: usize,
     strata: usize,
@@ -156,12 +158,13 @@ pub(crate) struct Screen<'a> {
     slack: f64,
 }
 
-/// What a set of one size must reach, for the time being.
+/// The least scores with which a set of one size could enter the ranking as it now stands.
 #[derive(Clone, Copy)]
 pub(crate) struct Bars {
-    /// The least score or, for evidence, the least strength.
+    /// To be among the best sets: the least score or, in a search for evidence, the least strength.
     best: f32,
-    /// The least G, and the least strength, that each column of a suspect must add.
+    /// To be a suspect: the least G, and the least strength, that each column must add to the
+    /// others.
     added: [f32; 2],
 }
 
@@ -178,7 +181,7 @@ impl Bars {
         g(self.best).max(LEAST_G as f32).min(g(self.added[1]).max(self.added[0]))
     }
 
-    /// The bars that let through whatever either does.
+    /// The lower of two sets of bars, which a set passes if it passes either.
     pub(crate) fn or(self, other: Self) -> Self {
         let added = [self.added[0].min(other.added[0]), self.added[1].min(other.added[1])];
         Self { best: self.best.min(other.best), added }
@@ -188,11 +191,11 @@ impl Bars {
 impl<'a> Screen<'a> {
     pub(crate) fn new(table: &CodedTable, ranking: &'a Ranking) -> Self {
         let loss = &ranking.loss;
-        let rule = Rule::of(loss.objective, ranking.suspects.is_some(), table);
+        let rule = Scoring::of(loss.objective, ranking.suspects.is_some(), table);
         let perfect: f64 =
             loss.weights.iter().zip(table.totals()).map(|(w, &n)| w * f64::from(n)).sum();
         let slack = match rule {
-            Rule::LogRatio => 1e-3 + 3e-6 * table.rows() as f64,
+            Scoring::LogRatio => 1e-3 + 3e-6 * table.rows() as f64,
             _ if loss.objective == Objective::Errors
                 && table.rows() < 1 << f32::MANTISSA_DIGITS =>
             {
@@ -210,14 +213,16 @@ impl<'a> Screen<'a> {
         &self.weights[stratum * self.counts..][..self.counts]
     }
 
-    /// The loss of a set with this score, if that needs no recount.
+    /// The loss of a set with this score, if scores are exact. Otherwise the set has to be counted
+    /// again.
     pub(crate) fn exact_loss(&self, score: f32) -> Option<f64> {
         (self.slack == 0.0).then(|| (self.perfect - f64::from(score)) / self.score_per_loss())
     }
 
-    /// An error takes a row from those that are right and, in a margin, adds it to the wrong ones.
+    /// How far the score falls for each unit of loss. A margin is the right rows less the wrong
+    /// ones, so each error lowers it by 2.
     fn score_per_loss(&self) -> f64 {
-        if self.rule == Rule::Margin { 2.0 } else { 1.0 }
+        if self.rule == Scoring::Margin { 2.0 } else { 1.0 }
     }
 
     /// The bars for sets of this size.
@@ -237,8 +242,9 @@ impl<'a> Screen<'a> {
         Bars { best: best as f32, added: [0.0; 2] }
     }
 
-    /// A bit for each lane whose set might be kept. `subsets` are that set less one column, for
-    /// as many of its columns as the kernel has at hand. With none, the set stands as one whole.
+    /// A bit for each lane whose set might be kept. Each of `subsets` is that set with one column
+    /// left out, for the columns where the kernel knows that score. If there are none, the set is
+    /// compared with the empty set.
     #[inline(always)]
     pub(crate) fn passing<S: Simd>(
         &self,
@@ -247,7 +253,7 @@ impl<'a> Screen<'a> {
         set: Sums<S>,
         subsets: &[Sums<S>],
     ) -> u64 {
-        if self.rule != Rule::LogRatio {
+        if self.rule != Scoring::LogRatio {
             return set.score.simd_ge(bars.best).to_bitmask();
         }
         let nothing =
@@ -270,7 +276,8 @@ impl<'a> Screen<'a> {
         subset: Sums<S>,
         [least_g, least_strength]: [f32; 2],
     ) -> u64 {
-        // Long sums also lose a share of their value.
+        // G is rounded up, so that no set is lost to rounding: by the fixed slack, and by one part
+        // in 10,000 for the error of a long sum in single precision.
         let g = (set.score * 1.0001 - subset.score + 2.0 * self.slack as f32)
             * (2.0 * std::f32::consts::LN_2);
         let enough = g.simd_ge(least_g).to_bitmask();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hardcase_core::counting::subsets as all_subsets;
-use hardcase_core::{Seed, instruction_sets};
+use hardcase_core::{Risk, Seed, Shard, instruction_sets};
 use hardcase_cube::Bits;
 use rand::RngExt;
 
@@ -110,7 +110,7 @@ fn assert_methods_agree(settings: Search, table: &CodedTable, goal: Goal) {
     let search = |settings| SetSearch::new(settings, table, goal).unwrap();
     let whole = search(settings);
     let expected = whole.among(&all_sets(&whole), control).unwrap();
-    let rule = Rule::of(settings.objective, matches!(goal, Goal::Evidence(_)), table);
+    let rule = Scoring::of(settings.objective, matches!(goal, Goal::Evidence(_)), table);
     let schedule = |levels, by_kernel| {
         Method::Junta(Schedule::new(table, rule, whole.k(), levels).using_kernel(by_kernel))
     };

@@ -16,15 +16,16 @@ use super::variances::{Cluster, Variances, cells_of, size, sum_of_squares};
 use crate::coded::CodedTable;
 use crate::contingency::Contingency;
 
-/// The average runs over ever less likely ratios, halving their probability at each step. It stops
-/// this many halvings below the level, and counts a cluster as one row in what remains.
+/// The p-value is averaged over the uncertainty of the variance ratio, in steps that each cover
+/// half of the probability that is left. The steps end when what is left is 2 to the minus this
+/// times the level. For that remainder, each cluster counts as one row.
 const HALVINGS_PAST_THE_LEVEL: i32 = 17;
 
 /// The sets of equal rows of a table.
 pub(super) struct Clusters<'a> {
     table: &'a CodedTable<'a>,
-    /// Its cells are the clusters, numbered by their first row.
-    tally: Contingency,
+    /// The count of each class in each cluster. A cluster is numbered by its first row.
+    contingency: Contingency,
 }
 
 impl<'a> Clusters<'a> {
@@ -35,10 +36,11 @@ impl<'a> Clusters<'a> {
         let first_row: Vec<u64> =
             keys.zip(0..).map(|(key, row)| *first_rows.entry(key).or_insert(row)).collect();
         (first_rows.len() < table.rows())
-            .then(|| Self { table, tally: Contingency::of_rows(table, first_row) })
+            .then(|| Self { table, contingency: Contingency::of_rows(table, first_row) })
     }
 
-    /// The p-value, on what the rows are worth, of a concept that puts row i in `cells[i]`.
+    /// The p-value of a concept that puts row i in `cells[i]`, once each cluster is reduced to its
+    /// effective number of independent rows.
     pub(super) fn p_value(
         &self,
         concept: &Tested,
@@ -46,7 +48,7 @@ impl<'a> Clusters<'a> {
         level: Risk,
         control: &Control,
     ) -> Result<PValue> {
-        let clusters = self.tally.strata().flat_map(|stratum| {
+        let clusters = self.contingency.strata().flat_map(|stratum| {
             let place = move |row: u64| (stratum.number() as u64, cells[row as usize]);
             stratum.cells().map(move |(row, counts)| Cluster {
                 place: place(row),
@@ -57,8 +59,8 @@ impl<'a> Clusters<'a> {
         let mut clusters: Vec<Cluster> = clusters.collect();
         clusters.sort_by_key(|cluster| cluster.place);
         let ln_p = |design_effect: &dyn Fn(f64) -> f64| {
-            let tally = worth(&clusters, self.table.classes(), design_effect);
-            (independence::ln_p_value(&tally) + concept.ln_correction).min(0.0)
+            let contingency = worth(&clusters, self.table.classes(), design_effect);
+            (independence::ln_p_value(&contingency) + concept.ln_correction).min(0.0)
         };
         let as_copies = ln_p(&|rows| rows);
 
@@ -69,12 +71,14 @@ impl<'a> Clusters<'a> {
             return Ok(if is_in_doubt { PValue::from_ln(as_copies) } else { concept.p_value });
         };
         let ratio = variances.ratio();
-        // In a survey, the commonest answers make huge clusters, which even a chance ρ would wipe out.
+        // Use ρ only if the variance ratio is significant. In a survey the commonest answers form
+        // huge clusters, and even a small ρ that arose by chance would reduce those to a few rows.
         let is_beyond_chance = ratio.is_infinite() || law.sf(ratio * law.freedom()) <= level.get();
         let rho = variances.correlation();
         let design_effect =
             |rows: f64| if is_beyond_chance { 1.0 + (rows - 1.0) * rho } else { ratio };
-        // Each step takes half of the probability that is left, at the worst end of that half.
+        // Each step covers half of the probability that is left, and takes the largest ratio within
+        // that half, which keeps the average conservative.
         let halvings = HALVINGS_PAST_THE_LEVEL - level.get().log2().max(-200.0).floor() as i32;
         let mut terms = vec![as_copies + libm::log(0.5f64.powi(halvings))];
         for left in (1..=halvings).map(|step| 0.5f64.powi(step)) {
@@ -88,9 +92,9 @@ impl<'a> Clusters<'a> {
         ))
     }
 
-    /// Decides where the concept leaves no variation from which to estimate ρ, as in a two-armed
-    /// trial or under an exact rule. Repeats are then in doubt only if they never disagree, and
-    /// the table repeats rows without even holding every combination of levels.
+    /// Whether to treat equal rows as copies when ρ cannot be estimated, because each cell is a
+    /// single cluster or a single class. They are taken for copies only if equal rows never differ
+    /// in class, and some combination of levels has no row at all.
     fn look_like_copies(&self, clusters: &[Cluster]) -> bool {
         let columns = Vec::from_iter(0..self.table.columns());
         let combinations = self.table.cell_count(&columns).unwrap_or(u64::MAX);
@@ -99,8 +103,8 @@ impl<'a> Clusters<'a> {
     }
 }
 
-/// The concept's table, with each cluster divided by the `design_effect` of its size. None is worth
-/// more than its rows, or less than one.
+/// The concept's contingency table, with each cluster's counts divided by the `design_effect` for
+/// its size. A cluster then counts as at least one row, and at most all of its rows.
 fn worth(clusters: &[Cluster], classes: usize, design_effect: &dyn Fn(f64) -> f64) -> Contingency {
     let mut entries = Vec::new();
     for cell in cells_of(clusters) {

@@ -14,14 +14,15 @@ use libm::log;
 use super::tails::{Draw, ln_smoothed_chi_square_tail};
 use crate::contingency::{Contingency, Stratum, total_entropy};
 
-/// ln of the p-value. Three tests share it equally, where the table has room for each:
+/// ln of the p-value. It is the least of up to three tests, times their number. A test is left out
+/// if the table is too small for it to differ from the others. They are:
 ///
 /// - all counts together, for an effect of any shape;
 /// - the one count that stands out most, for an effect in a rare cell;
 /// - each count summed over the strata, as in the Mantel–Haenszel test, for an effect that they share.
-pub(super) fn ln_p_value(tally: &Contingency) -> f64 {
+pub(super) fn ln_p_value(contingency: &Contingency) -> f64 {
     let mut evidence = Evidence::default();
-    let informative = tally.strata().filter(|stratum| {
+    let informative = contingency.strata().filter(|stratum| {
         stratum.cells().len() > 1 && stratum.totals().iter().filter(|&&rows| rows > 0).count() > 1
     });
     let strata = informative.clone().count();
@@ -43,7 +44,8 @@ struct Evidence {
     /// Σ E[Z²], and its number of terms.
     chi_square: f64,
     freedom: f64,
-    /// By cell and class, Σ w·E[Z] and Σ w² over the strata. The weights depend on the margins alone.
+    /// For the test that sums over the strata: by cell and class, Σ w·E[Z] and Σ w². The weights w
+    /// depend only on the margins, so under chance the first sum has the second as its variance.
     shared: BTreeMap<(u64, usize), [f64; 2]>,
 }
 
@@ -53,7 +55,8 @@ impl Evidence {
         let classes: Vec<usize> = (0..totals.len()).filter(|&class| totals[class] > 0).collect();
         let all_rows = f64::from(totals.iter().sum::<u32>());
         let mut unplaced = totals.clone();
-        // The margins force the last cell, and the last class of each cell.
+        // Once the other counts are known, the margins determine the last cell, and the last class
+        // of each cell. Those have no degree of freedom.
         for (cell, counts) in stratum.cells().take(stratum.cells().len() - 1) {
             let mut rows: u32 = unplaced.iter().sum();
             let mut drawn: u32 = counts.iter().sum();
@@ -77,11 +80,12 @@ impl Evidence {
     }
 }
 
-/// The table of each cell and class against the rest of the stratum.
+/// For each cell and class, the 2×2 table of that cell against the other cells, and that class
+/// against the other classes.
 fn two_by_two_tables(stratum: Stratum) -> Vec<Draw> {
     let totals = stratum.totals();
     let rows = totals.iter().sum();
-    // Of two cells, or two classes, the second says the same as the first.
+    // With only two cells, or two classes, the table for the second repeats that for the first.
     let distinct = |count: usize| if count == 2 { 1 } else { count };
     let classes = (0..totals.len()).filter(|&class| totals[class] > 0);
     let mut tables = Vec::new();
@@ -110,7 +114,7 @@ fn ln_p_of_the_most_extreme(tables: &[Draw]) -> f64 {
     };
     let Some(extreme) = tables.get(argmax(tables.iter().map(half_g))) else { return 0.0 };
     let ln_tail = extreme.ln_tail();
-    // The margin keeps a test that ties with this one, whatever the rounding.
+    // The 10⁻⁴ makes sure that rounding does not drop a test whose least p-value equals this one.
     let rivals = tables
         .iter()
         .flat_map(|table| table.ln_least_tails())

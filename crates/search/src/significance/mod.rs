@@ -18,18 +18,19 @@ use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::sets::{Entry, SetSearch};
+use crate::sets::{RankedSet, SetSearch};
 use crate::{CodedTable, Objective, Search, TreeSearch};
 use clusters::Clusters;
 pub use p_value::PValue;
 use sets::SetTests;
-use tested::Outcome;
+use tested::TestedClass;
 pub use tested::{Shortlist, Tested};
 use trees::TreeTests;
 
 /// The share of the progress that goes to the search. The rest is the tests'.
 const SEARCH_SHARE: f64 = 0.98;
-/// The most rows times classes, since each row may be a cell with a count of every class.
+/// The most rows times classes. In the worst case each row is a cell of its own, with a count for
+/// every class, and this many counts take 512 MB.
 const MAX_COUNTS: usize = 1 << 27;
 
 /// A search, with a test of what it finds against classes that are independent of the rows.
@@ -132,7 +133,7 @@ impl<'a> SignificanceTest<'a> {
         let tested_rows = self.groups.map(|groups| one_row_of_each(groups, self.seed));
         let selected = tested_rows.as_ref().map(|rows| table.select(rows));
         let table = selected.as_ref().unwrap_or(table);
-        let Outcome { mut top, findings, strongest, shortlist, complete } =
+        let TestedClass { mut top, findings, strongest, shortlist, complete } =
             self.search_and_test(table, control, find_sets)?;
 
         let p_values = strongest.iter().map(|concept| concept.p_value);
@@ -176,7 +177,7 @@ impl<'a> SignificanceTest<'a> {
         table: &CodedTable,
         control: &Control,
         find_sets: FindSets,
-    ) -> Result<Outcome> {
+    ) -> Result<TestedClass> {
         let Self { search, level, time_limit, .. } = *self;
         if search.class.family == Family::Tree {
             let search =
@@ -219,9 +220,10 @@ impl<'a> SignificanceTest<'a> {
 }
 
 /// Gives the sets to test, and the probability that a better one was missed.
-type FindSets<'a> = &'a dyn Fn(&SetSearch) -> Result<(Vec<Entry>, f64)>;
+type FindSets<'a> = &'a dyn Fn(&SetSearch) -> Result<(Vec<RankedSet>, f64)>;
 
-/// One row of each group, at random: in a sorted file, the first would depend on the class.
+/// One row of each group, picked at random. Taking the first would bias the test if the file is
+/// sorted by class.
 fn one_row_of_each(groups: &[u32], seed: Seed) -> Bits {
     let mut rows = Vec::from_iter(0..groups.len());
     rows.shuffle(&mut seed.rng());

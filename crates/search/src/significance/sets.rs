@@ -8,15 +8,16 @@ use rustc_hash::FxHashSet;
 
 use super::independence;
 use super::p_value::PValue;
-use super::tested::{Outcome, Shortlist, Tested};
+use super::tested::{Shortlist, Tested, TestedClass};
 use crate::contingency::Contingency;
-use crate::sets::{Entry, Goal, SetSearch};
+use crate::sets::{Goal, RankedSet, SetSearch};
 use crate::{CodedTable, Objective, Search};
 
 /// The most findings that are listed.
 const MAX_FINDINGS: usize = 100;
-/// A variable of a parity is tested given the parity of the others, and the values of this many of
-/// them. That fixes them all in a parity of up to five; in a long one, it would leave single rows.
+/// To test whether a parity needs one of its variables, the rows are stratified by the parity of
+/// the other variables, and by the values of this many of them. With up to five variables, that
+/// fixes all the others. Stratifying by all of a long parity would leave one row in each stratum.
 const PARITY_STRATA: usize = 3;
 
 /// The tests of one search's sets.
@@ -30,7 +31,7 @@ pub(super) struct SetTests<'a> {
 /// A set with its p-values, before its concept is built.
 #[derive(Clone, Copy)]
 struct TestedSet {
-    entry: Entry,
+    entry: RankedSet,
     p_value: PValue,
     all_needed: Option<PValue>,
 }
@@ -46,11 +47,15 @@ impl<'a> SetTests<'a> {
     }
 
     /// Tests the sets that the search kept, which are given in its order.
-    pub(super) fn run(&self, mut entries: Vec<Entry>, control: &Control) -> Result<Outcome> {
+    pub(super) fn run(
+        &self,
+        mut entries: Vec<RankedSet>,
+        control: &Control,
+    ) -> Result<TestedClass> {
         let mut seen = FxHashSet::default();
         entries.retain(|entry| seen.insert((entry.size, entry.rank)));
         let shortlist = Shortlist(entries.iter().map(|entry| (entry.size, entry.rank)).collect());
-        let test = |&entry: &Entry| {
+        let test = |&entry: &RankedSet| {
             control.advance(1.0 / entries.len() as f64);
             control.check().map(|()| self.test(entry))
         };
@@ -70,15 +75,17 @@ impl<'a> SetTests<'a> {
 
         sets.retain(|set| set.all_needed.is_some());
         sets.sort_by_key(|set| set.all_needed);
-        // Parities of different indicators may read the same columns.
+        // Several parities may use different levels of the same columns. Only the strongest of them
+        // is listed.
         let mut seen = FxHashSet::default();
         let findings = sets.iter().map(|&set| self.with_concept(set));
         let findings =
             findings.filter(|set| seen.insert(set.columns.clone())).take(MAX_FINDINGS).collect();
-        Ok(Outcome { top, findings, strongest, shortlist, complete: true })
+        Ok(TestedClass { top, findings, strongest, shortlist, complete: true })
     }
 
-    /// Each size gets an equal share of the level, and each set an equal share of its size's.
+    /// ln of the Bonferroni factor for a set of this `size`. Each size gets an equal share of the
+    /// level, and each set an equal part of its size's share.
     fn ln_correction(&self, size: usize) -> f64 {
         if size == 0 {
             // A constant gets no share of the level, so it ranks after every other concept.
@@ -87,17 +94,19 @@ impl<'a> SetTests<'a> {
         libm::log(self.search.k() as f64) + ln_binomial(self.search.choices(), size)
     }
 
-    fn test(&self, entry: Entry) -> TestedSet {
+    fn test(&self, entry: RankedSet) -> TestedSet {
         let table = self.table;
         let members = self.search.members(entry.size, entry.rank);
-        let corrected = |tally: Contingency| {
-            PValue::from_ln(independence::ln_p_value(&tally) + self.ln_correction(entry.size))
+        let corrected = |contingency: Contingency| {
+            PValue::from_ln(independence::ln_p_value(&contingency) + self.ln_correction(entry.size))
         };
         let (p_value, all_needed);
         if self.settings.class.family == Family::Parity {
             let parity = table.parity(&members);
             let variables = Vec::from_iter(members.iter().map(|&i| table.variable(i)));
-            // Within the strata of the other variables, the parity is this one or its negation.
+            // The table that tests the variable at `place`. Where the other variables are fixed,
+            // the parity equals this variable or its negation, so its two sides can serve as the
+            // cells.
             let added = |place: usize| {
                 let mut rest = parity.clone();
                 rest ^= &variables[place];
@@ -111,15 +120,16 @@ impl<'a> SetTests<'a> {
             p_value = corrected(Contingency::of_sides(table, &[&parity]));
             all_needed = self.weakest(p_value, (0..members.len()).map(added).map(corrected));
         } else {
-            let tally = Contingency::of_columns(table, &members);
+            let contingency = Contingency::of_columns(table, &members);
             let radices = table.radices(&members);
-            p_value = corrected(tally.clone());
-            all_needed = self.weakest(p_value, tally.by_each_digit(&radices).map(corrected));
+            p_value = corrected(contingency.clone());
+            all_needed = self.weakest(p_value, contingency.by_each_digit(&radices).map(corrected));
         }
         TestedSet { entry, p_value, all_needed }
     }
 
-    /// The largest of the p-values, if they are all within the level.
+    /// The largest p-value of the `whole` set and of each of its `columns` given the others, if all
+    /// are within the level.
     fn weakest(&self, whole: PValue, mut columns: impl Iterator<Item = PValue>) -> Option<PValue> {
         let within = |p: PValue| p.is_within(self.level).then_some(p);
         columns.try_fold(within(whole)?, |weakest, p| within(weakest.max(p)))

@@ -19,7 +19,8 @@ pub(super) struct Draw {
 }
 
 impl Draw {
-    /// The same table, counted so that its hits are at least their mean.
+    /// The same table, with marked and unmarked rows exchanged if that is needed to make the hits
+    /// at least their mean.
     fn upwards(self) -> Self {
         let Self { rows, marked, drawn, hits } = self;
         let is_high = u64::from(hits) * u64::from(rows) >= u64::from(marked) * u64::from(drawn);
@@ -55,7 +56,8 @@ impl Draw {
             term *= (marked - x) as f64 * (drawn - x) as f64
                 / ((x + 1) as f64 * (rows + x + 1 - marked - drawn) as f64);
             beyond += term;
-            // Past the mean the terms fall ever faster.
+            // Above the mean the terms fall faster than geometrically, so the rest of the sum is
+            // negligible.
             if term < 1e-13 {
                 break;
             }
@@ -71,8 +73,9 @@ impl Draw {
 
     /// E[Z] and E[Z²] given this count, for the standard normal Z that rises with the count.
     ///
-    /// The count pins Z to an interval (a, b) of the same probability P. Integration by parts gives
-    /// E[Z] = (φ(a) − φ(b))/P and E[Z²] = 1 + (aφ(a) − bφ(b))/P.
+    /// Z and the count are coupled by their quantiles, so this count means that Z lies in an
+    /// interval (a, b) with the same probability P as the count. With φ the normal density,
+    /// integration by parts gives E[Z] = (φ(a) − φ(b))/P and E[Z²] = 1 + (aφ(a) − bφ(b))/P.
     pub(super) fn normal_moments(self) -> [f64; 2] {
         let [least, most] = self.extremes();
         if least == most {
@@ -80,7 +83,7 @@ impl Draw {
         }
         let upwards = self.upwards();
         let (ln_mass, beyond) = upwards.mass_and_beyond();
-        // φ(z)/P and z·φ(z)/P, at the z above which lies `tail` times P.
+        // φ(z)/P and z·φ(z)/P, for the z with Pr[Z > z] = `tail`·P.
         let edge = |tail: f64| {
             let ln_tail = ln_mass + log(tail);
             if tail == 0.0 || ln_tail >= 0.0 {
@@ -102,7 +105,8 @@ fn normal_quantile_and_hazard(ln_tail: f64) -> (f64, f64) {
         let z = SQRT_2 * erfc_inv(2.0 * exp(ln_tail));
         return (z, exp(-z * z / 2.0 - ln_tail) / (2.0 * PI).sqrt());
     }
-    // This far out, z is past 34, where three terms of the hazard's series are enough.
+    // The tail underflows a double here. But z is then above 34, where three terms of the series
+    // for φ(z)/Pr[Z > z] are enough to solve for z by iteration.
     let hazard = |z: f64| z + 1.0 / z - 2.0 / z.powi(3);
     let step = |z: f64, _| (-2.0 * (ln_tail + log(hazard(z))) - log(2.0 * PI)).sqrt();
     let z = (0..4).fold((-2.0 * ln_tail).sqrt(), step);
@@ -115,12 +119,15 @@ fn normal_quantile_and_hazard(ln_tail: f64) -> (f64, f64) {
 /// For every u, Markov's and Jensen's inequalities give Pr[T ≥ t] ≤ E(X − u)₊ / (t − u). At the
 /// best u this is about e times the chi-square's own tail.
 pub(super) fn ln_smoothed_chi_square_tail(statistic: f64, freedom: f64) -> f64 {
-    // Nearer the mean the bound is over 0.3, and the continued fraction is slow.
+    // For a statistic this close to its mean, the bound would be over 0.3 and slow to compute, so
+    // the p-value is taken as 1.
     let least = freedom + 2.0;
     if statistic <= least {
         return 0.0;
     }
-    // E[X − u | X > u] = d − u + 2u·f(u)/Pr[X > u], and the best u leaves exactly that gap.
+    // With d degrees of freedom and density f, E[X − u | X > u] = d − u + 2u·f(u)/Pr[X > u]. The
+    // best u is the one at which that equals t − u, and three steps of iteration come close enough.
+    // Any u gives a valid bound.
     let mean_excess = |u: f64| freedom - u + 2.0 * u / tail_over_density(u, freedom);
     let u = (0..3).fold(statistic, |u, _| (statistic - mean_excess(u)).max(least));
     let half = freedom / 2.0;

@@ -20,7 +20,7 @@ pub struct Tested {
     /// Against the hypothesis that at least one of its columns is not needed. It is there only for
     /// a parity or junta, and only if it is within the level: the set is then a *finding*.
     pub all_needed: Option<PValue>,
-    /// ln of the factor that corrects its p-values for the whole search.
+    /// ln of the Bonferroni factor that corrects its p-values for the whole search.
     #[serde(skip)]
     pub(super) ln_correction: f64,
 }
@@ -37,18 +37,18 @@ impl Deref for Tested {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shortlist(pub(super) Vec<(usize, u64)>);
 
-/// What the tests of one class of concepts come to.
+/// The results of testing the concepts of one class.
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct TestedClass {
     pub(super) top: Vec<Tested>,
     pub(super) findings: Vec<Tested>,
-    /// The concept of each size with the least p-value, in order.
+    /// For each size, the concept with the least p-value. They are in order of p-value.
     pub(super) strongest: Vec<Tested>,
     pub(super) shortlist: Shortlist,
     pub(super) complete: bool,
 }
 
-impl Outcome {
+impl TestedClass {
     pub(super) fn keep_the_strongest_of_each_size(&mut self) {
         self.strongest.sort_by_key(|concept| concept.p_value);
         let mut sizes = FxHashSet::default();

@@ -8,13 +8,14 @@ use libm::log;
 
 use super::independence;
 use super::p_value::PValue;
-use super::tested::{Outcome, Tested};
+use super::tested::{Tested, TestedClass};
 use crate::contingency::Contingency;
 use crate::tree::LevelTree;
 use crate::{Candidate, CodedTable, Objective, TreeSearch};
 
-/// Up to depth 2, at least this many trees are tested. On a rare class, the very best by Pearson's
-/// chi-square may owe that to a leaf of one or two rows.
+/// At depths 1 and 2, at least this many of the best trees are tested. When a class is rare, the
+/// best tree by Pearson's chi-square may owe its score to a leaf of one or two rows, and have a
+/// worse p-value than the next ones.
 const SHALLOW_TREES: usize = 8;
 
 /// The tests of one table's trees.
@@ -24,7 +25,7 @@ pub(super) struct TreeTests<'a> {
     pub(super) level: Risk,
 }
 
-/// What a correction for the whole search depends on.
+/// The size of a search for trees, from which its Bonferroni factors follow.
 #[derive(Clone, Copy)]
 struct Choices {
     depth: usize,
@@ -32,8 +33,9 @@ struct Choices {
 }
 
 impl Choices {
-    /// Trees of L leaves get the share 1/(L(L − 1)) of the level. They come in Catalan(L − 1)
-    /// shapes, with a choice of split at each of the L − 1 nodes.
+    /// ln of the Bonferroni factor for a tree with L `leaves`. Such trees share 1/(L(L − 1)) of the
+    /// level, rescaled so that the shares add up to 1. There are Catalan(L − 1) shapes of them,
+    /// with a choice of split at each of the L − 1 inner nodes.
     fn ln_trees(self, leaves: usize) -> f64 {
         if leaves == 1 {
             // A constant gets no share of the level, so it ranks after every other concept.
@@ -46,7 +48,9 @@ impl Choices {
             + nodes as f64 * log(self.splits as f64)
     }
 
-    /// Each depth gets an equal share, for all the splits at the end of all the paths of that length.
+    /// ln of the Bonferroni factor for one split below a `path` of so many conditions. Each length
+    /// of path gets an equal share of the level, which is divided among all such paths and all
+    /// splits.
     fn ln_splits_after(self, path: usize) -> f64 {
         let splits = self.splits as f64;
         log(self.depth as f64 * splits) + path as f64 * log(2.0 * splits)
@@ -54,12 +58,12 @@ impl Choices {
 }
 
 impl TreeTests<'_> {
-    pub(super) fn run(&self, control: &Control) -> Result<Outcome> {
+    pub(super) fn run(&self, control: &Control) -> Result<TestedClass> {
         let wanted = self.search;
         let deepest = wanted.depth.min(self.table.variables());
         let start = Instant::now();
-        let mut outcome = Outcome { complete: true, ..Outcome::default() };
-        // The significant trees that are left when the splits that are not needed are taken out.
+        let mut outcome = TestedClass { complete: true, ..TestedClass::default() };
+        // The trees that are still significant after pruning the splits that are not.
         let mut lean = Vec::new();
         for depth in deepest.min(1)..=deepest {
             let search = TreeSearch {

@@ -5,14 +5,14 @@ use hardcase_core::{Control, Result};
 
 use crate::CodedTable;
 
-/// The most passes over the columns when their effects are fitted.
+/// The most passes over the columns when their main effects are fitted by backfitting.
 const MAX_SWEEPS: usize = 50;
 
-/// Equal rows, within a concept.
+/// A set of equal rows.
 pub(super) struct Cluster<'a> {
     /// Their stratum, and their cell of the concept.
     pub(super) place: (u64, u64),
-    /// The first of them.
+    /// The index of the first of the rows.
     pub(super) row: usize,
     /// How many are in each class.
     pub(super) counts: &'a [u32],
@@ -48,12 +48,14 @@ impl Squares {
     }
 }
 
-/// Each cell of the concept counts in units of its own variance, and pure cells not at all.
+/// The sums of squares between and within clusters. Each cell of the concept is first scaled by its
+/// own variance, and a cell whose rows are all of one class is left out.
 pub(super) struct Variances {
     classes: usize,
     between: Squares,
     within: Squares,
-    /// The size of a cluster, if all were equal in size and the expected squares the same.
+    /// The effective size of a cluster: n₀ in the analysis-of-variance estimator of the intraclass
+    /// correlation. It is the common size, if all clusters are equally large.
     typical_size: f64,
 }
 
@@ -100,8 +102,8 @@ impl Variances {
         let cells = std::mem::take(&mut residuals.cells);
         between.sum = residuals.remove_effect_of(&cells);
 
-        // Real effects of the other columns also make equal rows alike. They are taken out where
-        // that leaves most of the degrees of freedom.
+        // Real effects of the other columns also make equal rows alike. So those columns' main
+        // effects are removed first, if fitting them uses at most half of the degrees of freedom.
         let varies = |&column: &usize| {
             let levels = |cell: &[Cluster]| {
                 cell.iter().any(|c| {
@@ -130,7 +132,7 @@ impl Variances {
         self.between.mean() / self.within.mean()
     }
 
-    /// The correlation ρ between equal rows that gives this ratio, if it is above 1.
+    /// The intraclass correlation ρ that this ratio implies. The ratio must be above 1.
     pub(super) fn correlation(&self) -> f64 {
         1.0 / (1.0 + self.typical_size.max(1.0) / (self.ratio() - 1.0))
     }
@@ -164,8 +166,9 @@ impl Residuals {
         squares
     }
 
-    /// Least squares on the `cells` and the `columns`, one at a time. Stopping early only leaves
-    /// more squares, which errs on the side of doubt.
+    /// Fits the effects of the `cells` and the `columns` by backfitting, and returns the sum of
+    /// squares that is left. Stopping early leaves a larger sum, which can only make a finding more
+    /// doubtful.
     fn remove_main_effects(
         &mut self,
         table: &CodedTable,

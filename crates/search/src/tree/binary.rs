@@ -1,8 +1,11 @@
-//! The fewest errors at depth 2 or 3 with two classes and bit planes, straight from correlations.
+//! The best trees of depth 2 or 3, straight from correlations. This is the fastest kernel, but it
+//! needs errors as the objective, two classes, and every cut held as a plane.
 //!
-//! Write T, C, D and P for the correlations of no column, of c, of d and of both. The rows with
-//! c = 0 have balance (T + C)/2. Splitting them on d gives (T + C ± (D + P))/4, and the absolute
-//! values of those two add up to max(|T + C|, |D + P|)/2. For c = 1, negate C and P.
+//! The *balance* of some rows is how many more are of class 0 than of class 1, and its absolute
+//! value is the *margin* of a leaf on them. For two planes c and d, write T, C, D and P for the
+//! labels' [correlations](crate::tiles) with nothing, with c, with d and with c ⊕ d. The rows with
+//! c = 0 have balance (T + C)/2. Splitting them on d gives the balances (T + C ± (D + P))/4, whose
+//! margins add up to max(|T + C|, |D + P|)/2. For c = 1, negate C and P.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -15,15 +18,17 @@ use super::scale::{Cost, Scale};
 use super::watch::Watch;
 use crate::tiles::{HEADS, Tiles};
 
-/// The most planes at depth 3, which keeps a table of all pairs: 64 MB.
+/// The most planes for which this kernel solves depth 3. It stores the correlation of every pair of
+/// them, which takes 64 MB at this size.
 const MAX_PLANES_IN_TABLE: usize = 4096;
-/// Every cut is tried here. With longer chains than this on average, bisection is quicker.
+/// This kernel tries every cut as a root. If chains have more cuts than this on average, it is
+/// quicker to bisect them and skip most cuts.
 const MAX_CUTS_PER_CHAIN: usize = 4;
 
-/// The cost of a root that the search stopped short of.
+/// The cost given to a root that was not tried, because the search was stopped first.
 const NOT_TRIED: Cost = Cost::MAX;
 
-/// The greatest depth at which this kernel suits a node, or 0.
+/// The greatest depth that this kernel can solve at a node, or 0 if it does not apply there.
 pub(super) fn levels(node: &Node, scale: &Scale, min_leaf: usize) -> usize {
     let planes = node.plane_cuts.len();
     let suits = node.subclasses.len() == 2
@@ -39,7 +44,8 @@ pub(super) fn levels(node: &Node, scale: &Scale, min_leaf: usize) -> usize {
     }
 }
 
-/// The least cost of a tree of this depth that has a root, and the first root that attains it.
+/// The least cost of a tree of this depth with at least one split, and the first root that attains
+/// it.
 pub(super) fn best_root(
     node: &Node,
     scale: &Scale,
@@ -72,12 +78,14 @@ fn least_cost(scale: &Scale, rows: usize, margins: [i32; 3]) -> Cost {
     cost(1).min(cost(2)).min(cost(3))
 }
 
-/// How many steps of this much `work` a thread should take together, to repay sharing them out.
+/// How many steps, each of this much `work` in word operations, a thread should take at a time. A
+/// batch of 2²² operations outweighs the cost of handing it out.
 fn steps_per_task(work: usize) -> usize {
     (1usize << 22).div_ceil(work.max(1))
 }
 
-/// Twice the best margin found so far on each side of one root per lane.
+/// Each vector lane stands for one root. This holds twice the best margin found so far on each of
+/// its sides: where its plane is 0, and where it is 1.
 #[derive(Clone, Copy)]
 struct Sides<S: Simd> {
     zero: S::i32s,
@@ -85,20 +93,21 @@ struct Sides<S: Simd> {
 }
 
 impl<S: Simd> Sides<S> {
-    /// With a leaf on each side.
+    /// The margins with a leaf on each side, from the correlations T and C.
     #[inline(always)]
     fn new(t: i32, c: S::i32s) -> Self {
         Self { zero: (c + t).abs(), one: (c - t).abs() }
     }
 
-    /// Tries a second split on both sides.
+    /// Tries, on both sides, a second split with the correlations D and P.
     #[inline(always)]
     fn consider(&mut self, d: i32, p: S::i32s) {
         self.zero = self.zero.max((p + d).abs());
         self.one = self.one.max((p - d).abs());
     }
 
-    /// The best margins with at most one, two and three splits, given the sides as `leaves`.
+    /// The best margins of the whole tree with at most one, two and three splits. `leaves` has the
+    /// margins of the two sides when they are not split.
     #[inline(always)]
     fn margins(self, leaves: Self) -> [S::i32s; 3] {
         let one_side = (self.zero + leaves.one).max(leaves.zero + self.one);
@@ -106,7 +115,8 @@ impl<S: Simd> Sides<S> {
     }
 }
 
-/// The least cost of a tree of depth 2 with each column at its root, padding included.
+/// The least cost of a tree of depth 2 with each plane at its root. Entries for the unused lanes of
+/// the last tile follow.
 fn depth_two_costs<S: Simd>(tiles: &Tiles<S>, scale: &Scale, watch: &Watch) -> Vec<Cost> {
     #[simd]
     fn margins<S: Simd>(_: S, tiles: &Tiles<S>, singles: &[S::i32s], t: usize) -> [S::i32s; 3] {
@@ -133,7 +143,8 @@ fn depth_two_costs<S: Simd>(tiles: &Tiles<S>, scale: &Scale, watch: &Watch) -> V
     (0..tiles.count()).into_par_iter().with_min_len(steps).flat_map_iter(costs).collect()
 }
 
-/// Calls `visit(tile, lane, P)` for every column, with its correlations with the columns of tile `t`.
+/// For every plane d, calls `visit` with the tile and lane of d, and the correlations P of d with
+/// each plane of tile `t`.
 #[inline(always)]
 fn for_each_second<S: Simd>(
     tiles: &Tiles<S>,
@@ -151,8 +162,9 @@ fn for_each_second<S: Simd>(
     }
 }
 
-/// Every correlation of one or two columns. With it, only the rarer side of a root has to be read:
-/// the other side's correlations are the difference.
+/// The correlations of every plane and every pair of planes, on all the rows of a node. Below a
+/// root, only the side with fewer rows then has to be read: the correlations on the other side
+/// follow by subtraction.
 struct PairTable<S: Simd> {
     tiles: Tiles<S>,
     singles: Vec<S::i32s>,
@@ -202,7 +214,8 @@ impl<S: Simd> PairTable<S> {
         for (common, &rare) in common_singles.iter_mut().zip(&rare_singles) {
             *common -= rare;
         }
-        // Pairs hold the rare side of the root, and then the common one.
+        // Each of these arrays has the side of the root with fewer rows first, and then the other
+        // side.
         let rows = [rare.rows, self.tiles.rows - rare.rows];
         let balances = [rare.balance(), self.tiles.balance() - rare.balance()];
         let mut best = [[S::i32s::splat(simd, 0); 3]; 2];

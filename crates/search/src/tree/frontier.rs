@@ -1,7 +1,8 @@
-//! The cuts of a node that may still be its best root, as stretches of their chains.
+//! The cuts of a node that may still be its best root. They are kept as *stretches*: runs of
+//! consecutive cuts of one chain.
 //!
-//! Let L(t) and R(t) be the least costs of the subtrees of the cut that sends t rows left. A row
-//! more never lowers a least cost, and raises it by at most some W. So for a < t < b,
+//! Let L(t) and R(t) be the least costs of the left and right subtrees of the cut that sends t rows
+//! left. Adding a row never lowers a least cost, and raises it by at most some W. So for a < t < b,
 //!
 //! ```text
 //! L(t) + R(t) ≥ L(a) + R(b)
@@ -19,7 +20,7 @@ use super::scale::Cost;
 
 /// A cut, and how many rows it sends left.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(super) struct SizedCut {
     pub(super) cut: Cut,
     pub(super) left: usize,
 }
@@ -27,13 +28,13 @@ pub(super) struct Place {
 /// The cuts of one chain in one node.
 #[derive(Clone, Copy)]
 pub(super) enum Places<'a> {
-    Listed(&'a [Place]),
+    Listed(&'a [SizedCut]),
     Sorted(&'a ThresholdList),
 }
 
 impl<'a> Places<'a> {
     /// The cuts of every chain, given the node's [`listed_places`].
-    pub(super) fn all(node: &'a Node, listed: &'a [Place]) -> impl Iterator<Item = Self> {
+    pub(super) fn all(node: &'a Node, listed: &'a [SizedCut]) -> impl Iterator<Item = Self> {
         let listed = listed.chunk_by(|a, b| a.cut.chain == b.cut.chain).map(Self::Listed);
         listed.chain(node.thresholds.iter().map(Self::Sorted))
     }
@@ -46,20 +47,20 @@ impl<'a> Places<'a> {
     }
 
     /// The first cut that sends at least `left` rows left, where 0 < `left` ≤ the rows.
-    pub(super) fn at_least(self, left: usize) -> Option<Place> {
+    pub(super) fn at_least(self, left: usize) -> Option<SizedCut> {
         match self {
             Self::Listed(places) => places.get(places.partition_point(|p| p.left < left)).copied(),
             Self::Sorted(list) => {
                 let key = list.entries[left - 1].key;
                 let place =
-                    Place { cut: Cut { chain: list.chain, key }, left: list.rows_up_to(key) };
+                    SizedCut { cut: Cut { chain: list.chain, key }, left: list.rows_up_to(key) };
                 (place.left < list.entries.len()).then_some(place)
             }
         }
     }
 
     /// The last cut that sends at most `left` rows left, where `left` < the rows.
-    fn at_most(self, left: usize) -> Option<Place> {
+    fn at_most(self, left: usize) -> Option<SizedCut> {
         match self {
             Self::Listed(places) => {
                 places[..places.partition_point(|p| p.left <= left)].last().copied()
@@ -73,16 +74,17 @@ impl<'a> Places<'a> {
 }
 
 /// The place of each cut that is not in a list of thresholds, given the [`Node::plane_counts`].
-pub(super) fn listed_places(node: &Node, counts: &[u32]) -> Vec<Place> {
+pub(super) fn listed_places(node: &Node, counts: &[u32]) -> Vec<SizedCut> {
     let sizes =
         counts.chunks(node.subclasses.len()).map(|counts| counts.iter().sum::<u32>() as usize);
-    let mut places =
-        Vec::from_iter(node.plane_cuts.iter().zip(sizes).map(|(&cut, left)| Place { cut, left }));
+    let mut places = Vec::from_iter(
+        node.plane_cuts.iter().zip(sizes).map(|(&cut, left)| SizedCut { cut, left }),
+    );
     for list in &node.categories {
         let gaps = list.present_and_gaps().1.len();
         places.extend(
             list.cuts()
-                .map(|(cut, rows)| Place { cut, left: rows.len() + cut.key as usize * gaps }),
+                .map(|(cut, rows)| SizedCut { cut, left: rows.len() + cut.key as usize * gaps }),
         );
     }
     places
@@ -91,14 +93,15 @@ pub(super) fn listed_places(node: &Node, counts: &[u32]) -> Vec<Place> {
 /// A cut to try.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pick {
-    pub(super) place: Place,
-    /// The cuts that it is to bound differ from it by at most this many rows.
+    pub(super) place: SizedCut,
+    /// Its costs will serve as bounds for the cuts that differ from it by at most this many rows.
     pub(super) reach: usize,
 }
 
 impl Pick {
-    /// The leaf size under which its costs bound those of the cuts within reach. Their trees,
-    /// with leaves of `min_leaf` rows, have leaves of at least this many on its rows.
+    /// The least leaf size to solve this cut with, so that its costs are lower bounds for the cuts
+    /// within reach. A tree of one of those has leaves of `min_leaf` rows, and at most `reach` of
+    /// them change sides under this cut.
     pub(super) fn relaxed(&self, min_leaf: usize) -> usize {
         min_leaf.saturating_sub(self.reach).max(1)
     }
@@ -117,8 +120,8 @@ pub(super) struct Stretch<'a> {
     places: Places<'a>,
     pub(super) below: Tried,
     pub(super) above: Tried,
-    pub(super) first: Place,
-    pub(super) last: Place,
+    pub(super) first: SizedCut,
+    pub(super) last: SizedCut,
 }
 
 impl<'a> Stretch<'a> {
@@ -149,7 +152,8 @@ impl<'a> Stretch<'a> {
         Some(Self { places, below, above, first, last })
     }
 
-    /// The part whose two subtrees may cost less than `limit` together.
+    /// The cuts of the stretch whose two subtrees may still cost less than `limit` together, by the
+    /// three bounds above. `per_row` is W.
     pub(super) fn trimmed(self, limit: Cost, per_row: Cost) -> Option<Self> {
         let Self { places, below, above, first, last } = self;
         if below.costs[0] + above.costs[1] >= limit {
@@ -192,7 +196,7 @@ impl<'a> Stretch<'a> {
     }
 
     /// The first cut that is at least `part` in `whole` of the way along.
-    fn at(&self, part: usize, whole: usize) -> Place {
+    fn at(&self, part: usize, whole: usize) -> SizedCut {
         match self.width() * part / whole {
             0 => self.first,
             offset => self.places.at_least(self.first.left + offset).unwrap_or(self.last),
@@ -204,7 +208,7 @@ impl<'a> Stretch<'a> {
         self.last.left - self.first.left
     }
 
-    /// What is left once these cuts, in order, have been tried.
+    /// The shorter stretches that remain between these `tried` cuts, which are in order.
     pub(super) fn around(self, tried: &[Tried]) -> impl Iterator<Item = Self> {
         (0..=tried.len()).filter_map(move |i| {
             let below = if i == 0 { self.below } else { tried[i - 1] };
@@ -214,7 +218,8 @@ impl<'a> Stretch<'a> {
         })
     }
 
-    /// The costs at both ends. Where they are low, a good cut is likely.
+    /// The sum of the costs of the two tried cuts around it. A stretch between two good cuts is
+    /// likely to hold a good cut, and so is searched early.
     pub(super) fn cost_at_ends(&self) -> Cost {
         self.below.costs.iter().chain(&self.above.costs).sum()
     }

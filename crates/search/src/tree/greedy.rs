@@ -1,4 +1,4 @@
-//! Splits that are judged by their two sides alone.
+//! Splits that are judged by their two sides as leaves, with no look further down.
 
 use fearless_simd::Level;
 
@@ -28,8 +28,10 @@ pub(super) fn best_stump(
 
 /// The `count` most promising cuts, best first. The first is the one that CART takes.
 ///
-/// Chains are ranked by the Gini impurity of their best cut. A chain offers that cut, then its
-/// median, its quartiles and so on. The j-th offer of the i-th chain has priority i·j.
+/// Chains are ranked by the Gini impurity of their best cut. Each chain offers that cut first, then
+/// its median cut, then its quartiles, and so on. The list takes the j-th offer of the i-th chain
+/// in order of i·j, so that it has both several cuts of the best chains and the best cut of several
+/// chains.
 pub(super) fn shortlist(node: &Node, count: usize, min_leaf: usize, level: Level) -> Vec<Cut> {
     let counts = node.plane_counts(level);
     let mut purest: Vec<(f64, Cut)> = Vec::new();
@@ -52,7 +54,7 @@ pub(super) fn shortlist(node: &Node, count: usize, min_leaf: usize, level: Level
         let places = chains[chains.partition_point(|places| places.chain() < best.chain)];
         let mut cuts = vec![best];
         for step in 1..(count / i).min(node.rows) as u32 {
-            // Reversed bits give 1/2, 1/4, 3/4, 1/8 and so on.
+            // Reversing the bits of 1, 2, 3, 4, … gives the fractions 1/2, 1/4, 3/4, 1/8, …
             let left = (node.rows as u64 * u64::from(step.reverse_bits())) >> 32;
             let place = places.at_least((left as usize).max(min_leaf));
             let fits = place.filter(|place| place.left + min_leaf <= node.rows);

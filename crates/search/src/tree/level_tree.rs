@@ -4,7 +4,7 @@ use hardcase_core::argmax;
 use hardcase_cube::Tree;
 
 use super::chain::{Chain, ChainKind};
-use super::outcome::Sketch;
+use super::subproblem::Sketch;
 use crate::coded::{CodedTable, MISSING};
 use crate::objective::{Loss, Objective, by_class};
 
@@ -107,7 +107,7 @@ impl LevelTree {
     }
 }
 
-/// Turns sketches into trees, by sending the table's rows down them.
+/// Turns a [`Sketch`] into a tree with counts and tests, by sending the table's rows down its cuts.
 pub(super) struct Describer<'a> {
     table: &'a CodedTable<'a>,
     chains: &'a [Chain],
@@ -176,7 +176,8 @@ impl<'a> Describer<'a> {
 
         let node =
             self.leaf(sides[0].counts.iter().zip(&sides[1].counts).map(|(a, b)| a + b).collect());
-        // Rounded weights can make a split look as if it gained a little, when it gains nothing.
+        // The search rounds its weights, so a split that gains nothing may have looked slightly
+        // better than a leaf. Drop such a split.
         let unsplit = self.loss.of_cell(&node.counts);
         if sides[0].loss(self.loss) + sides[1].loss(self.loss) >= unsplit * (1.0 - 1e-12) {
             return node;

@@ -5,7 +5,7 @@
 //! | `chain`, `scale` | Splits as thresholds, and losses as integers |
 //! | `root`, `node`, `lists` | Rows laid out for counting |
 //! | `passes`, `watch` | The order of the searches that make up an anytime search, and when it stops |
-//! | `solver`, `frontier`, `outcome` | Branch and bound, its bounds, and its memory |
+//! | `solver`, `frontier`, `subproblem` | Branch and bound, its bounds, and its memory |
 //! | `greedy`, `stumps`, `sweep`, `binary` | The last one, two or three levels |
 //! | `level_tree` | The tree that comes out |
 
@@ -16,12 +16,12 @@ mod greedy;
 mod level_tree;
 mod lists;
 mod node;
-mod outcome;
 mod passes;
 mod root;
 mod scale;
 mod solver;
 mod stumps;
+mod subproblem;
 mod sweep;
 #[cfg(test)]
 mod tests;

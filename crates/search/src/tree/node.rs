@@ -131,7 +131,8 @@ impl Node {
         scale.leaf(&self.subclasses, |g| self.subclasses[g].rows.len() as u32)
     }
 
-    /// The cost with a leaf for each distinct row, which no tree of any depth beats.
+    /// The cost if each set of identical rows had a leaf of its own. No tree of any depth costs
+    /// less.
     pub(super) fn least_cost(&self, scale: &Scale) -> Cost {
         let width = self.planes.dim().div_ceil(64);
         let packed = self.planes.to_rows();
@@ -204,12 +205,14 @@ impl Node {
     }
 }
 
-/// The first plane for each way in which the planes split the rows in two.
+/// The indices of the planes to keep: those that are not constant, and do not equal an earlier
+/// plane or its complement.
 fn distinct_planes(planes: &Batch) -> Vec<usize> {
     if planes.is_empty() {
         return Vec::new();
     }
-    // Each plane is negated, if need be, so that it leaves out the first row.
+    // Complement each plane that holds the first row, so that a plane and its complement become
+    // equal.
     let oriented = Batch::from_planes(planes.dim(), planes.len(), |i, words| {
         let plane = planes.plane(i);
         let flip = (plane[0] & 1).wrapping_neg();
@@ -231,7 +234,7 @@ fn numbered<T: std::hash::Hash + Eq>(items: impl Iterator<Item = T>) -> Vec<u32>
     items.map(number).collect()
 }
 
-/// The number of ones among `rows`, which is not empty.
+/// The number of ones that `words` has in the range `rows`, which must not be empty.
 #[inline(always)]
 fn ones_within(words: &[u64], rows: &std::ops::Range<usize>) -> u32 {
     let last = rows.end - 1;

@@ -1,18 +1,19 @@
 //! Losses as whole numbers, so that sums and ties do not depend on the order of the work.
 //!
-//! A leaf's [`Loss`] is its total weight less its *gain*: the largest weighted count, or for
-//! association Σ wᶜ(Oᶜ)²/n, summed over the strata. Weights are scaled to whole numbers that an
-//! `f64` adds exactly.
+//! A leaf's [`Loss`] is its total weight less its *gain*. The gain is the largest weighted count of
+//! a class or, for association, Σ wᶜ(Oᶜ)²/n. Both are summed over the strata. Weights are scaled to
+//! whole numbers that an `f64` adds exactly.
 
 use crate::objective::{Loss, Objective};
 
 /// A loss, with the penalty for splits, in units of [`Scale::unit`].
 pub(super) type Cost = i64;
 
-/// The whole table weighs at most 2 to this power.
+/// Weights are scaled so that those of all the rows add up to at most 2 to this power. An `f64`
+/// holds whole numbers up to 2⁵³, which leaves room for sums of several costs.
 const WEIGHT_BITS: u32 = 46;
 
-/// The rows of one stratum and class in a node.
+/// The rows of one class and stratum in a node, which lie next to each other.
 #[derive(Clone, Debug)]
 pub(super) struct Subclass {
     pub(super) rows: std::ops::Range<usize>,
@@ -23,9 +24,9 @@ pub(super) struct Subclass {
 
 pub(super) struct Scale {
     pub(super) objective: Objective,
-    /// The cost of a loss of 1.
+    /// The cost that stands for a loss of 1, such as one error.
     pub(super) unit: f64,
-    /// The cost of a split.
+    /// The cost of each split, which is that of one more leaf.
     pub(super) penalty: Cost,
     /// The most that one more row adds to the cost of any tree.
     pub(super) per_row: Cost,
@@ -43,7 +44,8 @@ impl Scale {
             objective: loss.objective,
             unit,
             penalty: ((penalty * rows).min(weight) * unit).round() as Cost,
-            // A row of class c adds wᶜ(1 − pᶜ)² + Σ wᵈ(pᵈ)² at most, over the other classes d.
+            // For association, a row of class c adds at most wᶜ(1 − pᶜ)² + Σ wᵈ(pᵈ)², where pᵈ is
+            // the share of each other class d in its leaf. That is under twice the largest weight.
             per_row: match loss.objective {
                 Objective::Association => 2 * heaviest + 1,
                 Objective::Errors | Objective::Balanced => heaviest,
@@ -53,7 +55,8 @@ impl Scale {
 
     /// The cost of a leaf that holds `count(g)` rows of each subclass g.
     ///
-    /// The vector kernel repeats these operations in this order, and so agrees to the last bit.
+    /// The vector kernel in `stumps` does the same operations in the same order, so the two agree
+    /// to the last bit.
     #[inline]
     pub(super) fn leaf(&self, subclasses: &[Subclass], count: impl Fn(usize) -> u32) -> Cost {
         let mut cost = 0.0;

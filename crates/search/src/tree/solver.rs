@@ -1,7 +1,8 @@
-//! Branch and bound: the best tree for one node and task.
+//! Branch and bound: the best tree for one node and problem.
 //!
-//! An outcome below its bound depends on the node and the task alone, never on the bound or on the
-//! order of the work. That is why threads may share bounds and memory, and still agree.
+//! A solution below its bound depends only on the node and the subproblem, never on the bound or on
+//! the order of the work. So threads can share bounds and cached solutions, and the result is still
+//! the same on any number of them.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -11,27 +12,28 @@ use rayon::prelude::*;
 
 use super::binary;
 use super::chain::Cut;
-use super::frontier::{Pick, Place, Places, Stretch, Tried, listed_places};
+use super::frontier::{Pick, Places, SizedCut, Stretch, Tried, listed_places};
 use super::greedy::{best_stump, shortlist};
 use super::node::Node;
-use super::outcome::{Incumbent, Memory, Outcome, Path, Sketch, Task};
 use super::scale::{Cost, Scale};
 use super::stumps::{LANES, Stumps};
+use super::subproblem::{Incumbent, Memory, Path, Sketch, Solution, Subproblem};
 use super::watch::Watch;
 
-/// A bound that every tree is below.
+/// A bound above the cost of every tree, and small enough that sums of a few such bounds do not
+/// overflow.
 pub(super) const UNBOUNDED: Cost = Cost::MAX / 4;
 
 pub(super) struct Solver<'a> {
     pub(super) scale: &'a Scale,
     pub(super) level: Level,
     pub(super) watch: &'a Watch,
-    /// The depth whose search at the root reports its progress.
+    /// The depth that was asked for. Only the search of that depth at the root reports progress.
     pub(super) final_depth: usize,
     pub(super) memory: Memory,
 }
 
-/// A node, and how it was reached.
+/// A node, with the path that leads to it, which is its key in the cache.
 #[derive(Clone, Copy)]
 pub(super) struct At<'a> {
     pub(super) node: &'a Node,
@@ -39,67 +41,71 @@ pub(super) struct At<'a> {
 }
 
 impl Solver<'_> {
-    /// The best tree of `task`, if it costs less than `bound`.
-    pub(super) fn solve(&self, at: At, task: Task, bound: Cost) -> Outcome {
-        let leaf = Outcome::tree(at.node.leaf_cost(self.scale), Sketch::Leaf);
+    /// The best tree of `problem`, if it costs less than `bound`.
+    pub(super) fn solve(&self, at: At, problem: Subproblem, bound: Cost) -> Solution {
+        let leaf = Solution::tree(at.node.leaf_cost(self.scale), Sketch::Leaf);
         let penalty = self.scale.penalty;
-        if task.depth == 0 || leaf.cost <= penalty || at.node.rows / 2 < task.min_leaf {
+        if problem.depth == 0 || leaf.cost <= penalty || at.node.rows / 2 < problem.min_leaf {
             return leaf;
         }
         if bound <= penalty {
-            return Outcome::at_least(penalty);
+            return Solution::at_least(penalty);
         }
-        if task.effort.is_some() {
-            return self.near_greedy(at, task, Incumbent::new(leaf, bound));
+        if problem.effort.is_some() {
+            return self.near_greedy(at, problem, Incumbent::new(leaf, bound));
         }
-        // A tree of depth d has d splits at least, and d + 1 leaves.
+        // A tree of depth d pays the penalty for at least d splits, and needs rows for at least d +
+        // 1 leaves. Both limit the depth that is worth searching.
         let affordable = (bound.min(leaf.cost) - 1).checked_div(penalty).unwrap_or(Cost::MAX);
-        let depth = task.depth.min(at.node.rows / task.min_leaf - 1);
+        let depth = problem.depth.min(at.node.rows / problem.min_leaf - 1);
         if affordable < depth as Cost {
-            let shallower = self.solve(at, Task { depth: affordable as usize, ..task }, bound);
-            return if shallower.beats(bound) { shallower } else { Outcome::at_least(bound) };
+            let shallower =
+                self.solve(at, Subproblem { depth: affordable as usize, ..problem }, bound);
+            return if shallower.beats(bound) { shallower } else { Solution::at_least(bound) };
         }
-        let task = Task { depth, ..task };
+        let problem = Subproblem { depth, ..problem };
         let split = match depth {
-            1 => best_stump(at.node, self.scale, task.min_leaf, self.level).map(|(cost, cut)| {
-                (cost + penalty, Sketch::Split(cut, Arc::new([Sketch::Leaf, Sketch::Leaf])))
-            }),
-            _ if depth <= binary::levels(at.node, self.scale, task.min_leaf) => {
+            1 => {
+                best_stump(at.node, self.scale, problem.min_leaf, self.level).map(|(cost, cut)| {
+                    (cost + penalty, Sketch::Split(cut, Arc::new([Sketch::Leaf, Sketch::Leaf])))
+                })
+            }
+            _ if depth <= binary::levels(at.node, self.scale, problem.min_leaf) => {
                 let best = binary::best_root(at.node, self.scale, depth, self.level, self.watch);
                 best.map(|(cost, root)| (cost, Sketch::Rooted { root, depth, cost }))
             }
-            2 => return self.two_levels(at, task.min_leaf, Incumbent::new(leaf, bound)),
-            _ => return self.many_levels(at, task, bound),
+            2 => return self.two_levels(at, problem.min_leaf, Incumbent::new(leaf, bound)),
+            _ => return self.many_levels(at, problem, bound),
         };
         split
             .filter(|split| split.0 < leaf.cost)
-            .map_or(leaf, |(cost, tree)| Outcome::tree(cost, tree))
+            .map_or(leaf, |(cost, tree)| Solution::tree(cost, tree))
     }
 
     /// Solves the node below one side of `cut`.
-    fn side(&self, at: At, cut: Cut, is_left: bool, task: Task, bound: Cost) -> Outcome {
+    fn side(&self, at: At, cut: Cut, is_left: bool, problem: Subproblem, bound: Cost) -> Solution {
         if bound <= 0 {
-            return Outcome::at_least(0);
+            return Solution::at_least(0);
         }
-        let key = (at.path.and(cut, is_left), task);
+        let key = (at.path.and(cut, is_left), problem);
         if let Some(known) = self.memory.recall(&key, bound) {
             return known;
         }
         if self.watch.must_stop() {
-            return Outcome::at_least(bound);
+            return Solution::at_least(bound);
         }
-        let outcome =
-            self.solve(At { node: &at.node.side(cut, is_left), path: &key.0 }, task, bound);
-        self.memory.remember(key, outcome.clone());
-        outcome
+        let solution =
+            self.solve(At { node: &at.node.side(cut, is_left), path: &key.0 }, problem, bound);
+        self.memory.remember(key, solution.clone());
+        solution
     }
 
-    /// The best tree with this `root` and subtrees of the task `below`, if it is under `limit`.
+    /// The best tree with this `root` and subtrees of the problem `below`, if it is under `limit`.
     pub(super) fn rooted(
         &self,
         at: At,
         root: Cut,
-        below: Task,
+        below: Subproblem,
         limit: Cost,
     ) -> Option<(Cost, Sketch)> {
         let room = limit - self.scale.penalty;
@@ -108,34 +114,35 @@ impl Solver<'_> {
         self.joined(root, [left, right]).filter(|tree| tree.0 < limit)
     }
 
-    fn joined(&self, root: Cut, [left, right]: [Outcome; 2]) -> Option<(Cost, Sketch)> {
+    fn joined(&self, root: Cut, [left, right]: [Solution; 2]) -> Option<(Cost, Sketch)> {
         let cost = left.cost + right.cost + self.scale.penalty;
         Some((cost, Sketch::Split(root, Arc::new([left.sketch?, right.sketch?]))))
     }
 
-    /// Tries the most promising roots only.
-    fn near_greedy(&self, at: At, task: Task, best: Incumbent<usize>) -> Outcome {
-        let allowance = task.effort.map_or(1, |effort| effort.allowance);
-        let roots = shortlist(at.node, allowance, task.min_leaf, self.level);
+    /// The heuristic search, which tries only the most promising roots.
+    fn near_greedy(&self, at: At, problem: Subproblem, best: Incumbent<usize>) -> Solution {
+        let allowance = problem.effort.map_or(1, |effort| effort.allowance);
+        let roots = shortlist(at.node, allowance, problem.min_leaf, self.level);
         let try_root = |(position, &root): (usize, &Cut)| {
             if let Some((cost, sketch)) =
-                self.rooted(at, root, task.below(position), best.limit(position))
+                self.rooted(at, root, problem.below(position), best.limit(position))
             {
                 best.offer(position, cost, sketch);
             }
         };
         roots.par_iter().enumerate().with_max_len(1).for_each(try_root);
-        best.into_outcome()
+        best.into_solution()
     }
 
-    /// Depth 2: bisects the chains, with [`LANES`] roots to a pass.
-    fn two_levels(&self, at: At, min_leaf: usize, best: Incumbent<Cut>) -> Outcome {
+    /// Solves depth 2 by bisecting the chains. Each pass over the rows tries [`LANES`] roots.
+    fn two_levels(&self, at: At, min_leaf: usize, best: Incumbent<Cut>) -> Solution {
         let counts = at.node.plane_counts(self.level);
         let listed = listed_places(at.node, &counts);
         let stumps = Stumps::new(at.node, self.scale, &counts);
         let whole = |places| Stretch::whole(places, at.node.rows, min_leaf, 0);
         let mut open: VecDeque<Stretch> = Places::all(at.node, &listed).filter_map(whole).collect();
-        // Below the root, the other threads are busy with nodes of their own.
+        // At the root, pick enough cuts for every thread. Further down, the other threads are busy
+        // with nodes of their own.
         let lanes = LANES * if at.path.is_root() { rayon::current_num_threads() } else { 1 };
 
         let mut batch: Vec<Stretch> = Vec::with_capacity(lanes);
@@ -145,7 +152,7 @@ impl Solver<'_> {
             let live = std::iter::from_fn(|| open.pop_front());
             batch.extend(live.filter_map(|stretch| self.trimmed(stretch, &best)).take(lanes));
             if batch.is_empty() || self.watch.must_stop() {
-                return best.into_outcome();
+                return best.into_solution();
             }
             picks.clear();
             for (i, stretch) in batch.iter().enumerate() {
@@ -166,7 +173,8 @@ impl Solver<'_> {
         }
     }
 
-    /// Offers the best tree of depth 2 under each of `picks`, and bounds the cuts around them.
+    /// Finds the best tree of depth 2 with each of `picks` as its root, and offers it to `best`.
+    /// Returns lower bounds on the costs of the subtrees, which rule out nearby cuts.
     fn try_roots(
         &self,
         stumps: &Stumps,
@@ -181,7 +189,9 @@ impl Solver<'_> {
         let may_win =
             |costs: &[[Cost; 2]]| costs[..roots.len()].iter().any(|&costs| total(costs) < limit);
 
-        // Each of these three searches is tighter than the last, and the first is the quickest.
+        // Solve with leaves of any size, then with the relaxed size that bounds nearby cuts, then
+        // with the real least size. Each gives a higher cost than the one before and takes longer,
+        // so it runs only if a root may still win.
         let mut bounds = with_leaves([1; LANES]);
         let relaxed =
             std::array::from_fn(|lane| picks.get(lane).map_or(1, |pick| pick.relaxed(min_leaf)));
@@ -204,20 +214,22 @@ impl Solver<'_> {
             .collect()
     }
 
-    /// Depth 3 or more: bisects the chains in rounds, and solves both sides of each root.
-    fn many_levels(&self, at: At, task: Task, bound: Cost) -> Outcome {
-        let shallower = self.solve(at, task.below(0), bound);
-        let unsplit = if task.min_leaf == 1 { shallower.cost } else { 0 };
+    /// Solves depth 3 or more. Each round tries the middle cut of every open stretch, by solving
+    /// both of its sides.
+    fn many_levels(&self, at: At, problem: Subproblem, bound: Cost) -> Solution {
+        let shallower = self.solve(at, problem.below(0), bound);
+        let unsplit = if problem.min_leaf == 1 { shallower.cost } else { 0 };
         let best = Incumbent::new(shallower, bound);
         let listed = listed_places(at.node, &at.node.plane_counts(self.level));
-        let whole = |places| Stretch::whole(places, at.node.rows, task.min_leaf, unsplit);
+        let whole = |places| Stretch::whole(places, at.node.rows, problem.min_leaf, unsplit);
         let mut open: Vec<Stretch> = Places::all(at.node, &listed).filter_map(whole).collect();
 
         let extent =
             |stretches: &[Stretch]| stretches.iter().map(|s| s.width() + 1).sum::<usize>() as f64;
         let all = extent(&open);
         while !open.is_empty() && !self.watch.must_stop() {
-            // If only a tree with no errors can win, the first root that has one ends the search.
+            // If the best tree so far has one error, only a perfect tree can beat it, and the first
+            // such root ends the search. So try the roots in their order, a few at a time.
             let mut later = if best.limit(open[0].first.cut) <= self.scale.unit as Cost {
                 open.sort_by_key(|stretch| stretch.first.cut);
                 open.split_off(open.len().min(rayon::current_num_threads()))
@@ -226,8 +238,8 @@ impl Solver<'_> {
                 Vec::new()
             };
             let bisect = |stretch| {
-                let rest = self.bisect(at, task, stretch, &best);
-                if at.path.is_root() && task.depth == self.final_depth {
+                let rest = self.bisect(at, problem, stretch, &best);
+                if at.path.is_root() && problem.depth == self.final_depth {
                     self.watch.prove((extent(&[stretch]) - extent(&rest)) / all);
                 }
                 rest
@@ -235,36 +247,37 @@ impl Solver<'_> {
             open = open.into_par_iter().with_max_len(1).flat_map_iter(bisect).collect();
             open.append(&mut later);
         }
-        best.into_outcome()
+        best.into_solution()
     }
 
     /// Tries the middle cut of `stretch`, and returns what is still open on either side of it.
     fn bisect<'a>(
         &self,
         at: At,
-        task: Task,
+        problem: Subproblem,
         stretch: Stretch<'a>,
         best: &Incumbent<Cut>,
     ) -> Vec<Stretch<'a>> {
         let Some(stretch) = self.trimmed(stretch, best) else { return Vec::new() };
         let pick = stretch.middle();
-        let Place { cut, left } = pick.place;
+        let SizedCut { cut, left } = pick.place;
         let room = best.limit(stretch.first.cut) - self.scale.penalty;
-        let may_win = |sides: &[Outcome; 2]| sides[0].cost + sides[1].cost < room;
+        let may_win = |sides: &[Solution; 2]| sides[0].cost + sides[1].cost < room;
 
-        // As at depth 2, each search is tighter than the last, and the first is the quickest.
-        let mut below = Task { min_leaf: 1, ..task.below(0) };
+        // As in `try_roots`, start with leaves of any size, which is quickest, and require larger
+        // leaves only if the root may still win.
+        let mut below = Subproblem { min_leaf: 1, ..problem.below(0) };
         let mut sides = self.both_sides(at, stretch, pick, below, room);
-        if may_win(&sides) && pick.relaxed(task.min_leaf) > 1 {
-            below.min_leaf = pick.relaxed(task.min_leaf);
+        if may_win(&sides) && pick.relaxed(problem.min_leaf) > 1 {
+            below.min_leaf = pick.relaxed(problem.min_leaf);
             sides = self.both_sides(at, stretch, pick, below, room);
         }
         let tried = Tried { left, costs: [sides[0].cost, sides[1].cost] };
         if may_win(&sides) {
-            let tree = if below.min_leaf == task.min_leaf {
+            let tree = if below.min_leaf == problem.min_leaf {
                 self.joined(cut, sides)
             } else {
-                self.rooted(at, cut, task.below(0), best.limit(cut))
+                self.rooted(at, cut, problem.below(0), best.limit(cut))
             };
             if let Some((cost, sketch)) = tree {
                 best.offer(cut, cost, sketch);
@@ -273,28 +286,31 @@ impl Solver<'_> {
         stretch.around(&[tried]).filter_map(|rest| self.trimmed(rest, best)).collect()
     }
 
-    /// Solves the sides of `pick` as far as that can help to fit them into `room`, or to rule out
-    /// the rest of `stretch`.
+    /// Solves the two sides of `pick`, each under the lowest bound that still tells what is needed:
+    /// whether together they cost less than `room`, and if not, how much of `stretch` that rules
+    /// out.
     fn both_sides(
         &self,
         at: At,
         stretch: Stretch,
         pick: Pick,
-        task: Task,
+        problem: Subproblem,
         room: Cost,
-    ) -> [Outcome; 2] {
+    ) -> [Solution; 2] {
         let known = [stretch.below.costs[0], stretch.above.costs[1]];
         let solve = |side: usize, bound: Cost| {
-            let outcome = (bound > known[side])
-                .then(|| self.side(at, pick.place.cut, side == 0, task, bound));
-            outcome
-                .filter(|outcome| outcome.cost >= known[side])
-                .unwrap_or(Outcome::at_least(known[side]))
+            let solution = (bound > known[side])
+                .then(|| self.side(at, pick.place.cut, side == 0, problem, bound));
+            solution
+                .filter(|solution| solution.cost >= known[side])
+                .unwrap_or(Solution::at_least(known[side]))
         };
-        // The larger side tends to cost more, and so to spare us the other.
+        // Solve the side with more rows first. It tends to cost more, and may exceed the room
+        // alone, so that the other side need not be solved.
         let [first, second] = if 2 * pick.place.left >= at.node.rows { [0, 1] } else { [1, 0] };
         let larger = solve(first, room - known[second]);
-        // Each `per_row` by which this root loses rules out one more row around it.
+        // For every `per_row` by which this root exceeds the room, the cuts one row further away
+        // are ruled out too. So it pays to prove an excess of up to `reach` times that.
         let slack = (pick.reach as Cost).saturating_mul(self.scale.per_row).min(UNBOUNDED);
         let smaller = solve(second, (room - larger.cost + slack).min(room - known[first]));
         if first == 0 { [larger, smaller] } else { [smaller, larger] }
@@ -309,7 +325,7 @@ impl Solver<'_> {
         let solve = |node: &Node, depth, bound| {
             self.solve(
                 At { node, path: &Path::default() },
-                Task { depth, min_leaf, effort: None },
+                Subproblem { depth, min_leaf, effort: None },
                 bound,
             )
         };

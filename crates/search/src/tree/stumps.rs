@@ -1,7 +1,9 @@
-//! The best stump on each side of sixteen roots at once, which solves trees of depth 2.
+//! Solves trees of depth 2, by finding the best stump on each side of sixteen roots at once. A
+//! *stump* is a tree with one split.
 //!
-//! Each vector lane holds the left side of one root, as a set of rows. A second cut then makes
-//! four cells, whose counts all follow from that of the rows left of both.
+//! Each vector lane holds the set of rows that one root sends left. A second cut then divides the
+//! rows into four cells. The sizes of both left sides are known, so all four counts follow from
+//! one: that of the rows left of both cuts.
 
 use fearless_simd::{Level, dispatch, f64x8, i32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
@@ -13,7 +15,7 @@ use super::scale::{Cost, Scale, Subclass, strata};
 use super::sweep;
 use crate::objective::Objective;
 
-/// The roots that one pass takes.
+/// The number of roots that one pass over the rows tries, one in each vector lane.
 pub(super) const LANES: usize = 16;
 
 /// What every pass over one node shares.
@@ -106,9 +108,11 @@ fn to_floats<S: Simd>(counts: u32x16<S>) -> [f64x8<S>; 2] {
     [low.to_float(), high.to_float()]
 }
 
-/// The sets of rows, cut into the part that each subclass has.
+/// The lanes' sets of rows, stored separately for each subclass, so that each subclass can be
+/// counted on its own.
 struct BySubclass<S: Simd> {
-    /// For each subclass, the first 64-bit word that it touches, and the sets from there on.
+    /// For each subclass, the index of the first 64-bit word that holds any of its rows, and the
+    /// words of the sets from there on. The bits of other subclasses are cleared.
     parts: Vec<(usize, Vec<[u32x16<S>; 2]>)>,
 }
 
@@ -145,7 +149,9 @@ impl<S: Simd> BySubclass<S> {
     }
 }
 
-/// The best gain so far of a second cut, in each lane. Arrays go by half of the lanes, then by side.
+/// The best [gain](super::scale) so far of a second cut, on each side of each root. Gains are
+/// doubles, so the sixteen lanes are held as two halves of eight. `best` goes by half, and then by
+/// side.
 struct Cells<'a, S: Simd, const ASSOCIATION: bool> {
     simd: S,
     subclasses: &'a [Subclass],
@@ -175,8 +181,9 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
         Self { simd, subclasses, strata: strata(subclasses).collect(), left, min_leaves, best }
     }
 
-    /// The gain on each side of the roots, as in [`Scale::leaf`], of the cut that sends left
-    /// `second` rows of each subclass, `both` of them left of the root. It is 0 if a leaf is too small.
+    /// The gain of a second cut on each side of the roots, for one `half` of the lanes. The cut
+    /// sends left `second` rows of each subclass, of which `both` are also left of the root. The
+    /// gain is 0 if either leaf would be too small.
     #[inline(always)]
     fn gains(
         &self,
@@ -255,7 +262,8 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
             let inside = sweep::lanes_with(self.simd, sets, pair[0].row);
             both[subclass] = inside.select(both[subclass] + 1, both[subclass]);
             second[subclass] += 1;
-            // Gains are convex along a run of one subclass, so the best cut is at an end of the run.
+            // While consecutive rows are all of one subclass, the gain is a convex function of how
+            // many of them go left. So only the cuts at the ends of such a run can be best.
             let within_run = subclass_of[pair[1].row as usize] as usize == subclass
                 && self.min_leaves.is_none()
                 && (i == 0 || entries[i - 1].key != pair[0].key)
@@ -304,7 +312,8 @@ impl<'a, S: Simd, const ASSOCIATION: bool> Cells<'a, S, ASSOCIATION> {
         }
     }
 
-    /// Considers splits that get these many rows `right`, on each side of the roots.
+    /// Considers a split on each side of the roots, given only the number of rows that it gets
+    /// `right`.
     #[inline(always)]
     fn accept(&mut self, right: [i32x16<S>; 2], unit: f64) {
         for (side, right) in right.into_iter().enumerate() {

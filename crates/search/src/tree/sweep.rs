@@ -1,7 +1,7 @@
-//! The fewest errors of one split, on sixteen sets of rows and their complements at once.
+//! The best threshold by errors, for sixteen sets of rows and their complements at once.
 //!
-//! Each function passes once over a chain's rows in order, with a constant number of vector
-//! operations per row.
+//! Each function makes one pass over a list of rows in order of their keys, with a constant number
+//! of vector operations for each row.
 
 use fearless_simd::{i32x16, mask32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
@@ -11,7 +11,8 @@ use super::lists::KeyedRow;
 /// The lanes whose set holds `row`. Vector w of `sets` holds rows 32w to 32w + 31.
 #[inline(always)]
 pub(super) fn lanes_with<S: Simd>(simd: S, sets: &[u32x16<S>], row: u32) -> mask32x16<S> {
-    // A vector is filled more cheaply from memory than from a register.
+    // Looking the bit up beats shifting, because the processor copies a word from memory to all
+    // lanes faster than one from a register.
     static BITS: [u32; 32] = {
         let mut bits = [1; 32];
         let mut i = 0;
@@ -27,8 +28,10 @@ pub(super) fn lanes_with<S: Simd>(simd: S, sets: &[u32x16<S>], row: u32) -> mask
 /// The most rows that a split gets right in each set and in its complement, with two classes.
 /// The rows before `second_class` are of the first.
 ///
-/// Count +1 for the first class and −1 for the second. A split whose left side adds up to s is
-/// right on s plus all of the second class, or with its leaves exchanged on all of the first less s.
+/// Count +1 for a row of the first class and −1 for one of the second, and let s be the sum left of
+/// a threshold. Predicting the first class on the left is right on s + N₂ rows, where N₂ counts the
+/// second class. The opposite prediction is right on N₁ − s. So only the highest and lowest s
+/// matter.
 #[simd]
 pub(super) fn two_classes<S: Simd>(
     simd: S,
@@ -55,10 +58,11 @@ pub(super) fn two_classes<S: Simd>(
     ]
 }
 
-/// The same with any number of classes.
+/// [`two_classes`] for any number of classes.
 ///
-/// For each class, `unsplit` is its count so far, and `split` is the most rows so far that a
-/// split with that class on its right gets right. Only the class of the next row changes.
+/// For each class, `unsplit` counts its rows so far. `split` is the most rows so far that any stump
+/// gets right, among those that predict this class right of their threshold. A new row changes only
+/// the entries of its own class.
 #[simd]
 pub(super) fn many_classes<S: Simd>(
     simd: S,
@@ -74,7 +78,8 @@ pub(super) fn many_classes<S: Simd>(
     }
     let zero = i32x16::splat(simd, 0);
     let mut state = vec![[Class { unsplit: zero, split: zero }; 2]; classes];
-    // The largest of `unsplit`, now and at the last place where a cut can fall.
+    // The count of the commonest class so far, and what that count was at the last place between
+    // two different keys, where a threshold can fall.
     let [mut commonest, mut at_last_cut] = [[zero; 2]; 2];
     let mut last_key = 0;
     for entry in entries {

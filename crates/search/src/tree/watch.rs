@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use hardcase_core::Control;
 
-/// Progress is counted in this many steps.
+/// Progress is counted in whole steps, of which the full search has this many, so that threads can
+/// add to it atomically.
 const STEPS: f64 = (1u64 << 40) as f64;
 
 pub(super) struct Watch {
@@ -29,17 +30,18 @@ impl Watch {
         }
     }
 
-    /// For work that must finish.
+    /// A watch that never stops the work.
     pub(super) fn endless() -> Self {
         Self::start(&Control::new(), None)
     }
 
-    /// For work that may overrun the time limit, and stops only if it is cancelled.
+    /// A watch that ignores the time limit, and stops the work only if it is cancelled.
     pub(super) fn without_limit(&self) -> Self {
         Self::start(&self.control.stage(0.0), None)
     }
 
-    /// Whether the caller must leave its work undone. From then on, lower bounds mean nothing.
+    /// Whether time is up or the search is cancelled. Callers then return at once, so the lower
+    /// bounds that they return are no longer proved.
     pub(super) fn must_stop(&self) -> bool {
         let spent = self.limit.map(|limit| self.started.elapsed().div_duration_f64(limit));
         if self.control.is_cancelled() || spent.is_some_and(|share| share >= 1.0 || share.is_nan())
@@ -56,9 +58,9 @@ impl Watch {
         self.stopped.load(Relaxed)
     }
 
-    /// Reports a further `share` of the proof.
+    /// Reports that a further `share` of the roots has been tried or ruled out.
     pub(super) fn prove(&self, share: f64) {
-        // Work that is dropped on the way out proves nothing.
+        // After a cancellation, roots are skipped and not ruled out, so they are no progress.
         if self.control.is_cancelled() {
             return;
         }
@@ -66,10 +68,11 @@ impl Watch {
         self.reach((self.proved.fetch_add(steps, Relaxed) + steps) as f64 / STEPS);
     }
 
-    /// The progress shown is that of the time or of the proof, whichever is further on.
+    /// Raises the progress shown to `share`. It follows the share of the time limit used, or the
+    /// share of the roots done, whichever is larger.
     pub(super) fn reach(&self, share: f64) {
         let steps = (share.min(1.0) * STEPS) as u64;
-        // Threads would contend for the counter if they all reported every small step.
+        // Report only every 1/4096 of the way, or threads would contend for the counter.
         if steps >> 28 > self.reported.load(Relaxed) >> 28 {
             let before = self.reported.fetch_max(steps, Relaxed);
             self.control.advance(steps.saturating_sub(before) as f64 / STEPS);

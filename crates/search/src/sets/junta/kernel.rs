@@ -1,8 +1,9 @@
 //! Searches the sets of narrow columns, a vector of sets at a time.
 //!
-//! It splits the rows by all but the last two columns of a set, and gets the cells of those two
-//! from pair correlations. Those of the largest part of a split are the rest of the whole's, so
-//! with binary columns a set costs a pass over half of the rows.
+//! The rows are split into parts by all but the last two columns of a set. Within a part, the
+//! counts for every choice of those two come from correlations of pairs. The largest part of a
+//! split is never read, because its counts are those of the whole less the other parts'. So with
+//! binary columns, a set costs one pass over at most half of the rows.
 
 use std::ops::Range;
 
@@ -16,23 +17,29 @@ use super::siblings::{Scratch, Siblings};
 use crate::coded::CodedTable;
 use crate::contingency::Contingency;
 use crate::sets::context::Context;
-use crate::sets::leaders::Entry;
+use crate::sets::leaders::RankedSet;
 use crate::sets::plan::{Task, for_each_task};
 use crate::sets::ranking::Ranking;
-use crate::sets::screen::{Bars, Rule, Sums, lanes_in};
+use crate::sets::screen::{Bars, Scoring, Sums, lanes_in};
 use crate::sets::subsets::{binomial, rank};
 use crate::tiles::{Tiles, halves};
 
-/// The most bytes of joint counts that one split keeps. Past it they are found from the rows.
+/// The most memory, in bytes, for the stored counts of all pairs of columns in the parts of one
+/// split. Larger tables are not stored, and every part is then read.
 pub(super) const MAX_TABLE_BYTES: usize = if cfg!(test) { 30_000 } else { 48 << 20 };
 
-/// Counts a set of columns row by row, and offers it.
+/// Counts the cells of a set of columns row by row, and offers the set to the `ranking`.
 pub(crate) fn recount(table: &CodedTable, ranking: &Ranking, columns: &[usize]) {
-    let tally = Contingency::of_columns(table, columns);
-    ranking.offer(columns.len(), rank(columns.iter().copied(), 0), &tally, &table.radices(columns));
+    let contingency = Contingency::of_columns(table, columns);
+    ranking.offer(
+        columns.len(),
+        rank(columns.iter().copied(), 0),
+        &contingency,
+        &table.radices(columns),
+    );
 }
 
-/// The narrow columns of a table, in tiles.
+/// The narrow columns of a table, packed for the vector kernel.
 pub(super) struct Narrow<'a, S: Simd> {
     columns: &'a [usize],
     layout: Layout,
@@ -40,7 +47,7 @@ pub(super) struct Narrow<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Narrow<'a, S> {
-    pub(super) fn new(simd: S, table: &CodedTable, rule: Rule, columns: &'a [usize]) -> Self {
+    pub(super) fn new(simd: S, table: &CodedTable, rule: Scoring, columns: &'a [usize]) -> Self {
         let levels = columns.iter().map(|&column| table.levels(column)).collect();
         let layout = Layout::new(levels, Tiles::<S>::LANES);
         let rows_at = |(index, level): (usize, usize)| table.column(columns[index]).rows_at(level);
@@ -72,7 +79,8 @@ struct Kernel<'a, S: Simd> {
 /// The rows, split by the columns chosen so far.
 struct SplitRows<'a, S: Simd> {
     splits: Vec<Siblings<'a, S>>,
-    /// The score of the parts that were set aside because no further split could change it.
+    /// The score of the parts whose rows are all of one class. No further split can change it, so
+    /// they are not kept.
     settled: f32,
 }
 
@@ -109,7 +117,8 @@ impl<S: Simd> Kernel<'_, S> {
         SplitRows { splits: parts.map(Siblings::only).collect(), settled: 0.0 }
     }
 
-    /// Splits each part by `column`, keeping only the columns before it.
+    /// Splits each part by `column`. The new parts keep only the columns before that one, since
+    /// sets are built from their largest column down.
     fn split<'a>(
         &self,
         split_rows: &'a SplitRows<S>,
@@ -119,7 +128,7 @@ impl<S: Simd> Kernel<'_, S> {
     ) -> SplitRows<'a, S> {
         let mut finer = SplitRows { splits: Vec::new(), settled: split_rows.settled };
         for part in split_rows.splits.iter().flat_map(|siblings| &siblings.parts) {
-            if self.context.screen.rule == Rule::Margin && part.is_pure() {
+            if self.context.screen.rule == Scoring::Margin && part.is_pure() {
                 finer.settled += part.rows() as f32;
             } else {
                 finer.splits.push(Siblings::split(
@@ -137,7 +146,8 @@ impl<S: Simd> Kernel<'_, S> {
         finer
     }
 
-    /// Keeps the joint counts of the first `columns` in each part, if they fit.
+    /// Stores, for each part, the joint counts of every pair among the first `columns`, if those
+    /// fit in memory.
     fn tabulate(&self, split_rows: &mut SplitRows<S>, columns: usize, scratch: &mut Scratch<S>) {
         let layout = &self.narrow.layout;
         let parts = split_rows.splits.iter().flat_map(|siblings| &siblings.parts);
@@ -149,7 +159,8 @@ impl<S: Simd> Kernel<'_, S> {
         }
     }
 
-    /// Runs a task, on rows that are split by the first `done` of its fixed columns.
+    /// Runs a task. The rows are already split by the first `done` of the columns that all its sets
+    /// share.
     fn run(&self, split_rows: &SplitRows<S>, task: &Task, done: usize) -> Result<()> {
         if let Some(&column) = task.above.get(done) {
             let splits_again = done + 1 < task.above.len() || task.k > 2;
@@ -184,7 +195,7 @@ impl<S: Simd> Kernel<'_, S> {
         Ok(())
     }
 
-    /// Offers `above` with `top` and from 2 to `k` smaller columns.
+    /// Offers each set made of `above`, `top`, and from 2 to `k` columns before `top`.
     fn descend(
         &self,
         split_rows: &SplitRows<S>,
@@ -196,7 +207,7 @@ impl<S: Simd> Kernel<'_, S> {
         let finer = self.split(split_rows, top, k > 2, scratch);
         above.push(top);
         let singles = match self.context.screen.rule {
-            Rule::LogRatio => self.singles(&finer, top, scratch),
+            Scoring::LogRatio => self.singles(&finer, top, scratch),
             _ => Vec::new(),
         };
         self.offer_pairs(self.simd, &finer, above, 0..top, &singles, scratch)?;
@@ -207,7 +218,8 @@ impl<S: Simd> Kernel<'_, S> {
         Ok(())
     }
 
-    /// For each band among the first `columns`, the sums with one column of it added.
+    /// The scores when one more column splits the parts: one vector for each band among the first
+    /// `columns`.
     fn singles(
         &self,
         split_rows: &SplitRows<S>,
@@ -239,7 +251,7 @@ impl<S: Simd> Kernel<'_, S> {
         sums
     }
 
-    /// Offers the task's sets that add no column, or one, to its fixed ones.
+    /// Offers the columns that all the task's sets share, alone and with each single column more.
     #[simd]
     fn offer_small_sets(
         &self,
@@ -265,8 +277,9 @@ impl<S: Simd> Kernel<'_, S> {
         Ok(())
     }
 
-    /// Offers `above` with each pair whose larger column lies in `tops`. Only a search for evidence
-    /// needs the `singles`.
+    /// Offers `above` with each pair whose larger column lies in `tops`. `singles` has the scores
+    /// of `above` with one column, which a search for evidence needs to tell what the other column
+    /// adds.
     #[simd]
     fn offer_pairs(
         &self,
@@ -288,7 +301,8 @@ impl<S: Simd> Kernel<'_, S> {
                 self.context.control.check()?;
                 siblings.add_pairs(simd, &self.narrow.layout, screen, h, scratch, &mut sums);
             }
-            // In order of rank, as the bars that `offer` returns require.
+            // Sets must be offered in order of rank, because the bars that `offer` returns assume
+            // that later sets lose ties.
             for (lane, top) in heads.clone().enumerate() {
                 for g in 0..=h {
                     let set = sums[g * heads.len() + lane];
@@ -326,7 +340,7 @@ impl<S: Simd> Kernel<'_, S> {
             }
             return screen.bars(columns.len());
         };
-        let entry = Entry { loss, size: columns.len(), rank: rank(columns, 0) };
+        let entry = RankedSet { loss, size: columns.len(), rank: rank(columns, 0) };
         screen.bars_for(screen.ranking.best.offer(entry))
     }
 }

@@ -1,8 +1,10 @@
 //! The best juntas of at most k columns.
 //!
-//! The vector kernel pays for every pair of levels, whether any row has it or not, so it takes only
-//! the *narrow* columns. Each set of the *wide* ones splits the rows first, and the kernel then
-//! searches within the parts. Where that would leave too many parts, each set is counted row by row.
+//! The vector kernel counts every pair of levels of two columns, whether any row has that pair or
+//! not. So it takes only the *narrow* columns, which have few levels. For each set of *wide*
+//! columns, the rows are first split into *parts* by their levels in those columns, and the kernel
+//! then searches within the parts. Where that would make too many parts, each set is counted row by
+//! row instead.
 
 mod kernel;
 mod part;

@@ -1,6 +1,7 @@
 //! Parts of the rows, and how many of a part's rows lie at each level and each pair of levels.
 //!
-//! Level 0 of a column has no indicator: its counts are what the other levels leave.
+//! An *indicator* is one bit a row, which is 1 where a column is at one level. Level 0 has no
+//! indicator: its counts are the total less those of the other levels.
 
 use std::ops::Range;
 
@@ -9,10 +10,10 @@ use fearless_simd_macros::simd;
 
 use crate::tiles::{HEADS, Tiles, count};
 
-/// Where the indicators of the columns lie.
+/// Which vector lane of which [tile](crate::tiles) holds each indicator.
 ///
-/// Columns go in *bands* of one per lane, and a band has one tile for each level but 0. The
-/// *block* of two bands h ≥ g holds the joint counts of their indicators:
+/// Columns are taken in *bands*, with one column for each vector lane. A band has one tile for each
+/// level but 0. The *block* of two bands h ≥ g holds the joint counts of their indicators:
 ///
 /// ```text
 /// block[(i * heads + u) * others + v][j] = rows with column i of h at level u + 1,
@@ -25,7 +26,7 @@ pub(super) struct Layout {
     levels: Vec<usize>,
     /// Band g owns the tiles `tiles[g]..tiles[g + 1]`.
     tiles: Vec<usize>,
-    /// The blocks of band h are `strips[h]..strips[h + 1]` of a table.
+    /// In a table, the blocks that pair band h with bands 0 to h lie at `strips[h]..strips[h + 1]`.
     strips: Vec<usize>,
 }
 
@@ -60,12 +61,12 @@ impl Layout {
         self.tiles[band]..self.tiles[band + 1]
     }
 
-    /// The tiles that hold the first `columns`.
+    /// The number of tiles that hold the indicators of the first `columns`.
     pub(super) fn tile_count(&self, columns: usize) -> usize {
         self.tiles[columns.div_ceil(self.lanes)]
     }
 
-    /// The vectors of a table of the first `columns`.
+    /// The number of vectors in the table of joint counts of the first `columns`.
     pub(super) fn table_len(&self, columns: usize) -> usize {
         self.strips[columns.div_ceil(self.lanes)]
     }
@@ -79,15 +80,17 @@ impl Layout {
     }
 }
 
-/// Counts the rows of one class. Given rows of two classes, it counts class 1 as −1 each.
+/// The counts of one class in one part. For a margin there is a single counter for both classes, in
+/// which a row of class 1 counts as −1.
 pub(super) struct Counter<S: Simd> {
-    /// The rows. They are left out where nothing will read them.
+    /// The indicators on these rows, or `None` if the counts come by subtraction and the rows are
+    /// never read.
     tiles: Option<Tiles<S>>,
     pub(super) rows: usize,
     pub(super) total: i32,
     /// For each tile, the count of the rows in which each of its indicators is 1.
     pub(super) at_level: Vec<S::i32s>,
-    /// The joint counts, where they have been kept.
+    /// The joint counts of all pairs of indicators, or nothing if they are not stored.
     pub(super) table: Vec<S::i32s>,
 }
 
@@ -122,13 +125,14 @@ impl<S: Simd> Counter<S> {
         by_level
     }
 
-    /// The counter of some of the `rows`, in the first `tiles` tiles.
+    /// The counter of only these `rows`, with the first `tiles` tiles.
     #[inline(always)]
     pub(super) fn select(&self, simd: S, rows: &[u32], tiles: usize) -> Self {
         Self::new(simd, self.tiles().select(simd, rows, tiles))
     }
 
-    /// The counter of the `rows` that are in none of the `others`, found without reading them.
+    /// The counter of the `rows` that none of the `others` has. Its counts come by subtraction, so
+    /// the rows are not read.
     #[inline(always)]
     pub(super) fn remainder<'a>(
         &self,
@@ -145,7 +149,7 @@ impl<S: Simd> Counter<S> {
         Self { tiles: None, rows: count(rows), total, at_level, table: Vec::new() }
     }
 
-    /// Makes ready for [`count_block`](Self::count_block) on the blocks of band `h`.
+    /// Loads the indicators of band `h` into `heads`, for [`count_block`](Self::count_block).
     #[inline(always)]
     pub(super) fn load_heads(&self, layout: &Layout, h: usize, heads: &mut Vec<Vec<S::u32s>>) {
         heads.resize_with(layout.tiles_of(h).len(), Vec::new);
@@ -154,7 +158,8 @@ impl<S: Simd> Counter<S> {
         }
     }
 
-    /// Fills in the start of the block of bands `h` and `g`, from the rows.
+    /// Counts the block of bands `h` and `g` from the rows, for as many columns of `h` as `block`
+    /// has room for.
     #[simd]
     pub(super) fn count_block(
         &self,
@@ -167,7 +172,8 @@ impl<S: Simd> Counter<S> {
         let tiles = self.tiles();
         let others = layout.tiles_of(g);
         let per_column = heads.len() * others.len();
-        // The count of a ⊕ b is the number of rows where they differ, less those that count as −1.
+        // The kernel counts the rows where a ⊕ b differs from the sign bit. Less the rows that
+        // count as −1, that is the signed count of a ⊕ b.
         let negative_rows = (self.rows as i32 - self.total) / 2;
         for (u, head) in heads.iter().enumerate() {
             let at_head = self.at_level[layout.tiles_of(h).start + u].as_slice();
@@ -179,7 +185,7 @@ impl<S: Simd> Counter<S> {
                     let differences = tiles.differences(head, run * HEADS, tile);
                     let at_head = &at_head[run * HEADS..][..HEADS];
                     for i in 0..HEADS {
-                        // From a ⊕ b = a + b − 2ab.
+                        // The count of a·b follows from a ⊕ b = a + b − 2ab.
                         counts[i * per_column + place] =
                             (at_other + at_head[i] - differences[i].bitcast::<S::i32s>()) >> 1;
                     }
@@ -199,7 +205,7 @@ pub(super) fn subtract<S: Simd>(whole: &mut [S::i32s], part: &[S::i32s]) {
 /// The rows of one stratum that agree on the columns chosen so far.
 pub(super) struct Part<S: Simd> {
     pub(super) stratum: usize,
-    /// One for each class, or a single signed one.
+    /// One counter for each class or, for a margin, one for both.
     pub(super) counters: Vec<Counter<S>>,
 }
 

@@ -1,6 +1,8 @@
-//! Divides a junta search between the kernel and counting by rows, from the table's shape alone.
+//! Plans a junta search: which columns the vector kernel takes, and which sets are counted row by
+//! row.
 //!
-//! Every schedule gives the same result. The one chosen is the quickest that fits in memory.
+//! Every schedule gives the same result. The one chosen is estimated, from the table's shape alone,
+//! to be the quickest that fits in memory. The prices were measured on one core with AVX-512.
 
 use hardcase_core::counting::{binomial, binomial_sum};
 
@@ -9,10 +11,11 @@ use super::part::Layout;
 use crate::coded::CodedTable;
 use crate::cost::{PER_PAIR, PER_SPLIT, PER_WORD};
 use crate::sets::cost::per_cell;
-use crate::sets::screen::Rule;
+use crate::sets::screen::Scoring;
 use crate::tiles::MAX_LANES;
 
-/// The most bytes that one thread's parts may take, beyond the bits of the table itself.
+/// The most memory, in bytes, that one thread may spend on padding and buffers for its parts,
+/// beyond the bits of the rows themselves.
 const MAX_OVERHEAD_BYTES: f64 = 32e6;
 const VECTOR_BYTES: f64 = 4.0 * MAX_LANES as f64;
 
@@ -20,7 +23,7 @@ const VECTOR_BYTES: f64 = 4.0 * MAX_LANES as f64;
 const PER_DIGIT: f64 = 0.15e-9;
 /// Seconds to count one row in its cell.
 const PER_ROW: f64 = 0.6e-9;
-/// Seconds to sort and score one count of a tally.
+/// Seconds to sort and score one entry of a contingency table.
 const PER_COUNT: f64 = 15e-9;
 
 pub(crate) struct Schedule {
@@ -37,7 +40,7 @@ pub(super) struct Stage {
 }
 
 impl Schedule {
-    pub(crate) fn quickest(table: &CodedTable, rule: Rule, k: usize) -> Self {
+    pub(crate) fn quickest(table: &CodedTable, rule: Scoring, k: usize) -> Self {
         let mut limits: Vec<usize> =
             (0..table.columns()).map(|c| table.levels(c)).chain([0]).collect();
         limits.sort_unstable();
@@ -48,7 +51,7 @@ impl Schedule {
     }
 
     /// The schedule in which the columns of at most so many levels are narrow.
-    pub(crate) fn new(table: &CodedTable, rule: Rule, k: usize, most_levels: usize) -> Self {
+    pub(crate) fn new(table: &CodedTable, rule: Scoring, k: usize, most_levels: usize) -> Self {
         let (narrow, wide): (Vec<_>, Vec<_>) =
             (0..table.columns()).partition(|&c| table.levels(c) <= most_levels);
         let levels = |columns: &[usize]| Vec::from_iter(columns.iter().map(|&c| table.levels(c)));
@@ -64,12 +67,13 @@ impl Schedule {
         Self { narrow, wide, stages }
     }
 
-    /// Seconds to count and test the sets that a search for evidence keeps, or keeps for a while.
+    /// Seconds to count exactly the sets that pass the screen of a search for evidence. About 700
+    /// of each size do, on their way into the ranking or through it.
     pub(crate) fn seconds_of_tests(table: &CodedTable, k: usize) -> f64 {
         const SETS_OF_EACH_SIZE: f64 = 700.0;
         let shape = Shape::new(
             table,
-            Rule::LogRatio,
+            Scoring::LogRatio,
             (0..table.columns()).map(|c| table.levels(c)).collect(),
         );
         let per_set = |size: usize| shape.seconds_per_tally(table.strata() as f64, 0, size);
@@ -98,21 +102,21 @@ fn mean(levels: &[usize]) -> f64 {
 
 /// What the cost of searching the narrow columns depends on.
 struct Shape {
-    rule: Rule,
+    rule: Scoring,
     rows: f64,
     classes: f64,
-    /// The counters of a part.
+    /// The number of counters in each part.
     counters: f64,
     columns: usize,
     mean_levels: f64,
     most_levels: f64,
     tiles: f64,
-    /// The vectors of a table of joint counts.
+    /// The number of vectors in a table of the joint counts of all pairs.
     table_len: f64,
 }
 
 impl Shape {
-    fn new(table: &CodedTable, rule: Rule, levels: Vec<usize>) -> Self {
+    fn new(table: &CodedTable, rule: Scoring, levels: Vec<usize>) -> Self {
         let columns = levels.len();
         let mean_levels = mean(&levels);
         let most_levels = levels.iter().max().map_or(0.0, |&most| most as f64);
@@ -135,7 +139,8 @@ impl Shape {
         (parts * levels.powi(columns as i32)).min(self.rows)
     }
 
-    /// For the sets of at most `k` narrow columns, in the `parts` that `wide` columns have made.
+    /// Seconds to count, row by row, every set of at most `k` narrow columns, within the `parts`
+    /// that so many `wide` columns make.
     fn seconds_by_rows(&self, parts: f64, wide: usize, k: usize) -> f64 {
         (0..=k)
             .map(|size| binomial(self.columns, size) * self.seconds_per_tally(parts, wide, size))
@@ -143,16 +148,18 @@ impl Shape {
     }
 
     fn seconds_per_tally(&self, parts: f64, wide: usize, narrow: usize) -> f64 {
-        let passes = if self.rule == Rule::LogRatio { 2.0 } else { 1.0 };
+        let passes = if self.rule == Scoring::LogRatio { 2.0 } else { 1.0 };
         let counts = self.split(parts, self.mean_levels, narrow) * self.classes;
         PER_SPLIT
             + self.rows * (PER_ROW + PER_DIGIT * (wide + narrow) as f64)
             + passes * counts * PER_COUNT
     }
 
-    /// The same for the kernel. It is infinite if the kernel would take too much memory.
+    /// Seconds for the vector kernel to search every set of at most `k` narrow columns within so
+    /// many `parts`. It is infinite if the kernel would take too much memory.
     fn seconds_by_kernel(&self, parts: f64, k: usize) -> f64 {
-        // A counter rounds its rows up to whole vectors, and each sibling has a block in hand.
+        // Memory goes to two things. Each part pads every tile with about four vectors, however few
+        // its rows. And each part of the split in progress holds one block of joint counts.
         let splits = k.saturating_sub(2);
         let deepest = self.split(parts, self.most_levels, splits);
         let siblings = if splits > 0 { self.most_levels } else { 1.0 };
@@ -182,7 +189,7 @@ impl Shape {
             let counting =
                 indicators.powi(2) * (read * words * PER_WORD + parts * self.counters * PER_PAIR);
             let scoring = (indicators + 1.0).powi(2) * parts * per_cell(self.rule, self.counters);
-            // The last band of a set's smallest column is filled out with idle lanes.
+            // On average half of the lanes are idle in the last vector of each run of sets.
             let lanes = binomial(self.columns, size)
                 + 0.5 * MAX_LANES as f64 * binomial(self.columns, size - 1);
             seconds += lanes * (counting + scoring);

@@ -4,22 +4,23 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::part::{Layout, Part, complete_cells, subtract};
-use crate::sets::screen::{Rule, Screen, Sums};
+use crate::sets::screen::{Scoring, Screen, Sums};
 use crate::tiles::{Tiles, count};
 
-/// Parts whose joint counts are found together.
+/// The parts into which one column splits a larger part, from the smallest to the largest.
 pub(super) struct Siblings<'a, S: Simd> {
-    /// The part that they were split from, if it kept its tables. The last and largest sibling is
-    /// then not read: its counts are the whole's, less those of the others.
+    /// The part that they were split from, if its joint counts are stored. The largest sibling's
+    /// rows are then never read: its counts are the whole's, less those of the other siblings.
     whole: Option<&'a Part<S>>,
     pub(super) parts: Vec<Part<S>>,
 }
 
 /// Buffers that one thread uses again and again.
 pub(super) struct Scratch<S: Simd> {
-    /// For each counter of each sibling, its tiles of the band in hand.
+    /// For each counter of each sibling, the indicators of the band that is being paired with the
+    /// others.
     heads: Vec<Vec<Vec<S::u32s>>>,
-    /// For each counter of each sibling, its block.
+    /// For each counter of each sibling, the joint counts of the two bands that are being paired.
     blocks: Vec<S::i32s>,
     cells: Vec<S::i32s>,
 }
@@ -37,7 +38,7 @@ impl<'a, S: Simd> Siblings<'a, S> {
         Self { whole: None, parts: vec![part] }
     }
 
-    /// Splits a part by `column`. The siblings keep only the columns before it.
+    /// Splits a part by `column`. The siblings keep only the columns before that one.
     #[simd]
     pub(super) fn split(
         simd: S,
@@ -75,7 +76,8 @@ impl<'a, S: Simd> Siblings<'a, S> {
         Self { whole: whole.has_tables().then_some(whole), parts }
     }
 
-    /// Keeps the joint counts of the first `columns`, for the splits to come.
+    /// Stores the joint counts of every pair among the first `columns`, so that later splits can
+    /// subtract from them.
     #[simd]
     pub(super) fn tabulate(
         &mut self,
@@ -103,7 +105,8 @@ impl<'a, S: Simd> Siblings<'a, S> {
         }
     }
 
-    /// The parts whose joint counts come from their rows.
+    /// The siblings whose joint counts must be counted from their rows, because they are not stored
+    /// and do not follow by subtraction.
     #[inline(always)]
     fn read(&self) -> &[Part<S>] {
         match self.whole {
@@ -124,7 +127,7 @@ impl<'a, S: Simd> Siblings<'a, S> {
         }
     }
 
-    /// Puts every counter's `block` in the scratch, one after the other.
+    /// Writes the joint counts of two `bands` to the scratch space, for one counter after another.
     #[inline(always)]
     fn count_blocks(
         &self,
@@ -162,7 +165,8 @@ impl<'a, S: Simd> Siblings<'a, S> {
         }
     }
 
-    /// Adds the parts' cells under each single column of band `g`, or under none.
+    /// Adds to `sums` the score of the parts when each column of band `g` splits them. With no
+    /// band, it adds their score as they are.
     #[simd]
     pub(super) fn add_singles(
         &self,
@@ -194,8 +198,8 @@ impl<'a, S: Simd> Siblings<'a, S> {
         }
     }
 
-    /// Adds the parts' cells under each pair of a column of band `h` and one of bands 0 to `h`.
-    /// `sums` has a stretch for each of those bands, with an entry for each column of `h` in use.
+    /// Adds to `sums` the score of the parts when two columns split them: one of band `h`, and one
+    /// of a band from 0 to `h`. `sums` goes by that second band, and then by the column of `h`.
     #[simd]
     pub(super) fn add_pairs(
         &self,
@@ -217,23 +221,25 @@ impl<'a, S: Simd> Siblings<'a, S> {
             {
                 let pairs =
                     Pairs { simd, part, screen, blocks, first_tiles: [heads.start, others.start] };
-                // With its shape as constants, a pair's cells stay in registers.
+                // The common shapes, of two or three levels, are spelled out as constants so that
+                // the compiler keeps a pair's cells in registers.
                 let registers = &mut [S::i32s::splat(simd, 0); 18];
                 match (screen.rule, [counts, heads.len(), others.len()]) {
-                    (Rule::Margin, [1, 1, 1]) => {
-                        pairs.add::<4>(Rule::Margin, [1, 1, 1], registers, sums)
+                    (Scoring::Margin, [1, 1, 1]) => {
+                        pairs.add::<4>(Scoring::Margin, [1, 1, 1], registers, sums)
                     }
-                    (Rule::Margin, [1, 2, 2]) => {
-                        pairs.add::<9>(Rule::Margin, [1, 2, 2], registers, sums)
+                    (Scoring::Margin, [1, 2, 2]) => {
+                        pairs.add::<9>(Scoring::Margin, [1, 2, 2], registers, sums)
                     }
-                    (Rule::LogRatio, [2, 1, 1]) => {
-                        pairs.add::<4>(Rule::LogRatio, [2, 1, 1], registers, sums)
+                    (Scoring::LogRatio, [2, 1, 1]) => {
+                        pairs.add::<4>(Scoring::LogRatio, [2, 1, 1], registers, sums)
                     }
-                    (Rule::LogRatio, [2, 2, 2]) => {
-                        pairs.add::<9>(Rule::LogRatio, [2, 2, 2], registers, sums)
+                    (Scoring::LogRatio, [2, 2, 2]) => {
+                        pairs.add::<9>(Scoring::LogRatio, [2, 2, 2], registers, sums)
                     }
                     (rule, shape) => {
-                        // The cells that round each class up to a multiple of four stay empty.
+                        // Cells are scored four at a time, so each class is padded with empty
+                        // cells.
                         let cells = ((heads.len() + 1) * (others.len() + 1)).next_multiple_of(4);
                         scratch.cells.clear();
                         scratch.cells.resize(counts * cells, S::i32s::splat(simd, 0));
@@ -256,11 +262,12 @@ struct Pairs<'a, S: Simd> {
 }
 
 impl<S: Simd> Pairs<'_, S> {
-    /// Adds their cells to `sums`, `W` at a time, given the numbers of counters and of each band's tiles.
+    /// Adds each pair's score to `sums`, `W` cells at a time. The array has the number of counters,
+    /// and the number of tiles in each of the two bands.
     #[inline(always)]
     fn add<const W: usize>(
         &self,
-        rule: Rule,
+        rule: Scoring,
         [counts, heads, others]: [usize; 3],
         buffer: &mut [S::i32s],
         sums: &mut [Sums<S>],

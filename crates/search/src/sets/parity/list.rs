@@ -7,7 +7,8 @@
 //! The first term is known from the size below, and the second reads at most half of the rows.
 //! Applied down to pairs, a set of k variables costs a pass over 2^(2−k) of the rows.
 //!
-//! Every function here appends to one list and corrects its part in place, so nothing is copied.
+//! To avoid copies, every function here appends to one list, and then applies the identity in place
+//! to what it appended.
 
 use std::ops::Range;
 
@@ -18,12 +19,13 @@ use hardcase_core::{Control, Result};
 use crate::sets::subsets::binomial;
 use crate::tiles::{HEADS, MAX_LANES, Tiles};
 
-/// Selecting half of the rows costs more than it saves for the pairs of fewer tiles than this, or
-/// of fewer vectors in all.
+/// The identity halves the rows, but selecting them takes time too. For triples it pays only if the
+/// variables fill at least this many tiles, as measured.
 const TILES_TO_SPLIT: usize = if cfg!(test) { 2 } else { 3 };
+/// Those tiles must also have at least this many vectors in all.
 const VECTORS_TO_SPLIT: usize = if cfg!(test) { 4 } else { 64 };
 
-/// Lists correlations on one thread, and keeps its memory from one list to the next.
+/// Lists correlations on one thread. It keeps its buffers from one list to the next.
 pub(crate) struct Lister<'a, S: Simd> {
     simd: S,
     control: &'a Control,
@@ -31,7 +33,7 @@ pub(crate) struct Lister<'a, S: Simd> {
     spare_sides: Vec<Tiles<S>>,
 }
 
-/// Half of some rows or fewer: those on which a variable has its rarer value.
+/// The rows on which a variable has its rarer value, which are at most half of them.
 pub(crate) struct Side<S: Simd> {
     pub(crate) tiles: Tiles<S>,
     /// With the variable added, a set's correlation is `sign`·(that on all rows − 2·that on these).
@@ -43,7 +45,7 @@ impl<'a, S: Simd> Lister<'a, S> {
         Self { simd, control, heads: Vec::new(), spare_sides: Vec::new() }
     }
 
-    /// The variables below `top`, on its rarer side.
+    /// The variables before `top`, on the rows where `top` has its rarer value.
     #[simd]
     pub(crate) fn side(&mut self, simd: S, tiles: &Tiles<S>, top: usize) -> Side<S> {
         let mut side = self.spare_sides.pop().unwrap_or_else(|| Tiles::zeros(simd, 0, 0));
@@ -51,7 +53,8 @@ impl<'a, S: Simd> Lister<'a, S> {
         Side { tiles: side, sign: if value { 1 } else { -1 } }
     }
 
-    /// What [`with_top`](Self::with_top) needs for the sets of `size` among the first `columns`.
+    /// The correlations of the sets of `size` − 1, which [`with_top`](Self::with_top) needs for the
+    /// sets of `size` among the first `columns`. It is empty if the rows will not be halved.
     pub(crate) fn smaller(
         &mut self,
         tiles: &Tiles<S>,
@@ -127,7 +130,8 @@ impl<'a, S: Simd> Lister<'a, S> {
         for h in tops.start / lanes..tops.end.div_ceil(lanes) {
             self.control.check()?;
             tiles.signed(h, signs, &mut self.heads);
-            // The diagonal tile overshoots into the next pair's place, so it is written first.
+            // Tile h also pairs each variable with later ones. Those values spill into the place of
+            // the next variable's pairs, so they are written first and then overwritten.
             for t in (0..=h).rev() {
                 let tile = tiles.tile(t);
                 for first in (0..lanes.min(tops.end - h * lanes)).step_by(HEADS) {
@@ -145,11 +149,13 @@ impl<'a, S: Simd> Lister<'a, S> {
     }
 }
 
-/// The length that a list reaches while it takes the sets of `size` among so many `columns`.
+/// The capacity that a list needs for the sets of `size` among so many `columns`, with room for
+/// whole vectors to spill past the end.
 pub(crate) fn room_for(columns: usize, size: usize) -> usize {
     binomial(columns, size) as usize + HEADS * (columns + MAX_LANES)
 }
 
+/// Whether to halve the rows for the sets of `size` whose largest variable is `top`.
 #[inline(always)]
 fn is_split<S: Simd>(tiles: &Tiles<S>, top: usize, size: usize) -> bool {
     let count = top.div_ceil(Tiles::<S>::LANES);

@@ -24,7 +24,8 @@ pub(crate) fn search<S: Simd>(simd: S, context: &Context) -> Result<()> {
     let mut subclasses = tiles_by_subclass(simd, context);
     let signs: Vec<Vec<u32>> = subclasses.iter().map(|tiles| tiles.labels.clone()).collect();
     for_each_task(context.table.variables(), context.k, context.shard, subclasses.len(), |task| {
-        // The task's fixed variables join the signs.
+        // XOR the variables that all the task's sets share into the labels, so that only the other
+        // variables are left to search.
         for (tiles, signs) in subclasses.iter_mut().zip(&signs) {
             tiles.labels.clone_from(signs);
             for &variable in task.above {
@@ -36,7 +37,8 @@ pub(crate) fn search<S: Simd>(simd: S, context: &Context) -> Result<()> {
     })
 }
 
-/// The variables, on the rows of each subclass that needs a correlation of its own.
+/// The variables, packed for the vector kernel: once for all rows if the score is a margin, and
+/// otherwise once for the rows of each subclass.
 fn tiles_by_subclass<S: Simd>(simd: S, Context { table, screen, .. }: &Context) -> Vec<Tiles<S>> {
     let variables: Vec<Bits> = (0..table.variables()).map(|i| table.variable(i)).collect();
     let planes: Vec<&[u64]> = variables.iter().map(Bits::words).collect();
@@ -53,7 +55,8 @@ fn tiles_by_subclass<S: Simd>(simd: S, Context { table, screen, .. }: &Context) 
 }
 
 fn run<S: Simd>(simd: S, subclasses: &[Tiles<S>], task: &Task, context: &Context) -> Result<()> {
-    // Offers sets that add `size` variables to the fixed ones. Without those, the first has `rank`.
+    // Offers consecutive sets that add `size` variables to the task's shared ones. `rank` is that
+    // of the first, without the shared variables.
     let offer_all = |size: usize, rank: u64, by_subclass: &[Vec<i32>]| {
         let correlations = Correlations { context, by_subclass };
         offer(simd, &correlations, task.above.len() + size, rank_above(task.above, size) + rank);
@@ -109,7 +112,8 @@ fn run<S: Simd>(simd: S, subclasses: &[Tiles<S>], task: &Task, context: &Context
     Ok(())
 }
 
-/// Offers sets of one size, whose ranks count up from `first_rank`.
+/// Offers those of the `correlations` that might be kept. Their sets are of one size, with
+/// consecutive ranks from `first_rank`.
 #[simd]
 fn offer<S: Simd>(simd: S, correlations: &Correlations, size: usize, first_rank: u64) {
     let mut bars = correlations.context.screen.bars(size);

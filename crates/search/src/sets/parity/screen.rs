@@ -1,27 +1,30 @@
 //! Screens parities by their correlations, and offers those that pass.
 //!
-//! Errors need one correlation for each parity: with the labels. Every other score needs one for
-//! each subclass of rows (a class within a stratum): how many more of its rows are even than odd.
+//! To count its errors, a parity needs one correlation: with the labels. Every other score needs
+//! one for each subclass, which is how many more of its rows the parity makes even than odd.
 
 use fearless_simd::prelude::*;
 
 use crate::coded::CodedTable;
 use crate::contingency::Contingency;
 use crate::sets::context::Context;
-use crate::sets::leaders::Entry;
-use crate::sets::screen::{Bars, Rule, Sums};
+use crate::sets::leaders::RankedSet;
+use crate::sets::screen::{Bars, Scoring, Sums};
 
-/// How many correlations are ruled out at once, if they can be.
+/// The number of parities that one quick test tries to rule out together. Nearly all of them fail
+/// it.
 pub(crate) const STRETCH: usize = if cfg!(test) { 128 } else { 1024 };
-/// How many are then looked at together: one for each bit of a word.
+/// Where the quick test does not rule them out, parities are scored this many at a time: one for
+/// each bit of a word.
 pub(crate) const CHUNK: usize = 64;
 
 /// How many correlations each parity has.
-pub(crate) fn correlations_per_set(table: &CodedTable, rule: Rule) -> usize {
-    if rule == Rule::Margin { 1 } else { table.totals().len() }
+pub(crate) fn correlations_per_set(table: &CodedTable, rule: Scoring) -> usize {
+    if rule == Scoring::Margin { 1 } else { table.totals().len() }
 }
 
-/// The correlations of a run of parities, as one list for each subclass.
+/// The correlations of parities with consecutive ranks: one list for each subclass, or a single
+/// list for a margin.
 pub(crate) struct Correlations<'a> {
     pub(crate) context: &'a Context<'a>,
     pub(crate) by_subclass: &'a [Vec<i32>],
@@ -43,18 +46,19 @@ impl Correlations<'_> {
         passing & (!0 >> (CHUNK - (end - start)))
     }
 
-    /// A quick test, for a table without strata, that nothing from `start` to `end` can pass.
+    /// Whether a quick test shows that no parity from `start` to `end` can reach the `bars`. With
+    /// strata there is no such test, and the answer is no.
     #[inline(always)]
     pub(crate) fn is_hopeless(&self, bars: Bars, start: usize, end: usize) -> bool {
         match (self.context.screen.rule, self.by_subclass) {
-            (Rule::Margin, [margins]) => {
+            (Scoring::Margin, [margins]) => {
                 let mut peak = 0;
                 for margin in &margins[start..end] {
                     peak = peak.max(margin.wrapping_abs());
                 }
                 (peak as f32) < bars.least_score()
             }
-            (Rule::LogRatio, [first, second]) => {
+            (Scoring::LogRatio, [first, second]) => {
                 // With correlations c₀ and c₁ on N₀ and N₁ of the N rows, Pearson's statistic is
                 // N·N₀N₁·(c₀/N₀ − c₁/N₁)² / (N² − (c₀ + c₁)²), and G is at most twice that.
                 let totals = self.context.table.totals();
@@ -75,14 +79,14 @@ impl Correlations<'_> {
         }
     }
 
-    /// The sums of a vector of parities, from `first` on.
+    /// The scores of one vector of parities, from `first` on.
     #[inline(always)]
     fn sums<S: Simd>(&self, simd: S, first: usize) -> Sums<S> {
         let Context { table, screen, .. } = self.context;
         let mut sums = Sums::new(simd, 0.0);
-        if screen.rule == Rule::Margin {
+        if screen.rule == Scoring::Margin {
             let margins = load(simd, &self.by_subclass[0][first..]);
-            sums.add_cells::<1>(simd, Rule::Margin, &[1.0], |_, _| margins);
+            sums.add_cells::<1>(simd, Scoring::Margin, &[1.0], |_, _| margins);
             return sums;
         }
         for (stratum, (subclasses, totals)) in
@@ -105,9 +109,9 @@ impl Correlations<'_> {
     #[cold]
     pub(crate) fn offer(&self, index: usize, size: usize, rank: u64) -> Bars {
         let Context { table, screen, .. } = self.context;
-        if screen.rule == Rule::Margin {
+        if screen.rule == Scoring::Margin {
             let errors = (table.rows() - self.by_subclass[0][index].unsigned_abs() as usize) / 2;
-            return screen.bars_for(screen.ranking.best.offer(Entry {
+            return screen.bars_for(screen.ranking.best.offer(RankedSet {
                 loss: errors as f64,
                 size,
                 rank,
@@ -118,8 +122,8 @@ impl Correlations<'_> {
                 let even = rows.wrapping_add_signed(correlations[index]) / 2;
                 [even, rows - even]
             });
-        let tally = Contingency::of_counts(2, 2, &Vec::from_iter(sides));
-        screen.ranking.offer_parity(size, rank, &tally);
+        let contingency = Contingency::of_counts(2, 2, &Vec::from_iter(sides));
+        screen.ranking.offer_parity(size, rank, &contingency);
         screen.bars(size)
     }
 }

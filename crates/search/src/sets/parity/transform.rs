@@ -1,7 +1,9 @@
 //! The best parities of every size at once, from the Walsh–Hadamard transform of the rows.
 //!
-//! Adding each row's sign at its point and transforming gives the correlation of every set.
-//! Past the variables that fit in cache, each subset of the others gets a transform of its own.
+//! Give each point of the cube the sum of the signs of the rows at that point. The transform of
+//! that function holds the correlation of every parity. Only as many *low* variables as fit the
+//! cache go into one transform, and each subset of the other, *high*, variables gets a transform of
+//! its own.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -13,13 +15,15 @@ use crate::sets::context::Context;
 use crate::sets::screen::{Bars, lanes_in};
 use crate::sets::subsets::{at_most, rank};
 
-/// The most variables. At this many, the search takes a quarter of an hour on one core.
+/// The most variables that this method takes. With so many, it runs for a quarter of an hour on one
+/// core.
 pub(crate) const MAX_VARIABLES: usize = 40;
 /// The bit of a packed row that holds its sign.
 const SIGN: u64 = 1 << 63;
 
-/// How many of the variables one transform covers: enough to outweigh the pass over the rows,
-/// while the transforms of all `subclasses` together take at most 16 MB.
+/// The number of low variables. Each transform starts with a pass over the rows, so it should have
+/// several times more points than there are rows. The transforms of all the `subclasses` together
+/// may take 16 MB.
 pub(crate) fn low_variables(dim: usize, rows: usize, subclasses: usize) -> usize {
     let most = 22usize.saturating_sub(subclasses.next_power_of_two().ilog2() as usize).max(6);
     dim.min(most).min(((rows / subclasses).max(1).ilog2() as usize + 3).max(14))
@@ -49,7 +53,8 @@ pub(crate) fn search<S: Simd>(simd: S, context: &Context) -> Result<()> {
     Ok(())
 }
 
-/// The rows of each subclass that needs a correlation of its own, each packed into a word.
+/// The rows, each packed into one word: as a single list if the score is a margin, and otherwise as
+/// a list for each subclass.
 fn rows_by_subclass(Context { table, screen, .. }: &Context) -> Vec<Vec<u64>> {
     let variables = (0..table.variables()).map(|i| table.variable(i));
     let mut rows = Batch::from_columns(table.rows(), variables).to_rows();
@@ -65,7 +70,7 @@ fn rows_by_subclass(Context { table, screen, .. }: &Context) -> Vec<Vec<u64>> {
     subclasses
 }
 
-/// The correlations of the sets that agree with `high` outside the transform.
+/// Writes to `sums` the correlation of each set whose high variables are those of `high`.
 #[simd]
 fn transform<S: Simd>(_: S, rows: &[u64], high: u64, sums: &mut [i32]) {
     let low_mask = sums.len() - 1;
@@ -76,10 +81,12 @@ fn transform<S: Simd>(_: S, rows: &[u64], high: u64, sums: &mut [i32]) {
     walsh_hadamard(sums);
 }
 
-/// Offers those sets, in order of rank. There are `bars` for each size that is searched.
+/// Offers, in order of rank, the sets whose high variables are those of `high`. `bars` has an entry
+/// for each size that is searched.
 #[simd]
 fn offer<S: Simd>(simd: S, correlations: &Correlations, high: u64, bars: &mut [Bars]) {
-    // The sets of a chunk differ in six variables, so they come in seven sizes.
+    // The 64 sets of a chunk differ in the six lowest variables, so they have seven sizes. The
+    // whole chunk is first tested against the lowest bars of those sizes.
     let loosest = |bars: &[Bars]| {
         let from = |size: usize| bars[size..].iter().take(7).copied().reduce(Bars::or);
         Vec::from_iter((0..bars.len()).filter_map(from))

@@ -8,7 +8,7 @@ use hardcase_cube::{Batch, Parity, Sample, Seed};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::plan::{Plan, SCREEN_ROWS, Work};
+use super::plan::{RoundPlan, SCREEN_ROWS, Work};
 use crate::sets::subsets::{binomial, unrank};
 
 /// The join compares this many sets of each side at a time.
@@ -16,13 +16,14 @@ const BLOCK: usize = 8;
 
 /// A set of variables, with the errors of its parity or of the negation, whichever are fewer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Found {
+pub(crate) struct FoundParity {
     pub(crate) errors: usize,
     pub(crate) parity: Parity,
 }
 
-/// The order of the exhaustive search: by errors, then size, then colexicographically.
-impl Ord for Found {
+/// Parities are ordered as the exhaustive search orders them: by errors, then by size, then by
+/// their largest variables.
+impl Ord for FoundParity {
     fn cmp(&self, other: &Self) -> Ordering {
         let [mine, theirs] = [self, other].map(|found| found.parity.variables());
         let by_rank = || mine.iter().rev().cmp(theirs.iter().rev());
@@ -30,31 +31,32 @@ impl Ord for Found {
     }
 }
 
-impl PartialOrd for Found {
+impl PartialOrd for FoundParity {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-/// Where a round gives up, on a table whose sets crowd together.
+/// The most load and the most recounts that a round may have before it is abandoned. They are
+/// reached on tables where many sets take the same values.
 #[derive(Clone, Copy)]
-pub(crate) struct Limits {
+pub(crate) struct RoundLimits {
     pub(crate) load: f64,
     pub(crate) recounts: f64,
 }
 
 /// A round that ran to its end.
 pub(crate) struct Round {
-    pub(crate) best: Option<Found>,
+    pub(crate) best: Option<FoundParity>,
     pub(crate) work: Work,
-    /// The squares of the buckets' lengths, added up over both lists. It is at least twice the
-    /// matches, and does not depend on the labels.
+    /// The *load*: the sum of the squares of the buckets' lengths, over both lists. It is at least
+    /// twice the number of matches, and does not depend on the labels.
     pub(crate) load: f64,
 }
 
 /// The memory of a round, which the next one reuses.
 #[derive(Default)]
-pub(crate) struct Scratch {
+pub(crate) struct RoundBuffers {
     keys: Vec<u32>,
     screens: Vec<u64>,
     lists: [List; 2],
@@ -65,15 +67,17 @@ pub(crate) struct Scratch {
 struct List {
     /// Bucket i is `starts[i]..starts[i + 1]`.
     starts: Vec<u32>,
-    /// Each set's values on the screen, and then a block of padding.
+    /// The parity of each set on the 64 screening rows. [`BLOCK`] spare entries follow, so that the
+    /// join can read whole vectors.
     screens: Vec<u64>,
-    /// Each set's place in the order by size and then by rank.
+    /// Each set's index before sorting, from which [`members`] recovers its variables.
     places: Vec<u32>,
 }
 
-/// A column, or a sum of columns, on the rows of one round.
+/// The bits of a column, or of an XOR of columns, on the rows that one round drew: those of its key
+/// and those of its screen.
 #[derive(Clone, Copy, Default)]
-struct Sketch {
+struct Signature {
     key: u32,
     screen: u64,
 }
@@ -87,7 +91,7 @@ pub(crate) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    /// It needs at least one row.
+    /// Lays out `sample`, which must have at least one row.
     pub(crate) fn new(sample: &'a Sample, instruction_set: Level) -> Self {
         let columns = (0..sample.dim()).map(|i| sample.points().column(i));
         let labelled = Batch::from_columns(sample.len(), columns.chain([sample.labels().clone()]));
@@ -99,27 +103,28 @@ impl<'a> Sampler<'a> {
         (self.sample.dim(), self.sample.len())
     }
 
-    /// The better constant.
-    pub(crate) fn constant(&self) -> Found {
+    /// Of the two constant functions, the one with fewer errors.
+    pub(crate) fn constant(&self) -> FoundParity {
         self.found(Vec::new(), self.sample.labels().count_ones())
     }
 
-    /// The best parity that this round meets, unless it passes its `limits`.
+    /// Runs one round. It is `None` if the round exceeds its `limits`.
     pub(crate) fn round(
         &self,
-        plan: &Plan,
-        limits: Limits,
-        scratch: &mut Scratch,
+        plan: &RoundPlan,
+        limits: RoundLimits,
+        scratch: &mut RoundBuffers,
         seed: Seed,
     ) -> Option<Round> {
         let dim = self.sample.dim();
-        let sketches = self.sketches(plan.key_rows, seed.child(0));
+        let signatures = self.signatures(plan.key_rows, seed.child(0));
         let mut order = Vec::from_iter(0..dim);
         order.shuffle(&mut seed.child(1).rng());
         let sides: [&[usize]; 2] = order.split_at(plan.sides[0].variables).into();
-        // The labels join every set of the first side, so equal keys mean no error on those rows.
-        for (side, start) in [sketches[dim], Sketch::default()].into_iter().enumerate() {
-            let columns = Vec::from_iter(sides[side].iter().map(|&i| sketches[i]));
+        // The labels are XORed into every set of the first half. Two sets then have equal keys
+        // exactly if their joint parity makes no error on the rows of the key.
+        for (side, start) in [signatures[dim], Signature::default()].into_iter().enumerate() {
+            let columns = Vec::from_iter(sides[side].iter().map(|&i| signatures[i]));
             let size = plan.sides[side].size;
             dispatch!(self.instruction_set, simd => list(simd, scratch, start, &columns, size));
             scratch.lists[side].sort(&scratch.keys, &scratch.screens, plan.key_rows);
@@ -138,9 +143,10 @@ impl<'a> Sampler<'a> {
         dispatch!(self.instruction_set, simd => self.join(simd, plan, limits, lists, sides, round))
     }
 
-    /// Every variable, and last the labels, on fresh random rows. Each value is taken relative to
-    /// one more row, the pivot, so a parity and its negation look alike.
-    fn sketches(&self, key_rows: usize, seed: Seed) -> Vec<Sketch> {
+    /// The signature of every variable, and then of the labels, on fresh random rows. Each bit is
+    /// XORed with that of one more random row, the *pivot*, so that a parity and its negation get
+    /// the same signature.
+    fn signatures(&self, key_rows: usize, seed: Seed) -> Vec<Signature> {
         let columns = self.sample.dim() + 1;
         let width = columns.div_ceil(64);
         let mut rng = seed.rng();
@@ -150,9 +156,9 @@ impl<'a> Sampler<'a> {
         let drawn =
             (0..count).flat_map(|_| row().iter().zip(pivot).map(|(row, pivot)| row ^ pivot));
         let drawn = Batch::from_rows(columns, count, &Vec::from_iter(drawn));
-        let sketch =
-            |plane: &[u64]| Sketch { screen: plane[0], key: *plane.get(1).unwrap_or(&0) as u32 };
-        (0..columns).map(|i| sketch(drawn.plane(i))).collect()
+        let signature =
+            |plane: &[u64]| Signature { screen: plane[0], key: *plane.get(1).unwrap_or(&0) as u32 };
+        (0..columns).map(|i| signature(drawn.plane(i))).collect()
     }
 
     /// Screens every pair of sets with equal keys, and counts the errors of those that pass.
@@ -160,8 +166,8 @@ impl<'a> Sampler<'a> {
     fn join<S: Simd>(
         &self,
         simd: S,
-        plan: &Plan,
-        limits: Limits,
+        plan: &RoundPlan,
+        limits: RoundLimits,
         [first, second]: &[List; 2],
         sides: [&[usize]; 2],
         mut round: Round,
@@ -172,7 +178,8 @@ impl<'a> Sampler<'a> {
             let ours = first.bucket(bucket);
             let theirs = second.bucket(bucket);
             round.work.matches += (ours.len() * theirs.len()) as f64;
-            // Whole blocks run on into the next bucket, which at worst prompts a needless look.
+            // Rounding up to whole vectors reads into the next bucket. Matches from there are
+            // thrown out below.
             let padded = &second.screens[theirs.start..][..theirs.len().next_multiple_of(BLOCK)];
             for start in ours.clone().step_by(BLOCK) {
                 let mut heads = [too_many; BLOCK];
@@ -228,17 +235,27 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// The parity of `set`, negated if that makes fewer than these `errors`.
-    fn found(&self, set: Vec<usize>, errors: usize) -> Found {
+    /// The parity of `set`, which makes so many `errors`, or its negation if that makes fewer.
+    fn found(&self, set: Vec<usize>, errors: usize) -> FoundParity {
         let if_negated = self.sample.len() - errors;
-        Found { errors: errors.min(if_negated), parity: Parity::new(set, if_negated < errors) }
+        FoundParity {
+            errors: errors.min(if_negated),
+            parity: Parity::new(set, if_negated < errors),
+        }
     }
 }
 
-/// Lists `start` plus every sum of at most `size` of the `columns`, by size and then by rank.
+/// Lists the signature of every set of at most `size` of the `columns`, XORed with `start`, by size
+/// and then by rank.
 #[simd]
-fn list<S: Simd>(_: S, scratch: &mut Scratch, start: Sketch, columns: &[Sketch], size: usize) {
-    let Scratch { keys, screens, .. } = scratch;
+fn list<S: Simd>(
+    _: S,
+    scratch: &mut RoundBuffers,
+    start: Signature,
+    columns: &[Signature],
+    size: usize,
+) {
+    let RoundBuffers { keys, screens, .. } = scratch;
     let total = (0..=size).map(|size| binomial(columns.len(), size) as usize).sum();
     keys.resize(total, 0);
     screens.resize(total, 0);
@@ -247,7 +264,8 @@ fn list<S: Simd>(_: S, scratch: &mut Scratch, start: Sketch, columns: &[Sketch],
     let mut end = 1;
     for size in 1..=size {
         let begun = end;
-        // The sets whose largest member is `top` extend the first ranks of the size below.
+        // The sets whose largest member is `top` are that column added to the first sets of the
+        // size below.
         for (top, column) in columns.iter().enumerate() {
             let count = binomial(top, size - 1) as usize;
             let (old, new) = keys.split_at_mut(end);
@@ -264,7 +282,7 @@ fn list<S: Simd>(_: S, scratch: &mut Scratch, start: Sketch, columns: &[Sketch],
     }
 }
 
-/// The set of these `variables` at this place in their list.
+/// The variables of the set that [`list`] put at this `place`.
 fn members(variables: &[usize], place: u32) -> Vec<usize> {
     let mut rank = u64::from(place);
     let mut size = 0;
@@ -276,7 +294,7 @@ fn members(variables: &[usize], place: u32) -> Vec<usize> {
 }
 
 impl List {
-    /// A counting sort.
+    /// Sorts the sets into buckets by their `keys`, with a counting sort.
     fn sort(&mut self, keys: &[u32], screens: &[u64], key_rows: usize) {
         self.starts.clear();
         self.starts.resize((1 << key_rows) + 1, 0);
@@ -286,7 +304,8 @@ impl List {
         let sorted = self.screens.as_mut_slice();
         let places = self.places.as_mut_slice();
         keys.iter().for_each(|&key| starts[key as usize] += 1);
-        // Each bucket is filled from its end, which leaves its start behind.
+        // `starts` first holds the end of each bucket. Filling a bucket backwards moves that entry
+        // to the bucket's start.
         let mut end = 0;
         for start in starts.iter_mut() {
             end += *start;

@@ -4,8 +4,8 @@ use fearless_simd::Level;
 use hardcase_core::{Error, Result, Risk, Seed};
 use hardcase_cube::{Parity, Sample};
 
-use super::plan::{Plan, Work};
-use super::round::{Found, Limits, Sampler, Scratch};
+use super::plan::{RoundPlan, Work};
+use super::round::{FoundParity, RoundBuffers, RoundLimits, Sampler};
 
 /// Rounds of the [sampled search](crate::Search#sampling) on one sample, and the best parity so far.
 ///
@@ -13,9 +13,9 @@ use super::round::{Found, Limits, Sampler, Scratch};
 /// of the buckets' sizes, which bounds its work and does not depend on the labels.
 pub struct ParityRounds<'a> {
     sampler: Sampler<'a>,
-    plan: Plan,
-    scratch: Scratch,
-    best: Found,
+    plan: RoundPlan,
+    scratch: RoundBuffers,
+    best: FoundParity,
     steps: f64,
 }
 
@@ -32,7 +32,7 @@ impl<'a> ParityRounds<'a> {
         if !(1..=dim).contains(&k) {
             return Err(Error::out_of_range("k", format_args!("from 1 to {dim}"), k));
         }
-        let plan = Plan::best(dim, k, error_rate, Work::STEPS).ok_or_else(|| {
+        let plan = RoundPlan::best(dim, k, error_rate, Work::STEPS).ok_or_else(|| {
             Error::limit(format!(
                 "the halves of the {k}-sets of {dim} variables are too many to list"
             ))
@@ -42,7 +42,7 @@ impl<'a> ParityRounds<'a> {
             best: sampler.constant(),
             sampler,
             plan,
-            scratch: Scratch::default(),
+            scratch: RoundBuffers::default(),
             steps: 0.0,
         })
     }
@@ -60,10 +60,10 @@ impl<'a> ParityRounds<'a> {
 
     /// Runs one round and returns its load, or gives it up if that is above `most_load`.
     pub fn run_one(&mut self, most_load: f64, seed: Seed) -> Option<f64> {
-        let limits = Limits { load: most_load, recounts: f64::INFINITY };
+        let limits = RoundLimits { load: most_load, recounts: f64::INFINITY };
         let round = self.sampler.round(&self.plan, limits, &mut self.scratch, seed)?;
         self.steps += round.work.at(Work::STEPS);
-        self.best = round.best.into_iter().fold(self.best.clone(), Found::min);
+        self.best = round.best.into_iter().fold(self.best.clone(), FoundParity::min);
         Some(round.load)
     }
 

@@ -30,7 +30,7 @@ fn tables(target: &Parity) -> Vec<Sample> {
     noisy.into_iter().chain([Sample::new(uniform, clustered)]).collect()
 }
 
-fn sampled(sample: &Sample, k: usize, risk: Risk, level: Level, seed: u128) -> Option<Found> {
+fn sampled(sample: &Sample, k: usize, risk: Risk, level: Level, seed: u128) -> Option<FoundParity> {
     let search = SampledSearch { k, risk, budget: f64::INFINITY, seed: Seed::new(seed) };
     search.run(&Sampler::new(sample, level), &Control::new()).unwrap()
 }
@@ -79,11 +79,14 @@ fn at_a_loose_setting_it_misses_but_no_more_often_than_it_says() {
 #[test]
 fn a_round_succeeds_as_often_as_its_plan_says() {
     let target = Parity::new([2, 7, 11, 16], true);
-    let limits = Limits { load: f64::INFINITY, recounts: f64::INFINITY };
+    let limits = RoundLimits { load: f64::INFINITY, recounts: f64::INFINITY };
     let sample = &tables(&target)[4];
-    let plan =
-        Plan { key_rows: 4, screen_errors: 13, ..Plan::best(25, 4, 0.2, Work::STEPS).unwrap() };
-    let (sampler, scratch) = (Sampler::new(sample, Level::new()), &mut Scratch::default());
+    let plan = RoundPlan {
+        key_rows: 4,
+        screen_errors: 13,
+        ..RoundPlan::best(25, 4, 0.2, Work::STEPS).unwrap()
+    };
+    let (sampler, scratch) = (Sampler::new(sample, Level::new()), &mut RoundBuffers::default());
     let finds = |seed| {
         let round = sampler.round(&plan, limits, scratch, Seed::new(seed)).unwrap();
         round.best.is_some_and(|found| found.parity == target)

@@ -1,4 +1,4 @@
-//! What is asked about a node, what comes back, and the memory of both.
+//! The subproblems of branch and bound, their solutions, and the cache of both.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -7,29 +7,31 @@ use rustc_hash::FxHashMap;
 use super::chain::Cut;
 use super::scale::Cost;
 
-/// The most outcomes remembered, at about 200 bytes each.
+/// The most solutions in the cache. At about 200 bytes each, they take 200 MB.
 const MAX_REMEMBERED: usize = 1 << 20;
 
-/// A set of trees, of which the best is wanted.
+/// Which trees to search at a node, for the one that costs least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Task {
+pub(super) struct Subproblem {
     pub(super) depth: usize,
     pub(super) min_leaf: usize,
-    /// `None` for all trees of that depth and leaf size.
+    /// `None` for an exact search of every tree with that depth and leaf size.
     pub(super) effort: Option<Effort>,
 }
 
-/// The trees that stay near the greedy one.
+/// Limits a search to the trees that differ little from the greedy tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Effort {
-    /// A node tries this many cuts, and the subtrees of the i-th get 1/i of the allowance.
+    /// A node tries this many of its most promising cuts. The subtrees below the i-th of them get
+    /// 1/i of the allowance.
     pub(super) allowance: usize,
     /// This many levels at the bottom are solved exactly.
     pub(super) exact_levels: usize,
 }
 
-impl Task {
-    /// The task for the subtrees of the root that was tried in this `position`, from 0.
+impl Subproblem {
+    /// The subproblem for the subtrees below a root. `position` is the place of that root among
+    /// those tried, counting from 0.
     pub(super) fn below(self, position: usize) -> Self {
         let depth = self.depth - 1;
         let effort = self.effort.filter(|effort| depth > effort.exact_levels);
@@ -39,12 +41,13 @@ impl Task {
     }
 }
 
-/// A tree, or enough to rebuild it cheaply.
+/// A tree as its cuts, some of which may not be worked out yet.
 #[derive(Clone, Debug)]
 pub(super) enum Sketch {
     Leaf,
     Split(Cut, Arc<[Sketch; 2]>),
-    /// The best tree of this depth under this root. The kernels give its cost, but not its cuts.
+    /// The best tree of this depth with this root. The kernels give its cost but not its lower
+    /// cuts, which are worked out only if it wins.
     Rooted {
         root: Cut,
         depth: usize,
@@ -72,16 +75,16 @@ impl Sketch {
     }
 }
 
-/// The answer to a [`Task`] under a bound.
+/// What is known about a [`Subproblem`] after a search for trees that cost less than some bound.
 #[derive(Clone, Debug)]
-pub(super) struct Outcome {
-    /// No tree of the task costs less.
+pub(super) struct Solution {
+    /// A lower bound on the cost of every tree of the subproblem.
     pub(super) cost: Cost,
-    /// A tree that costs just that. There is one if the cost is below the bound.
+    /// A tree with exactly that cost. There always is one if the cost is below the bound.
     pub(super) sketch: Option<Sketch>,
 }
 
-impl Outcome {
+impl Solution {
     pub(super) fn at_least(cost: Cost) -> Self {
         Self { cost, sketch: None }
     }
@@ -97,18 +100,18 @@ impl Outcome {
 
 /// The best tree so far at one node, shared by the threads that try its roots.
 ///
-/// A tie goes to the root of lesser rank `R`, whichever thread gets there first. The outcome
-/// that it starts from has no rank, and wins every tie.
-pub(super) struct Incumbent<R>(Mutex<(Outcome, Option<R>)>);
+/// Each root has a rank `R`, and a tie goes to the lower rank, whichever thread gets there first.
+/// The leaf or shallower tree that it starts from has no rank, and wins every tie.
+pub(super) struct Incumbent<R>(Mutex<(Solution, Option<R>)>);
 
 impl<R: Ord + Copy> Incumbent<R> {
     /// Starts from `simpler`, a leaf or a shallower tree, if that is below `bound`.
-    pub(super) fn new(simpler: Outcome, bound: Cost) -> Self {
-        let start = if simpler.beats(bound) { simpler } else { Outcome::at_least(bound) };
+    pub(super) fn new(simpler: Solution, bound: Cost) -> Self {
+        let start = if simpler.beats(bound) { simpler } else { Solution::at_least(bound) };
         Self(Mutex::new((start, None)))
     }
 
-    /// What a tree with a root of this rank must cost less than.
+    /// A tree whose root has this `rank` becomes the best only if it costs less than this.
     pub(super) fn limit(&self, rank: R) -> Cost {
         let best = lock(&self.0);
         best.0.cost + Cost::from(Some(rank) < best.1)
@@ -117,16 +120,17 @@ impl<R: Ord + Copy> Incumbent<R> {
     pub(super) fn offer(&self, rank: R, cost: Cost, sketch: Sketch) {
         let mut best = lock(&self.0);
         if (cost, Some(rank)) < (best.0.cost, best.1) {
-            *best = (Outcome::tree(cost, sketch), Some(rank));
+            *best = (Solution::tree(cost, sketch), Some(rank));
         }
     }
 
-    pub(super) fn into_outcome(self) -> Outcome {
+    pub(super) fn into_solution(self) -> Solution {
         self.0.into_inner().unwrap_or_else(PoisonError::into_inner).0
     }
 }
 
-/// The cuts above a node and the side taken at each, sorted: their order does not change the rows.
+/// The cuts above a node, and the side taken at each. They are sorted, because the same conditions
+/// in another order select the same rows and can share a cached solution.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Path(Vec<(Cut, bool)>);
 
@@ -143,23 +147,24 @@ impl Path {
 }
 
 #[derive(Default)]
-pub(super) struct Memory(Mutex<FxHashMap<(Path, Task), Outcome>>);
+pub(super) struct Memory(Mutex<FxHashMap<(Path, Subproblem), Solution>>);
 
 impl Memory {
-    /// An earlier outcome, if it answers the task under this `bound`.
-    pub(super) fn recall(&self, key: &(Path, Task), bound: Cost) -> Option<Outcome> {
+    /// A cached solution, if it is enough under this `bound`: it has the best tree, or proves that
+    /// none is below the bound.
+    pub(super) fn recall(&self, key: &(Path, Subproblem), bound: Cost) -> Option<Solution> {
         lock(&self.0)
             .get(key)
             .filter(|known| known.sketch.is_some() || known.cost >= bound)
             .cloned()
     }
 
-    pub(super) fn remember(&self, key: (Path, Task), outcome: Outcome) {
+    pub(super) fn remember(&self, key: (Path, Subproblem), solution: Solution) {
         let mut known = lock(&self.0);
         if known.len() == MAX_REMEMBERED {
             known.clear();
         }
-        known.insert(key, outcome);
+        known.insert(key, solution);
     }
 }
 
