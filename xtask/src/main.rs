@@ -21,6 +21,8 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Rewrite docs/reference.md, and Python's result types and option docstrings, from the jobs
+    Reference,
     Bench(bench::Args),
     /// Run every check that a change must pass
     Ci,
@@ -33,6 +35,7 @@ fn main() -> Result<()> {
             cargo::cargo("test --workspace --tests")
                 .env("INSTA_UPDATE", if check { "no" } else { "always" }),
         ),
+        Task::Reference => cargo::run(&mut cargo::cargo("run --package reference")),
         Task::Bench(args) => args.run(),
         Task::Ci => ci::run_all(),
     }

@@ -22,19 +22,14 @@ pub(crate) struct InstanceArgs {
     /// Your own base distributions, as JSON, in place of combs
     #[arg(long, value_name = "FILE")]
     bases: Option<PathBuf>,
-    /// δ, the distance between the teeth of the combs
     #[arg(long, value_name = "D", allow_negative_numbers = true)]
     delta: Option<f64>,
-    /// ξ, half the width of a tooth
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
     xi: Option<f64>,
-    /// The teeth −m to m carry the classes, so the classifier has degree 4m + 2
     #[arg(short)]
     m: Option<usize>,
-    /// The number of coordinates, before any lift
     #[arg(long, value_name = "N")]
     dim: Option<usize>,
-    /// The tolerance of a statistical query [default: 1/√rows]
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     tolerance: Option<f64>,
 }

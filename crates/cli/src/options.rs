@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hardcase_jobs::schema::{self, JsonSchema};
 use hardcase_jobs::{Seed, options};
+use serde::de::DeserializeOwned;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -20,6 +23,15 @@ pub(crate) struct Options {
     /// Trace oracles and reductions on standard error
     #[arg(short, long, global = true)]
     pub(crate) verbose: bool,
+}
+
+/// Parses one of the words that `T` has in JSON, and lists them for the help and for completion.
+pub(crate) fn word<T>() -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + JsonSchema + Clone + Send + Sync + 'static,
+{
+    let words = schema::words_of::<T>().into_iter().map(|word| &*word.leak());
+    PossibleValuesParser::new(words).try_map(|word| serde_json::from_value(word.into()))
 }
 
 fn threads(text: &str) -> anyhow::Result<usize> {

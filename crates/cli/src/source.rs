@@ -10,6 +10,7 @@ use hardcase_io::{Input, Lines, Logic, Program, Reading, Selection};
 use hardcase_jobs::{Control, Source};
 use hardcase_spectra::Budget;
 
+use crate::help::with_default;
 use crate::options::seconds;
 use crate::progress::watched;
 
@@ -32,15 +33,16 @@ pub(crate) struct SourceArgs {
     /// What a line of a truth table holds: one output, or the value at one point, as in an S-box
     #[arg(long, conflicts_with = "command", value_parser = lines())]
     lines: Option<Lines>,
-    /// The most queries [default: 2^20 for a program, 2^16 if it answers with numbers; a few seconds' work for a file]
     #[arg(long, value_name = "Q")]
     pub(crate) budget: Option<usize>,
     /// The number of variables that the program reads
     #[arg(long, value_name = "N", requires = "command", conflicts_with = "file",
           value_parser = clap::value_parser!(u32).range(1..=Budget::MAX_VARIABLES as i64))]
     inputs: Option<u32>,
-    /// How long the program may take over one answer [default: 10]
-    #[arg(long, value_name = "SECONDS", conflicts_with = "file", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", conflicts_with = "file", value_parser = seconds, help = with_default(
+        "How long the program may take over one answer",
+        Program::DEFAULT_TIMEOUT.as_secs(),
+    ))]
     timeout: Option<Duration>,
     /// A program that answers each line of N characters 0 and 1 with a line holding 0 or 1
     #[arg(last = true, requires = "inputs")]

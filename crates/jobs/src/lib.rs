@@ -16,6 +16,8 @@ pub mod predict;
 pub mod reductions;
 pub mod refute;
 mod rules;
+#[cfg(feature = "schema")]
+pub mod schema;
 pub mod score;
 mod searching;
 mod source;

@@ -1,12 +1,14 @@
 """The manual's code, and the programs in docs/examples."""
 
 import doctest
+import inspect
 import os
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,6 +36,18 @@ def test_the_code_of_a_page(page: str, tmp_path: Path, monkeypatch: pytest.Monke
         runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
         assert runner.run(test, clear_globs=False).failed == 0
         names = test.globs
+
+
+@pytest.mark.parametrize(
+    "job",
+    [getattr(hardcase, name) for name in ("refute", "learn", "spectrum", "audit", "fit")]
+    + [hardcase.certify, hardcase.generate, hardcase.noise.check, hardcase.noise.estimate],
+)
+def test_every_keyword_is_in_the_docstring(job: Any) -> None:
+    """The native module passes over a keyword that it does not know, so this catches a slip."""
+    lines = (inspect.getdoc(job) or "").splitlines()
+    described = {name for line in lines for name in line.split(", ")}
+    assert set(inspect.signature(job).parameters) - described == {"threads", "progress"}
 
 
 def run(example: str, *words: object) -> str:

@@ -11,8 +11,11 @@ use serde::Serialize;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Reading {
+    /// The file's name, or `from memory`.
     file: String,
+    /// What it turned out to hold.
     summary: String,
+    /// Every choice that was made, such as the rows that were left out.
     notes: Vec<String>,
 }
 

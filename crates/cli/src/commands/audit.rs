@@ -8,6 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use hardcase_jobs::audit::{BuiltIn, CLASS_NAMES, Learner, LearnerCommand};
 use hardcase_jobs::{Audit, Seed};
 
+use crate::help::{Deferred, of_job, with_default};
 use crate::options::{Options, seconds};
 use crate::progress::watched;
 use crate::report::Report;
@@ -19,6 +20,7 @@ use crate::report::Report;
 /// accepts.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true))]
+#[command(completed_by(|command| of_job(command, &usual())))]
 #[command(after_help = "Examples:
   hardcase audit --learner naive-influence
   hardcase audit --learner query-first --class junta -k 2 --inputs 64
@@ -33,42 +35,49 @@ pub(crate) struct Args {
     /// A built-in learner
     #[arg(long, group = "subject", value_name = "NAME", value_parser = built_in())]
     learner: Option<BuiltIn>,
-    /// The kind of concept [default: parity, or the built-in learner's own]
-    #[arg(long, value_parser = CLASS_NAMES)]
+    #[arg(long, value_parser = CLASS_NAMES, help = with_default(
+        "The kind of concept. A built-in learner may have its own",
+        usual().class.name(),
+    ))]
     class: Option<String>,
-    /// The most variables of a concept, the depth of a tree, or the literals of a DNF [default: 3]
-    #[arg(short)]
+    #[arg(short, help = with_default(
+        "The most variables of a concept, the depth of a tree, or the literals of a DNF",
+        usual().class.k(),
+    ))]
     k: Option<usize>,
-    /// The number of variables [default: 40, or 8 for moment-tester]
     #[arg(long, value_name = "N")]
     inputs: Option<usize>,
-    /// The additive error promised, ε [default: 0.1, or 0.15 for moment-tester]
     #[arg(long)]
     epsilon: Option<f64>,
-    /// The probability of failure promised, δ [default: 0.1]
     #[arg(long)]
     delta: Option<f64>,
-    /// The factor on opt promised [default: 1]
     #[arg(short)]
     c: Option<f64>,
-    /// The probability of failing a learner that keeps its promise [default: 0.001]
     #[arg(long)]
     level: Option<f64>,
-    /// Instances of each kind; more show rarer failures [default: 12, or more for many inputs]
     #[arg(long, value_name = "N")]
     runs: Option<usize>,
     /// Repeat only the run that a report gave this seed for
     #[arg(long, value_name = "SEED")]
     replay: Option<Seed>,
-    /// The most examples, and the most queries, that a program may ask for in a run [default: 10000000]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = with_default(
+        "The most examples, and the most queries, that a program may ask for in a run",
+        LearnerCommand::USUAL_BUDGET,
+    ))]
     budget: Option<usize>,
-    /// How long a program may take over one line [default: 60]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help = with_default(
+        "How long a program may take over one line",
+        LearnerCommand::USUAL_TIMEOUT.as_secs(),
+    ))]
     timeout: Option<Duration>,
     /// A learner in any language, started without a shell
     #[arg(last = true, group = "subject")]
     command: Vec<OsString>,
+}
+
+/// The audit whose defaults the help shows.
+fn usual() -> Audit<'static> {
+    Audit::new(Learner::BuiltIn(BuiltIn::Erm))
 }
 
 fn built_in() -> impl TypedValueParser<Value = BuiltIn> {

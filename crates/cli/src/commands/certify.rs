@@ -5,15 +5,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use hardcase_io::Output;
-use hardcase_jobs::Control;
 use hardcase_jobs::certify::Preset;
+use hardcase_jobs::{Certify, Control};
 
+use crate::help::{Deferred, of_job};
 use crate::instance::InstanceArgs;
 use crate::options::Options;
 use crate::report::Report;
 
 /// Exact properties and the statistical-query lower bound of an instance
 #[derive(clap::Args)]
+#[command(completed_by(|command| of_job(command, &Certify::default())))]
 #[command(after_help = "Examples:
   hardcase certify hard3
   hardcase certify pancakes --svg curve.svg

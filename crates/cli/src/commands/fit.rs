@@ -4,17 +4,20 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use hardcase_io::Input;
-use hardcase_jobs::{Fit, fit};
+use hardcase_jobs::Fit;
+use hardcase_jobs::fit::Correction;
 
 use crate::files::OutputArgs;
+use crate::help::{Deferred, of_job};
 use crate::matrices::MatrixArgs;
-use crate::options::Options;
+use crate::options::{Options, word};
 use crate::progress::watched;
 use crate::report::Report;
 use crate::tables::TableArgs;
 
 /// Train a multiclass linear classifier, corrected for label noise
 #[derive(clap::Args)]
+#[command(completed_by(|command| of_job(command, &Fit::default())))]
 #[command(after_help = "Examples:
   hardcase fit data/birds.csv --weights -o birds.model
   hardcase fit noisy.csv --matrix data/birds-noise.csv -o birds.model
@@ -23,41 +26,27 @@ use crate::tables::TableArgs;
 pub(crate) struct Args {
     /// A delimited table (gzip too), a .npy array or a split folder; `-` for standard input
     table: PathBuf,
-    /// The noise in the labels: a file, or a name such as symmetric:10:0.4 [default: none]
+    /// The noise in the labels: a file, or a name such as symmetric:10:0.4
     #[arg(long)]
     matrix: Option<PathBuf>,
     #[command(flatten)]
     saved: MatrixArgs,
-    /// Estimate the noise from the table itself, as `noise estimate` does without --true
     #[arg(long, conflicts_with = "matrix")]
     estimate_noise: bool,
-    /// How the loss is corrected for the noise [default: forward]
-    #[arg(long)]
+    #[arg(long, value_parser = word::<Correction>())]
     correction: Option<Correction>,
-    /// Fit polynomials of this degree in the features
-    #[arg(long, value_name = "D", default_value_t = Fit::default().degree)]
-    degree: usize,
-    /// Add R·|W|²/2 to the mean loss [default: a penalty that adapts to the table]
+    #[arg(long, value_name = "D")]
+    degree: Option<usize>,
     #[arg(long, value_name = "R")]
     ridge: Option<f64>,
-    /// Give up after this many passes over the data
-    #[arg(long, value_name = "N", default_value_t = Fit::default().max_passes)]
-    max_passes: usize,
-    /// Show the weight of each feature in each class
+    #[arg(long, value_name = "N")]
+    max_passes: Option<usize>,
     #[arg(long)]
     weights: bool,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
     columns: TableArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Correction {
-    /// The likelihood of the noisy labels
-    Forward,
-    /// An unbiased estimate of the clean loss; needs an invertible matrix
-    Backward,
 }
 
 impl Args {
@@ -67,20 +56,16 @@ impl Args {
         let output = self.output.check(&inputs)?;
         let matrix = self.matrix.map(|matrix| self.saved.open(&matrix)).transpose()?;
         let table = self.columns.load(Input::open(&self.table)?)?;
-        let correction = self.correction.map(|correction| match correction {
-            Correction::Forward => fit::Correction::Forward,
-            Correction::Backward => fit::Correction::Backward,
-        });
-        let Self { estimate_noise, degree, ridge, max_passes, weights, .. } = self;
+        let defaults = Fit::default();
         let job = Fit {
             matrix,
-            estimate_noise,
-            seed: options.seed.unwrap_or_default(),
-            correction,
-            degree,
-            ridge,
-            max_passes,
-            weights,
+            estimate_noise: self.estimate_noise,
+            seed: options.seed.unwrap_or(defaults.seed),
+            correction: self.correction,
+            degree: self.degree.unwrap_or(defaults.degree),
+            ridge: self.ridge,
+            max_passes: self.max_passes.unwrap_or(defaults.max_passes),
+            weights: self.weights,
         };
         let fitted = watched(|control| job.run(&table, control))?;
         fitted.model.save(&output)?;

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use hardcase_jobs::generate::{Precision, Preset, ProblemOptions, Variant};
-use hardcase_jobs::{Generate, Shard};
-use serde::de::{DeserializeOwned, IntoDeserializer, value};
+use hardcase_jobs::{Certify, Generate, Shard};
 
+use crate::help::{Deferred, of_job};
 use crate::instance::InstanceArgs;
-use crate::options::Options;
+use crate::options::{Options, word};
 use crate::progress::watched;
 use crate::report::Report;
 
 /// Write a data set whose optimal error is known, with its answer in key/
 #[derive(clap::Args)]
+#[command(completed_by(|command| of_job(of_job(of_job(command, &Certify::default()), &ProblemOptions::default()), &Generate::new(Preset::Hard3))))]
 #[command(after_help = "Examples:
   hardcase generate hard3 -o hard3
   hardcase generate --bases data/slabs.json --dim 100 -o own
@@ -31,41 +32,24 @@ pub(crate) struct Args {
     /// Replace that folder if it holds a data set
     #[arg(long)]
     force: bool,
-    /// Training rows [default: the preset's]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N")]
     rows: Option<u64>,
-    /// Test rows [default: as many, up to 20000]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N")]
     test_rows: Option<u64>,
-    /// Write only part I of N, counting from 0; the parts join to the whole
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// Write the Veronese features, on which the true classifier is linear
     #[arg(long)]
     lift: bool,
-    /// The hard noise, a control on the same points, or labels that ignore the points [default: hard]
-    #[arg(long, value_parser = one_of::<Variant>(&["hard", "clean", "invertible", "null"]))]
+    #[arg(long, value_parser = word::<Variant>())]
     labels: Option<Variant>,
-    /// The type of the features [default: f64]
-    #[arg(long, value_parser = one_of::<Precision>(&["f64", "f32"]))]
+    #[arg(long, value_parser = word::<Precision>())]
     dtype: Option<Precision>,
-    /// The number of columns in a planted parity or junta, or the depth of a tree [default: 3]
     #[arg(short)]
     k: Option<usize>,
-    /// The probability that a planted label is flipped [default: 0.1]
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     noise: Option<f64>,
     #[command(flatten)]
     instance: InstanceArgs,
-}
-
-/// Parses the words that the manifest uses.
-fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
-where
-    T: DeserializeOwned + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(words)
-        .try_map(|word| -> Result<T, value::Error> { T::deserialize(word.into_deserializer()) })
 }
 
 impl Args {

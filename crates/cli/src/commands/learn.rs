@@ -10,7 +10,8 @@ use hardcase_jobs::options::time_limit;
 use hardcase_jobs::{Learn, Objective};
 
 use crate::files::OutputArgs;
-use crate::options::Options;
+use crate::help::{Deferred, of_job};
+use crate::options::{Options, word};
 use crate::progress::watched_then;
 use crate::report::{Report, explain, remark};
 use crate::searching::ClassArgs;
@@ -19,6 +20,7 @@ use crate::tables::TableArgs;
 
 /// Learn a parity, junta or tree from a table, or by queries from a circuit or program
 #[derive(clap::Args)]
+#[command(completed_by(|command| of_job(command, &Learn::new(Family::Tree))))]
 #[command(after_help = "Examples:
   hardcase learn data/genotypes.tsv --class junta -k 2 -o risk.model
   hardcase learn data/genotypes.tsv --class tree --penalty 0.01 --svg tree.svg -o tree.model
@@ -29,16 +31,12 @@ pub(crate) struct Args {
     source: SourceArgs,
     #[command(flatten)]
     class: ClassArgs,
-    /// What to optimise on a table: errors, errors with equal class weights, or chi-square [default: errors]
-    #[arg(long, value_name = "errors|balanced|association")]
+    #[arg(long, value_parser = word::<Objective>())]
     objective: Option<Objective>,
-    /// Stop the search for a tree after so many seconds, or never with `inf` [default: 60]
     #[arg(long, value_name = "S")]
     time_limit: Option<f64>,
-    /// The cost of each leaf of a tree, as a share of the rows [default: 0]
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     penalty: Option<f64>,
-    /// The fewest rows in a leaf of a tree [default: 1]
     #[arg(long, value_name = "N")]
     min_leaf: Option<usize>,
     /// Draw the tree into this file
@@ -66,8 +64,8 @@ impl Args {
             exhaustive: class.exhaustive,
             objective: self.objective.unwrap_or(defaults.objective),
             time_limit: self.time_limit.map_or(Ok(defaults.time_limit), time_limit)?,
-            penalty: self.penalty,
-            min_leaf: self.min_leaf,
+            penalty: self.penalty.unwrap_or(defaults.penalty),
+            min_leaf: self.min_leaf.unwrap_or(defaults.min_leaf),
             budget: source.budget,
             seed: options.seed.unwrap_or(defaults.seed),
             ..defaults

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use hardcase_core::{Risk, Shard};
 use hardcase_io::{Format, Input, Pla};
+use hardcase_jobs::cube::Family;
 use hardcase_jobs::options::time_limit;
 use hardcase_jobs::refute::{Group, Part, Repeats};
 use hardcase_jobs::{Objective, Refute};
 
-use crate::options::Options;
+use crate::help::{Deferred, of_job};
+use crate::options::{Options, word};
 use crate::progress;
 use crate::report::Report;
 use crate::searching::ClassArgs;
@@ -17,6 +19,7 @@ use crate::tables::TableArgs;
 
 /// Are the labels associated with a few of the columns, or is there only what chance gives?
 #[derive(clap::Args)]
+#[command(completed_by(|command| of_job(command, &Refute::new(Family::Tree))))]
 #[command(after_help = "Examples:
   hardcase refute data/switches.csv --class parity -k 3
   hardcase refute data/genotypes.tsv --class junta -k 2 --top 5
@@ -26,28 +29,20 @@ pub(crate) struct Args {
     table: PathBuf,
     #[command(flatten)]
     class: ClassArgs,
-    /// What ranks the concepts [default: association]
-    #[arg(long, value_name = "errors|balanced|association")]
+    #[arg(long, value_parser = word::<Objective>())]
     objective: Option<Objective>,
-    /// Test within the strata of this column, such as a site (may be repeated)
     #[arg(long, value_name = "COL")]
     given: Vec<String>,
-    /// Whether equal rows are separate observations, or copies that count once
-    #[arg(long, value_name = "observations|copies")]
+    #[arg(long, value_parser = word::<Repeats>())]
     repeats: Option<Repeats>,
-    /// Count the rows that share this column once
     #[arg(long, value_name = "COL")]
     group: Option<String>,
-    /// The highest acceptable probability of calling noise structure [default: 0.01]
     #[arg(long, value_name = "A")]
     level: Option<f64>,
-    /// List this many of the best concepts [default: 1]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// Stop a search for trees after so many seconds, or never with `inf` [default: 60]
     #[arg(long, value_name = "S")]
     time_limit: Option<f64>,
-    /// Search only part I of N, counting from 0 (parities and juntas)
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Give the whole search's result, from the --json output of every shard

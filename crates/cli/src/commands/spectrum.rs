@@ -6,12 +6,14 @@ use anyhow::Result;
 use hardcase_io::Output;
 use hardcase_jobs::Spectrum;
 
+use crate::help::{Deferred, of_job};
 use crate::options::Options;
 use crate::report::Report;
 use crate::source::SourceArgs;
 
 /// Bias, influences and largest Fourier coefficients of a circuit, truth table, PLA or program
 #[derive(clap::Args)]
+#[command(completed_by(|command| of_job(command, &Spectrum::default())))]
 #[command(after_help = "Examples:
   hardcase spectrum data/adder.aag --output sum2
   hardcase spectrum data/majority.truth --top all --svg majority.svg
@@ -26,13 +28,10 @@ pub(crate) struct Args {
     /// The program answers with any number, as a fitted model does
     #[arg(long, requires = "command", conflicts_with = "file")]
     real: bool,
-    /// Look for, and list, the coefficients of at least this size
     #[arg(long, value_name = "T")]
     threshold: Option<f64>,
-    /// How many coefficients to list [default: 20, or all that reach --threshold]
     #[arg(long, value_name = "N|all", value_parser = count_or_all)]
     top: Option<usize>,
-    /// Check a recovered spectrum on at least this many fresh points
     #[arg(long, value_name = "N")]
     checks: Option<usize>,
     /// Draw the influences and the weight by degree into this file

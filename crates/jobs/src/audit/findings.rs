@@ -87,7 +87,7 @@ pub struct InstanceRuns {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Run {
-    /// What [`Audit::replay`](super::Audit::replay) takes to repeat it.
+    /// What `replay` takes to repeat it.
     pub seed: Seed,
     /// The kind of instance.
     pub instance: &'static str,

@@ -88,11 +88,13 @@ pub struct LearnerCommand {
 impl LearnerCommand {
     /// The budget of a learner that states no cost of its own.
     pub const USUAL_BUDGET: usize = 10_000_000;
+    /// How long it may take over one line, unless that is given.
+    pub const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
 
-    /// The program with a budget of ten million, and a minute for each line.
+    /// The program with the usual budget and timeout.
     pub fn new(command: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         let command = command.into_iter().map(Into::into).collect();
-        Self { command, budget: Self::USUAL_BUDGET, timeout: Duration::from_secs(60) }
+        Self { command, budget: Self::USUAL_BUDGET, timeout: Self::USUAL_TIMEOUT }
     }
 }
 
@@ -110,17 +112,19 @@ pub struct Audit<'a> {
     /// The concepts that it claims to compete with. Serde leaves them out, and gives 3-parities.
     #[serde(skip, default = "usual_class")]
     pub class: Arc<dyn ConceptClass>,
-    /// The number of variables.
+    /// The number of variables, from 6 to 4,096. `moment-tester` takes 8 by default.
     pub inputs: usize,
-    /// The additive error promised, ε.
+    /// The additive error promised, ε, below 1/2. `moment-tester` promises 0.15 by default.
     pub epsilon: f64,
-    /// The probability of failure promised, δ.
+    /// The probability of failure promised, δ, below 1/2.
     pub delta: f64,
     /// The factor on opt promised.
     pub c: f64,
     /// The probability of failing a learner that keeps its promise.
     pub level: f64,
-    /// The instances of each kind to try. The default is 12, or enough for every variable and size.
+    /// The instances of each kind to try, up to 100,000. The default is 12, or about a quarter of
+    /// the inputs if that is more. Four times as many halve the gap between δ and the rate that is
+    /// caught.
     pub runs: Option<usize>,
     /// Kinds of instance to try as well as the standard ones.
     #[serde(skip)]

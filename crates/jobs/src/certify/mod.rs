@@ -39,15 +39,18 @@ pub struct Certify {
     /// Equation (1) by default. With no classes, the problem has no labels.
     #[serde(skip)]
     pub bases: Option<Construction>,
-    /// δ, the distance between the teeth of the combs.
+    /// δ, the distance between the teeth of the combs: at least 0.0001.
     pub delta: Option<f64>,
-    /// ξ, half the width of a tooth.
+    /// ξ, half the width of a tooth. With k classes, 0 < 4(k − 1)ξ < min(δ, 1).
     pub xi: Option<f64>,
-    /// The teeth −m to m carry the classes.
+    /// The teeth −m to m carry the classes, so the classifier has degree 4m + 2. It needs (m + 1)δ
+    /// ≤ 40.
     pub m: Option<usize>,
-    /// The number of coordinates, before any lift.
+    /// The number of coordinates N, before any lift: 2 to 10⁸, and at least 4 for a bound. A
+    /// planted table has 64 columns by default.
     pub dim: Option<usize>,
-    /// The tolerance of a statistical query. The default is 1/√rows.
+    /// The tolerance τ of a statistical query, between 0 and 1. The default is 1/√n, for the
+    /// preset's rows or else 50,000.
     pub tolerance: Option<f64>,
 }
 

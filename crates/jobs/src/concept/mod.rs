@@ -15,9 +15,9 @@ use crate::searching::Levels;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NamedConcept {
-    /// The rows that it gets wrong.
+    /// The rows that the concept gets wrong.
     pub errors: usize,
-    /// The columns that it reads, counting features from 0.
+    /// The columns that it reads, counting from 0 without the labels and the ignored columns.
     pub variables: Vec<usize>,
     /// Their names.
     pub names: Vec<String>,
@@ -33,7 +33,7 @@ pub struct NamedConcept {
     named_tree: Option<NamedNode>,
 }
 
-/// The rows in one cell of a [`NamedConcept`].
+/// The rows in one side of a parity, one combination of a junta's values, or one leaf of a tree.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]

@@ -26,20 +26,22 @@ pub struct Fit {
     /// The noise in the labels. Without it they are taken as true.
     #[serde(skip)]
     pub matrix: Option<LabelledMatrix>,
-    /// Estimates the noise from the table instead, as [`Infer`] does. The model is the one that the
-    /// estimate would give as `matrix`.
+    /// Estimate the noise from the table, as `noise estimate` does. The model is the one that the
+    /// estimate gives as a matrix.
     pub estimate_noise: bool,
     /// The seed of that estimate.
     pub seed: Seed,
-    /// How the loss is corrected for that noise. The default is forward.
+    /// How the loss is corrected for the noise. Forward, the default, maximises the likelihood of
+    /// the noisy labels. Backward weights the loss by H⁻¹, so the matrix must be invertible.
     pub correction: Option<Correction>,
-    /// Fits polynomials of this degree in the features.
+    /// Fit polynomials of this degree in the standardised features.
     pub degree: usize,
-    /// Adds `ridge`·‖W‖²/2 to the mean loss. The default penalty adapts to the table.
+    /// Add ridge·‖W‖²/2 to the mean loss, in place of a penalty that adapts to the table. scikit-
+    /// learn's C is 1/(ridge·rows), or 2/(ridge·rows) with two classes.
     pub ridge: Option<f64>,
-    /// Gives up after this many passes over the data.
+    /// Give up after this many passes over the data, and say so.
     pub max_passes: usize,
-    /// Whether the result lists the weights.
+    /// List each feature's weight in each class, in the feature's own unit.
     pub weights: bool,
 }
 

@@ -75,7 +75,8 @@ pub struct Generate {
     pub rows: Option<u64>,
     /// Test rows. The default is as many, up to 20,000.
     pub test_rows: Option<u64>,
-    /// Draw only this part of the rows. It needs a seed.
+    /// Draw only part I/N of the rows, counting from 0. The parts need one seed, and join in order
+    /// to the whole.
     pub shard: Option<Shard>,
     /// Whoever knows it has the answer. The default is 128 bits from the system.
     pub seed: Option<Seed>,

@@ -18,15 +18,17 @@ pub struct ProblemOptions {
     /// The parameters of a Gaussian instance. A planted concept takes only its dimension.
     #[serde(skip)]
     pub instance: Certify,
-    /// See [`Gaussian::labels`].
+    /// The hard noise, which is the default; the controls `clean` and `invertible`, on the same
+    /// points; or `null`, where the labels ignore the points.
     pub labels: Option<Variant>,
-    /// See [`Gaussian::lift`].
+    /// Give the Veronese features, on which the true classifier is linear.
     pub lift: bool,
-    /// See [`Gaussian::dtype`].
+    /// The type of the features, `f64` by default. `f32` needs a margin between the classes (ξ, for
+    /// combs) of 10⁻⁶, and `f64` one of 10⁻¹².
     pub dtype: Option<Precision>,
-    /// See [`Planted::k`].
+    /// The columns of a planted parity or junta, or the depth of a planted tree. The default is 3.
     pub k: Option<usize>,
-    /// See [`Planted::noise`].
+    /// The probability that a planted label is flipped. The default is 0.1.
     pub noise: Option<f64>,
 }
 

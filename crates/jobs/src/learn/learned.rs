@@ -23,7 +23,8 @@ pub struct LearnedConcept {
     pub k: usize,
     /// Whether it is proved that no concept of the class does better.
     pub optimal: bool,
-    /// The probability that a sampled search missed a better parity. It is 0 if none was sampled.
+    /// The probability that a search which sampled rows missed a better parity: 10⁻⁶, or 0 if none
+    /// were sampled.
     pub miss_probability: f64,
     /// The queries asked. A table takes none.
     pub queries: usize,
@@ -54,7 +55,7 @@ pub enum LearnedFrom {
 pub struct OnTable {
     /// How the table was read.
     pub input: Reading,
-    /// The number of rows.
+    /// The rows of the table, or the points at which a function checked the concept.
     pub rows: usize,
     /// The classes, in the order of every list of counts.
     pub classes: Vec<String>,
@@ -77,7 +78,7 @@ pub struct OnTable {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ByQueries {
-    /// Its error on uniform inputs.
+    /// By queries: the error on uniform inputs.
     pub error_estimate: f64,
     /// How far that may be from the truth.
     pub error_radius: f64,

@@ -24,12 +24,14 @@ pub use learned::{ByQueries, LearnedConcept, LearnedFrom, OnTable};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Learn {
-    /// The kind of concept.
+    /// The kind of concept: a parity (an XOR of columns, for two classes), a junta (any function of
+    /// k columns), or a tree.
     pub family: Family,
-    /// The most columns of a parity or junta, or the depth of a tree. The default is any number
-    /// for a parity, and otherwise 3.
+    /// The most columns of a parity or junta, or the depth of a tree. The default is any number for
+    /// a parity, and otherwise 3.
     pub k: Option<usize>,
-    /// What is optimised on a table. The default is errors.
+    /// What is optimised on a table: the errors, the errors with each class weighted equally, or
+    /// the chi-square.
     pub objective: Objective,
     /// The seconds after which a search for a tree on a table gives its best so far, or `inf`.
     ///
@@ -37,14 +39,15 @@ pub struct Learn {
     #[serde(with = "crate::options::in_seconds")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<f64>"))]
     pub time_limit: Option<Duration>,
-    /// The cost of each leaf of a tree on a table, as a share of the rows. The default is 0.
-    pub penalty: Option<f64>,
-    /// The fewest rows in a leaf of a tree on a table. The default is 1.
-    pub min_leaf: Option<usize>,
-    /// Whether a long search for a parity on a table must not sample rows.
+    /// The cost of each leaf of a tree on a table, as a share of the rows: at 0.01 a split must
+    /// save over 1% of them.
+    pub penalty: f64,
+    /// The fewest rows in a leaf of a tree on a table.
+    pub min_leaf: usize,
+    /// Never sample rows, as a long search for the parity with the fewest errors otherwise may.
     pub exhaustive: bool,
-    /// The most queries of a function. The default is 2²⁰ for an oracle, and otherwise a few
-    /// seconds' work.
+    /// The most queries of a function. The default is 2²⁰ for a program or a callback, and a few
+    /// seconds' work for a circuit.
     pub budget: Option<usize>,
     /// The seed of the queries, or of the rows that a long search for a parity samples.
     pub seed: Seed,
@@ -56,13 +59,14 @@ impl Learn {
 
     /// Learns a concept of this `family`, with every default.
     pub fn new(family: Family) -> Self {
+        let TreeSearch { penalty, min_leaf, .. } = TreeSearch::new(DEFAULT_SIZE);
         Self {
             family,
             k: None,
             objective: Objective::Errors,
             time_limit: usual_time_limit(family),
-            penalty: None,
-            min_leaf: None,
+            penalty,
+            min_leaf,
             exhaustive: false,
             budget: None,
             seed: Seed::default(),
@@ -93,8 +97,8 @@ impl Learn {
         let defaults = TreeSearch::new(self.k.unwrap_or(DEFAULT_SIZE));
         let search = TreeSearch {
             objective: self.objective,
-            penalty: self.penalty.unwrap_or(defaults.penalty),
-            min_leaf: self.min_leaf.unwrap_or(defaults.min_leaf),
+            penalty: self.penalty,
+            min_leaf: self.min_leaf,
             time_limit: self.time_limit,
             anytime: true,
             ..defaults
@@ -132,8 +136,8 @@ impl Learn {
         let usual = Self::new(self.family);
         [
             ("time_limit", self.time_limit.is_some() && self.time_limit != usual.time_limit),
-            ("penalty", self.penalty.is_some()),
-            ("min_leaf", self.min_leaf.is_some()),
+            ("penalty", self.penalty != usual.penalty),
+            ("min_leaf", self.min_leaf != usual.min_leaf),
         ]
     }
 }

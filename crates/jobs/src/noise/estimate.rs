@@ -33,11 +33,11 @@ pub struct Estimated {
     pub input: Reading,
     /// The classes of either column, sorted.
     pub classes: Vec<String>,
-    /// The true class is in the rows.
+    /// How often each true class, in the rows, got each label.
     #[serde(serialize_with = "nested")]
     #[cfg_attr(feature = "schema", schemars(with = "Vec<Vec<u64>>"))]
     pub counts: Counts,
-    /// Each row of counts over its sum. `None` if a class is observed but never true.
+    /// Each row of counts over its sum, unless a class is observed but never true.
     pub matrix: Option<NoiseMatrix>,
     /// The rows that have both labels.
     pub rows: u64,

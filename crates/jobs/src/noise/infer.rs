@@ -29,9 +29,9 @@ const AUDIT_SHARE: f64 = 0.1;
 pub struct Infer {
     /// The seed of the folds.
     pub seed: Seed,
-    /// The degree of the classifier that is fitted to the features, as in [`Fit`](crate::Fit).
+    /// Tell the classes apart by polynomials of this degree in the features.
     pub degree: usize,
-    /// Its penalty, as in [`Fit`](crate::Fit).
+    /// The penalty on their weights, as in `fit`.
     pub ridge: Option<f64>,
 }
 
@@ -46,7 +46,7 @@ pub struct Inferred {
     pub probabilities_input: Option<Reading>,
     /// The classes, sorted.
     pub classes: Vec<String>,
-    /// The true class is in the rows.
+    /// The estimate, with the true class in its rows.
     pub matrix: NoiseMatrix,
     /// The rows that have a label.
     pub rows: usize,
@@ -56,9 +56,9 @@ pub struct Inferred {
     pub flip_rate: f64,
     /// For each class, the rows that a classifier which never saw them puts in it at 9 to 1 or more.
     pub confident_rows: Vec<usize>,
-    /// The classes with too few of those to trust their row of the matrix.
+    /// The classes with under 25 of those, too few to trust their row of the matrix.
     pub unreliable: Vec<String>,
-    /// The audit of the matrix.
+    /// What `noise check` gives for the matrix, with the confident rows as its counts.
     pub check: Checked,
     /// How many labels are more likely wrong than right.
     pub suspected: usize,

@@ -19,7 +19,7 @@ use super::{calibrated, shuffled};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Boost {
-    /// η: the error of the best concept is taken to be at most this. The default is 0.
+    /// η: the error of the best concept is taken to be at most this.
     pub noise: f64,
     /// The seed of the shuffle, of boosting and of the learner.
     pub seed: Seed,
@@ -38,7 +38,7 @@ pub struct BoostedClassifier {
     pub calls: usize,
     /// The number of variables.
     pub inputs: usize,
-    /// η.
+    /// The η that was assumed.
     pub noise: f64,
     #[serde(skip)]
     ensemble: Ensemble,

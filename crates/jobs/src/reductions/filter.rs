@@ -18,9 +18,9 @@ use super::{calibrated, shuffled};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Filter {
-    /// η: labels are structure if some concept has at most this error. The default is 0.
+    /// η: labels are structure if some concept has at most this error.
     pub noise: f64,
-    /// Whether to take far fewer rows than the theorem does. Noise must then be fair coins.
+    /// Take far fewer rows than the theorem does, with no guarantee. Noise must then be fair coins.
     pub calibrated: bool,
     /// The seed of the shuffle and of the learner.
     pub seed: Seed,

@@ -29,23 +29,29 @@ pub use shards::Part;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Refute {
-    /// The kind of concept.
+    /// The kind of concept: a parity (an XOR of columns, for two classes), a junta (any function of
+    /// k columns), or a tree.
     pub family: Family,
-    /// The most columns, or the depth of a tree. The default is any for a parity, and else 3.
+    /// The most columns of a parity or junta, or the depth of a tree. The default is any number for
+    /// a parity, and otherwise 3.
     pub k: Option<usize>,
-    /// Which concepts are shown and tested. The default is association.
+    /// What ranks the concepts.
     pub objective: Objective,
-    /// The highest acceptable probability of calling noise structure. The default is 0.01.
+    /// The highest acceptable probability of calling noise structure.
     pub level: Risk,
-    /// How many concepts to list. The default is 1.
+    /// How many of the best concepts to list.
     pub top: usize,
-    /// Columns that are not searched. Rows are compared only with those that agree on all of them.
+    /// Columns, such as a site, that are not searched. Rows are compared only with those that agree
+    /// on all of them.
     pub given: Vec<String>,
-    /// What equal rows are. By default they are observations, and a verdict that depends on that says so.
+    /// Whether equal rows are separate observations, or copies that count once. By default they are
+    /// observations, and a verdict that depends on that says so.
     pub repeats: Option<Repeats>,
-    /// Rows that count as one observation.
+    /// The rows that share this column count as one observation.
     pub group: Option<Group>,
-    /// The one part of the parities or juntas to search. See [`merge`](Self::merge).
+    /// Search only part I/N of the parities or juntas, counting from 0.
+    ///
+    /// [`merge`](Self::merge) joins the parts.
     pub shard: Option<Shard>,
     /// The seconds that a search for trees may take, or `inf`.
     ///
@@ -53,7 +59,7 @@ pub struct Refute {
     #[serde(with = "crate::options::in_seconds")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<f64>"))]
     pub time_limit: Option<Duration>,
-    /// Whether a long search for the parity with the fewest errors must not sample rows.
+    /// Never sample rows, as a long search for the parity with the fewest errors otherwise may.
     pub exhaustive: bool,
     /// Picks the row that stands for a group, or for its copies.
     pub seed: Seed,

@@ -1,7 +1,6 @@
 //! Which rows count as observations, and which may be compared.
 
 use std::borrow::Cow;
-use std::str::FromStr;
 
 use hardcase_core::text::{counted, listed};
 use hardcase_core::{Error, Result};
@@ -17,18 +16,6 @@ pub enum Repeats {
     Observations,
     /// Copies, which count once.
     Copies,
-}
-
-impl FromStr for Repeats {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "observations" => Ok(Self::Observations),
-            "copies" => Ok(Self::Copies),
-            _ => Err(Error::out_of_range("repeats", "observations or copies", name)),
-        }
-    }
 }
 
 /// Rows that count as one observation.

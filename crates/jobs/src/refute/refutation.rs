@@ -40,9 +40,10 @@ pub struct RefuteReport {
     pub objective: Objective,
     /// The answer.
     pub verdict: RefuteVerdict,
-    /// The least p-value of the concepts that were tested, corrected for the whole search. It stops at 2.2e-308.
+    /// The least p-value of the concepts that were tested, corrected for the whole search. It stops
+    /// at 2.2e-308.
     pub p_value: f64,
-    /// Its logarithm, which does not.
+    /// Its logarithm, which does not stop.
     pub log10_p_value: f64,
     /// The p-value if equal rows are clusters, where there is structure and some rows are equal.
     pub p_value_if_copies: Option<f64>,
@@ -50,7 +51,7 @@ pub struct RefuteReport {
     pub level: Risk,
     /// The table's rows.
     pub rows: usize,
-    /// Those that count as observations. All counts are of these.
+    /// Those that count as observations. Every count is of these.
     pub rows_tested: usize,
     /// Why some rows were not tested, or why the verdict is in doubt.
     pub note: Option<String>,
@@ -69,11 +70,12 @@ pub struct RefuteReport {
     pub top: Vec<Ranked>,
     /// False if a search for trees stopped at its time limit.
     pub complete: bool,
-    /// The probability that a sampled search missed a better parity, or 0. No p-value rests on it.
+    /// The probability that a search which sampled rows missed a better parity: 10⁻⁶, or 0 if none
+    /// were sampled. No p-value rests on it.
     pub miss_probability: f64,
     /// The shard that was searched, if not the whole.
     pub shard: Option<Shard>,
-    /// What a shard hands in to [`merge`](super::Refute::merge).
+    /// What a shard hands in to be merged.
     pub part: Option<Part>,
     /// Whether k is as large as it can be.
     #[serde(skip)]
@@ -90,11 +92,11 @@ pub struct RefuteReport {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Finding {
-    /// The columns, counting features from 0.
+    /// The columns, counting from 0 without the labels and the ignored columns.
     pub variables: Vec<usize>,
     /// Their names.
     pub names: Vec<String>,
-    /// That of the column that adds least to the others, corrected for the whole search.
+    /// The p-value of the column that adds least to the others, corrected for the whole search.
     pub p_value: f64,
     /// Its logarithm.
     pub log10_p_value: f64,

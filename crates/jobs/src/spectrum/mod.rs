@@ -14,14 +14,20 @@ use crate::source::{RISK, Source};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Spectrum {
-    /// Look for, and list, the coefficients of at least this size.
+    /// Look for, and list, the coefficients of at least this size. A regression stops early once it
+    /// has gone well past it.
     pub threshold: Option<f64>,
-    /// How many coefficients to list. The default is 20, or all that reach the threshold.
+    /// How many coefficients to list, up to 524,288, or `all`. The default is 20, or all that reach
+    /// the threshold.
+    ///
+    /// `usize::MAX` is all.
     pub top: Option<usize>,
-    /// The most queries. The default is 2²⁰ for an oracle, 2¹⁶ for a real function, and otherwise
-    /// a few seconds' work. To a default, an enumeration may add its check that the answers repeat.
+    /// The most queries. Estimates need at least 256. The default is 2²⁰ for a program or a
+    /// callback (2¹⁶ if it answers with numbers), and up to 512 more to check an enumeration. For a
+    /// file it is 2²⁴, or 2²⁶ to enumerate, and less for a circuit of over 8,192 gates.
     pub budget: Option<usize>,
-    /// Check a recovered spectrum on at least this many fresh points.
+    /// Check a recovered spectrum on at least this many fresh points, as far as the budget allows.
+    /// The check of a real function always takes all that is left.
     pub checks: Option<usize>,
     /// The seed of the queries.
     pub seed: Seed,
@@ -59,7 +65,8 @@ pub struct SpectrumReport {
     pub p_one_radius: Option<f64>,
     /// The name of each input.
     pub names: Vec<String>,
-    /// The inputs that the function reads, as far as its form shows.
+    /// The inputs that a circuit's output is wired to, or all of a program's. Some may have no
+    /// influence.
     pub support: Vec<usize>,
     /// For each input, the mean square of half the change in f when it is flipped. For a Boolean f,
     /// that is the probability of a change.
@@ -78,11 +85,11 @@ pub struct SpectrumReport {
     pub coefficient_radius: f64,
     /// E\[(f − P)²\], for the polynomial P of all the terms found.
     pub residual: f64,
-    /// An upper bound on that.
+    /// An upper confidence bound on that.
     pub residual_bound: f64,
     /// The share of the variance of f that P explains: 1 − residual / Var f.
     pub r_squared: f64,
-    /// A lower bound on that, unless f may be constant.
+    /// A lower confidence bound on that, unless f may be constant.
     pub r_squared_bound: Option<f64>,
     /// The terms listed, largest first.
     pub coefficients: Vec<Coefficient>,

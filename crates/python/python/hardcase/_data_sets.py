@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from . import _hardcase
+from ._generated import Precision, Variant
 from ._matrices import Entries, Matrix, TrueClass, matrix_options
 from ._running import run, spelled_shard
 from ._types import Path, Progress, Shard, Vector
-from .results import Certified, DataSet, Key, Points, Scored, Split
-from .results._data_sets import Drawn, scored
+from .results import Certified, DataSet, Drawn, Key, Points, Scored, Split, scored
 
 Bases: TypeAlias = Mapping[str, Any] | Path
 
@@ -41,12 +41,22 @@ def certify(
         A noise matrix with a row that is a mixture of the others, as for `noise.check`.
     bases
         Your own base distributions, as a dictionary or a JSON file.
-    delta, xi, m
-        The distance between the teeth of the combs, half their width, and the last inner tooth.
+
+    Other Parameters
+    ----------------
+    delta
+        δ, the distance between the teeth of the combs: at least 0.0001.
+    xi
+        ξ, half the width of a tooth. With k classes, 0 < 4(k − 1)ξ < min(δ, 1).
+    m
+        The teeth −m to m carry the classes, so the classifier has degree 4m + 2. It needs (m + 1)δ
+        ≤ 40.
     dim
-        The number of coordinates, before any lift.
+        The number of coordinates N, before any lift: 2 to 10⁸, and at least 4 for a bound. A
+        planted table has 64 columns by default.
     tolerance
-        That of a statistical query.
+        The tolerance τ of a statistical query, between 0 and 1. The default is 1/√n, for the
+        preset's rows or else 50,000.
     """
     keywords = dict(locals())
     instance = matrix_options(matrix, true_class, entries) | _bases_options(bases)
@@ -58,9 +68,9 @@ def generate(
     *,
     rows: int | None = None,
     test_rows: int | None = None,
-    labels: Literal["hard", "clean", "invertible", "null"] | None = None,
+    labels: Variant | None = None,
     lift: bool = False,
-    dtype: Literal["f64", "f32"] | None = None,
+    dtype: Precision | None = None,
     k: int | None = None,
     noise: float | None = None,
     matrix: Matrix = None,
@@ -85,24 +95,46 @@ def generate(
     ----------
     preset
         One of `certify`'s, or `"parity"`, `"junta"` or `"tree"` for bits with a planted concept.
-    rows, test_rows
-        The sizes of the two splits.
-    labels
-        The hard noise, a control on the same points, or labels that ignore the points.
-    lift
-        Give the Veronese features, on which the true classifier is linear.
-    dtype
-        The type of the features.
-    k, noise
-        The size of a planted concept, and the probability that its label is flipped.
-    matrix, true_class, entries, bases, delta, xi, m, dim, tolerance
+    matrix, true_class, entries, bases
         As for `certify`.
     shard
         Draw only part `(i, n)` of the rows. The parts share a seed, and join in order.
     out, force
         Stream it into this folder, and not into memory; replace a data set that is there.
+
+    Other Parameters
+    ----------------
+    labels
+        The hard noise, which is the default; the controls `clean` and `invertible`, on the same
+        points; or `null`, where the labels ignore the points.
+    lift
+        Give the Veronese features, on which the true classifier is linear.
+    dtype
+        The type of the features, `f64` by default. `f32` needs a margin between the classes (ξ, for
+        combs) of 10⁻⁶, and `f64` one of 10⁻¹².
+    k
+        The columns of a planted parity or junta, or the depth of a planted tree. The default is 3.
+    noise
+        The probability that a planted label is flipped. The default is 0.1.
+    rows
+        Training rows. The default is the preset's, or 4,096 for a planted concept.
+    test_rows
+        Test rows. The default is as many, up to 20,000.
     seed
         Whoever knows it has the answer. The default is 128 bits from the system.
+    delta
+        δ, the distance between the teeth of the combs: at least 0.0001.
+    xi
+        ξ, half the width of a tooth. With k classes, 0 < 4(k − 1)ξ < min(δ, 1).
+    m
+        The teeth −m to m carry the classes, so the classifier has degree 4m + 2. It needs (m + 1)δ
+        ≤ 40.
+    dim
+        The number of coordinates N, before any lift: 2 to 10⁸, and at least 4 for a bound. A
+        planted table has 64 columns by default.
+    tolerance
+        The tolerance τ of a statistical query, between 0 and 1. The default is 1/√n, for the
+        preset's rows or else 50,000.
     """
     keywords = dict(locals())
     keywords |= matrix_options(matrix, true_class, entries) | _bases_options(bases)

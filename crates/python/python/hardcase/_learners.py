@@ -105,18 +105,32 @@ def audit(
     learner
         A function of an `Access`, which returns a function that labels the rows of an array, or
         `None` to reject. Or the name of a built-in learner, such as `"naive-influence"`.
-    family, k, inputs
-        The concepts that it competes with, their largest size, and the number of variables.
-    epsilon, delta, c
-        Its promise.
-    level
-        The probability of failing a learner that keeps its promise.
-    runs
-        The instances of each kind to try.
+    family, k
+        The concepts that it competes with, and their largest size.
     budget
         The most examples, and the most queries, that a function may ask for in a run.
     replay
         Repeat only the run with this seed, such as `failure.seed`.
+
+    Other Parameters
+    ----------------
+    inputs
+        The number of variables, from 6 to 4,096. `moment-tester` takes 8 by default. Default: 40.
+    epsilon
+        The additive error promised, ε, below 1/2. `moment-tester` promises 0.15 by default.
+        Default: 0.1.
+    delta
+        The probability of failure promised, δ, below 1/2. Default: 0.1.
+    c
+        The factor on opt promised. Default: 1.
+    level
+        The probability of failing a learner that keeps its promise. Default: 0.001.
+    runs
+        The instances of each kind to try, up to 100,000. The default is 12, or about a quarter of
+        the inputs if that is more. Four times as many halve the gap between δ and the rate that is
+        caught.
+    seed
+        The seed of all instances and runs. Default: 0.
     """
     keywords = dict(locals())
     if not isinstance(learner, str):
@@ -155,10 +169,15 @@ def refute_by_filtering(
         how many it takes.
     examples, queries
         The most that the learner asks for in a run.
+
+    Other Parameters
+    ----------------
     noise
-        Labels are structure if some concept has at most this error.
+        η: labels are structure if some concept has at most this error. Default: 0.
     calibrated
-        Take far fewer rows, with no guarantee. Noise must then be fair coins.
+        Take far fewer rows than the theorem does, with no guarantee. Noise must then be fair coins.
+    seed
+        The seed of the shuffle and of the learner. Default: 0.
     """
     keywords = dict(locals())
     return Filtered(run(_hardcase.filter, keywords, **_on_sample(learner, X, y)))
@@ -183,6 +202,13 @@ def boost(
 
     The arguments are those of `refute_by_filtering`. The sizes are calibrated, and carry no
     guarantee. The learner runs thousands of times, and each run must be fixed by its `Access`.
+
+    Other Parameters
+    ----------------
+    noise
+        η: the error of the best concept is taken to be at most this. Default: 0.
+    seed
+        The seed of the shuffle, of boosting and of the learner. Default: 0.
     """
     keywords = dict(locals())
     report, ensemble = run(_hardcase.boost, keywords, **_on_sample(learner, X, y))

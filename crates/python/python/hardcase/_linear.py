@@ -1,16 +1,15 @@
 """`fit`."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from . import _hardcase
 from ._data import Data, Names
+from ._generated import Correction
 from ._matrices import Entries, Matrix, TrueClass, matrix_options
 from ._model import Model
 from ._running import run
 from ._types import Name, Progress, Table, Vector
-from .results import Fitted
-from .results._noise import inferred
+from .results import Fitted, inferred
 
 
 def fit(
@@ -21,7 +20,7 @@ def fit(
     true_class: TrueClass | None = None,
     entries: Entries | None = None,
     estimate_noise: bool = False,
-    correction: Literal["forward", "backward"] | None = None,
+    correction: Correction | None = None,
     degree: int | None = None,
     ridge: float | None = None,
     max_passes: int | None = None,
@@ -43,18 +42,26 @@ def fit(
         As for `refute`.
     matrix, true_class, entries
         The noise, as for `noise.check`.
+
+    Other Parameters
+    ----------------
     estimate_noise
-        Estimate the noise from the table instead, as `noise.estimate` does.
+        Estimate the noise from the table, as `noise estimate` does. The model is the one that the
+        estimate gives as a matrix.
+    seed
+        The seed of that estimate. Default: 0.
     correction
-        The likelihood of the noisy labels, or an unbiased estimate of the clean loss.
+        How the loss is corrected for the noise. Forward, the default, maximises the likelihood of
+        the noisy labels. Backward weights the loss by H⁻¹, so the matrix must be invertible.
     degree
-        Fit polynomials of this degree in the features.
+        Fit polynomials of this degree in the standardised features. Default: 1.
     ridge
-        Add `ridge * |W|² / 2` to the mean loss, in place of a penalty that suits the table.
+        Add ridge·‖W‖²/2 to the mean loss, in place of a penalty that adapts to the table. scikit-
+        learn's C is 1/(ridge·rows), or 2/(ridge·rows) with two classes.
     max_passes
-        Give up after this many passes over the data.
+        Give up after this many passes over the data, and say so. Default: 5000.
     weights
-        Whether the result lists the weights.
+        List each feature's weight in each class, in the feature's own unit.
     """
     keywords = dict(locals())
     data = Data(X, names, ignore, categorical).labelled(y)

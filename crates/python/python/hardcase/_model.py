@@ -4,19 +4,10 @@ from dataclasses import dataclass
 
 from . import _hardcase
 from ._data import Data
+from ._generated import Reading
 from ._labels import LabelType
 from ._running import run, warn
 from ._types import Array, Floats, Path, Progress, Table
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How an input was understood."""
-
-    file: str
-    summary: str
-    notes: list[str]
-    """Every choice that was made, such as the rows that were left out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +80,13 @@ def predict(
     threads: int | None = None,
     progress: Progress = None,
 ) -> Predictions:
-    """As `model.predict`, and also says where the table held something new to the model."""
+    """As `model.predict`, and also says where the table held something new to the model.
+
+    Other Parameters
+    ----------------
+    probabilities
+        Whether to give the probability of each class too.
+    """
     keywords = dict(locals())
     if not isinstance(model, Model):
         raise TypeError(f"model must be a hardcase.Model, not {type(model).__name__}")

@@ -2,7 +2,6 @@
 
 import base64
 import copy
-import dataclasses
 import functools
 import html
 import keyword
@@ -54,6 +53,15 @@ class StoredReport(NamedTuple):
 
     def svg(self) -> str | None:
         return self.picture
+
+
+class Part:
+    """A record inside a result. Each kind of part is a frozen dataclass."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A part that an earlier release pickled lacks the fields that came later.
+        record: type = type(self)
+        vars(self).update(dict.fromkeys(_converters(record)) | state)
 
 
 class Result:
@@ -146,7 +154,7 @@ def _converter_if_present(hint: Any) -> Converter:
     if origin is list:
         item = _converter(arguments[0])
         return lambda values, labels: [item(value, labels) for value in values]
-    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+    if origin is None and isinstance(hint, type) and issubclass(hint, Part):
         return lambda fields, labels: part(hint, fields, labels)
     return _SPECIAL.get(hint, lambda value, _: value)
 

@@ -7,10 +7,11 @@ from typing import Literal
 from . import _hardcase
 from ._black_boxes import BlackBox, Circuit, black_box_options
 from ._data import Data, Names, is_name, several
+from ._generated import Family, Objective, Repeats
 from ._labels import LabelType
 from ._model import Model
 from ._running import run, spelled_shard
-from ._types import Family, Name, Objective, Progress, Shard, Table, Vector, is_a
+from ._types import Name, Progress, Shard, Table, Vector, is_a
 from .results import Learned, Refutation, Spectrum
 
 
@@ -22,7 +23,7 @@ def refute(
     k: int | None = None,
     objective: Objective | None = None,
     given: Names | Vector = None,
-    repeats: Literal["observations", "copies"] | None = None,
+    repeats: Repeats | None = None,
     group: Name | Vector = None,
     level: float | None = None,
     top: int | None = None,
@@ -47,33 +48,41 @@ def refute(
         The table. Numbers of many values are cut at their quartiles.
     y
         The labels, or their column in `X`. Rows with no label are left out.
-    family
-        `"junta"` (any interaction of k columns), `"tree"` or `"parity"`.
-    k
-        The most columns, or the depth of a tree: 3, or any number for a parity.
-    objective
-        What ranks the concepts.
     given
         Rows are compared only with those that agree on this column, or on this list of columns.
         An array or a series does in place of a name.
-    repeats
-        Whether equal rows are separate observations, or copies that count once.
     group
         Rows that share this column, array or series count once.
-    level
-        The highest acceptable probability of calling noise structure: 0.01.
-    top
-        How many of the best concepts to list.
-    time_limit
-        The seconds that a search for trees may take, or `math.inf`.
-    exhaustive
-        Whether a long search for the parity with the fewest errors must not sample rows.
     shard, merge
         Search only part `(i, n)`; give the whole search's result from those of all its parts.
     names
         The names of the columns of an array.
     ignore, categorical
         Columns to leave out; columns in which every value is a category, even a number.
+
+    Other Parameters
+    ----------------
+    family
+        The kind of concept: a parity (an XOR of columns, for two classes), a junta (any function of
+        k columns), or a tree.
+    k
+        The most columns of a parity or junta, or the depth of a tree. The default is any number for
+        a parity, and otherwise 3.
+    objective
+        What ranks the concepts. Default: association.
+    level
+        The highest acceptable probability of calling noise structure. Default: 0.01.
+    top
+        How many of the best concepts to list. Default: 1.
+    repeats
+        Whether equal rows are separate observations, or copies that count once. By default they are
+        observations, and a verdict that depends on that says so.
+    time_limit
+        The seconds that a search for trees may take, or `inf`. Default: 60.
+    exhaustive
+        Never sample rows, as a long search for the parity with the fewest errors otherwise may.
+    seed
+        Picks the row that stands for a group, or for its copies. Default: 0.
     """
     keywords = dict(locals())
     data = Data(X, names, ignore, categorical)
@@ -122,16 +131,37 @@ def learn(
     ----------
     X
         A table as for `refute`, or a function or a `Circuit` as for `spectrum`.
-    y, family, k, exhaustive, names, ignore, categorical
+    y, names, ignore, categorical
         As for `refute`.
+    inputs
+        A function's number of variables.
+
+    Other Parameters
+    ----------------
+    family
+        The kind of concept: a parity (an XOR of columns, for two classes), a junta (any function of
+        k columns), or a tree.
+    k
+        The most columns of a parity or junta, or the depth of a tree. The default is any number for
+        a parity, and otherwise 3.
     objective
-        The fewest errors, the same with each class weighted equally, or the largest chi-square.
+        What is optimised on a table: the errors, the errors with each class weighted equally, or
+        the chi-square. Default: errors.
     time_limit
-        The seconds after which a search for a tree returns its best so far, or `math.inf`.
-    penalty, min_leaf
-        The cost of each leaf of a tree, as a share of the rows; the fewest rows in a leaf.
-    inputs, budget
-        A function's number of variables, and the most queries of it.
+        The seconds after which a search for a tree on a table gives its best so far, or `inf`.
+        Default: 60.
+    penalty
+        The cost of each leaf of a tree on a table, as a share of the rows: at 0.01 a split must
+        save over 1% of them. Default: 0.
+    min_leaf
+        The fewest rows in a leaf of a tree on a table. Default: 1.
+    exhaustive
+        Never sample rows, as a long search for the parity with the fewest errors otherwise may.
+    budget
+        The most queries of a function. The default is 2²⁰ for a program or a callback, and a few
+        seconds' work for a circuit.
+    seed
+        The seed of the queries, or of the rows that a long search for a parity samples. Default: 0.
     """
     keywords = dict(locals())
     if callable(X) or isinstance(X, Circuit):
@@ -178,14 +208,24 @@ def spectrum(
         The number of variables of a function, or their names.
     real
         The function returns any number, which is taken as it is.
-    budget
-        The most points to ask about.
+
+    Other Parameters
+    ----------------
     threshold
-        Look for, and list, the coefficients of at least this size.
+        Look for, and list, the coefficients of at least this size. A regression stops early once it
+        has gone well past it.
     top
-        How many coefficients to list.
+        How many coefficients to list, up to 524,288, or `all`. The default is 20, or all that reach
+        the threshold.
+    budget
+        The most queries. Estimates need at least 256. The default is 2²⁰ for a program or a
+        callback (2¹⁶ if it answers with numbers), and up to 512 more to check an enumeration. For a
+        file it is 2²⁴, or 2²⁶ to enumerate, and less for a circuit of over 8,192 gates.
     checks
-        Check a recovered spectrum on at least this many fresh points.
+        Check a recovered spectrum on at least this many fresh points, as far as the budget allows.
+        The check of a real function always takes all that is left.
+    seed
+        The seed of the queries. Default: 0.
     """
     keywords = dict(locals())
     source = black_box_options(f, inputs, names, bool(real))

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +23,6 @@ Name: TypeAlias = Any
 
 Path: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = bool | Callable[[float], object] | None
-Family: TypeAlias = Literal["parity", "junta", "tree"]
-Objective: TypeAlias = Literal["errors", "balanced", "association"]
 Shard: TypeAlias = tuple[int, int] | str
 
 

@@ -1,6 +1,6 @@
 """Classifiers for scikit-learn, which this module needs."""
 
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,11 +16,12 @@ except ImportError as error:
 from . import _hardcase
 from ._columns import as_array
 from ._data import Declared, Names, as_table, is_frame
+from ._generated import Correction, Objective
 from ._linear import fit
 from ._matrices import Matrix, TrueClass
 from ._running import warn
 from ._searches import learn
-from ._types import Array, Floats, Objective, Table, Vector
+from ._types import Array, Floats, Table, Vector
 from .results import Fitted, Learned
 
 __all__ = ["NoisyLabelClassifier", "OptimalTreeClassifier"]
@@ -178,7 +179,7 @@ class NoisyLabelClassifier(_Classifier):
         noise_matrix: Matrix = None,
         *,
         true_class: TrueClass | None = None,
-        correction: Literal["forward", "backward"] | None = None,
+        correction: Correction | None = None,
         degree: int | None = None,
         ridge: float | None = None,
         max_passes: int | None = None,

@@ -15,8 +15,7 @@ from ._labels import LabelType, like
 from ._matrices import Entries, Matrix, TrueClass, column_names, grid, matrix_options
 from ._running import run
 from ._types import Name, Progress, Table, Vector, is_a
-from .results import Applied, Checked, Estimated, Inferred
-from .results._noise import inferred
+from .results import Applied, Checked, Estimated, Inferred, inferred
 
 __all__ = ["apply", "check", "estimate"]
 
@@ -42,6 +41,11 @@ def check(
         The axis of the true class. cleanlab has it in the `"columns"`.
     entries
         What the numbers are, if their sums do not show it.
+
+    Other Parameters
+    ----------------
+    seed
+        The seed of the simulated counts. Default: 0.
     """
     keywords = dict(locals())
     keywords |= matrix_options(matrix, true_class, entries)
@@ -108,8 +112,15 @@ def estimate(
         For two classes, one column or a vector will do: that of the second class.
     true
         The true classes, or their column in `X`.
-    degree, ridge
-        Those of the classifier that is fitted to the features, as for `fit`.
+
+    Other Parameters
+    ----------------
+    seed
+        The seed of the folds. Default: 0.
+    degree
+        Tell the classes apart by polynomials of this degree in the features. Default: 1.
+    ridge
+        The penalty on their weights, as in `fit`.
     """
     keywords = dict(locals())
     if y is None and (probabilities is not None or true is not None) and np.ndim(X) == 1:
@@ -158,6 +169,11 @@ def apply(
 
     The result's `labels` have the container, the index and the type of `y`, and its gaps.
     `categorical` names `y`, to take even a rare spelling as a class.
+
+    Other Parameters
+    ----------------
+    seed
+        The seed of the draws. Default: 0.
     """
     keywords = dict(locals())
     y = as_vector(y, "y")

@@ -11,6 +11,7 @@ use hardcase_jobs::noise::{Estimate, Infer, Inferred};
 use hardcase_jobs::table::EveryRow;
 
 use crate::files::distinct;
+use crate::help::{Deferred, of_job};
 use crate::options::Options;
 use crate::progress::{shown, watched};
 use crate::report::Report;
@@ -18,6 +19,7 @@ use crate::tables::WrittenArgs;
 
 /// Estimate a noise matrix from noisy labels alone, or count it from true and observed ones
 #[derive(clap::Args)]
+#[command(completed_by(|command| of_job(command, &Infer::default())))]
 #[command(after_help = "Examples:
   hardcase noise estimate noisy.csv --suspects suspects.csv -o matrix.csv
   hardcase noise estimate noisy.csv --observed species --probabilities out-of-fold.npy
@@ -39,10 +41,8 @@ pub(crate) struct Args {
     /// Write CSV of how likely each row's label is to be wrong, worst first
     #[arg(long, value_name = "FILE")]
     suspects: Option<PathBuf>,
-    /// Tell the classes apart by polynomials of this degree in the features
-    #[arg(long, value_name = "D", default_value_t = Infer::default().degree)]
-    degree: usize,
-    /// The penalty on their weights, as in `fit`
+    #[arg(long, value_name = "D")]
+    degree: Option<usize>,
     #[arg(long, value_name = "R")]
     ridge: Option<f64>,
     /// Write the matrix to this file
@@ -92,7 +92,12 @@ impl Args {
 
     fn infer(self, table: TableFile, options: &Options) -> Result<Inferred> {
         let Self { observed: label, ignore, categorical, degree, ridge, .. } = self;
-        let job = Infer { seed: options.seed.unwrap_or_default(), degree, ridge };
+        let defaults = Infer::default();
+        let job = Infer {
+            seed: options.seed.unwrap_or(defaults.seed),
+            degree: degree.unwrap_or(defaults.degree),
+            ridge,
+        };
         let columns = Columns { label, ignore, categorical };
         let Some(probabilities) = self.probabilities else {
             let table = Table::read(EveryRow(table), &columns)?;

@@ -1,0 +1,222 @@
+"""What the jobs return.
+
+`_generated.py` has the fields that come from a job's JSON, and this module adds what only Python
+has. The parts of a result are dataclasses, so `pandas.DataFrame(found.findings)` is a table.
+"""
+
+import sys
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _generated, _hardcase
+from ._bits import packed_points
+from ._columns import as_array
+from ._data import Data
+from ._generated import *  # noqa: F403
+from ._generated import Family, Reading, Scored
+from ._labels import LabelType
+from ._model import Model, Predictions
+from ._records import Result
+from ._running import run
+from ._types import Array, Floats, Ints, Progress, Table, Vector
+
+__all__ = [
+    "Applied",
+    "Boosted",
+    "Checked",
+    "DataSet",
+    "Fitted",
+    "Inferred",
+    "Key",
+    "Learned",
+    "Points",
+    "Predictions",
+    "Reading",
+    "Refutation",
+    "Result",
+    "Scored",
+    "Spectrum",
+    "Split",
+]
+__all__ = sorted({*__all__, *_generated.__all__})
+
+# The pickles of release 0.2.0 look for these classes in four modules of a package.
+for _module in "_data_sets", "_learners", "_noise", "_searches":
+    sys.modules[f"{__name__}.{_module}"] = sys.modules[__name__]
+
+
+class Refutation(_generated.RefutationFields):
+    """The result of `refute`. The fields of a `Ranked` are those of the best concept."""
+
+    @property
+    def family(self) -> Family:
+        return self.class_
+
+
+class Learned(_generated.LearnedFields):
+    """The result of `learn`."""
+
+    model: Model
+
+    @property
+    def family(self) -> Family:
+        return self.class_
+
+
+class Spectrum(_generated.SpectrumFields):
+    """The result of `spectrum`."""
+
+    input: Reading | None
+
+
+class Boosted(_generated.BoostedFields):
+    """The result of `boost`. It runs the learner to predict, so a pickle keeps only its report."""
+
+    _ensemble: _hardcase.Ensemble | None
+
+    def predict(self, X: Table, *, threads: int | None = None, progress: Progress = None) -> Ints:
+        """The label of each row. Every voter runs the learner once for each."""
+        if self._ensemble is None:
+            raise ValueError(
+                "a pickle does not keep the voters; run boost again with the same seed"
+            )
+        keywords = {"X": packed_points(X, "X"), "threads": threads, "progress": progress}
+        return run(self._ensemble.predict, keywords)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_ensemble": None}
+
+
+class Checked(_generated.CheckedFields):
+    """The result of `noise.check`."""
+
+    input: Reading | None
+
+
+class Inferred(_generated.InferredFields):
+    """The result of `noise.estimate` on noisy labels alone."""
+
+    check: Checked
+    suspects: np.recarray[Any, Any]
+    """The rows that are `suspected`, worst first: `row` (its position), `label`, `likely` and
+    `probability_wrong`. `pandas.DataFrame` takes it."""
+    ranking: np.recarray[Any, Any]
+    """The same for every labelled row."""
+
+
+def inferred(parts: dict[str, Any], label_type: LabelType) -> Inferred:
+    classes = label_type.array(parts["classes"])
+    rows, labels, likely = parts["indices"]
+    columns = {
+        "row": rows,
+        "label": classes[labels],
+        "likely": classes[likely],
+        "probability_wrong": parts["probability_wrong"],
+    }
+    dtype = [(name, column.dtype) for name, column in columns.items()]
+    ranking = np.rec.fromarrays(list(columns.values()), dtype)
+    suspects = ranking[: np.count_nonzero(parts["probability_wrong"] > 0.5)]
+    check = Checked(parts["check"], label_type)
+    return Inferred(parts["report"], label_type, check=check, suspects=suspects, ranking=ranking)
+
+
+class Applied(_generated.AppliedFields):
+    """The result of `noise.apply`. `numpy.asarray` of it is the labels."""
+
+    labels: Vector
+    """The noisy labels, in the container and the type of the clean ones."""
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.labels, dtype) if copy else np.asarray(self.labels, dtype)
+
+
+class Fitted(_generated.FittedFields):
+    """The result of `fit`."""
+
+    model: Model
+    noise: Inferred | None
+
+
+class Split(NamedTuple):
+    """Points, and their noisy labels."""
+
+    X: Array
+    y: Ints
+
+
+class Points(NamedTuple):
+    """Points to predict. Their labels are in the key."""
+
+    X: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """The answer to a data set, which a learner should not see."""
+
+    seed: int
+    train: Ints
+    """The true class of each training row."""
+    test: Ints
+    test_labels: Ints
+    """The noisy label of each test row."""
+    direction: Floats | None
+    """The hidden direction of a Gaussian set."""
+    weights: Floats | None
+    """The true linear classifier of a lifted set."""
+    variables: list[int] | None
+    """The columns that a planted concept reads."""
+    concept: dict[str, Any] | None
+
+
+class Drawn(NamedTuple):
+    train: Split
+    test: Points
+    key: Key
+    answer_key: _hardcase.AnswerKey
+
+
+class DataSet(_generated.DataSetFields):
+    """The result of `generate`. If it went to a folder, its rows and its key are only there."""
+
+    format: str
+    version: int
+    _drawn: Drawn | None = None
+
+    @property
+    def train(self) -> Split:
+        return self._in_memory().train
+
+    @property
+    def test(self) -> Points:
+        return self._in_memory().test
+
+    @property
+    def key(self) -> Key:
+        return self._in_memory().key
+
+    def score(self, predictions: Vector) -> Scored:
+        """Compares a class for each test row, or a score for each class, with the optimum."""
+        if self.folder is not None:
+            return scored(_hardcase.AnswerKey.read(self.folder), predictions)
+        return scored(self._in_memory().answer_key, predictions)
+
+    def _in_memory(self) -> Drawn:
+        if self._drawn is None:
+            raise ValueError(f"this data set was written to {self.folder!r}, and is not in memory")
+        return self._drawn
+
+
+def scored(key: _hardcase.AnswerKey, predictions: Vector) -> Scored:
+    array = as_array(predictions)
+    if array.dtype.kind in "iu" and array.ndim == 1 and array.min(initial=0) == 0:
+        classes = np.require(array, np.intp, ["ALIGNED"]).view(np.uintp)
+        return Scored(run(key.score, {"progress": False}, classes=classes))
+    if array.dtype.kind in "iufb" and array.ndim in (1, 2):
+        numbers = np.require(array[:, np.newaxis] if array.ndim == 1 else array, float, ["ALIGNED"])
+        return Scored(run(key.score, {"progress": False}, numbers=numbers))
+    data = Data(categorical="predictions")
+    data.label = data.column(array, "predictions")
+    return Scored(run(key.score, {"progress": False}, data=data))
