@@ -89,6 +89,31 @@ fn libraries_use_only_the_layers_below_them() {
     assert_eq!(BTreeSet::from_iter(folders), BTreeSet::from_iter(listed));
 }
 
+/// What a user of `hardcase-jobs` builds with these arguments, build scripts and macros included.
+fn packages_of_jobs(arguments: &str) -> BTreeSet<String> {
+    let line = format!("tree -p hardcase-jobs -e no-dev --prefix none --offline {arguments}");
+    let mut cargo = Command::new(env!("CARGO"));
+    // Features that the rest of the workspace asks for must not count.
+    cargo.env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION");
+    let tree = cargo.args(line.split_whitespace()).current_dir(root()).output().unwrap();
+    assert!(tree.status.success(), "{}", String::from_utf8_lossy(&tree.stderr));
+    let name_and_version = |line: &str| Vec::from_iter(line.split(' ').take(2)).join(" ");
+    String::from_utf8(tree.stdout).unwrap().lines().map(name_and_version).collect()
+}
+
+#[test]
+fn a_search_job_builds_few_packages_and_no_c() {
+    let [search, all] = ["--no-default-features --features search", ""].map(packages_of_jobs);
+    let has = |packages: &BTreeSet<String>, name: &str| {
+        packages.iter().any(|package| package.split(' ').next() == Some(name))
+    };
+    assert!(has(&search, "hardcase-search") && search.len() <= 70, "{search:#?}");
+    for heavy in ["cc", "faer", "plotters"] {
+        assert!(has(&all, heavy) && !has(&search, heavy), "{heavy}");
+    }
+    assert!(!has(&all, "schemars"));
+}
+
 #[test]
 fn libraries_do_not_print_and_only_io_touches_files() {
     for (library, _) in LAYERS {

@@ -6,9 +6,17 @@ use anyhow::Result;
 
 use crate::cargo::{cargo, command, python_with, run, target};
 
+const FEATURES_OF_JOBS: [&str; 8] =
+    ["audit", "charts", "data-sets", "files", "noise", "schema", "search", "spectra"];
+
 pub(crate) fn run_all() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
+    // The checks above see the features of the whole workspace at once.
+    for feature in FEATURES_OF_JOBS {
+        let check = "check --package hardcase-jobs --locked --no-default-features --features";
+        run(cargo(check).arg(feature))?;
+    }
     run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
     let python = python_with("python", ".ci/requirements.txt")?;
     for check in ["ruff check", "ruff format --check", "mypy"] {

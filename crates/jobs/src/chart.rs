@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use hardcase_core::text::printable;
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::coord::types::RangedCoordf64;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use serde::Serialize;
+
+use crate::xml::xml_text;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 7] = [
@@ -281,11 +282,6 @@ impl Axis {
             None => short(at),
         }
     }
-}
-
-/// `text` with escapes for the characters that XML forbids. The SVG writer escapes markup itself.
-pub(crate) fn xml_text(text: &str) -> String {
-    printable(text).replace('\u{fffe}', r"\u{fffe}").replace('\u{ffff}', r"\u{ffff}")
 }
 
 /// A tick's value, without the noise in its last digits.

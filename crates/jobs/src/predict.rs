@@ -4,6 +4,7 @@ use std::fmt;
 
 use hardcase_core::text::{counted, listed};
 use hardcase_core::{Control, Result};
+#[cfg(feature = "files")]
 use hardcase_io::csv_cell;
 use hardcase_table::{ColumnSource, Frame, Reading};
 use serde::{Deserialize, Serialize, Serializer};
@@ -123,6 +124,7 @@ impl Serialize for Predictions {
     }
 }
 
+#[cfg(feature = "files")]
 impl fmt::Display for Predictions {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let names: Vec<_> = self.classes.iter().map(|name| csv_cell(name)).collect();

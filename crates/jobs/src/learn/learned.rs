@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::concept::NamedConcept;
 use crate::model::Model;
 use crate::rules::NamedNode;
+#[cfg(feature = "spectra")]
 use crate::source::{RISK, Source};
 
 /// A concept that was learned, and how well it does.
@@ -106,6 +107,7 @@ pub struct ByQueries {
 }
 
 impl LearnedConcept {
+    #[cfg(feature = "spectra")]
     pub(super) fn by_queries(
         class: Class,
         found: hardcase_spectra::Learned,

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::inapplicable::refuse;
 use crate::searching::{DEFAULT_SIZE, Levels, class_of, search_of, usual_time_limit};
+#[cfg(feature = "spectra")]
 use crate::source::{RISK, Source};
 pub use learned::{ByQueries, LearnedConcept, LearnedFrom, OnTable};
 
@@ -111,6 +112,7 @@ impl Learn {
     /// # Errors
     /// If an option does not apply, the budget is too small, `k` is too large, the source fails, or
     /// the job is cancelled.
+    #[cfg(feature = "spectra")]
     pub fn run_by_queries<'a>(
         &self,
         source: impl Into<Source<'a>>,

@@ -3,11 +3,13 @@
 use hardcase_core::Result;
 use hardcase_cube::Concept;
 use hardcase_io::ModelFile;
+#[cfg(feature = "noise")]
 use hardcase_noise::Classifier;
 use hardcase_table::value::number;
 use hardcase_table::{Coding, Encoding, Schema};
 use serde::Deserialize;
 
+#[cfg(feature = "noise")]
 use super::linear::{LinearRule, Term};
 use super::{Model, Rule};
 
@@ -39,6 +41,7 @@ enum Levels {
     Cuts(Vec<f64>),
 }
 
+#[cfg(feature = "noise")]
 #[derive(Deserialize)]
 struct LinearPayload {
     schema: Columns,
@@ -52,7 +55,10 @@ struct LinearPayload {
 pub(super) fn migrate(file: &ModelFile) -> Result<Model> {
     let model = match &*file.decode_start::<String>()? {
         "concept" => concept(file.decode::<(String, _)>()?.1),
+        #[cfg(feature = "noise")]
         "linear" => linear(file.decode::<(String, _)>()?.1),
+        #[cfg(not(feature = "noise"))]
+        "linear" => return Err(hardcase_core::Error::unsupported(super::linear::NEEDS_FEATURE)),
         _ => return Err(file.damaged("its kind is unknown").into()),
     };
     model.map_err(|cause| file.damaged(cause).into())
@@ -71,6 +77,7 @@ fn concept(ConceptPayload { concept, schema, codings, classes }: ConceptPayload)
     Model::of_concept(&concept, &Encoding::new(schema.into(), codings, classes)?)
 }
 
+#[cfg(feature = "noise")]
 fn linear(
     LinearPayload { schema, categories, classes, classifier }: LinearPayload,
 ) -> Result<Model> {

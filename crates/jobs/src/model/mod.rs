@@ -2,13 +2,16 @@
 
 mod classify;
 mod concept;
+#[cfg(feature = "files")]
 mod format1;
 mod junta;
+#[cfg_attr(not(feature = "noise"), path = "no_linear.rs")]
 pub(crate) mod linear;
 mod tree;
 
 use hardcase_core::{Error, Result};
 use hardcase_cube::Concept;
+#[cfg(feature = "files")]
 use hardcase_io::{Input, ModelFile, Output};
 use hardcase_search::DecisionTree;
 use hardcase_table::{Encoding, Schema};
@@ -61,6 +64,7 @@ impl Model {
     ///
     /// # Errors
     /// If the input is not a model, is damaged, or has a newer format.
+    #[cfg(feature = "files")]
     pub fn read(input: Input) -> Result<Self> {
         let file = ModelFile::read(input)?;
         match file.version() {
@@ -73,6 +77,7 @@ impl Model {
     ///
     /// # Errors
     /// If the output cannot be written.
+    #[cfg(feature = "files")]
     pub fn save(&self, output: &Output) -> Result<()> {
         Ok(ModelFile::write(self, output)?)
     }
@@ -95,7 +100,10 @@ impl Model {
     pub(crate) fn rule(&self) -> &dyn Classify {
         match &self.rule {
             Rule::Concept(rule) => rule,
+            #[cfg(feature = "noise")]
             Rule::Linear(rule) => rule,
+            #[cfg(not(feature = "noise"))]
+            Rule::Linear(never) => match *never {},
             Rule::Tree(rule) => rule,
             Rule::Junta(rule) => rule,
         }

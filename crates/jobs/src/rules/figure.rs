@@ -1,7 +1,7 @@
 //! A picture of a tree. It grows to the right, so that each leaf has a line of its own.
 
 use super::named::NamedNode;
-use crate::chart::xml_text;
+use crate::xml::xml_text;
 
 /// The width of a character of the monospaced font, and the height of a leaf's line.
 const CHARACTER: f64 = 7.3;
