@@ -12,13 +12,13 @@ use super::report::Generated;
 /// The rows of a data set, with its answer. To publish one, [write](super::Generate::write) it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct DataSet {
+pub struct DrawnSet {
     /// What can be said of it in public.
     pub report: Generated,
     /// The rows to learn from.
-    pub train: Examples,
+    pub train: DrawnSplit,
     /// The rows to predict. A learner should see only their points.
-    pub test: Examples,
+    pub test: DrawnSplit,
     /// The seed, and the classifier that it hid.
     pub key: Key,
 }
@@ -26,7 +26,7 @@ pub struct DataSet {
 /// The rows of one split.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Examples {
+pub struct DrawnSplit {
     /// The features.
     pub points: Points,
     /// The observed labels.
@@ -44,14 +44,14 @@ pub enum Points {
     Bits(Batch),
 }
 
-impl DataSet {
+impl DrawnSet {
     /// What [`Score`](crate::Score) needs to judge predictions for the test rows.
     pub fn answer_key(&self) -> AnswerKey {
         AnswerKey { manifest: self.report.manifest.clone(), truth: self.test.truth.clone() }
     }
 }
 
-impl Examples {
+impl DrawnSplit {
     /// Room for one split, with no rows in it yet.
     pub(super) fn room_for(manifest: &Manifest, split: Split) -> Result<Self> {
         let rows = manifest.rows.count(split) as usize;

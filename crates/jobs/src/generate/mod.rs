@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use gaussian::Gaussian;
 pub use hardcase_gaussian::{Preset, Variant};
 pub use hardcase_io::data_set::{Key, Precision};
-pub use memory::{DataSet, Examples, Points};
+pub use memory::{DrawnSet, DrawnSplit, Points};
 pub use planted::Planted;
 pub use report::Generated;
 pub use request::ProblemOptions;
@@ -97,7 +97,7 @@ impl Generate {
     /// # Errors
     /// Parameters that are out of range or that the number format cannot represent, a size above
     /// 16 GB, or cancellation.
-    pub fn run(&self, control: &Control) -> Result<DataSet> {
+    pub fn run(&self, control: &Control) -> Result<DrawnSet> {
         let prepared = self.prepare(control)?;
         let manifest = &prepared.manifest;
         let bytes_per_feature =
@@ -109,15 +109,15 @@ impl Generate {
                 bytes / 1e9
             )));
         }
-        let draw = |split| -> Result<Examples> {
-            let mut examples = Examples::room_for(manifest, split)?;
+        let draw = |split| -> Result<DrawnSplit> {
+            let mut examples = DrawnSplit::room_for(manifest, split)?;
             sample(&prepared, split, control, &mut |block| {
                 examples.append(block);
                 Ok(())
             })?;
             Ok(examples)
         };
-        Ok(DataSet {
+        Ok(DrawnSet {
             train: draw(Split::Train)?,
             test: draw(Split::Test)?,
             report: self.report(&prepared, None),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hardcase_io::Input;
 use hardcase_io::data_set::{Origin, read_construction};
-use hardcase_jobs::generate::{DataSet, Examples, Points, Precision, ProblemOptions};
+use hardcase_jobs::generate::{DrawnSet, DrawnSplit, Points, Precision, ProblemOptions};
 use hardcase_jobs::score::{self, Submission};
 use hardcase_jobs::table::Labels;
 use hardcase_jobs::{Certify, Generate, Score};
@@ -37,11 +37,11 @@ pub(crate) fn generate<'py>(
     let job = generate_job(&options)?;
     let data = options.runner()?.run(|control, _| job.run(control))?;
     let answer_key = AnswerKey(data.answer_key());
-    let DataSet { report, train, test, key, .. } = data;
+    let DrawnSet { report, train, test, key, .. } = data;
     let is_single =
         matches!(report.manifest.origin, Origin::Gaussian { dtype: Precision::F32, .. });
     let arrays = PyDict::new(py);
-    for (name, Examples { points, labels, truth, .. }) in [("train", train), ("test", test)] {
+    for (name, DrawnSplit { points, labels, truth, .. }) in [("train", train), ("test", test)] {
         let points = match points {
             Points::Real(all) if is_single => {
                 py.detach(move || all.mapv(|x| x as f32)).into_pyarray(py).into_any()
