@@ -79,6 +79,7 @@ def test_pickled_results_still_do_their_work() -> None:
     assert len(found["fit"].model.predict(tables()["frame"])) == found["fit"].rows
     for name in "gaussian set", "planted set":
         assert found[name].score(found[name].key.test).clean_error == 0
+        assert found[name].key.test_labels.tolist() == found[name].test.y.tolist()
     assert hardcase.noise.check(found["counted"]).verdict == found["check"].verdict
 
 
@@ -89,5 +90,7 @@ def test_pickled_results_still_do_their_work() -> None:
 )
 def test_a_model_s_file_predicts_as_it_did(model: Path) -> None:
     rows = pd.read_csv(model.with_name("rows.csv"))
+    if model.stem == "unnamed":
+        rows = rows.drop(columns="kind")
     predictions = hardcase.Model.load(model).predict(rows)
     assert predictions.astype(str).tolist() == model.with_suffix(".txt").read_text().splitlines()

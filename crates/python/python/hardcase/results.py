@@ -203,6 +203,12 @@ class DataSet(_generated.DataSetFields):
             return scored(_hardcase.AnswerKey.read(self.folder), predictions)
         return scored(self._in_memory().answer_key, predictions)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        # Release 0.2.0 kept the test labels beside their points.
+        if self._drawn is not None and "test_labels" not in vars(self.key):
+            vars(self.key)["test_labels"] = self._drawn.test[-1]
+
     def _in_memory(self) -> Drawn:
         if self._drawn is None:
             raise ValueError(f"this data set was written to {self.folder!r}, and is not in memory")
