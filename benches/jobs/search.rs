@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hardcase_cube::{Bits, CategoricalSample, Class, Probability, Sample, Seed, Uniform};
+use hardcase_cube::{Bits, Class, Probability, Sample, Seed, Uniform};
 use hardcase_io::{Columns, Input, Table};
 use hardcase_query::{Control, ExampleOracle, NoisyExamples};
 use hardcase_search::{CodedColumn, CodedTable, Search};
+use hardcase_table::{Column, Reading};
 use ndarray::{Array1, Array2};
 use rand::RngExt;
 
@@ -46,30 +47,24 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
             let sample: Sample =
                 NoisyExamples::new(Uniform(dim), target, Probability::new(noise)?, Seed::new(1))
                     .draw(rows)?;
-            time(job, class, &sample.into(), peer.is_some())
+            time(job, class, &Table::of_bits(&sample, None, Reading::in_memory("")), peer.is_some())
         })?;
     }
     bench.job("best 3-junta, 200 columns of 3 levels, m = 1601", None, |job| {
         let rng = &mut Seed::new(0).rng();
-        let columns: Vec<(usize, Vec<u8>)> =
-            (0..200).map(|_| (3, (0..1601).map(|_| rng.random_range(0..3)).collect())).collect();
-        time(
-            job,
-            Class::junta(3),
-            &CategoricalSample::new(&columns, Bits::uniform(1601, rng))?,
-            false,
-        )
+        let mut cells = || Vec::from_iter((0..1601).map(|_| rng.random_range(0..3_u8)));
+        let columns = (0..200).map(|_| Column::new("", cells())).collect();
+        let labels = Column::of_bits("", &Bits::uniform(1601, rng));
+        time(job, Class::junta(3), &Table::new(columns, labels)?, false)
     })?;
 
     let Some(public) = std::env::var_os("HARDCASE_PUBLIC_DATA").map(PathBuf::from) else {
         eprintln!("HARDCASE_PUBLIC_DATA is not set, so the jobs on public data are left out.");
         return Ok(());
     };
-    let read = |file: &str, label: &str| -> Result<CategoricalSample> {
+    let read = |file: &str, label: &str| -> Result<Table> {
         let columns = Columns { label: Some(label.into()), ..Columns::default() };
-        Ok(Table::read(Input::open(public.join("boolean").join(file))?, &columns)?
-            .categorical()?
-            .sample)
+        Ok(Table::read(Input::open(public.join("boolean").join(file))?, &columns)?)
     };
     bench.job(
         "best pair of GAMETES' 1,000 columns",
@@ -89,27 +84,19 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
 }
 
 /// The answer is the least number of errors.
-fn time(job: Job, class: Class, table: &CategoricalSample, has_peer: bool) -> Result<()> {
+fn time(job: Job, class: Class, table: &Table, has_peer: bool) -> Result<()> {
+    let coded = table.coded()?;
+    let labels = table.labels().indices();
     if has_peer {
-        let mut levels = Array2::<u8>::zeros((table.columns(), table.rows()));
-        for (column, mut values) in levels.outer_iter_mut().enumerate() {
-            for level in 1..table.levels(column) {
-                table.rows_at(column, level).ones().for_each(|row| values[row] = level as u8);
-            }
-        }
-        job.share("columns", &levels)?;
-        job.share("labels", &Array1::from_iter(table.indicators().labels().iter().map(u8::from)))?;
+        let level = |(column, row): (usize, usize)| coded[column].codes[row];
+        job.share("columns", &Array2::from_shape_fn((coded.len(), table.rows()), level))?;
+        job.share("labels", &Array1::from_iter(labels.iter().map(|&class| class as u8)))?;
         job.share("k", &Array1::from_elem(1, class.k as i64))?;
     }
-    let column = |c: usize| {
-        let mut codes = vec![0; table.rows()];
-        (1..table.levels(c)).for_each(|level| {
-            table.rows_at(c, level).ones().for_each(|row| codes[row] = level as u8)
-        });
-        CodedColumn::categories(table.levels(c), codes)
-    };
-    let labels = table.indicators().labels().iter().map(u32::from).collect();
-    let table = &CodedTable::new((0..table.columns()).map(column).collect(), 2, labels)?;
+    let columns =
+        coded.into_iter().map(|one| CodedColumn::categories(one.coding.levels(), one.codes));
+    let table =
+        &CodedTable::new(columns.collect(), 2, labels.iter().map(|&class| class as u32).collect())?;
     let search = Search::new(class);
     job.time(
         || search.run(table, &Control::new()).expect("the search is within its limits"),

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use hardcase_io::Input;
 use hardcase_io::data_set::read_construction;
-use hardcase_io::{Input, Reading};
 use hardcase_jobs::Certify;
+use hardcase_jobs::table::Reading;
 
 use crate::matrices::MatrixArgs;
 use crate::report::Report;

@@ -130,8 +130,7 @@ fn safe_lines(text: &impl Display) -> String {
 
 /// The message of an error, followed by its hint with the option spelled as a flag.
 pub(crate) fn explain(error: &anyhow::Error) -> String {
-    let of_job = error.downcast_ref().and_then(hardcase_core::Error::hint);
-    match of_job.or_else(|| error.downcast_ref().and_then(hardcase_io::Error::hint)) {
+    match error.downcast_ref().and_then(hardcase_core::Error::hint) {
         Some(hint) => format!("{error:#}; {}", worded(hint)),
         None => format!("{error:#}"),
     }

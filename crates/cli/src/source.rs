@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hardcase_io::{Input, Lines, Logic, Program, Reading, Selection};
+use hardcase_io::{Input, Lines, Logic, Program, Selection};
+use hardcase_jobs::table::Reading;
 use hardcase_jobs::{Control, Source};
 use hardcase_spectra::Budget;
 

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::text::printable;
+
 /// A result whose error is hardcase's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -39,6 +41,20 @@ pub struct Hint {
     pub effect: String,
 }
 
+/// Where in some data a fault is. An [`Error`] prints it as `FILE, line 3, column "size"`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The file, unless the data is in memory.
+    pub file: Option<String>,
+    /// The line of a text file, counted from 1 as editors do.
+    pub line: Option<usize>,
+    /// The row, counted from 0 as NumPy does. It is shown only if there is no line.
+    pub row: Option<usize>,
+    /// The column: its name in quotes, or its index.
+    pub column: Option<String>,
+}
+
 type Cause = dyn std::error::Error + Send + Sync;
 
 /// Why there is no answer.
@@ -57,12 +73,13 @@ pub struct Error {
     /// The message, or the more detailed error that this one stands for.
     cause: Arc<Cause>,
     hint: Option<Hint>,
+    place: Option<Box<Place>>,
 }
 
 impl Error {
     /// An error of any kind. `cause` is a message, or another error, whose text and source it keeps.
     pub fn new(kind: ErrorKind, cause: impl Into<Box<Cause>>) -> Self {
-        Self { kind, cause: cause.into().into(), hint: None }
+        Self { kind, cause: cause.into().into(), hint: None, place: None }
     }
 
     /// An error of kind [`Parameter`](ErrorKind::Parameter).
@@ -78,6 +95,16 @@ impl Error {
     /// An error of kind [`Data`](ErrorKind::Data).
     pub fn data(cause: impl Into<Box<Cause>>) -> Self {
         Self::new(ErrorKind::Data, cause)
+    }
+
+    /// An error of kind [`Data`](ErrorKind::Data): something is malformed in `file`.
+    pub fn of_file(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self::data(cause.to_string()).in_file(file)
+    }
+
+    /// An error of kind [`Io`](ErrorKind::Io). [`downcast_ref`](Self::downcast_ref) gives `cause` back.
+    pub fn io(file: impl fmt::Display, cause: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io, cause).in_file(file)
     }
 
     /// An error of kind [`Limit`](ErrorKind::Limit).
@@ -116,6 +143,39 @@ impl Error {
         Self { hint: Some(Hint { option, effect: effect.into() }), ..self }
     }
 
+    /// Names the file that the fault is in.
+    #[must_use]
+    pub fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.place.get_or_insert_default().file = Some(file.to_string());
+        self
+    }
+
+    /// Names the line, counted from 1.
+    #[must_use]
+    pub fn at_line(mut self, line: usize) -> Self {
+        self.place.get_or_insert_default().line = Some(line);
+        self
+    }
+
+    /// Names the row, counted from 0.
+    #[must_use]
+    pub fn at_row(mut self, row: usize) -> Self {
+        self.place.get_or_insert_default().row = Some(row);
+        self
+    }
+
+    /// Names the column.
+    #[must_use]
+    pub fn in_column(mut self, column: impl fmt::Display) -> Self {
+        self.place.get_or_insert_default().column = Some(column.to_string());
+        self
+    }
+
+    /// Where the fault is, if it is in a file or a table.
+    pub fn place(&self) -> Option<&Place> {
+        self.place.as_deref()
+    }
+
     /// What went wrong, for a program to match on.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -132,9 +192,22 @@ impl Error {
     }
 }
 
+/// An error with a place may quote its data, so it prints on one line that is safe for a terminal.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.cause.fmt(f)
+        let Some(place) = &self.place else { return self.cause.fmt(f) };
+        let line = place.line.map(|line| format!("line {line}"));
+        let row = line.or_else(|| place.row.map(|row| format!("row {row}")));
+        let column = place.column.as_ref().map(|column| format!("column {column}"));
+        let parts: Vec<_> = [place.file.clone(), row, column].into_iter().flatten().collect();
+        f.write_str(&printable(&format!("{}: {}", parts.join(", "), self.cause)))
+    }
+}
+
+/// Errors are equal if they have the same kind and message.
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.to_string() == other.to_string()
     }
 }
 

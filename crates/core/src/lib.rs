@@ -17,7 +17,7 @@ pub mod text;
 
 pub use control::{Control, Forecast, Progress};
 pub use detached::detached;
-pub use error::{Error, ErrorKind, Hint, Result};
+pub use error::{Error, ErrorKind, Hint, Place, Result};
 pub use estimate::Estimate;
 pub use order::{argmax, bisect, partition_point, try_partition_point};
 pub use pages::prefer_huge_pages;

@@ -24,11 +24,11 @@ pub fn is_obeyed(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// A cell or a name in quotes, cut short for a message.
+/// A cell or a name in quotes, cut short and [`printable`], for a message.
 pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(40) {
-        Some((cut, _)) => format!("\"{}…\"", &text[..cut]),
-        None => format!("\"{text}\""),
+        Some((cut, _)) => format!("\"{}…\"", printable(&text[..cut])),
+        None => format!("\"{}\"", printable(text)),
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod batch;
 mod bits;
-mod categorical;
 mod circuit;
 mod coins;
 mod concept;
@@ -23,7 +22,6 @@ pub use hardcase_core::{Error, ErrorKind, Probability, Result, Seed};
 
 pub use batch::Batch;
 pub use bits::{Bits, sign};
-pub use categorical::CategoricalSample;
 pub use circuit::Circuit;
 pub use concept::{Class, Concept, Conjunction, Family, Junta, Majority, Parity, Rules, Tree};
 pub use function::{Function, Sign, Xor};

@@ -107,7 +107,7 @@ impl Input {
 
     /// An error about this input.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::new(&self.name, cause)
+        Error::of_file(&self.name, cause)
     }
 
     /// The first 64 KiB, to tell the format by.
@@ -130,7 +130,8 @@ impl Input {
     /// # Errors
     /// If it cannot be read, or is larger than 512 MiB.
     pub fn into_bytes(self) -> Result<Vec<u8>> {
-        let too_large = Error::limit(&self.name, "the file is larger than the limit of 512 MiB");
+        let too_large =
+            Error::limit("the file is larger than the limit of 512 MiB").in_file(&self.name);
         let bytes = self.read_up_to(MAX_WHOLE as u64 + 1)?;
         if bytes.len() > MAX_WHOLE { Err(too_large) } else { Ok(bytes) }
     }

@@ -3,7 +3,6 @@
 mod csv;
 #[cfg(feature = "multiclass")]
 pub mod data_set;
-mod error;
 mod foreign;
 mod input;
 mod learner_program;
@@ -19,8 +18,8 @@ mod program;
 mod table;
 
 pub use csv::csv_cell;
-pub use error::{Error, Result};
-pub use hardcase_table::{Columns, Reading, Table};
+pub use hardcase_core::{Error, Result};
+pub use hardcase_table::{Columns, Table};
 pub use input::Input;
 pub use learner_program::LearnerProgram;
 pub use logic::{Form, Format, InputNames, Lines, Logic, Pla, PlaExamples, Selection};

@@ -11,10 +11,10 @@ pub(crate) fn check_size(file: &str, rows: usize, columns: usize) -> Result<()> 
         return Ok(());
     }
     let limits = format!("the limits are {MAX_CELLS} cells and {MAX_COLUMNS} columns");
-    Err(Error::limit(file, format!("the table reaches {rows} × {columns} cells; {limits}")))
+    Err(Error::limit(format!("the table reaches {rows} × {columns} cells; {limits}")).in_file(file))
 }
 
 /// The error for memory that could not be reserved.
 pub(crate) fn out_of_memory(file: &str) -> Error {
-    Error::limit(file, "the table does not fit in this machine's memory")
+    Error::limit("the table does not fit in this machine's memory").in_file(file)
 }

@@ -20,7 +20,7 @@ pub struct ModelFile {
 
 impl ModelFile {
     /// The format that is written. Every earlier one is read.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     /// Writes `model` in its envelope.
     ///
@@ -60,7 +60,7 @@ impl ModelFile {
                  this hardcase reads; upgrade hardcase",
                 Self::VERSION
             );
-            return Err(Error::new(name, cause));
+            return Err(Error::of_file(name, cause));
         }
         if version == 0 {
             return Err(damaged(&name, "there is no format version 0"));
@@ -115,5 +115,5 @@ fn checksum(bytes: &[u8]) -> u32 {
 }
 
 fn damaged(name: &str, cause: impl std::fmt::Display) -> Error {
-    Error::new(name, format!("the model is damaged: {cause}"))
+    Error::of_file(name, format!("the model is damaged: {cause}"))
 }

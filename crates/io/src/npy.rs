@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 
+use hardcase_table::value::FIRST_INEXACT;
 use ndarray::{Array2, ShapeBuilder};
 use ndarray_npy::npy::header::Header;
 
@@ -30,7 +31,7 @@ pub(crate) fn is_npy(input: &Input) -> bool {
 pub fn read_npy(input: Input) -> Result<Array2<f64>> {
     let mut npy = Npy::open(input)?;
     let mut values = Vec::new();
-    npy.read_numbers(npy.rows * npy.columns, &mut values)?;
+    npy.read_numbers(npy.rows * npy.columns, &mut values, &mut |large| large as f64)?;
     let shape = (npy.rows, npy.columns).set_f(npy.is_by_column);
     npy.finish()?;
     let array = Array2::from_shape_vec(shape, values).expect("all cells were read");
@@ -61,15 +62,15 @@ impl Npy {
         let file_size = input.size;
         let mut stream = Box::new(input.into_stream());
         let header = Header::from_reader(&mut stream).map_err(|_| {
-            Error::new(&file, "the .npy header is damaged, or of an unknown version")
+            Error::of_file(&file, "the .npy header is damaged, or of an unknown version")
         })?;
         let (rows, columns) = match header.shape[..] {
-            [0] | [0, _] | [_, 0] => return Err(Error::new(file, "the array is empty")),
+            [0] | [0, _] | [_, 0] => return Err(Error::of_file(file, "the array is empty")),
             [rows] => (rows, 1),
             [rows, columns] => (rows, columns),
             _ => {
                 let cause = format!("the array has shape {:?}; reshape it to 2-D", header.shape);
-                return Err(Error::new(file, cause));
+                return Err(Error::of_file(file, cause));
             }
         };
         check_size(&file, rows, columns)?;
@@ -78,7 +79,7 @@ impl Npy {
         let Some((element_size, decode)) = decoder(element) else {
             let cause =
                 format!("the array has type {code:?}; save booleans, integers or floats instead");
-            return Err(Error::new(file, cause));
+            return Err(Error::of_file(file, cause));
         };
         Ok(Self {
             file,
@@ -99,12 +100,18 @@ impl Npy {
     pub(crate) fn read_bytes(&mut self, bytes: &mut [u8]) -> Result<()> {
         self.stream.read_exact(bytes).map_err(|cause| {
             let claimed = format!("the {} × {} cells that it claims", self.rows, self.columns);
-            Error::new(&self.file, format!("the data ends before {claimed} ({cause})"))
+            Error::of_file(&self.file, format!("the data ends before {claimed} ({cause})"))
         })
     }
 
-    /// Appends the next `count` elements to `values`.
-    pub(crate) fn read_numbers(&mut self, count: usize, values: &mut Vec<f64>) -> Result<()> {
+    /// Appends the next `count` elements to `values`. For a whole number that `f64` would round, `large`
+    /// says what to append.
+    pub(crate) fn read_numbers(
+        &mut self,
+        count: usize,
+        values: &mut Vec<f64>,
+        large: &mut dyn FnMut(i128) -> f64,
+    ) -> Result<()> {
         let mut buffer = vec![0; self.element_size * CHUNK.min(count)];
         for start in (0..count).step_by(CHUNK) {
             let bytes = &mut buffer[..self.element_size * CHUNK.min(count - start)];
@@ -113,7 +120,19 @@ impl Npy {
                 bytes.chunks_exact_mut(self.element_size).for_each(<[u8]>::reverse);
             }
             values.try_reserve(CHUNK.min(count - start)).map_err(|_| out_of_memory(&self.file))?;
+            let old = values.len();
             (self.decode)(bytes, values);
+            if let element @ ("i8" | "u8") = &*self.element {
+                let cells = values[old..].iter_mut().zip(bytes.as_chunks().0);
+                for (cell, &bytes) in cells.filter(|(cell, _)| cell.abs() >= FIRST_INEXACT) {
+                    let bits = u64::from_le_bytes(bytes);
+                    *cell = large(if element == "i8" {
+                        bits.cast_signed().into()
+                    } else {
+                        bits.into()
+                    });
+                }
+            }
         }
         Ok(())
     }
@@ -124,7 +143,7 @@ impl Npy {
             Ok(0) => Ok(()),
             Ok(_) => {
                 let cause = "bytes follow the array; was it saved more than once to this file?";
-                Err(Error::new(self.file, cause))
+                Err(Error::of_file(self.file, cause))
             }
             Err(cause) => Err(Error::io(self.file, cause)),
         }

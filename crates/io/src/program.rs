@@ -7,8 +7,9 @@ use hardcase_core::text::{counted, quoted};
 use hardcase_core::{Control, Result};
 use hardcase_cube::{Batch, Bits};
 use hardcase_query::{MembershipOracle, Oracle};
+use hardcase_table::Reading;
 
-use crate::{Process, Reading};
+use crate::Process;
 
 /// The most text that is queued for the program at once.
 const CHUNK: usize = 1 << 22;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hardcase_io::{Input, Lines, Logic, Reading, Selection};
+use hardcase_io::{Input, Lines, Logic, Selection};
 use hardcase_jobs::cube::{Batch, Bits, TruthTable};
+use hardcase_jobs::table::Reading;
 use hardcase_jobs::{Error, Result, Source};
 use hardcase_query::{MembershipOracle, Oracle, Predictor};
 use hardcase_spectra::Budget;

@@ -1,18 +1,15 @@
 //! A user's table as a source of columns. Only those that a job asks for are converted.
 
 use hardcase_core::text::counted;
-use hardcase_jobs::Result;
-use hardcase_jobs::table::value::check_spellings;
 use hardcase_jobs::table::{
-    self, Codes, Column, ColumnSource, Columns, Frame, Header, Problem, Reading, Request, Table,
-    Values,
+    Codes, Column, ColumnSource, Columns, Frame, Header, Reading, Request, Table, Values,
 };
+use hardcase_jobs::{Error, Result};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use rayon::prelude::*;
 
-use crate::errors::exception;
 use crate::numbers::{self, Block, Strip};
 use crate::runner::{Caller, Runner};
 
@@ -64,13 +61,13 @@ impl ColumnSource for Source<'_> {
     fn read(self, request: &Request) -> Result<Frame> {
         let Data { header, width, rows, take, .. } = self.data;
         if rows == 0 {
-            return Err(table::Error::from(Problem::NoRows).into());
+            return Err(Error::data("the table has no rows"));
         }
         let header = header.map_or(Header::unnamed(width), Header::named);
         let wanted = (request.choose)(&header)?;
         let positions = Vec::from_iter(wanted.iter().map(|one| one.position));
         let as_text =
-            Vec::from_iter(wanted.iter().filter(|one| one.as_text).map(|one| one.position));
+            Vec::from_iter(wanted.iter().filter(|one| one.as_text()).map(|one| one.position));
 
         let is_small = rows * positions.len() < FEW_CELLS;
         let threads = self.caller.threads;
@@ -106,7 +103,6 @@ fn block<'py>(block: &Bound<'py, PyTuple>) -> PyResult<Box<dyn Block + 'py>> {
         return numbers::block(&block.get_item(0)?, block.get_item(1)?.extract()?);
     }
     let (codes, spellings, are_declared, class_order): (_, Vec<String>, _, _) = block.extract()?;
-    check_spellings(&spellings).map_err(|problem| exception(table::Error::from(problem)))?;
     Ok(Box::new(Words { codes, spellings, are_declared, class_order }))
 }
 
@@ -134,9 +130,11 @@ impl Block for Words<'_> {
                     .map(|&code| spellings[code].clone())
                     .collect()
             });
-            let column = Column::from_codes("", Values::Words(spellings.clone()), codes)
-                .with_class_order(class_order.unwrap_or_default());
-            vec![if *are_declared { column.into_categorical() } else { column }]
+            let column = match are_declared {
+                true => Column::of_categories("", spellings.clone(), codes),
+                false => Column::from_codes("", Values::Words(spellings.clone()), codes),
+            };
+            vec![column.with_class_order(class_order.unwrap_or_default())]
         })]
     }
 }

@@ -13,7 +13,7 @@ pub(crate) fn exception(error: impl Into<Error>) -> PyErr {
     };
     match error.kind() {
         ErrorKind::Io => {
-            let kind = error.downcast_ref().and_then(hardcase_io::Error::io_kind);
+            let kind = error.downcast_ref().map(std::io::Error::kind);
             std::io::Error::new(kind.unwrap_or(std::io::ErrorKind::Other), message).into()
         }
         ErrorKind::OverBudget | ErrorKind::External | ErrorKind::Cancelled => {

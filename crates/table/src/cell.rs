@@ -3,13 +3,35 @@
 use hardcase_cube::Bits;
 use rustc_hash::FxHashMap;
 
+use crate::ordered::GAP;
 use crate::value::FIRST_INEXACT;
-use crate::{Column, Values};
+use crate::{Column, Ordered, Scale, Values};
 
 impl Column {
-    /// A column of numbers, truth values or words. `None` and NaN are missing.
+    /// A column of numbers, truth values or text. `None` and NaN are missing.
+    ///
+    /// A [`Table`](crate::Table) infers what text holds, as it does for the cells of a file.
     pub fn new<T: Cell>(name: impl Into<String>, cells: impl Into<Vec<T>>) -> Self {
         T::column(cells.into()).named(name)
+    }
+
+    /// A column of dates, times of day or durations. Each cell counts units of `unit` nanoseconds,
+    /// from the point that `scale` names, as NumPy and Arrow do.
+    ///
+    /// ```
+    /// use hardcase_table::{Column, Scale};
+    ///
+    /// let days = Column::of_times("day", Scale::Date, 86_400_000_000_000, [Some(19_753), None]);
+    /// assert_eq!(days.classes().0, ["2024-01-31"]);
+    /// ```
+    pub fn of_times(
+        name: impl Into<String>,
+        scale: Scale,
+        unit: i64,
+        cells: impl IntoIterator<Item = Option<i64>>,
+    ) -> Self {
+        let tick = |count: i64| i128::from(count) * i128::from(unit);
+        of_ticks(scale, cells.into_iter().map(|cell| cell.map(tick))).named(name)
     }
 
     /// A column of the numbers 0 and 1.
@@ -18,7 +40,7 @@ impl Column {
     }
 }
 
-/// A type of which [`Column::new`] takes a vector: a number, `bool`, a string, or an `Option` of one.
+/// The type of the cells that [`Column::new`] takes: a number, `bool`, a string, or an `Option` of one.
 pub trait Cell: Sized {
     /// A column of these cells, with no name yet.
     fn column(cells: Vec<Self>) -> Column;
@@ -42,7 +64,7 @@ impl Cell for Option<f64> {
     }
 }
 
-/// Each byte is its own code, so the vector is kept.
+/// Each byte is its own code, so the vector is not copied.
 impl Cell for u8 {
     fn column(cells: Vec<Self>) -> Column {
         let largest = cells.iter().copied().max().unwrap_or(0);
@@ -78,7 +100,13 @@ impl Cell for Option<String> {
     }
 }
 
-/// Whole numbers too large for `f64` can only be identifiers, so they keep their digits as words.
+fn of_ticks(scale: Scale, ticks: impl Iterator<Item = Option<i128>>) -> Column {
+    let ticks: Vec<_> = ticks.map(|tick| tick.unwrap_or(GAP)).collect();
+    let rows: Vec<_> = (0..ticks.len() as u32).collect();
+    Column::from_codes("", Values::Ordered(Ordered::new(scale, ticks)), rows)
+}
+
+/// Whole numbers are numbers if `f64` holds them all exactly, and otherwise ordered values.
 macro_rules! whole_numbers {
     ($($type:ty),*) => {$(
         impl Cell for Option<$type> {
@@ -86,13 +114,13 @@ macro_rules! whole_numbers {
                 if cells.iter().flatten().all(|&cell| (cell as f64).abs() < FIRST_INEXACT) {
                     Cell::column(cells.iter().map(|cell| cell.map(|x| x as f64)).collect())
                 } else {
-                    Cell::column(cells.iter().map(|cell| cell.map(|x| x.to_string())).collect())
+                    of_ticks(Scale::Whole, cells.iter().map(|cell| cell.map(|x| x as i128)))
                 }
             }
         }
     )*};
 }
-whole_numbers!(i8, i16, i32, i64, u8, u16, u32, u64, usize);
+whole_numbers!(i8, i16, i32, i64, i128, u8, u16, u32, u64, usize);
 
 macro_rules! never_missing {
     ($($type:ty),*) => {$(
@@ -103,4 +131,4 @@ macro_rules! never_missing {
         }
     )*};
 }
-never_missing!(i8, i16, i32, i64, u16, u32, u64, usize, bool, &str, String);
+never_missing!(i8, i16, i32, i64, i128, u16, u32, u64, usize, bool, &str, String);

@@ -2,22 +2,29 @@
 
 use std::borrow::Cow;
 
-use crate::value::Value;
+use rustc_hash::FxHashMap;
+
+use crate::Ordered;
+use crate::ordered::GAP;
+use crate::value::{Value, sort_key};
 
 /// The values that a column's [`Codes`] stand for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     /// Numbers, which have an order and a size.
     Numbers(Vec<f64>),
-    /// Categories, even those that are spelled as numbers.
+    /// Dates, times, durations, large whole numbers or ordered categories.
+    Ordered(Ordered),
+    /// Categories with no order, or text whose type is yet to be inferred.
     Words(Vec<String>),
 }
 
 impl Values {
-    /// How many there are.
+    /// The number of values.
     pub fn count(&self) -> usize {
         match self {
             Self::Numbers(numbers) => numbers.len(),
+            Self::Ordered(values) => values.ticks().len(),
             Self::Words(words) => words.len(),
         }
     }
@@ -26,7 +33,17 @@ impl Values {
     pub fn spellings(&self) -> Cow<'_, [String]> {
         match self {
             Self::Numbers(numbers) => numbers.iter().map(f64::to_string).collect(),
+            Self::Ordered(values) => (0..self.count()).map(|at| values.name(at)).collect(),
             Self::Words(words) => words.into(),
+        }
+    }
+
+    fn select(&self, indices: &[usize]) -> Self {
+        match self {
+            // Adding zero turns −0 into 0.
+            Self::Numbers(all) => Self::Numbers(indices.iter().map(|&at| all[at] + 0.0).collect()),
+            Self::Ordered(all) => Self::Ordered(all.select(indices)),
+            Self::Words(all) => Self::Words(indices.iter().map(|&at| all[at].clone()).collect()),
         }
     }
 }
@@ -84,14 +101,14 @@ impl Codes {
         }
     }
 
-    /// How many rows have each code below `values`, and then how many have any other.
+    /// The number of rows with each code below `values`. One more entry counts all the other rows.
     pub fn counts(&self, values: usize) -> Vec<usize> {
         let mut counts = vec![0; values + 1];
         self.iter().for_each(|code| counts[code.min(values)] += 1);
         counts
     }
 
-    /// The first row whose code is `wanted`, and that code.
+    /// The first row whose code satisfies `wanted`, and that code.
     pub(crate) fn first(&self, wanted: impl Fn(usize) -> bool) -> Option<(usize, usize)> {
         self.iter().enumerate().find(|&(_, code)| wanted(code))
     }
@@ -103,10 +120,10 @@ impl Codes {
         }
     }
 
-    /// Whether each code below `values` occurs, and then whether any other does.
+    /// Whether some row has each code below `values`. One more entry stands for all the other codes.
     fn occurring(&self, values: usize) -> Vec<bool> {
         match self {
-            // A few vectorised scans, most of which stop early, beat one that counts.
+            // A vectorised search for each code stops at its first row, which beats counting all rows.
             Self::Narrow(codes) if values <= 16 => {
                 let beyond = codes.iter().copied().max().is_some_and(|max| max >= values as u8);
                 (0..values as u8).map(|code| codes.contains(&code)).chain([beyond]).collect()
@@ -116,35 +133,73 @@ impl Codes {
     }
 }
 
-/// Sorts the values, merges those that are equal and drops those that never occur. Missing cells
-/// get the code after the last, and are counted.
-pub(crate) fn normalise(values: Values, codes: Codes) -> (Values, Codes, usize) {
-    let occurs = codes.occurring(values.count());
-    let present = (0..values.count()).filter(|&code| occurs[code]);
-    let mut order: Vec<(Value, usize)> = match &values {
-        Values::Numbers(numbers) => {
-            let present = present.filter(|&code| !numbers[code].is_nan());
-            present.map(|code| (Value::Number(numbers[code] + 0.0), code)).collect()
-        }
-        Values::Words(words) => {
-            let spellings: Vec<_> = present.clone().map(|code| &*words[code]).collect();
-            Value::of_all(spellings).into_iter().zip(present).collect()
-        }
-    };
-    order.sort_unstable();
+/// Gives each distinct number a code, counting from 0 in the order in which the numbers first come.
+///
+/// Numbers are compared by their bits, so NaNs with different payloads get different codes.
+#[derive(Clone, Debug, Default)]
+pub struct NumberCoder {
+    numbers: Vec<f64>,
+    codes: FxHashMap<u64, u32>,
+}
 
-    let groups: Vec<_> = order.chunk_by(|a, b| a.0 == b.0).collect();
-    let missing_code = groups.len() as u32;
-    let mut new_codes = vec![missing_code; values.count() + 1];
-    for (new, group) in (0..).zip(&groups) {
-        group.iter().for_each(|&(_, old)| new_codes[old] = new);
+impl NumberCoder {
+    /// The code of `number`.
+    #[inline]
+    pub fn code(&mut self, number: f64) -> u32 {
+        // Small numbers differ only in their top bits, which the hash function would lose.
+        let key = number.to_bits() ^ number.to_bits() >> 32;
+        self.codes.get(&key).copied().unwrap_or_else(|| {
+            self.codes.insert(key, self.numbers.len() as u32);
+            self.numbers.push(number);
+            self.numbers.len() as u32 - 1
+        })
     }
-    // Of several spellings, the one that was listed first names the value.
-    let firsts = groups.iter().map(|group| group[0].1);
-    let kept = match &values {
-        Values::Numbers(numbers) => Values::Numbers(firsts.map(|at| numbers[at] + 0.0).collect()),
-        Values::Words(words) => Values::Words(firsts.map(|at| words[at].clone()).collect()),
+
+    /// The number that each code stands for.
+    pub fn into_numbers(self) -> Vec<f64> {
+        self.numbers
+    }
+}
+
+/// Sorts `indices` by their `keys`, and gives each index the rank of its key in `ranks`. Returns the
+/// first index with each key.
+fn rank<K: Ord>(keys: impl Iterator<Item = K>, indices: &[usize], ranks: &mut [u32]) -> Vec<usize> {
+    let mut order: Vec<_> = keys.zip(indices.iter().copied()).collect();
+    order.sort_unstable();
+    let first = |(group, rank): (&[(K, usize)], u32)| {
+        group.iter().for_each(|&(_, index)| ranks[index] = rank);
+        group[0].1
     };
+    order.chunk_by(|a, b| a.0 == b.0).zip(0..).map(first).collect()
+}
+
+/// Sorts the values, merges those that are equal and drops those that no row has. Returns them, the
+/// new codes, and the number of missing cells, which get the code after the last value.
+///
+/// Of several spellings of one [`Value`], the first names it. `declared` words merge only if identical.
+pub(crate) fn normalise(values: &Values, codes: Codes, declared: bool) -> (Values, Codes, usize) {
+    let occurs = codes.occurring(values.count());
+    let is_value = |&code: &usize| match values {
+        Values::Numbers(numbers) => !numbers[code].is_nan(),
+        Values::Ordered(values) => values.ticks()[code] != GAP,
+        Values::Words(_) => true,
+    };
+    let present: Vec<_> =
+        (0..values.count()).filter(|&code| occurs[code]).filter(is_value).collect();
+    let mut new_codes = vec![u32::MAX; values.count() + 1];
+    let (each, ranks) = (present.iter().copied(), &mut new_codes);
+    let firsts = match values {
+        Values::Numbers(numbers) => rank(each.map(|at| sort_key(numbers[at])), &present, ranks),
+        Values::Ordered(values) => rank(each.map(|at| values.ticks()[at]), &present, ranks),
+        Values::Words(words) => {
+            let words: Vec<_> = each.map(|at| &*words[at]).collect();
+            let key = |(value, word)| (value, if declared { word } else { "" });
+            rank(Value::of_all(&words).into_iter().zip(words).map(key), &present, ranks)
+        }
+    };
+    let kept = values.select(&firsts);
+    let missing_code = firsts.len() as u32;
+    new_codes.iter_mut().for_each(|code| *code = missing_code.min(*code));
 
     let moves = || (0..).zip(&new_codes).filter(|&(old, _)| occurs[old as usize]);
     let has_gaps = moves().any(|(_, &new)| new == missing_code);

@@ -2,19 +2,22 @@
 
 use std::borrow::Cow;
 
+use hardcase_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, Error, Problem, Result};
+use crate::{Column, Ordered};
 
-/// Numbers that take more values than this are cut at their quartiles.
+/// The most distinct values of a column of numbers or dates that is not cut. Ten keeps the digits, and
+/// the usual rating scales, as they are.
 const FEW_VALUES: usize = 10;
+/// The number of ranges into which a column with more values is cut.
 const QUARTILES: usize = 4;
 
 /// How a column's cells become levels. A model keeps it, to treat another table alike.
 ///
-/// Categories, and numbers that take at most ten values, are levels as they are, in order. Other
-/// numbers are cut at their quartiles, without a look at the labels, so that the cuts cannot create
-/// structure. If any cell is missing, that is one more level, and the last.
+/// Each category is a level, and so is each number or date of a column with at most ten. A column
+/// with more is cut at its quartiles, without a look at the labels, so that the cuts cannot create
+/// structure. If any cell is missing, one more level, the last, stands for that.
 ///
 /// ```
 /// use hardcase_table::{Coding, Column};
@@ -25,7 +28,7 @@ const QUARTILES: usize = 4;
 ///
 /// let other = Column::new("age", [Some(15), None, Some(99)]);
 /// assert_eq!(coding.recode(&other)?.levels, [Some(1), None, Some(3)]);
-/// # Ok::<(), hardcase_table::Error>(())
+/// # Ok::<(), hardcase_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "(Levels, bool)", into = "(Levels, bool)")]
@@ -38,9 +41,14 @@ pub struct Coding {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Levels {
     Categories(Vec<String>),
-    /// A number's level is how many of these lie below it.
+    /// A number's level is the count of these cuts that lie below it.
     Cuts(Vec<f64>),
+    /// One level for each of these numbers.
     Numbers(Vec<f64>),
+    /// As `Cuts`, for ordered values.
+    OrderedCuts(Ordered),
+    /// As `Numbers`, for ordered values.
+    Ordered(Ordered),
 }
 
 /// A column under its own [`Coding`].
@@ -48,7 +56,7 @@ enum Levels {
 pub struct Coded<'a> {
     /// What the levels stand for.
     pub coding: Coding,
-    /// The level of each row. It is borrowed from the column unless that had to be cut.
+    /// The level of each row. It is borrowed from the column, unless the column was cut.
     pub codes: Cow<'a, [u8]>,
 }
 
@@ -56,14 +64,14 @@ pub struct Coded<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recoded {
     /// The level of each row. It is `None` for a category that has no level, and for a missing cell
-    /// if the coded column had none. A number that has no level takes the nearest one's.
+    /// if the coded column had no gaps. A number or a date that has no level takes the nearest one's.
     pub levels: Vec<Option<u8>>,
     /// How many rows hold something that has no level of its own.
     pub unseen: usize,
 }
 
 impl Coding {
-    /// The most levels, the missing one included.
+    /// The most levels that a column may have, the missing one included: those that a byte can count.
     pub const MAX_LEVELS: usize = 256;
 
     /// Codes `column`.
@@ -73,23 +81,43 @@ impl Coding {
     pub fn of(column: &Column) -> Result<Coded<'_>> {
         let has_missing = column.missing() > 0;
         let few_numbers = column.few_numbers().filter(|numbers| numbers.len() <= FEW_VALUES);
-        let (levels, codes) = match (column.categories(), few_numbers, column.bytes()) {
-            (Some(words), _, Some(codes)) => (Levels::Categories(words.to_vec()), codes.into()),
-            (Some(words), _, None) => {
-                let found = words.len() + usize::from(has_missing);
-                let limit = Self::MAX_LEVELS;
-                return Err(column.error(Problem::TooManyCategories { found, limit }));
-            }
-            (None, Some(numbers), Some(codes)) => (Levels::Numbers(numbers.to_vec()), codes.into()),
-            _ => {
-                let numbers = column.numbers()?;
-                let cuts = quartiles(&numbers);
-                let level =
-                    |&x: &f64| if x.is_nan() { cuts.len() as u8 + 1 } else { bin(&cuts, x) };
-                let codes = numbers.iter().map(level).collect();
-                (Levels::Cuts(cuts), codes)
-            }
+        let is_few =
+            |values: &Ordered| values.ticks().len() <= FEW_VALUES || values.are_categories();
+        let cut = |numbers: &[f64]| {
+            let cuts = quartiles(numbers);
+            let level = |&x: &f64| if x.is_nan() { cuts.len() as u8 + 1 } else { bin(&cuts, x) };
+            (numbers.iter().map(level).collect(), cuts)
         };
+        let (levels, codes) =
+            match (column.categories(), column.ordered(), few_numbers, column.bytes()) {
+                (Some(words), .., Some(codes)) => {
+                    (Levels::Categories(words.to_vec()), codes.into())
+                }
+                (Some(words), .., None) => {
+                    let found = words.len() + usize::from(has_missing);
+                    let cause =
+                        format!("it has {found} categories, and the limit is {}", Self::MAX_LEVELS);
+                    return Err(
+                        column.error(Error::limit(cause).with_hint("ignore", "leaves it out"))
+                    );
+                }
+                (_, Some(values), _, Some(codes)) if is_few(values) => {
+                    (Levels::Ordered(values.clone()), codes.into())
+                }
+                (_, Some(values), ..) => {
+                    let ranks = (0..values.ticks().len()).map(|rank| rank as f64).chain([f64::NAN]);
+                    let (codes, cuts) = cut(&column.distinct().1.map(&Vec::from_iter(ranks)));
+                    let cuts: Vec<_> = cuts.into_iter().map(|rank| rank as usize).collect();
+                    (Levels::OrderedCuts(values.select(&cuts)), codes)
+                }
+                (.., Some(numbers), Some(codes)) => {
+                    (Levels::Numbers(numbers.to_vec()), codes.into())
+                }
+                _ => {
+                    let (codes, cuts) = cut(&column.numbers()?);
+                    (Levels::Cuts(cuts), codes)
+                }
+            };
         Ok(Coded { coding: Self { levels, has_missing }, codes })
     }
 
@@ -123,6 +151,8 @@ impl Coding {
             Levels::Categories(words) => words.len(),
             Levels::Cuts(cuts) => cuts.len() + 1,
             Levels::Numbers(numbers) => numbers.len(),
+            Levels::OrderedCuts(cuts) => cuts.ticks().len() + 1,
+            Levels::Ordered(values) => values.ticks().len(),
         };
         present + usize::from(self.has_missing)
     }
@@ -132,21 +162,34 @@ impl Coding {
         self.has_missing.then(|| (self.levels() - 1) as u8)
     }
 
-    /// Whether the levels, but for the missing one, stand for increasing numbers.
+    /// Whether the levels, but for the missing one, stand for increasing values.
     pub fn is_ordered(&self) -> bool {
         !matches!(self.levels, Levels::Categories(_))
     }
 
-    /// Whether the levels are ranges of numbers.
+    /// Whether the levels are ranges of values.
     pub fn is_cut(&self) -> bool {
-        matches!(self.levels, Levels::Cuts(_))
+        matches!(self.levels, Levels::Cuts(_) | Levels::OrderedCuts(_))
     }
 
-    /// The greatest number at `level` or below it. It is `None` for categories, and past the last cut.
+    /// Whether the levels stand for categories, ordered or not, which are known only by their spelling.
+    pub fn is_of_categories(&self) -> bool {
+        !self.is_ordered() || self.ordered().is_some_and(Ordered::are_categories)
+    }
+
+    /// If the levels stand for ordered values, the greatest at each level but the last of a cut column.
+    pub fn ordered(&self) -> Option<&Ordered> {
+        match &self.levels {
+            Levels::OrderedCuts(values) | Levels::Ordered(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// The greatest number at `level`, if the levels stand for numbers and that one has an upper end.
     pub fn greatest_at(&self, level: usize) -> Option<f64> {
         match &self.levels {
-            Levels::Categories(_) => None,
             Levels::Cuts(numbers) | Levels::Numbers(numbers) => numbers.get(level).copied(),
+            _ => None,
         }
     }
 
@@ -166,16 +209,13 @@ impl Coding {
             _ if self.missing_level() == Some(level as u8) => "missing".into(),
             Levels::Categories(words) => words[level].clone(),
             Levels::Numbers(numbers) => numbers[level].to_string(),
-            Levels::Cuts(cuts) => {
-                let low =
-                    level.checked_sub(1).map_or("-∞".into(), |below| cuts[below].to_string());
-                let high = cuts.get(level).map_or("∞)".into(), |cut| format!("{cut}]"));
-                format!("({low}, {high}")
-            }
+            Levels::Ordered(values) => values.name(level),
+            Levels::Cuts(cuts) => range(level, cuts.len(), |at| cuts[at].to_string()),
+            Levels::OrderedCuts(cuts) => range(level, cuts.ticks().len(), |at| cuts.name(at)),
         }
     }
 
-    /// Words the condition that `column` is at `level` or, unless it `holds`, that it is not:
+    /// The condition that `column` is at `level`, or its negation unless it `holds`, in words such as
     /// `town = Oslo`, `age ∉ (20, 30]` or `dose is missing`.
     ///
     /// # Panics
@@ -183,14 +223,14 @@ impl Coding {
     #[track_caller]
     pub fn condition(&self, column: &str, level: usize, holds: bool) -> String {
         let (level, holds) = match self.levels() {
-            // The variable of a constant column stands for level 1, which no row has.
+            // A constant column has only level 0, but its indicator variable asks for level 1.
             1 => (0, holds == (level == 0)),
             2 if !holds => (1 - level, true),
             _ => (level, holds),
         };
         let signs = match self.levels {
             _ if self.missing_level().map(usize::from) == Some(level) => ["is not", "is"],
-            Levels::Cuts(_) => ["∉", "∈"],
+            _ if self.is_cut() => ["∉", "∈"],
             _ => ["≠", "="],
         };
         format!("{column} {} {}", signs[usize::from(holds)], self.name(level))
@@ -199,26 +239,35 @@ impl Coding {
     /// The levels of another table's column.
     ///
     /// # Errors
-    /// If the coded column held numbers, and this one holds a word that is not a number.
+    /// At a cell of another type than the coded column held, such as a word in place of a number.
     pub fn recode(&self, column: &Column) -> Result<Recoded> {
         let mut inexact = 0;
-        let mut levels: Vec<_> = match &self.levels {
+        let mut count = |(level, is_exact): (u8, bool)| {
+            inexact += usize::from(!is_exact);
+            level
+        };
+        let numbers = |level: &mut dyn FnMut(f64) -> Option<u8>| -> Result<Vec<_>> {
+            Ok(column
+                .numbers()?
+                .iter()
+                .map(|&x| if x.is_nan() { None } else { level(x) })
+                .collect())
+        };
+        let ticks = |values: &Ordered, level: &mut dyn FnMut(i128) -> Option<u8>| -> Result<_> {
+            Ok(values.ticks_of(column)?.into_iter().map(|tick| level(tick?)).collect())
+        };
+        let mut levels = match &self.levels {
             Levels::Categories(words) => {
                 let places = column.places_among(words).into_iter();
                 places.map(|place| place.map(|level| level as u8)).collect()
             }
-            Levels::Cuts(cuts) => {
-                let numbers = column.numbers()?;
-                numbers.iter().map(|&x| (!x.is_nan()).then(|| bin(cuts, x))).collect()
-            }
+            Levels::Cuts(cuts) => numbers(&mut |x| Some(bin(cuts, x)))?,
             Levels::Numbers(known) => {
-                let halfway: Vec<_> = known.windows(2).map(|two| two[0].midpoint(two[1])).collect();
-                let nearest = |&x: &f64| {
-                    let level = (!x.is_nan() && !known.is_empty()).then(|| bin(&halfway, x))?;
-                    inexact += usize::from(known[usize::from(level)] != x);
-                    Some(level)
-                };
-                column.numbers()?.iter().map(nearest).collect()
+                numbers(&mut |x| nearest(known, x, f64::midpoint).map(&mut count))?
+            }
+            Levels::OrderedCuts(cuts) => ticks(cuts, &mut |x| Some(bin(cuts.ticks(), x)))?,
+            Levels::Ordered(known) => {
+                ticks(known, &mut |x| nearest(known.ticks(), x, i128::midpoint).map(&mut count))?
             }
         };
         if column.missing() > 0 {
@@ -237,10 +286,15 @@ impl TryFrom<(Levels, bool)> for Coding {
         let increasing = match &levels {
             Levels::Categories(_) => true,
             Levels::Cuts(numbers) | Levels::Numbers(numbers) => numbers.is_sorted_by(|a, b| a < b),
+            Levels::OrderedCuts(values) | Levels::Ordered(values) => values.ticks().is_sorted(),
         };
         let coding = Self { levels, has_missing };
         let sound = increasing && (1..=Self::MAX_LEVELS).contains(&coding.levels());
-        if sound { Ok(coding) } else { Err(Problem::Inconsistent.into()) }
+        if sound {
+            Ok(coding)
+        } else {
+            Err(Error::data("a coding needs 1 to 256 levels, in order"))
+        }
     }
 }
 
@@ -250,11 +304,19 @@ impl From<Coding> for (Levels, bool) {
     }
 }
 
-/// Distinct cuts that each leave some value on either side. There must be two distinct values.
+/// The range at `level` among those that `cuts` cuts make, such as `(1.5, 3]`. `name` spells a cut.
+fn range(level: usize, cuts: usize, name: impl Fn(usize) -> String) -> String {
+    let low = level.checked_sub(1).map_or("-∞".into(), &name);
+    if level < cuts { format!("({low}, {}]", name(level)) } else { format!("({low}, ∞)") }
+}
+
+/// The distinct quartiles of `numbers`, which take at least two values. A quartile that equals the
+/// largest number is moved to the second largest, so that every range has some rows.
 fn quartiles(numbers: &[f64]) -> Vec<f64> {
     let mut present: Vec<_> = numbers.iter().copied().filter(|x| !x.is_nan()).collect();
-    let largest = present.iter().copied().fold(f64::MIN, f64::max);
-    let second_largest = present.iter().copied().filter(|&x| x < largest).fold(f64::MIN, f64::max);
+    let largest = present.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let second_largest =
+        present.iter().copied().filter(|&x| x < largest).fold(f64::NEG_INFINITY, f64::max);
     let count = present.len();
     let quartile = |index: usize| {
         let rank = (index * count - 1) / QUARTILES;
@@ -265,6 +327,16 @@ fn quartiles(numbers: &[f64]) -> Vec<f64> {
     cuts
 }
 
-fn bin(cuts: &[f64], x: f64) -> u8 {
-    cuts.iter().filter(|&&cut| cut < x).count() as u8
+/// The number of `cuts` below `x`.
+fn bin<T: PartialOrd>(cuts: &[T], x: T) -> u8 {
+    cuts.iter().filter(|&cut| *cut < x).count() as u8
+}
+
+/// The index of the value nearest to `x` among the increasing `known` ones, the lower in a tie, and
+/// whether it equals `x`.
+fn nearest<T: PartialOrd + Copy>(known: &[T], x: T, midpoint: fn(T, T) -> T) -> Option<(u8, bool)> {
+    let above = known.partition_point(|value| *value < x).min(known.len().checked_sub(1)?);
+    let is_exact = known[above] == x;
+    let is_below = !is_exact && above > 0 && x <= midpoint(known[above - 1], known[above]);
+    Some(((above - usize::from(is_below)) as u8, is_exact))
 }

@@ -1,20 +1,23 @@
-//! One named column of numbers or categories.
+//! One named column of numbers, ordered values or categories.
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use hardcase_core::text::quoted;
+use hardcase_core::{Error, Result};
 use rustc_hash::FxHashMap;
 
-use crate::codes::{self, Codes, Values};
-use crate::value::{Value, number_or_truth, places_among};
-use crate::{Error, Problem, Result};
+use crate::codes::{self, Codes, NumberCoder, Values};
+use crate::ordered::RANK_STEP;
+use crate::text::not_a_number;
+use crate::value::{Lookup, is_usual_gap, real, truth};
+use crate::{Ordered, Scale};
 
-/// A named column of numbers or of categories, in which any cell may be missing.
+/// A named column of numbers, [ordered values](Ordered) or categories. Any cell may be missing.
 ///
-/// A column that takes at most 256 values, the missing one included, holds one byte a cell. Other
-/// categories take four bytes, as do numbers that `f32` holds exactly.
+/// A column that takes at most 256 values, the missing one included, holds one byte a cell. Any other
+/// holds four, or eight for numbers that `f32` would round.
 ///
 /// ```
 /// use hardcase_table::Column;
@@ -28,9 +31,9 @@ pub struct Column {
     name: String,
     cells: Cells,
     missing: usize,
-    /// Whether the user called it categorical, which settles all doubt about its values.
+    /// Whether the user declared the values to be categories, so that nothing is inferred or checked.
     declared: bool,
-    /// The rank of each category as a class, unless the classes are sorted as [`Value`]s are.
+    /// The place of each value among the classes, if the caller gave them an order of its own.
     class_ranks: Option<Arc<FxHashMap<String, usize>>>,
 }
 
@@ -46,10 +49,44 @@ impl Column {
     /// A column given as indices into `values`, as pandas and polars hold categories.
     ///
     /// The values may come in any order, repeat or never occur. A code past the last is missing, and
-    /// so is one that stands for NaN.
+    /// so is one that stands for NaN. Words are text, as in [`new`](Self::new).
     pub fn from_codes(name: impl Into<String>, values: Values, codes: impl Into<Codes>) -> Self {
-        let (values, codes, missing) = codes::normalise(values, codes.into());
-        Self::of_cells(Cells::Coded(values, codes), missing).named(name)
+        Self::coded(&values, codes.into(), false).named(name)
+    }
+
+    /// A column of categories with no order, given as in [`from_codes`](Self::from_codes). Each of
+    /// the `names` is a category of its own, whatever it spells.
+    pub fn of_categories(
+        name: impl Into<String>,
+        names: Vec<String>,
+        codes: impl Into<Codes>,
+    ) -> Self {
+        Self::coded(&Values::Words(names), codes.into(), true).named(name)
+    }
+
+    /// A column of categories that are ordered as their `names` are. A model keeps all the names, so
+    /// one that no row has here still has its place in another table.
+    pub fn of_ranks(name: impl Into<String>, names: Vec<String>, codes: impl Into<Codes>) -> Self {
+        let ticks = (0..names.len() as i128).map(|rank| rank * RANK_STEP).collect();
+        let values = Values::Ordered(Ordered::new(Scale::Ranks(names), ticks));
+        Self::coded(&values, codes.into(), true).named(name)
+    }
+
+    fn coded(values: &Values, codes: Codes, declared: bool) -> Self {
+        let (values, codes, missing) = codes::normalise(values, codes, declared);
+        Self { declared, ..Self::of_cells(Cells::Coded(values, codes), missing) }
+    }
+
+    /// The same column with one of `values` in place of each of its distinct values.
+    pub(crate) fn with_values(self, values: Values) -> Self {
+        let codes = self.distinct().1.into_owned();
+        match (values, codes) {
+            (Values::Numbers(mut numbers), codes @ Codes::Wide(_)) => {
+                numbers.push(f64::NAN);
+                Self::new(self.name, codes.map(&numbers))
+            }
+            (values, codes) => Self::from_codes(self.name, values, codes),
+        }
     }
 
     fn of_cells(cells: Cells, missing: usize) -> Self {
@@ -62,7 +99,7 @@ impl Column {
         Self { name: name.into(), ..self }
     }
 
-    /// Declares that the values are categories, even if they are numbers or hardly repeat.
+    /// Declares that the values are categories with no order, whatever they look like.
     #[must_use]
     pub fn into_categorical(self) -> Self {
         let (values, codes) = match self.cells {
@@ -76,15 +113,15 @@ impl Column {
         Self { cells, declared: true, ..self }
     }
 
-    /// Lists the categories in this `order` wherever they are [`classes`](Self::classes), for a
-    /// caller that sorts them in its own way. It has no effect unless it has each of them once, so
-    /// not if two of its spellings are one value here.
+    /// Makes [`classes`](Self::classes) list the values in this `order`, for a caller that sorts them
+    /// in its own way. Unless `order` names each value exactly once, it has no effect.
     #[must_use]
     pub fn with_class_order(self, order: Vec<String>) -> Self {
         let ranks: FxHashMap<_, _> = order.into_iter().zip(0..).collect();
-        let is_complete = self.categories().is_some_and(|words| {
-            words.len() == ranks.len() && words.iter().all(|word| ranks.contains_key(word))
-        });
+        let is_complete = !ranks.is_empty() && {
+            let names = self.distinct().0.spellings().into_owned();
+            names.len() == ranks.len() && names.iter().all(|name| ranks.contains_key(name))
+        };
         Self { class_ranks: is_complete.then(|| ranks.into()), ..self }
     }
 
@@ -116,7 +153,7 @@ impl Column {
         }
     }
 
-    /// Whether it holds categories, which have no order, and not numbers.
+    /// Whether the column holds categories with no order, or text that no table has read yet.
     pub fn is_categorical(&self) -> bool {
         self.categories().is_some()
     }
@@ -125,7 +162,21 @@ impl Column {
         self.declared
     }
 
-    /// The categories, sorted as [`Value`]s are, if it holds categories.
+    /// The distinct words, if the column holds text that was not declared to be categories.
+    pub(crate) fn text(&self) -> Option<&[String]> {
+        self.categories().filter(|_| !self.declared)
+    }
+
+    /// The distinct values, if the column holds ordered values.
+    pub fn ordered(&self) -> Option<&Ordered> {
+        match &self.cells {
+            Cells::Coded(Values::Ordered(values), _) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// The categories, if the column [is categorical](Self::is_categorical), sorted as
+    /// [`Value`](crate::value::Value)s are.
     pub fn categories(&self) -> Option<&[String]> {
         match &self.cells {
             Cells::Coded(Values::Words(words), _) => Some(words),
@@ -133,7 +184,7 @@ impl Column {
         }
     }
 
-    /// The distinct numbers in increasing order, if it holds numbers at one byte a cell.
+    /// The distinct numbers in increasing order, if the column holds numbers at one byte a cell.
     pub fn few_numbers(&self) -> Option<&[f64]> {
         match &self.cells {
             Cells::Coded(Values::Numbers(numbers), Codes::Narrow(_)) => Some(numbers),
@@ -141,8 +192,8 @@ impl Column {
         }
     }
 
-    /// Each row's index into [`categories`](Self::categories) or
-    /// [`few_numbers`](Self::few_numbers), if it takes one byte. The index after the last is missing.
+    /// Each row's index into the [`distinct`](Self::distinct) values, if the column holds one byte a
+    /// cell. The index after the last is missing.
     pub fn bytes(&self) -> Option<&[u8]> {
         match &self.cells {
             Cells::Coded(_, Codes::Narrow(codes)) => Some(codes),
@@ -151,14 +202,14 @@ impl Column {
     }
 
     /// The distinct values in order, and each row's index into them, whatever the column holds. The
-    /// index after the last is missing. Only numbers of many values are copied, and sorted.
+    /// index after the last is missing. Only a column of many numbers has to be sorted for this.
     pub fn distinct(&self) -> (Cow<'_, Values>, Cow<'_, Codes>) {
         match &self.cells {
             Cells::Coded(values, codes) => (Cow::Borrowed(values), Cow::Borrowed(codes)),
             _ => {
                 let numbers = self.numbers().expect("it holds numbers").into_owned();
                 let rows = Codes::Wide((0..numbers.len() as u32).collect());
-                let (values, codes, _) = codes::normalise(Values::Numbers(numbers), rows);
+                let (values, codes, _) = codes::normalise(&Values::Numbers(numbers), rows, false);
                 (Cow::Owned(values), Cow::Owned(codes))
             }
         }
@@ -186,7 +237,7 @@ impl Column {
     /// Every cell as a number, with NaN where it is missing. A truth value is 0 or 1.
     ///
     /// # Errors
-    /// At the first cell that holds any other word.
+    /// At the first cell that holds anything else, such as a word or a date.
     pub fn numbers(&self) -> Result<Cow<'_, [f64]>> {
         let (values, codes) = match &self.cells {
             Cells::Doubles(cells) => return Ok(cells.into()),
@@ -195,20 +246,24 @@ impl Column {
         };
         let mut numbers = match values {
             Values::Numbers(numbers) => numbers.clone(),
-            Values::Words(words) => {
-                let parsed: Vec<_> = words.iter().map(|word| number_or_truth(word)).collect();
-                if let Some((row, code)) = codes.first(|code| parsed.get(code) == Some(&None)) {
-                    return Err(self.error(not_a_number(&words[code])).at_row(row));
-                }
-                parsed.into_iter().flatten().collect()
+            _ => {
+                let read = |word: &str| real(word).or_else(|| truth(word).map(f64::from));
+                let read =
+                    |word: &str| read(word).or(is_usual_gap(word.trim()).then_some(f64::NAN));
+                let numbers: Option<_> = values.spellings().iter().map(|word| read(word)).collect();
+                numbers.ok_or_else(|| {
+                    let stray = self.first_word(|word| read(word).is_none());
+                    let (row, word) = stray.expect("one was not read");
+                    self.error(not_a_number(&word).at_row(row))
+                })?
             }
         };
         numbers.push(f64::NAN);
         Ok(codes.map(&numbers).into())
     }
 
-    /// Calls `put` with the number in each of `rows`, or NaN where it is missing or a category.
-    /// Unlike [`numbers`](Self::numbers), it copies nothing.
+    /// Calls `put` with the number in each of `rows`, without copying the column. An ordered value
+    /// gives its [distance](Ordered::distance) from the median one, and a gap or a category gives NaN.
     ///
     /// # Panics
     /// If there are no such rows.
@@ -220,22 +275,27 @@ impl Column {
             Cells::Coded(Values::Numbers(numbers), codes) => {
                 rows.for_each(|row| put(numbers.get(codes.get(row)).copied().unwrap_or(f64::NAN)));
             }
+            Cells::Coded(Values::Ordered(values), codes) => rows.for_each(|row| {
+                put(values.ticks().get(codes.get(row)).map_or(f64::NAN, |&at| values.distance(at)));
+            }),
             Cells::Coded(Values::Words(_), _) => rows.for_each(|_| put(f64::NAN)),
         }
     }
 
-    /// Each row's place among `known` values, or `None` where it is missing or not among them.
-    /// Two spellings match only if they would be one value in a column.
+    /// Each row's place among the `known` categories of another column, or `None` where the cell is
+    /// missing or is not among them. A number or a date matches in any spelling.
     pub fn places_among(&self, known: &[String]) -> Vec<Option<u32>> {
         let (values, codes) = self.distinct();
-        let mut places = match &*values {
-            Values::Numbers(numbers) => {
-                places_among(known, numbers.iter().map(|&x| Value::Number(x)))
-            }
-            Values::Words(words) => places_among(known, words.iter().map(|word| Value::of(word))),
-        };
-        places.push(None);
-        codes.map(&places)
+        let mut known = Cow::Borrowed(known);
+        if let Some(scale) = self.ordered().map(Ordered::scale).filter(|&on| *on != Scale::Whole) {
+            let respell = |word: &String| scale.parse(word, None).map(|tick| scale.spell(tick));
+            known =
+                known.iter().map(|word| respell(word).unwrap_or_else(|| word.clone())).collect();
+        }
+        let known = Lookup::of_categories(&known, self.declared);
+        let names = values.spellings();
+        let places = names.iter().map(|name| known.find(name).map(|place| place as u32));
+        codes.map(&Vec::from_iter(places.chain([None])))
     }
 
     /// The cells in `rows`, in that order.
@@ -247,7 +307,7 @@ impl Column {
         let column = match &self.cells {
             Cells::Doubles(cells) => Self::of_doubles(rows.iter().map(|&row| cells[row]).collect()),
             Cells::Singles(cells) => Self::of_singles(rows.iter().map(|&row| cells[row]).collect()),
-            Cells::Coded(values, codes) => Self::from_codes("", values.clone(), codes.select(rows)),
+            Cells::Coded(values, codes) => Self::coded(values, codes.select(rows), self.declared),
         };
         Self {
             declared: self.declared,
@@ -271,51 +331,72 @@ impl Column {
             Cells::Coded(Values::Numbers(numbers), codes) => {
                 Self::from_codes("", Values::Numbers(numbers.iter().map(blank).collect()), codes)
             }
-            Cells::Coded(Values::Words(words), codes) => {
-                let is_mark = |word: &String| word.parse().is_ok_and(|x| marks.contains(&x));
-                let kept = |(code, word)| if is_mark(word) { u32::MAX } else { code };
-                let mut recoded: Vec<_> = (0..).zip(&words).map(kept).collect();
-                recoded.push(u32::MAX);
-                Self::from_codes("", Values::Words(words), codes.map(&recoded))
+            Cells::Coded(..) => {
+                return self.without_words(|word| word.parse().is_ok_and(|x| marks.contains(&x)));
             }
         };
         Self { cells: column.cells, missing: column.missing, ..self }
     }
 
-    /// The first row that holds an infinite number, and that number.
-    pub(crate) fn first_infinite(&self) -> Option<(usize, f64)> {
+    /// Makes missing every cell whose spelling `is_mark`.
+    #[must_use]
+    pub(crate) fn without_words(self, is_mark: impl Fn(&str) -> bool) -> Self {
+        let (values, codes) = self.distinct();
+        let kept = |(code, word): (u32, &String)| if is_mark(word) { u32::MAX } else { code };
+        let recoded: Vec<_> = (0..).zip(&*values.spellings()).map(kept).chain([u32::MAX]).collect();
+        if !recoded[..values.count()].contains(&u32::MAX) {
+            return self;
+        }
+        let column = Self::coded(&values, codes.map(&recoded).into(), self.declared);
+        Self { cells: column.cells, missing: column.missing, ..self }
+    }
+
+    /// The first row whose spelling is `wanted` and is not a usual mark of a gap, and that spelling.
+    pub(crate) fn first_word(&self, wanted: impl Fn(&str) -> bool) -> Option<(usize, String)> {
+        let (values, codes) = self.distinct();
+        let words = values.spellings();
+        let is_wanted = |word: &String| !is_usual_gap(word.trim()) && wanted(word);
+        let (row, code) = codes.first(|code| words.get(code).is_some_and(is_wanted))?;
+        Some((row, words[code].clone()))
+    }
+
+    /// Checks that no cell is infinite, for a learner that adds numbers up.
+    ///
+    /// # Errors
+    /// At the first cell that is.
+    pub fn check_finite(&self) -> Result<()> {
+        // Unlike `all`, a fold has no early exit, and so is vectorised.
         let is_clean = match &self.cells {
             Cells::Doubles(cells) => cells.iter().fold(true, |all, x| all & !x.is_infinite()),
             Cells::Singles(cells) => cells.iter().fold(true, |all, x| all & !x.is_infinite()),
             Cells::Coded(Values::Numbers(numbers), _) => numbers.iter().all(|x| x.is_finite()),
-            Cells::Coded(Values::Words(_), _) => true,
+            Cells::Coded(..) => true,
         };
         if is_clean {
-            return None;
+            return Ok(());
         }
-        self.numbers().ok()?.iter().copied().enumerate().find(|(_, x)| x.is_infinite())
+        let numbers = self.numbers()?;
+        let row = numbers.iter().position(|x| x.is_infinite()).expect("one is infinite");
+        let error = Error::data(format!("{} is not a finite number", numbers[row])).at_row(row);
+        let effect = format!("\"{}\" takes it as a missing value", numbers[row]);
+        Err(self.error(error.with_hint("missing", effect)))
     }
 
-    pub(crate) fn error(&self, problem: Problem) -> Error {
-        Error::from(problem).in_column(quoted(&self.name))
+    /// Names this column as the place of `error`.
+    pub(crate) fn error(&self, error: Error) -> Error {
+        error.in_column(quoted(&self.name))
     }
 
-    /// Numbers in the smallest form that holds them exactly.
+    /// A column of one byte a cell if the numbers take at most 256 values, and otherwise as `many`
+    /// stores them.
     fn compact<T: Copy + Into<f64>>(cells: Vec<T>, many: fn(Vec<T>) -> Cells) -> Self {
-        let mut seen = FxHashMap::default();
-        let mut numbers = Vec::new();
+        let mut coder = NumberCoder::default();
         let code = |&cell: &T| {
             let number: f64 = cell.into();
-            let bits = if number.is_nan() { f64::NAN } else { number }.to_bits();
-            // Small numbers differ only in their top bits, which the hash would lose.
-            let code = *seen.entry(bits ^ bits >> 32).or_insert_with(|| {
-                numbers.push(number);
-                numbers.len() - 1
-            });
-            u8::try_from(code).ok()
+            u8::try_from(coder.code(if number.is_nan() { f64::NAN } else { number })).ok()
         };
         if let Some(codes) = cells.iter().map(code).collect::<Option<Vec<u8>>>() {
-            return Self::from_codes("", Values::Numbers(numbers), codes);
+            return Self::from_codes("", Values::Numbers(coder.into_numbers()), codes);
         }
         let missing = cells.iter().filter(|&&cell| cell.into().is_nan()).count();
         Self::of_cells(many(cells), missing)
@@ -333,14 +414,5 @@ impl Column {
 
     pub(crate) fn of_singles(cells: Vec<f32>) -> Self {
         Self::compact(cells, Cells::Singles)
-    }
-}
-
-/// The problem with `word` in a column of numbers.
-pub(crate) fn not_a_number(word: &str) -> Problem {
-    if word.contains(char::is_numeric) {
-        Problem::DressedNumber(word.into())
-    } else {
-        Problem::NotANumber(word.into())
     }
 }

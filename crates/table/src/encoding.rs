@@ -1,40 +1,9 @@
-//! A two-class table as indicator variables, for the Boolean concepts.
+//! A table's levels as indicator variables, for the Boolean concepts.
 
-use hardcase_cube::{CategoricalSample, Concept, IndicatorLayout};
+use hardcase_core::{Error, Result};
+use hardcase_cube::{Concept, IndicatorLayout};
 
-use crate::{Coding, Problem, Reading, Result, Schema, Table};
-
-/// A table as the Boolean learners see it.
-#[derive(Clone, Debug)]
-pub struct Categorical {
-    /// The rows. A label's bit is its index in [`Encoding::classes`].
-    pub sample: CategoricalSample,
-    /// What the variables and the label bits stand for.
-    pub encoding: Encoding,
-    /// For each row, an id that is equal exactly where the features were equal before any cut.
-    pub row_numbers: Vec<u32>,
-    /// How the table was read.
-    pub reading: Reading,
-}
-
-impl Table {
-    /// [Codes](Coding) every feature, and gives each level an indicator variable.
-    ///
-    /// # Errors
-    /// As for [`coded`](Self::coded), and unless the labels take two values.
-    pub fn categorical(&self) -> Result<Categorical> {
-        let classes = <[String; 2]>::try_from(self.labels().classes().to_vec())
-            .map_err(|classes| self.label_error(Problem::NotTwoClasses(classes)))?;
-        let coded = self.coded()?;
-        let columns: Vec<_> = coded.iter().map(|one| (one.coding.levels(), &*one.codes)).collect();
-        let labels = self.labels().indices().iter().map(|&class| class == 1).collect();
-        let sample = CategoricalSample::new(&columns, labels).expect("each code is a level");
-        let codings: Vec<_> = coded.into_iter().map(|one| one.coding).collect();
-        let reading = self.reading_with(&codings);
-        let encoding = Encoding::new(self.schema().clone(), codings, classes)?;
-        Ok(Categorical { sample, encoding, row_numbers: self.row_ids(), reading })
-    }
-}
+use crate::{Coding, Schema};
 
 /// How a table's columns became the variables of an [`IndicatorLayout`].
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +21,7 @@ impl Encoding {
     /// Unless there is one coding for each feature.
     pub fn new(schema: Schema, codings: Vec<Coding>, classes: [String; 2]) -> Result<Self> {
         if codings.len() != schema.features() {
-            return Err(Problem::Inconsistent.into());
+            return Err(Error::data("an encoding needs one coding for each feature"));
         }
         let layout = IndicatorLayout::new(codings.iter().map(Coding::levels));
         Ok(Self { schema, codings, classes, layout })
@@ -106,7 +75,7 @@ impl Encoding {
         self.layout.meaning_of(variable)
     }
 
-    /// Words the condition that an indicator variable has `value`, such as `town ≠ Oslo`.
+    /// The condition that an indicator variable has `value`, in words such as `town ≠ Oslo`.
     ///
     /// # Panics
     /// If there is no such variable.

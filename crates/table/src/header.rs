@@ -2,11 +2,11 @@
 
 use std::sync::OnceLock;
 
-use hardcase_core::text::quoted;
+use hardcase_core::text::{listed, quoted};
+use hardcase_core::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use crate::value::folded;
-use crate::{Error, Problem, Result};
 
 /// All the columns of a source, before any are chosen.
 #[derive(Clone, Debug, Default)]
@@ -14,7 +14,12 @@ pub struct Header {
     file: Option<String>,
     names: Option<Vec<String>>,
     width: usize,
-    label_is_last: bool,
+    /// What messages call the last column, if it holds labels that the source keeps apart.
+    separate_labels: Option<String>,
+    /// The label column, if the source's format fixes it.
+    pub(crate) label: Option<usize>,
+    /// The columns that the source's format says are identifiers.
+    pub(crate) identifiers: Vec<usize>,
     missing: Vec<String>,
     by_folded_name: OnceLock<FxHashMap<String, Vec<usize>>>,
 }
@@ -36,10 +41,18 @@ impl Header {
         Self { file: Some(file.into()), ..self }
     }
 
-    /// Says that the source keeps its labels apart, and hands them over as the last column.
+    /// Says that the source keeps its labels apart, under this `title`, and hands them over as the
+    /// last column.
     #[must_use]
-    pub fn with_label_last(self) -> Self {
-        Self { label_is_last: true, ..self }
+    pub fn with_separate_labels(self, title: impl Into<String>) -> Self {
+        Self { separate_labels: Some(title.into()), label: self.width.checked_sub(1), ..self }
+    }
+
+    /// Says which column the source's format keeps its labels in, and which hold identifiers. Those
+    /// are left out unless the user gives them a role.
+    #[must_use]
+    pub fn with_roles(self, label: usize, identifiers: Vec<usize>) -> Self {
+        Self { label: Some(label), identifiers, ..self }
     }
 
     /// Records what the user said stands for a missing value, so that a model can remember it.
@@ -62,8 +75,12 @@ impl Header {
         self.width
     }
 
-    pub(crate) fn label_is_last(&self) -> bool {
-        self.label_is_last
+    pub(crate) fn has_separate_labels(&self) -> bool {
+        self.separate_labels.is_some()
+    }
+
+    pub(crate) fn is_of_file(&self) -> bool {
+        self.file.is_some()
     }
 
     /// The name of `column`, which is empty if it has none.
@@ -73,22 +90,30 @@ impl Header {
 
     /// What a message calls `column`: its name in quotes, or its index.
     pub fn title(&self, column: usize) -> String {
-        match self.name(column) {
-            "" => column.to_string(),
-            name => quoted(name),
+        match (self.name(column), &self.separate_labels) {
+            ("", Some(title)) if column + 1 == self.width => title.clone(),
+            ("", _) => column.to_string(),
+            (name, _) => quoted(name),
         }
     }
 
-    /// An error about the source as a whole.
-    pub fn error(&self, error: impl Into<Error>) -> Error {
-        let mut error = error.into();
-        error.place_mut().file.clone_from(&self.file);
-        error
+    /// Names the source as the place of `error`.
+    pub fn error(&self, error: Error) -> Error {
+        self.file.iter().fold(error, Error::in_file)
     }
 
-    /// An error about one of its columns.
-    pub fn error_in(&self, column: usize, error: impl Into<Error>) -> Error {
-        self.error(error).in_column(self.title(column))
+    /// Names the source and `column` as the place of `error`. A hint of an option that takes a
+    /// column gets this one as its value.
+    pub fn error_in(&self, column: usize, error: Error) -> Error {
+        let title = self.title(column);
+        let error = match error.hint().cloned() {
+            Some(hint) if ["categorical", "ignore"].contains(&hint.option) => {
+                let value = if self.name(column).is_empty() { &column.to_string() } else { &title };
+                error.with_hint(hint.option, format!("{value} {}", hint.effect))
+            }
+            _ => error,
+        };
+        self.error(error).in_column(title)
     }
 
     /// The column that a user calls `wanted`: a name, an index from 0, `first` or `last`. A name
@@ -104,11 +129,14 @@ impl Header {
         };
         let found = self.find_name(wanted)?.or(index.filter(|&index| index < self.width));
         found.ok_or_else(|| {
-            let wanted = wanted.into();
-            self.error(match &self.names {
-                Some(names) => Problem::NoSuchName { wanted, known: names.clone() },
-                None => Problem::NoSuchIndex { wanted, width: self.width },
-            })
+            let known = match &self.names {
+                Some(names) => format!("the columns are {}", listed(names)),
+                None => format!(
+                    "there is no header, so give 0 to {}, first or last",
+                    self.width.saturating_sub(1)
+                ),
+            };
+            self.error(Error::parameter(format!("there is no column {}; {known}", quoted(wanted))))
         })
     }
 
@@ -125,7 +153,9 @@ impl Header {
         let exact: Vec<_> = alike.iter().copied().filter(|&at| self.name(at) == wanted).collect();
         match if exact.is_empty() { alike } else { &exact }[..] {
             [first, second, ..] => {
-                Err(self.error(Problem::SameName { name: wanted.into(), first, second }))
+                let cause =
+                    format!("columns {first} and {second} are both called {}", quoted(wanted));
+                Err(self.error(Error::data(cause + "; rename one")))
             }
             ref one => Ok(one.first().copied()),
         }

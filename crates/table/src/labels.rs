@@ -1,8 +1,17 @@
 //! A column of class labels.
 
+use hardcase_core::{Error, Result};
 use hardcase_cube::Bits;
 
-use crate::{Column, Problem, Result};
+use crate::text::{as_categories, check_for_strays, measurements};
+use crate::value::{is_usual_gap, one_number_twice, real};
+use crate::{Column, Values};
+
+/// The most values that numbers may take and pass for classes, in a column that the user named. It
+/// is also the most for words that hardly repeat. Common benchmarks with more number them from 0 or 1.
+const FEW_CLASSES: usize = 20;
+/// The same limit for a column that is the label only for being last: the ten digits.
+const FEW_GUESSED_CLASSES: usize = 10;
 
 /// The class of every row.
 ///
@@ -16,7 +25,7 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// The most classes.
+    /// The most classes that a column may have.
     pub const MAX_CLASSES: usize = 10_000;
 
     /// Takes each value of `column` as a class.
@@ -26,10 +35,12 @@ impl Labels {
     pub fn new(column: &Column) -> Result<Self> {
         let (classes, codes) = column.classes();
         if let Some((row, _)) = codes.first(|code| code == classes.len()) {
-            return Err(column.error(Problem::MissingLabel).at_row(row));
+            return Err(column.error(Error::data("a label is missing").at_row(row)));
         }
         if classes.len() > Self::MAX_CLASSES {
-            return Err(column.error(Problem::TooManyClasses(Self::MAX_CLASSES)));
+            let cause =
+                format!("the labels take over {} values, which is the limit", Self::MAX_CLASSES);
+            return Err(column.error(another_column(Error::limit(cause))));
         }
         Ok(Self { classes, indices: codes.iter().collect() })
     }
@@ -57,5 +68,68 @@ impl Labels {
         let mut counts = vec![0; self.classes.len()];
         self.indices.iter().for_each(|&class| counts[class] += 1);
         counts
+    }
+}
+
+/// Adds the hint that the labels may be elsewhere.
+pub(crate) fn another_column(error: Error) -> Error {
+    error.with_hint("label", "chooses another column")
+}
+
+/// Prepares text to be labels, which keep their spelling. As in a feature, `NA` among numbers is a
+/// gap, and another stray word is refused. `file` is as for [`inferred`](crate::text::inferred).
+pub(crate) fn of_text(column: Column, file: bool) -> Result<Column> {
+    let Some(words) = column.text() else { return Ok(column) };
+    if let Some(cause) = one_number_twice(words) {
+        return Err(column.error(as_categories(Error::data(cause))));
+    }
+    // `None` may be a class, such as the least of some grades.
+    let is_gap = |word: &str| is_usual_gap(word) && word != "None";
+    let are_numbers = words.iter().any(|word| real(word).is_some())
+        && words.iter().all(|word| real(word).is_some() || is_gap(word));
+    check_for_strays(&column, file)?;
+    Ok(if are_numbers { column.without_words(is_gap) } else { column })
+}
+
+/// Refuses labels that may as well be measurements or identifiers, unless they are declared. A column
+/// that is a `guess`, taken only for being last, is held to more.
+pub(crate) fn check_are_classes(column: &Column, guess: bool) -> Result<()> {
+    let refusal = |cause: String| {
+        Err(column.error(match guess {
+            true => Error::data(format!("this last column would be the labels, but {cause}"))
+                .with_hint("label", "chooses the column"),
+            false => Error::data(cause).with_hint("categorical", "takes each value as a class"),
+        }))
+    };
+    let rows = column.rows() - column.missing();
+    if guess && column.name().is_empty() {
+        return refusal("it has no name".into());
+    } else if guess && 4 * column.missing() > column.rows() {
+        return refusal("over a quarter of its cells are missing".into());
+    }
+    let values = column.distinct().0;
+    let count = values.count();
+    if column.is_declared() || count <= 2 {
+        return Ok(());
+    }
+    let parsed = column.text().and_then(|words| measurements(words).ok()?);
+    let few = if guess { FEW_GUESSED_CLASSES } else { FEW_CLASSES };
+    let is_measured = match parsed.as_ref().unwrap_or(&values) {
+        Values::Numbers(numbers) if numbers.iter().any(|x| x.fract() != 0.0 && !x.is_nan()) => {
+            guess || count > FEW_GUESSED_CLASSES || numbers.iter().any(|x| x.is_infinite())
+        }
+        // Classes are numbered from 0 or 1, and a sample may lack up to half of them.
+        Values::Numbers(numbers) if !guess && (0.0..=1.0).contains(&numbers[0]) => {
+            count > few && numbers[count - 1] >= 2.0 * count as f64
+        }
+        Values::Numbers(_) | Values::Ordered(_) => count > few,
+        Values::Words(_) => false,
+    };
+    if is_measured {
+        refusal(format!("its {count} values may be measurements, and not classes"))
+    } else if count > FEW_CLASSES && 2 * count > rows {
+        refusal(format!("its {count} values in {rows} rows may be identifiers, and not classes"))
+    } else {
+        Ok(())
     }
 }

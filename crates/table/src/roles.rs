@@ -1,6 +1,8 @@
 //! Which column holds the labels, and which are features.
 
-use crate::{Header, Problem, Result};
+use hardcase_core::{Error, Result};
+
+use crate::Header;
 
 /// How the columns of a source are to be used.
 ///
@@ -12,73 +14,76 @@ pub struct Columns {
     pub label: Option<String>,
     /// Columns that are neither features nor labels.
     pub ignore: Vec<String>,
-    /// Columns in which every value is a category, whatever it looks like.
+    /// Columns in which every value is a category with no order, whatever it looks like.
     pub categorical: Vec<String>,
 }
 
-/// What [`Columns`] comes to for one header.
+/// The role of each column of one header, as indices into it.
 #[derive(Debug)]
 pub(crate) struct Roles {
     pub(crate) label: usize,
-    /// Whether nothing but its being last made it the label.
+    /// Whether the label column was chosen only because it is the last.
     pub(crate) label_is_a_guess: bool,
     pub(crate) features: Vec<usize>,
     pub(crate) ignored: Vec<usize>,
-    pub(crate) categorical: Vec<usize>,
-}
-
-/// The columns that open a `.raw` file of PLINK. The first two name the row.
-const PLINK: [&str; 6] = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"];
-
-pub(crate) fn is_plink(header: &Header) -> bool {
-    header.names().and_then(|names| names.get(..PLINK.len())).is_some_and(|names| names == PLINK)
+    /// For each column of the header, whether the user declared it categorical.
+    pub(crate) is_categorical: Vec<bool>,
 }
 
 impl Columns {
-    /// The names that mark the label column. `y` is as often a coordinate, so it yields to the others.
+    /// The names that mark the label column. `y` is often a coordinate, so it counts only if none of
+    /// the others is there.
     pub const USUAL_LABELS: [&str; 4] = ["label", "target", "class", "y"];
 
-    /// Every name that the user gave.
+    /// Every column that the user named, in any role.
     pub(crate) fn mentioned(&self) -> Vec<&str> {
         self.label.iter().chain(&self.ignore).chain(&self.categorical).map(|name| &**name).collect()
     }
 
     pub(crate) fn roles(&self, header: &Header) -> Result<Roles> {
-        let find_all = |names: &[String]| -> Result<Vec<_>> {
-            names.iter().map(|name| header.find(name)).collect()
+        let mark = |names: &[String]| {
+            let mut marks = vec![false; header.width()];
+            names.iter().try_for_each(|name| header.find(name).map(|at| marks[at] = true))?;
+            Ok(marks)
         };
-        let categorical = find_all(&self.categorical)?;
-        let mut ignored = find_all(&self.ignore)?;
-        if let Some(&both) = categorical.iter().find(|column| ignored.contains(column)) {
-            return Err(header.error_in(both, Problem::TwoRoles));
-        }
-        let last = (0..header.width()).rfind(|column| !ignored.contains(column));
-        let last = last.ok_or_else(|| header.error(Problem::NoFeatures))?;
-        let known = match &self.label {
-            Some(label) => Some(header.find(label)?),
-            None if header.label_is_last() || header.width() == 1 => Some(header.width() - 1),
-            None if header.names().is_none() => return Err(header.error(Problem::LabelUnknown)),
-            None if is_plink(header) && !ignored.contains(&5) => Some(5),
-            None => usual_label(header, &ignored, last)?,
+        let is_categorical: Vec<_> = mark(&self.categorical)?;
+        let mut is_ignored = mark(&self.ignore)?;
+        let all = 0..header.width();
+        let last = all.clone().rfind(|&column| !is_ignored[column]);
+        let last = last.ok_or_else(|| no_features(header))?;
+        let known = match (&self.label, header.label) {
+            (Some(label), _) => Some(header.find(label)?),
+            (None, Some(label)) if !is_ignored[label] => Some(label),
+            _ if header.width() == 1 => Some(0),
+            _ if header.names().is_some() => usual_label(header, &is_ignored, last)?,
+            _ => {
+                let error = Error::data("the table has no header, so say where the labels are");
+                return Err(header.error(error.with_hint("label", "takes first, last or an index")));
+            }
         };
         let label = known.unwrap_or(last);
-        if ignored.contains(&label) {
-            return Err(header.error_in(label, Problem::TwoRoles));
+        let has_role = |column: usize| column == label || is_categorical[column];
+        if let Some(both) = all.clone().find(|&column| is_ignored[column] && has_role(column)) {
+            return Err(two_roles(header, both));
         }
-        if is_plink(header) {
-            ignored.extend((0..2).filter(|at| *at != label && !categorical.contains(at)));
-        }
-        ignored.sort_unstable();
-        ignored.dedup();
-        let is_feature =
-            |column: &usize| *column != label && ignored.binary_search(column).is_err();
-        let features = (0..header.width()).filter(is_feature).collect();
-        Ok(Roles { label, label_is_a_guess: known.is_none(), features, ignored, categorical })
+        header.identifiers.iter().for_each(|&column| is_ignored[column] |= !has_role(column));
+        let (ignored, features) =
+            all.filter(|&column| column != label).partition(|&column| is_ignored[column]);
+        Ok(Roles { label, label_is_a_guess: known.is_none(), features, ignored, is_categorical })
     }
 }
 
-fn usual_label(header: &Header, ignored: &[usize], last: usize) -> Result<Option<usize>> {
-    let find = |name| Ok(header.find_name(name)?.filter(|column| !ignored.contains(column)));
+pub(crate) fn two_roles(header: &Header, column: usize) -> Error {
+    header.error_in(column, Error::parameter("it is given two roles"))
+}
+
+pub(crate) fn no_features(header: &Header) -> Error {
+    header.error(Error::data("the table has labels, but no feature columns"))
+}
+
+/// The one column with a [usual name](Columns::USUAL_LABELS) that is not ignored, if there is one.
+fn usual_label(header: &Header, is_ignored: &[bool], last: usize) -> Result<Option<usize>> {
+    let find = |name| Ok(header.find_name(name)?.filter(|&column| !is_ignored[column]));
     let [strong @ .., y] = Columns::USUAL_LABELS;
     let found: Result<Vec<_>> =
         strong.into_iter().filter_map(|name| find(name).transpose()).collect();
@@ -87,14 +92,15 @@ fn usual_label(header: &Header, ignored: &[usize], last: usize) -> Result<Option
         && let Some(y) = find(y)?
     {
         found.push(y);
-        // Right after x, it may as well be a coordinate.
+        // A y that follows x may be a coordinate, which makes the last column as likely a label.
         if y != last && header.find_name("x")?.is_some_and(|x| x + 1 == y) {
             found.push(last);
         }
     }
     if let [first, second, ..] = found[..] {
         let [first, second] = [first, second].map(|column| header.title(column));
-        return Err(header.error(Problem::LabelAmbiguous { first, second }));
+        let error = Error::data(format!("both {first} and {second} could be the labels"));
+        return Err(header.error(error.with_hint("label", "chooses the column")));
     }
     Ok(found.pop())
 }

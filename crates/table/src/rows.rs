@@ -8,8 +8,8 @@ use crate::Column;
 /// are equal.
 ///
 /// # Cost
-/// Columns are read only for the rows that still have an equal, so a wide table whose rows differ
-/// is settled by its first few dozen columns.
+/// A column is read only in the rows that equal another in all earlier columns. So a wide table with
+/// distinct rows takes the time of its first few dozen columns.
 ///
 /// # Panics
 /// If a column has fewer than `rows` cells.
@@ -18,7 +18,7 @@ pub fn row_ids<'a>(rows: usize, columns: impl IntoIterator<Item = &'a Column>) -
     let mut tied: Vec<usize> = (0..rows).collect();
     let mut columns = columns.into_iter().peekable();
     while !tied.is_empty() && columns.peek().is_some() {
-        // A key holds as many columns' codes as fit, as the digits of one number.
+        // Each row's codes in the next few columns become the digits of one 64-bit key.
         let mut keys = vec![0_u64; tied.len()];
         let mut span = 1_u64;
         while let Some(column) = columns.next_if(|_| span <= 1 << 32) {

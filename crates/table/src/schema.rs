@@ -1,29 +1,37 @@
 //! How a model finds the features of its training table in another.
 
+use hardcase_core::text::{counted, listed};
+use hardcase_core::{Error, Result};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::{ColumnSource, Frame, Header, Problem, Request, Result, Wanted};
+use crate::text::measurements;
+use crate::{ColumnSource, Frame, Header, Request, Role, Wanted};
 
 /// The feature columns of a training table. A model keeps it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Schema {
     /// Each feature's name and its index in the source.
     features: Vec<(String, usize)>,
-    /// If not, the names are `x0`, `x1`, … and mean nothing.
+    /// Whether the source had a header. If not, the names are `x0`, `x1`, …, and are never matched.
     named: bool,
+    /// The index of the label column in the source.
     label: usize,
+    /// The number of columns in the source.
     width: usize,
-    /// What the user said stands for a missing value.
+    /// The marks of a missing value that the user gave in training.
     missing: Vec<String>,
 }
 
 impl Schema {
-    /// Fails unless each name finds its own column again, since it would be of no use to a model.
+    /// Fails if a feature has no name or shares one, since a model could not find it in another table.
     pub(crate) fn new(header: &Header, features: &[usize], label: usize) -> Result<Self> {
         let feature = |(index, &position): (usize, &usize)| match header.name(position) {
             _ if header.names().is_none() => Ok((format!("x{index}"), position)),
-            "" => Err(header.error_in(position, Problem::Unnamed)),
+            "" => Err(header.error_in(
+                position,
+                Error::data("it has no name").with_hint("ignore", "leaves it out"),
+            )),
             name => header.find_name(name).map(|_| (name.to_owned(), position)),
         };
         let features = features.iter().enumerate().map(feature).collect::<Result<_>>()?;
@@ -88,10 +96,6 @@ impl Schema {
         self.features[feature].1
     }
 
-    pub(crate) fn label_position(&self) -> usize {
-        self.label
-    }
-
     pub(crate) fn remove(&mut self, feature: usize) {
         self.features.remove(feature);
     }
@@ -100,8 +104,8 @@ impl Schema {
     /// labels. The frame has them in that order and under their names here, and has every row.
     ///
     /// Columns are found by name, and the others need not be there. If either table has no header
-    /// they are taken in order. Those features that are `categorical` are read as categories are in
-    /// training, so that a value is spelled alike in both tables.
+    /// they are taken in order. The `categorical` features keep their spelling. Text in the others
+    /// becomes numbers or ordered values, if all of it spells them.
     ///
     /// # Errors
     /// If the source cannot be read, or lacks a column.
@@ -113,15 +117,17 @@ impl Schema {
         source: impl ColumnSource,
         used: &[usize],
         categorical: &[usize],
-    ) -> hardcase_core::Result<Frame> {
+    ) -> Result<Frame> {
         let names = self.features.iter().filter(|_| self.named).map(|(name, _)| &**name);
         let expected: Vec<_> =
             used.iter().filter(|_| self.named).map(|&at| self.name(at)).collect();
         let expected: Vec<_> = expected.into_iter().take(8).chain(names.take(8)).collect();
         let categorical: FxHashSet<_> = categorical.iter().collect();
         let choose = |header: &Header| {
-            let wanted =
-                |(position, feature)| Wanted { position, as_text: categorical.contains(feature) };
+            let role = |feature| {
+                if categorical.contains(feature) { Role::Categories } else { Role::Feature }
+            };
+            let wanted = |(position, feature)| Wanted { position, role: role(feature) };
             Ok(self.locate(header, used)?.into_iter().zip(used).map(wanted).collect())
         };
         let mut frame = source.read(&Request {
@@ -134,35 +140,43 @@ impl Schema {
             let lacking = if self.named { "this table" } else { "the training table" };
             frame.reading.note(format!("columns are taken in order, since {lacking} has no names"));
         }
-        let columns = frame.columns.into_iter().zip(used);
-        frame.columns =
-            columns.map(|(column, &feature)| column.named(self.name(feature))).collect();
-        for (index, column) in frame.columns.iter().enumerate() {
-            crate::slips::check_finite(column).map_err(|error| frame.locate(index, error))?;
-        }
+        frame.settle(|index, column| {
+            let words = column.text().filter(|_| !categorical.contains(&used[index]));
+            // Text that is left as it is gets its error from the model, which knows what it needs.
+            let column = match words.and_then(|words| measurements(words).ok()?) {
+                Some(values) => column.with_values(values),
+                None => column,
+            };
+            Ok(column.named(self.name(used[index])))
+        })?;
         Ok(frame)
     }
 
+    /// The position of each of the `used` features in `header`. Without names on both sides, the table
+    /// must have the features alone, or the training table's columns with or without its labels.
     fn locate(&self, header: &Header, used: &[usize]) -> Result<Vec<usize>> {
         if self.named && header.names().is_some() {
             return self.locate_by_name(header, used);
         }
-        let columns = header.width() - usize::from(header.label_is_last());
+        let columns = header.width() - usize::from(header.has_separate_labels());
         let place = |&feature: &usize| {
             let trained_at = self.position(feature);
             let place = match columns {
                 _ if columns == self.features() => feature,
                 _ if header.width() == self.width => trained_at,
-                _ if header.label_is_last() => return None,
+                _ if header.has_separate_labels() => return None,
                 _ if columns + 1 == self.width => trained_at - usize::from(trained_at > self.label),
                 _ => return None,
             };
             (place < header.width()).then_some(place)
         };
-        let wrong = || header.error(Problem::WrongWidth { columns, features: self.features() });
+        let wrong = || {
+            let (has, takes) = (counted(columns, "column"), counted(self.features(), "feature"));
+            header.error(Error::data(format!("the table has {has}, but the model takes {takes}")))
+        };
         let places: Vec<_> = used.iter().map(place).collect::<Option<_>>().ok_or_else(wrong)?;
         let distinct = places.iter().collect::<FxHashSet<_>>().len() == places.len();
-        if distinct { Ok(places) } else { Err(header.error(Problem::Inconsistent)) }
+        if distinct { Ok(places) } else { Err(Error::data("the model's parts do not agree")) }
     }
 
     fn locate_by_name(&self, header: &Header, used: &[usize]) -> Result<Vec<usize>> {
@@ -171,7 +185,8 @@ impl Schema {
         let mut places = Vec::new();
         let mut absent = Vec::new();
         for name in used.iter().map(|&feature| self.name(feature)) {
-            // If `a` and `A` were both features, neither stands in for the other.
+            // Names match without regard to case, but if `a` and `A` were both features, neither may
+            // take the other's column.
             let fits =
                 |&at: &usize| header.name(at) == name || !own_names.contains(header.name(at));
             match header.find_name(name)?.filter(fits).filter(|&at| taken.insert(at)) {
@@ -182,7 +197,8 @@ impl Schema {
         if absent.is_empty() {
             Ok(places)
         } else {
-            Err(header.error(Problem::ColumnsAbsent(absent)))
+            let cause = format!("the model needs columns that are not here: {}", listed(absent));
+            Err(header.error(Error::data(cause)))
         }
     }
 }

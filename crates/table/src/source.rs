@@ -1,17 +1,19 @@
-//! Whatever can hand over some of its columns: a file, or columns in memory.
+//! Sources of columns, such as a file or a vector of columns in memory.
 
-use hardcase_core::Control;
 use hardcase_core::text::{counted, listed};
+use hardcase_core::{Control, Error, Result};
+use rayon::prelude::*;
 
-use crate::{Column, Error, Header, Problem, Reading, Result};
+use crate::{Column, Header, Reading};
 
-/// Something that has columns, and produces only those that are asked for.
+/// Something that has columns, and produces only those that are asked for. It hands text over as
+/// text: the caller infers its type.
 pub trait ColumnSource {
     /// Finds the header, lets `request` choose among its columns, and produces those.
     ///
     /// # Errors
     /// If the choice fails, or the source cannot be read.
-    fn read(self, request: &Request) -> hardcase_core::Result<Frame>;
+    fn read(self, request: &Request) -> Result<Frame>;
 
     /// The same source, whose reading ends when `control` is cancelled.
     fn under(self, control: &Control) -> impl ColumnSource
@@ -25,7 +27,7 @@ pub trait ColumnSource {
 struct Under<S>(S, Control);
 
 impl<S: ColumnSource> ColumnSource for Under<S> {
-    fn read(self, request: &Request) -> hardcase_core::Result<Frame> {
+    fn read(self, request: &Request) -> Result<Frame> {
         self.0.read(&Request { control: self.1, ..*request })
     }
 }
@@ -34,9 +36,9 @@ impl<S: ColumnSource> ColumnSource for Under<S> {
 pub struct Request<'a> {
     /// Names that some columns should have, which help to tell a header from a row of data.
     pub expected: &'a [&'a str],
-    /// Whether a row in which every cell is empty counts, as it must where each row gets an answer.
+    /// Whether to keep a row in which every cell is empty. A prediction does, to answer every row.
     pub empty_rows: bool,
-    /// What stands for a missing value in a file, unless the user says otherwise.
+    /// The marks of a missing value that a model remembers. A file's own options replace them.
     pub missing: &'a [String],
     /// Picks distinct columns, in the order in which they are wanted.
     pub choose: &'a dyn Fn(&Header) -> Result<Vec<Wanted>>,
@@ -45,7 +47,7 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// Asks for the columns that `choose` picks, and expects nothing of the source.
+    /// Asks for the columns that `choose` picks, with every other field empty or false.
     pub fn new(choose: &'a dyn Fn(&Header) -> Result<Vec<Wanted>>) -> Self {
         Self { expected: &[], empty_rows: false, missing: &[], choose, control: Control::new() }
     }
@@ -56,8 +58,26 @@ impl<'a> Request<'a> {
 pub struct Wanted {
     /// Its index in the [`Header`].
     pub position: usize,
-    /// Whether numbers are to keep their spelling, as the names of classes do.
-    pub as_text: bool,
+    /// What it is wanted for.
+    pub role: Role,
+}
+
+/// What a column is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A feature of any type. A source may turn text into numbers early, to save time.
+    Feature,
+    /// A feature whose cells must keep their spelling, as categories do.
+    Categories,
+    /// Labels, which keep their spelling too.
+    Labels,
+}
+
+impl Wanted {
+    /// Whether numbers are to keep their spelling.
+    pub fn as_text(&self) -> bool {
+        self.role != Role::Feature
+    }
 }
 
 /// The columns that a [`ColumnSource`] produced, and where they came from.
@@ -79,18 +99,29 @@ pub struct Frame {
 
 impl Frame {
     /// Places an error about `columns[index]` in the source: its file, line and column.
-    pub fn locate(&self, index: usize, error: impl Into<Error>) -> Error {
-        let mut error = self.header.error_in(self.positions[index], error);
-        let place = error.place_mut();
-        place.line = place.row.and_then(|row| self.lines.get(row)).map(|&line| line as usize);
-        error
+    pub fn locate(&self, index: usize, error: Error) -> Error {
+        let error = self.header.error_in(self.positions[index], error);
+        let line = error.place().and_then(|place| self.lines.get(place.row?)).copied();
+        line.into_iter().fold(error, |error, line| error.at_line(line as usize))
     }
 
-    /// Notes in the reading that `columns[index]` holds labels, and what they are.
+    /// Replaces each column by what `settle` makes of it and its index, on all threads. An error is
+    /// that of the leftmost column that fails, placed in the source.
+    pub(crate) fn settle(
+        &mut self,
+        settle: impl Fn(usize, Column) -> Result<Column> + Sync,
+    ) -> Result<()> {
+        let columns = std::mem::take(&mut self.columns).into_par_iter().enumerate();
+        let settled: Vec<_> = columns.map(|(index, column)| settle(index, column)).collect();
+        let locate =
+            |(index, column): (_, Result<_>)| column.map_err(|error| self.locate(index, error));
+        self.columns = settled.into_iter().enumerate().map(locate).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    /// Notes in the reading that `columns[index]` holds labels, and lists its classes.
     pub fn note_labels(&mut self, index: usize) {
-        let position = self.positions[index];
-        let is_apart = self.header.label_is_last() && position + 1 == self.header.width();
-        let title = if is_apart { "y.npy".into() } else { self.header.title(position) };
+        let title = self.header.title(self.positions[index]);
         let classes = self.columns[index].classes().0;
         let count = counted(classes.len(), "class");
         let classes = listed(classes);
@@ -100,7 +131,7 @@ impl Frame {
 
 /// Columns in memory. They have a header unless every name is empty.
 impl ColumnSource for &[Column] {
-    fn read(self, request: &Request) -> hardcase_core::Result<Frame> {
+    fn read(self, request: &Request) -> Result<Frame> {
         let (header, rows) = describe(self)?;
         let positions: Vec<_> = (request.choose)(&header)?.iter().map(|w| w.position).collect();
         let columns = positions.iter().map(|&position| self[position].clone()).collect();
@@ -111,7 +142,7 @@ impl ColumnSource for &[Column] {
 
 /// As for a slice, but no column is copied.
 impl ColumnSource for Vec<Column> {
-    fn read(self, request: &Request) -> hardcase_core::Result<Frame> {
+    fn read(self, request: &Request) -> Result<Frame> {
         let (header, rows) = describe(&self)?;
         let positions: Vec<_> = (request.choose)(&header)?.iter().map(|w| w.position).collect();
         let mut all: Vec<_> = self.into_iter().map(Some).collect();
@@ -122,12 +153,12 @@ impl ColumnSource for Vec<Column> {
     }
 }
 
-/// A source in which a row of empty cells counts too, so that rows keep the numbers that users see.
+/// A source that keeps its rows of empty cells, so that a row has the same index as in the file.
 #[derive(Clone, Debug)]
 pub struct EveryRow<S>(pub S);
 
 impl<S: ColumnSource> ColumnSource for EveryRow<S> {
-    fn read(self, request: &Request) -> hardcase_core::Result<Frame> {
+    fn read(self, request: &Request) -> Result<Frame> {
         self.0.read(&Request { empty_rows: true, control: request.control.clone(), ..*request })
     }
 }
@@ -142,9 +173,11 @@ fn describe(columns: &[Column]) -> Result<(Header, usize)> {
     let expected = columns.first().map_or(0, Column::rows);
     match columns.iter().position(|column| column.rows() != expected) {
         Some(odd) => {
-            Err(header.error_in(odd, Problem::WrongLength { found: columns[odd].rows(), expected }))
+            let found = counted(columns[odd].rows(), "row");
+            let cause = format!("it has {found}, where the other columns have {expected}");
+            Err(header.error_in(odd, Error::data(cause)))
         }
-        None if expected == 0 => Err(Problem::NoRows.into()),
+        None if expected == 0 => Err(Error::data("the table has no rows")),
         None => Ok((header, expected)),
     }
 }

@@ -1,14 +1,22 @@
 //! Features beside their labels.
 
-use hardcase_core::text::{counted, listed, quoted};
+use hardcase_core::text::{counted, listed};
+use hardcase_core::{Error, Result};
 use hardcase_cube::Sample;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use crate::roles::{Roles, is_plink};
+use crate::labels::{self, another_column};
+use crate::roles::{no_features, two_roles};
+use crate::value::{folded, number};
 use crate::{
-    Coded, Coding, Column, ColumnSource, Columns, Frame, Header, Labels, Problem, Reading, Request,
-    Result, Schema, Wanted, row_ids, slips,
+    Coded, Coding, Column, ColumnSource, Columns, Frame, Header, Labels, Reading, Request, Role,
+    Scale, Schema, Wanted, row_ids, text,
 };
+
+/// The fewest rows in which values that never repeat suggest an identifier. With fewer, any column may
+/// be distinct by chance.
+const MIN_IDENTIFIED_ROWS: usize = 5;
 
 /// Feature columns, and a class for every row. Rows that came with no label are left out.
 #[derive(Clone, Debug)]
@@ -17,26 +25,25 @@ pub struct Table {
     schema: Schema,
     features: Vec<Column>,
     labels: Labels,
-    /// Whether nothing but being last made a column the labels.
-    label_is_a_guess: bool,
     unlabelled: Vec<usize>,
     reading: Reading,
 }
 
 impl Table {
-    /// Takes the columns as they are. If no feature has a name, they are called `x0`, `x1`, ….
+    /// Puts `features` beside `labels`, and infers the type of each feature that holds text. If no
+    /// feature has a name, they are called `x0`, `x1`, ….
     ///
     /// # Errors
-    /// If there is no feature or no labelled row, the lengths differ, two features share a name, a
-    /// number is infinite, or the labels take one value or more than [`Labels::MAX_CLASSES`].
-    pub fn new(mut features: Vec<Column>, labels: Column) -> hardcase_core::Result<Self> {
+    /// - If there is no feature or no labelled row, the lengths differ or two features share a name.
+    /// - If the labels take one value, or more than [`Labels::MAX_CLASSES`].
+    /// - If a column that is not declared categorical has two readings: a stray word among numbers or
+    ///   dates, dates with either the day or the month first, or labels that may be measurements.
+    pub fn new(mut features: Vec<Column>, labels: Column) -> Result<Self> {
         let named = features.iter().any(|feature| !feature.name().is_empty());
         features.push(if named { labels } else { labels.named("") });
-        let all = |header: &Header| {
-            Ok((0..header.width()).map(|position| Wanted { position, as_text: false }).collect())
-        };
-        let frame = features.read(&Request::new(&all))?;
-        Ok(Self::of_frame(frame, &[])?)
+        let wanted = |position| Wanted { position, role: Role::Feature };
+        let all = |header: &Header| Ok((0..header.width()).map(wanted).collect());
+        Self::of_frame(features.read(&Request::new(&all))?, &[], false, &[])
     }
 
     /// The table of a Boolean `sample`, whose classes are `0` and `1`. The `names` of its variables
@@ -49,90 +56,97 @@ impl Table {
         let header = Header::named(names).in_file(reading.file());
         let labels = Labels::of_bits(sample.labels());
         let unlabelled = Vec::new();
-        Self { header, schema, features, labels, label_is_a_guess: false, unlabelled, reading }
+        Self { header, schema, features, labels, unlabelled, reading }
     }
 
     /// Chooses the labels and the features among the columns of `source`, such as a file or a vector
-    /// of columns, and looks for slips in them.
+    /// of columns, and infers the type of each feature that holds text.
     ///
     /// # Errors
     /// As for [`new`](Self::new). Also if the source cannot be read, `columns` names one that is not
-    /// there, or it is unclear which holds the labels. And, in a column that is not declared
-    /// categorical, at a stray word among numbers, a rare spelling of a common word, a lone class
-    /// beside large ones, or labels that hardly repeat.
-    pub fn read(source: impl ColumnSource, columns: &Columns) -> hardcase_core::Result<Self> {
+    /// there, or it is unclear which holds the labels.
+    pub fn read(source: impl ColumnSource, columns: &Columns) -> Result<Self> {
         let choose = |header: &Header| {
-            let Roles { label, features, categorical, .. } = columns.roles(header)?;
-            let wanted = |position| Wanted {
+            let roles = columns.roles(header)?;
+            let feature = |&position: &usize| Wanted {
                 position,
-                as_text: position == label || categorical.contains(&position),
+                role: if roles.is_categorical[position] { Role::Categories } else { Role::Feature },
             };
-            Ok(features.into_iter().chain([label]).map(wanted).collect())
+            let label = Wanted { position: roles.label, role: Role::Labels };
+            Ok(roles.features.iter().map(feature).chain([label]).collect())
         };
         let expected = &columns.mentioned();
         let frame = source.read(&Request { expected, ..Request::new(&choose) })?;
         let roles = columns.roles(&frame.header)?;
-        let label = frame.columns.len() - 1;
-        let frame = settle(frame, &roles, label)?;
-        let check = |(index, column)| {
-            let check = if index == label { slips::check_labels } else { slips::check_feature };
-            check(column).err().map(|error| frame.locate(index, error))
-        };
-        if let Some(error) = frame.columns.par_iter().enumerate().find_map_first(check) {
-            return Err(error.into());
-        }
-        Ok(Self {
-            label_is_a_guess: roles.label_is_a_guess,
-            ..Self::of_frame(frame, &roles.ignored)?
-        })
+        Self::of_frame(frame, &roles.is_categorical, roles.label_is_a_guess, &roles.ignored)
     }
 
     /// Reads only the label column that `columns` chooses and, after it, some `others` that also
-    /// hold labels. Any of them may have gaps.
+    /// hold labels. Any of them may have gaps. The frame's reading says which columns they are.
     ///
     /// # Errors
-    /// If the source cannot be read, a column is not found or is named twice, or one that is not
-    /// declared categorical has a stray word among numbers or a rare spelling of a common word.
+    /// If the source cannot be read, a column is not found or is named twice, one has a stray word
+    /// among numbers, or the last column would be the labels but may hold measurements.
     pub fn read_labels(
         source: impl ColumnSource,
         columns: &Columns,
         others: &[&str],
-    ) -> hardcase_core::Result<Frame> {
+    ) -> Result<Frame> {
         let choose = |header: &Header| {
             let mut positions = vec![columns.roles(header)?.label];
             for name in others {
                 let position = header.find(name)?;
                 if positions.contains(&position) {
-                    return Err(header.error_in(position, Problem::TwoRoles));
+                    return Err(two_roles(header, position));
                 }
                 positions.push(position);
             }
-            Ok(positions.into_iter().map(|position| Wanted { position, as_text: true }).collect())
+            Ok(positions
+                .into_iter()
+                .map(|position| Wanted { position, role: Role::Labels })
+                .collect())
         };
         let expected = &[&columns.mentioned(), others].concat();
-        let frame = source.read(&Request { expected, ..Request::new(&choose) })?;
+        let mut frame = source.read(&Request { expected, ..Request::new(&choose) })?;
         let roles = columns.roles(&frame.header)?;
-        let mut frame = settle(frame, &roles, 0)?;
-        for index in (1..frame.columns.len()).chain([0]) {
-            let column = &frame.columns[index];
-            let checked = slips::check_finite(column).and_then(|()| slips::check_feature(column));
-            checked.map_err(|error| frame.locate(index, error))?;
-            frame.note_labels(index);
-        }
+        declare(&mut frame, &roles.is_categorical)?;
+        let file = frame.header.is_of_file();
+        frame.settle(|index, column| {
+            let column = labels::of_text(column, file)?;
+            // Where the user names the column, a matrix or probabilities confirm its classes.
+            if index == 0 && roles.label_is_a_guess {
+                labels::check_are_classes(&column, true)?;
+            }
+            Ok(column)
+        })?;
+        (1..frame.columns.len()).chain([0]).for_each(|index| frame.note_labels(index));
         Ok(frame)
     }
 
-    /// The last column of `frame` holds the labels.
-    fn of_frame(mut frame: Frame, ignored: &[usize]) -> Result<Self> {
-        frame.note_labels(frame.columns.len() - 1);
-        for (index, column) in frame.columns.iter().enumerate() {
-            slips::check_finite(column).map_err(|error| frame.locate(index, error))?;
-        }
+    /// The table whose labels are the last column of `frame`. The other arguments are as in `Roles`.
+    fn of_frame(
+        mut frame: Frame,
+        is_categorical: &[bool],
+        label_is_a_guess: bool,
+        ignored: &[usize],
+    ) -> Result<Self> {
+        declare(&mut frame, is_categorical)?;
+        let (last, file) = (frame.columns.len() - 1, frame.header.is_of_file());
+        frame.settle(|index, column| {
+            if index < last {
+                return text::inferred(column, file);
+            }
+            let column = labels::of_text(column, file)?;
+            labels::check_are_classes(&column, label_is_a_guess).map(|()| column)
+        })?;
+        frame.note_labels(last);
+        note_alike(&frame.columns, &mut frame.reading);
+
         let Frame { header, columns: mut features, mut positions, rows, mut reading, .. } = frame;
         let (Some(mut labels), Some(label), false) =
             (features.pop(), positions.pop(), features.is_empty())
         else {
-            return Err(header.error(Problem::NoFeatures));
+            return Err(no_features(&header));
         };
         let schema = Schema::new(&header, &positions, label)?;
 
@@ -143,10 +157,14 @@ impl Table {
             features.par_iter_mut().for_each(|feature| *feature = feature.select(&kept));
         }
         let labels = Labels::new(&labels).map_err(|error| header.error_in(label, error))?;
-        match labels.classes() {
-            [] => return Err(header.error_in(label, Problem::NoLabels)),
-            [only] => return Err(header.error_in(label, Problem::OneClass(only.clone()))),
-            _ => {}
+        if let classes @ ([] | [_]) = labels.classes() {
+            let cause = match classes {
+                [] => "no row has a label".into(),
+                _ => {
+                    format!("every label is {}, so there is nothing to tell apart", listed(classes))
+                }
+            };
+            return Err(header.error_in(label, another_column(Error::data(cause))));
         }
         let features: Vec<_> = features
             .into_iter()
@@ -162,7 +180,7 @@ impl Table {
             reading.note(format!("ignored {}", titles.join(", ")));
         }
         note_features(&features, &mut reading);
-        Ok(Self { header, schema, features, labels, label_is_a_guess: false, unlabelled, reading })
+        Ok(Self { header, schema, features, labels, unlabelled, reading })
     }
 
     /// The number of rows, all of which have a label.
@@ -203,46 +221,29 @@ impl Table {
     pub fn find(&self, wanted: &str) -> Result<usize> {
         let position = self.header.find(wanted)?;
         let found = (0..self.features.len()).find(|&at| self.schema.position(at) == position);
-        found.ok_or_else(|| self.header.error_in(position, Problem::NotAFeature))
+        let cause = "it holds the labels or is left out, so it is not a feature";
+        found.ok_or_else(|| self.header.error_in(position, Error::parameter(cause)))
     }
 
-    /// Takes out the feature that a user calls `wanted`, to use it in some other way.
+    /// Removes and returns the feature that a user calls `wanted`, such as a column of strata.
     ///
     /// # Errors
     /// As for [`find`](Self::find), and if it is the only feature.
     pub fn take(&mut self, wanted: &str) -> Result<Column> {
         let feature = self.find(wanted)?;
         if self.features.len() == 1 {
-            return Err(self.header.error(Problem::NoFeatures));
+            return Err(no_features(&self.header));
         }
         self.schema.remove(feature);
         Ok(self.features.remove(feature))
     }
 
-    /// Checks that the labels are not a column, such as a site, that was added after the real ones.
-    /// It is for searches, whose labels most often take two values.
+    /// Checks that no feature is an identifier. Call it after any have been [taken](Self::take) out.
     ///
     /// # Errors
-    /// If a column of over two values is the labels only for being last, and a feature is named as
-    /// an outcome or is a yes or no just before it.
-    pub fn check_labels_are_meant(&self) -> Result<()> {
-        if !self.label_is_a_guess || self.labels.classes().len() == 2 {
-            return Ok(());
-        }
-        let last = self.schema.label_position();
-        let Some(rival) = slips::rival_label(&self.features, self.header.name(last)) else {
-            return Ok(());
-        };
-        let second = self.header.title(last);
-        Err(self.header.error(Problem::LabelAmbiguous { first: quoted(rival.name()), second }))
-    }
-
-    /// Checks that every feature is fit to learn from. Call it after any have been taken out.
-    ///
-    /// # Errors
-    /// If one is an identifier: words that hardly repeat, or distinct whole numbers called `id`.
+    /// If one holds words that hardly repeat, or distinct whole numbers under a name such as `id`.
     pub fn check_features(&self) -> Result<()> {
-        self.map_features(slips::check_not_identifier).map(drop)
+        self.map_features(check_not_identifier).map(drop)
     }
 
     /// Every feature as levels.
@@ -251,7 +252,7 @@ impl Table {
     /// As for [`check_features`](Self::check_features) and [`Coding::of`].
     pub fn coded(&self) -> Result<Vec<Coded<'_>>> {
         self.map_features(|feature| {
-            slips::check_not_identifier(feature).and_then(|()| Coding::of(feature))
+            check_not_identifier(feature).and_then(|()| Coding::of(feature))
         })
     }
 
@@ -267,7 +268,7 @@ impl Table {
         reading
     }
 
-    /// For each row, the index of the first row with the same features, before any cut.
+    /// For each row, the index of the first row with the same value in every feature.
     pub fn row_ids(&self) -> Vec<u32> {
         row_ids(self.rows(), &self.features)
     }
@@ -275,7 +276,7 @@ impl Table {
     /// Maps each feature on all threads.
     ///
     /// # Errors
-    /// The leftmost that `map` returns, placed in the source.
+    /// The error of the leftmost feature for which `map` fails, placed in the source.
     pub fn map_features<'a, T: Send>(
         &'a self,
         map: impl Fn(&'a Column) -> Result<T> + Sync,
@@ -286,48 +287,76 @@ impl Table {
         };
         results.into_iter().enumerate().map(place).collect()
     }
-
-    /// An error about the label column.
-    pub fn label_error(&self, problem: Problem) -> crate::Error {
-        self.header.error_in(self.schema.label_position(), problem)
-    }
 }
 
-/// Declares the categorical columns, and makes sure of the labels, which are `columns[label]`.
-fn settle(mut frame: Frame, roles: &Roles, label: usize) -> Result<Frame> {
-    let is_phenotype = is_plink(&frame.header) && frame.header.name(roles.label) == "PHENOTYPE";
-    let settled = |(mut column, position): (Column, &usize)| {
-        if is_phenotype && *position == roles.label {
-            column = without_unknown_phenotypes(column);
+/// Makes categories of the columns of `frame` whose position in the header `is_categorical`.
+fn declare(frame: &mut Frame, is_categorical: &[bool]) -> Result<()> {
+    let declared =
+        Vec::from_iter(frame.positions.iter().map(|&at| is_categorical.get(at) == Some(&true)));
+    frame.settle(|index, column| {
+        Ok(if declared[index] { column.into_categorical() } else { column })
+    })
+}
+
+/// Refuses text in which over nine rows in ten have a value of their own, and whole numbers that
+/// never repeat under a name such as `id`. Dates and other numbers may well be all distinct.
+fn check_not_identifier(column: &Column) -> Result<()> {
+    let present = column.rows() - column.missing();
+    let name = column.name();
+    let last_word = name.rsplit([' ', '_', '.', '-']).next().unwrap_or(name);
+    let is_named_so =
+        ["index", "idx", "rownames"].iter().any(|word| word.eq_ignore_ascii_case(name))
+            || last_word.eq_ignore_ascii_case("id")
+            || name.ends_with("Id")
+            || name.ends_with("ID");
+    let are_whole = || match column.ordered() {
+        Some(values) => *values.scale() == Scale::Whole,
+        None => {
+            column.numbers().is_ok_and(|all| all.iter().all(|x| x.is_nan() || x.fract() == 0.0))
         }
-        if roles.categorical.contains(position) { column.into_categorical() } else { column }
     };
-    frame.columns = frame.columns.into_iter().zip(&frame.positions).map(settled).collect();
-    if roles.label_is_a_guess {
-        slips::check_guessed_labels(&frame.columns[label])
-            .map_err(|error| frame.locate(label, error))?;
+    let identifies = match column.categories() {
+        _ if column.is_declared() || present < MIN_IDENTIFIED_ROWS => false,
+        Some(words) => 10 * words.len() > 9 * present,
+        None => is_named_so && are_whole() && column.distinct().0.count() == present,
+    };
+    if !identifies {
+        return Ok(());
     }
-    Ok(frame)
+    let cause = "this is an identifier and not a feature: nearly every row has its own value";
+    Err(column.error(Error::data(cause).with_hint("ignore", "leaves it out")))
 }
 
-/// PLINK writes an unknown phenotype as −9, or as 0 where controls are 1 and cases 2.
-fn without_unknown_phenotypes(phenotypes: Column) -> Column {
-    let known = phenotypes.without_numbers(&[-9.0]);
-    let is_case_control = *known.distinct().0.spellings() == ["0", "1", "2"];
-    if is_case_control { known.without_numbers(&[0.0]) } else { known }
+/// Notes the first two categories that differ only in case, spacing or a final full stop. They stay
+/// apart. Words of one or two letters, such as the genotypes `Aa` and `aa`, get no note.
+fn note_alike(columns: &[Column], reading: &mut Reading) {
+    let alike = |column: &Column| {
+        let mut seen = FxHashMap::default();
+        let mut words = column.text()?.iter().filter(|word| word.chars().count() > 2);
+        let pair = words.find_map(|word| Some([seen.insert(folded(word), word)?, word]))?;
+        let name = Some(column.name()).filter(|name| !name.is_empty());
+        let place = name.map(|name| format!(", in {}", listed([name]))).unwrap_or_default();
+        Some(format!("kept apart the similar spellings {}{place}", listed(pair)))
+    };
+    columns.par_iter().find_map_first(alike).into_iter().for_each(|note| reading.note(note));
 }
 
+/// Notes which features have gaps, and what was inferred where that is not plain from the text.
 fn note_features(features: &[Column], reading: &mut Reading) {
-    let names = |wanted: fn(&Column) -> bool| {
-        listed(features.iter().filter(|feature| wanted(feature)).map(Column::name))
+    let mut note = |what: &str, wanted: &dyn Fn(&Column) -> bool| {
+        let names = listed(features.iter().filter(|feature| wanted(feature)).map(Column::name));
+        if !names.is_empty() {
+            reading.note(format!("{what}, in {names}"));
+        }
     };
-    let missing = features.iter().map(Column::missing).sum();
-    if missing > 0 {
-        let columns = names(|feature| feature.missing() > 0);
-        reading.note(format!("{}, in {columns}", counted(missing, "missing value")));
-    }
-    let mixed = names(slips::is_mixed);
-    if !mixed.is_empty() {
-        reading.note(format!("numbers beside words are categories, in {mixed}"));
-    }
+    let missing = counted(features.iter().map(Column::missing).sum(), "missing value");
+    note(&missing, &|feature| feature.missing() > 0);
+    note("dates, times or durations keep their order", &|feature| {
+        feature.ordered().is_some_and(|values| Scale::OF_TIMES.contains(values.scale()))
+    });
+    // Numbers sort before words, so the first category shows whether there are any.
+    note("numbers beside words are categories", &|feature| {
+        let first = feature.text().and_then(<[String]>::first);
+        first.is_some_and(|first| number(first).is_some()) && feature.numbers().is_err()
+    });
 }

@@ -1,20 +1,30 @@
-//! When two spellings are one value, and in which order values come.
+//! What a piece of text spells, when two spellings are one value, and in which order values come.
 
-use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet};
+use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use hardcase_core::text::quoted;
+use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Problem;
-
-/// From here on, `f64` cannot tell a whole number from the next.
-pub(crate) const FIRST_INEXACT: f64 = (1_u64 << 53) as f64;
+/// 2⁵³, the least whole number that `f64` cannot tell from the next one.
+pub const FIRST_INEXACT: f64 = (1_u64 << 53) as f64;
 
 /// The finite number that `text` spells, with a decimal point.
 #[inline]
 pub fn number(text: &str) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|x: &f64| x.is_finite())
+}
+
+/// The number that `text` spells, where `inf`, padding and the typographic minus sign count too.
+pub(crate) fn real(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let (sign, size) = text.strip_prefix('−').map_or((1.0, text), |size| (-1.0, size));
+    fast_float2::parse(size).ok().filter(|x: &f64| !x.is_nan()).map(|size: f64| sign * size)
+}
+
+/// The whole number of up to 38 digits that `text` spells.
+pub(crate) fn whole(text: &str) -> Option<i128> {
+    plain(text.trim()).parse().ok()
 }
 
 /// The truth value that `word` spells: `true`, `yes`, `false` or `no`, in any case.
@@ -28,8 +38,20 @@ pub fn number_or_truth(text: &str) -> Option<f64> {
     number(text).or_else(|| truth(text).map(f64::from))
 }
 
-/// A name without its case, spacing and width, to compare with what someone else typed.
-pub fn folded(name: &str) -> String {
+/// Whether `text` is empty, or is what programs write for a missing value, such as `NA` or
+/// `#DIV/0!`. `Na` and `none` are ordinary words, as they are to pandas.
+pub fn is_usual_gap(text: &str) -> bool {
+    const IN_ANY_CASE: [&str; 8] = ["", "?", "n/a", "<na>", "#n/a", "nan", "-nan", "null"];
+    let is_spreadsheet_error =
+        text.len() > 4 && text.starts_with('#') && text.ends_with(['!', '?']);
+    is_spreadsheet_error
+        || ["NA", "None"].contains(&text)
+        || IN_ANY_CASE.iter().any(|mark| mark.eq_ignore_ascii_case(text))
+}
+
+/// A name in lower case, without spaces, underscores or a final full stop, and with full-width
+/// letters made ordinary. Names that someone typed are compared in this form.
+pub(crate) fn folded(name: &str) -> String {
     let kept = name.trim_end_matches('.').nfkc().filter(|&c| !c.is_whitespace() && c != '_');
     kept.flat_map(char::to_lowercase).collect()
 }
@@ -40,152 +62,134 @@ pub fn counts_up<T: AsRef<str>>(names: &[T]) -> bool {
     from(0_usize) || from(1)
 }
 
-/// `1`, `+1` and `1.0` are one category, but `1.1` and `1.10` may be two, and so may `1` and `01`.
-///
-/// # Errors
-/// If two such `spellings` would be taken as one.
-pub fn check_spellings(spellings: &[String]) -> Result<(), Problem> {
-    fn plain(spelling: &str) -> &str {
-        let whole = spelling.split_once('.').filter(|(_, zeros)| zeros.bytes().all(|b| b == b'0'));
-        whole.map_or(spelling, |(whole, _)| whole).trim_start_matches('+')
-    }
-    let mut seen = FxHashMap::default();
-    for odd in spellings {
-        let Value::Number(number) = Value::of(odd) else { continue };
-        let usual = *seen.entry(number.to_bits()).or_insert(odd);
-        if number != 0.0 && plain(usual) != plain(odd) {
-            return Err(Problem::OneNumber { odd: odd.clone(), usual: usual.clone() });
-        }
-    }
-    Ok(())
+/// A number without a leading `+`, and without a fraction that is all zeros.
+fn plain(number: &str) -> &str {
+    let whole = number.split_once('.').filter(|(_, zeros)| zeros.bytes().all(|b| b == b'0'));
+    whole.map_or(number, |(whole, _)| whole).trim_start_matches('+')
 }
 
-/// What two spellings must share to be one value, as `1`, `+1` and `1.0` do.
+/// What two spellings must share to be one category, and the key by which categories are sorted.
 ///
-/// Numbers sort by size, before all words, which sort by code point.
-#[derive(Clone, Copy, Debug)]
-pub enum Value<'a> {
-    /// A number that `f64` tells from its neighbours.
-    Number(f64),
-    /// Any other text, including a long run of digits.
-    Word(&'a str),
+/// `1`, `+1` and `1.0` are one value. `1.1` and `1.10` are two, as are `1` and `01`, since they may
+/// be versions or codes. Numbers sort by size, before all words, which sort by code point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Value<'a> {
+    /// The [`sort_key`] of a number, and `i64::MAX` for a word.
+    size: i64,
+    text: &'a str,
 }
 
 impl<'a> Value<'a> {
     /// The value of one spelling, in which `yes` is a word like any other.
     pub fn of(spelling: &'a str) -> Self {
         match number(spelling) {
-            // Adding zero turns −0 into 0.
-            Some(number) if number.abs() < FIRST_INEXACT => Self::Number(number + 0.0),
-            _ => Self::Word(spelling),
+            Some(0.0) => Self { size: 0, text: "0" },
+            Some(number) => Self { size: sort_key(number), text: plain(spelling) },
+            None => Self { size: i64::MAX, text: spelling },
         }
     }
 
     /// The values of all the spellings in one column. If each is 0, 1 or a truth value, then `yes`
-    /// and `TRUE` are 1. Beside `maybe` they are words.
-    pub fn of_all(spellings: Vec<&'a str>) -> Vec<Self> {
-        let spellings = spellings.into_iter();
-        let bit = |text| Some(Self::of(text).as_number()).filter(Self::is_bit);
-        let bits: Option<Vec<_>> = spellings.clone().map(bit).collect();
-        bits.unwrap_or_else(|| spellings.map(Self::of).collect())
-    }
-
-    fn as_number(self) -> Self {
-        match self {
-            Self::Word(word) => truth(word).map_or(self, |bit| Self::Number(bit.into())),
-            Self::Number(_) => self,
-        }
-    }
-
-    fn is_bit(&self) -> bool {
-        matches!(self, Self::Number(0.0 | 1.0))
+    /// and `TRUE` are the value 1. Beside any other word, such as `maybe`, they stay words.
+    pub fn of_all(spellings: &[&'a str]) -> Vec<Self> {
+        let are_bits = are_bits(spellings);
+        spellings
+            .iter()
+            .map(|text| Self::of(if are_bits { as_digit(text) } else { text }))
+            .collect()
     }
 }
 
-impl Ord for Value<'_> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        match (self, other) {
-            (Self::Number(a), Self::Number(b)) => a.total_cmp(b),
-            (Self::Word(a), Self::Word(b)) => a.cmp(b),
-            (Self::Number(_), Self::Word(_)) => Ordering::Less,
-            (Self::Word(_), Self::Number(_)) => Ordering::Greater,
-        }
-    }
+/// An integer that sorts as `number` does. −0 has the key of 0.
+pub(crate) fn sort_key(number: f64) -> i64 {
+    let size = number.abs().to_bits() as i64;
+    if number < 0.0 { -size } else { size }
 }
 
-impl PartialOrd for Value<'_> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
+fn are_bits<T: AsRef<str>>(spellings: &[T]) -> bool {
+    spellings.iter().all(|text| matches!(number_or_truth(text.as_ref()), Some(0.0 | 1.0)))
 }
 
-impl PartialEq for Value<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
+/// `0` or `1` for a truth value, and any other word as it is.
+fn as_digit(word: &str) -> &str {
+    truth(word).map_or(word, |bit| if bit { "1" } else { "0" })
 }
 
-impl Eq for Value<'_> {}
-
-/// The place of each of `values` among the `known` categories of a column, by the rule of
-/// [`Value::of_all`]. Unlike names, categories may differ by case alone, as the genotypes `Aa` and `aa` do.
-pub(crate) fn places_among<'a>(
-    known: &'a [String],
-    values: impl Iterator<Item = Value<'a>>,
-) -> Vec<Option<u32>> {
-    let known = Value::of_all(known.iter().map(|word| &**word).collect());
-    let are_bits = known.iter().all(Value::is_bit);
-    let places: BTreeMap<_, _> = known.into_iter().zip(0..).collect();
-    let place = |value: Value<'a>| places.get(&if are_bits { value.as_number() } else { value });
-    values.map(|value| place(value).copied()).collect()
+/// One spelling for all the ways of writing a number that `f64` holds exactly.
+fn by_size(text: &str) -> Option<String> {
+    number(text).filter(|x| x.abs() < FIRST_INEXACT).map(|x| (x + 0.0).to_string())
 }
 
-/// Finds names of classes among known ones that another file may spell differently.
+/// Says so, if two of the sorted `categories` are one number, as `1.1` and `1.10` are.
+pub(crate) fn one_number_twice(categories: &[String]) -> Option<String> {
+    let is_one = |[a, b]: &&[String; 2]| by_size(a).is_some_and(|size| Some(size) == by_size(b));
+    let [first, second] = categories.array_windows().find(is_one)?;
+    Some(format!("{} and {} may be one number, or two codes", quoted(first), quoted(second)))
+}
+
+/// Finds spellings among known ones, which another file or program may have written differently.
 #[derive(Clone, Debug)]
 pub struct Lookup<'a> {
-    exact: BTreeMap<Value<'a>, usize>,
-    /// `None` where two known values fold to the same text.
-    loose: BTreeMap<String, Option<usize>>,
+    exact: FxHashMap<&'a str, usize>,
+    /// Reduces a spelling to the form in which it is compared, if it has no exact match.
+    reduce: fn(&str) -> Cow<str>,
+    /// The place of each reduced form, or `None` where two known spellings share it.
+    reduced: FxHashMap<Cow<'a, str>, Option<usize>>,
 }
 
 impl<'a> Lookup<'a> {
-    /// Indexes `known`.
+    /// Indexes the `known` names of classes. Failing an exact match, numbers match by size, `yes`
+    /// matches 1, and case and spacing do not count.
     pub fn new<T: AsRef<str>>(known: &'a [T]) -> Self {
-        let exact: BTreeMap<_, _> = known.iter().map(|x| Value::of(x.as_ref())).zip(0..).collect();
-        let mut loose = BTreeMap::new();
-        for (&value, &place) in &exact {
-            loose.entry(loose_key(value)).and_modify(|found| *found = None).or_insert(Some(place));
-        }
-        Self { exact, loose }
+        Self::reducing(known, |name| by_size(as_digit(name)).unwrap_or_else(|| folded(name)).into())
     }
 
-    /// The place of `value`. Failing an exact match, case and spacing do not count, and `yes` is 1.
-    pub fn find(&self, value: Value) -> Option<usize> {
-        let exact: &BTreeMap<Value, usize> = &self.exact;
-        exact.get(&value).copied().or_else(|| *self.loose.get(&loose_key(value))?)
+    /// Indexes the `known` categories of a column. Case counts, as in the genotypes `Aa` and `aa`.
+    /// Numbers match by size, unless the spellings to be found are `declared` categories.
+    pub(crate) fn of_categories(known: &'a [String], declared: bool) -> Self {
+        Self::reducing(
+            known,
+            match (are_bits(known), declared) {
+                (true, _) => |text| by_size(as_digit(text)).map_or(text.into(), Cow::from),
+                (false, false) => {
+                    |text| by_size(text).map_or(Value::of(text).text.into(), Cow::from)
+                }
+                (false, true) => |text| Value::of(text).text.into(),
+            },
+        )
+    }
+
+    fn reducing<T: AsRef<str>>(known: &'a [T], reduce: fn(&str) -> Cow<str>) -> Self {
+        let known = known.iter().map(AsRef::as_ref).zip(0..);
+        let mut reduced = FxHashMap::default();
+        for (text, place) in known.clone() {
+            reduced.entry(reduce(text)).and_modify(|found| *found = None).or_insert(Some(place));
+        }
+        Self { exact: known.collect(), reduce, reduced }
+    }
+
+    /// The place of `spelling` among the known ones.
+    pub fn find(&self, spelling: &str) -> Option<usize> {
+        self.exact
+            .get(spelling)
+            .copied()
+            .or_else(|| *self.reduced.get(&*(self.reduce)(spelling))?)
     }
 
     /// The place of each of `names`.
     ///
     /// # Errors
-    /// The names that have no place of their own.
+    /// The names that are not known, or whose place an earlier one took.
     pub fn find_all<T: AsRef<str>>(&self, names: &[T]) -> Result<Vec<usize>, Vec<String>> {
-        let mut taken = BTreeSet::new();
+        let mut taken = FxHashSet::default();
         let mut places = Vec::new();
         let mut strays = Vec::new();
         for name in names.iter().map(AsRef::as_ref) {
-            match self.find(Value::of(name)).filter(|&place| taken.insert(place)) {
+            match self.find(name).filter(|&place| taken.insert(place)) {
                 Some(place) => places.push(place),
                 None => strays.push(name.to_owned()),
             }
         }
         if strays.is_empty() { Ok(places) } else { Err(strays) }
-    }
-}
-
-fn loose_key(value: Value) -> String {
-    match value.as_number() {
-        Value::Number(number) => number.to_string(),
-        Value::Word(word) => folded(word),
     }
 }

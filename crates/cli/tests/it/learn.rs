@@ -169,18 +169,6 @@ fn nothing_is_overwritten_or_left_half_done() {
     assert_refused(&["learn", &circuit, "--class", "tree", "-o", &model], "--force");
 }
 
-#[test]
-fn a_column_after_the_labels_is_not_taken_for_them() {
-    let (_folder, [table, model]) = scratch(["t.csv", "m"]);
-    let row = |i: usize| format!("{0},{1},{0},{2}\n", i % 2, i / 2 % 2, ["n", "s", "e"][i % 3]);
-    fs::write(&table, format!("a,b,ill,site\n{}", String::from_iter((0..60).map(row)))).unwrap();
-    let doubt = "both \"ill\" and \"site\" could be the labels";
-    assert_refused(&["refute", &table, "--class", "junta"], doubt);
-    assert_refused(&["learn", &table, "--class", "tree", "-o", &model], doubt);
-    let found = json(&["refute", &table, "--class", "junta", "--label", "ill"]);
-    assert_eq!(found["findings"][0]["names"], json!(["a"]));
-}
-
 /// A search that went wrong would miss the planted parity. The right one does so one time in 10⁶.
 #[test]
 fn a_long_search_for_a_parity_samples_rows_and_says_so() {

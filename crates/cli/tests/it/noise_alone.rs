@@ -105,7 +105,7 @@ fn one_step_gives_the_model_of_two_on_any_threads() {
 fn too_few_confident_rows_are_named() {
     let scratch = Scratch::new();
     let table = scratch.file("trees.csv", trees() + "25.5,grey,yew\n");
-    let args = ["noise", "estimate", &table, "--categorical", "species"];
+    let args = ["noise", "estimate", &table];
     assert_eq!(json(&args)["unreliable"], json!(["yew"]));
     assert!(text(&args).contains("TOO FEW CONFIDENT ROWS"));
 }
@@ -213,9 +213,9 @@ fn probabilities_that_do_not_fit_the_table_are_refused_with_the_cause() {
             "outside 0 to 1",
         ),
         (bare.replace("0.97", "NaN"), "row 120 (from 0) has a gap"),
-        (bare.replace("0.97", "high"), "line 121: \"high\" is not a probability"),
-        (bare.replace("0.97,", ""), "line 121: the row has 2 cells"),
-        (String::new(), "a row of probabilities for each label"),
+        (bare.replace("0.97", "high"), "line 121, column 1: \"high\" is not a number"),
+        (bare.replace("0.97,", ""), "line 121, column 2: the row has 2 cells"),
+        (String::new(), "the file is empty"),
     ] {
         let file = scratch.file("saved", saved);
         assert_refused(&["noise", "estimate", &table, "--probabilities", &file], cause);

@@ -92,7 +92,12 @@ fn every_blank_line_within_a_long_single_column_gets_an_answer() {
 fn codes_that_differ_only_in_a_leading_zero_are_not_merged() {
     let scratch = Scratch::new();
     let table = scratch.file("codes.csv", format!("code,label\n{}", "01,a\n1,b\n".repeat(20)));
-    assert_refused(&["refute", &table, "--class", "junta", "--categorical", "code"], "one number");
+    assert_refused(
+        &["refute", &table, "--class", "junta"],
+        "one number, or two codes; --categorical \"code\"",
+    );
+    let found = json(&["refute", &table, "--class", "junta", "--categorical", "code"]);
+    assert_eq!(found["findings"][0]["names"], json!(["code"]));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use hardcase_cube::{Batch, Bits, CategoricalSample, PointIndex, Sample, Seed};
+use hardcase_cube::{Batch, Bits, PointIndex, Sample, Seed};
 
 use crate::EDGES;
 
@@ -51,16 +51,4 @@ fn equal_points_get_equal_numbers() {
         assert_eq!(index.number(&distinct.gather(&[2, 2, 0])), [0, 0, 1]);
         assert_eq!(index.number(&distinct), [1, 2, 0]);
     }
-}
-
-#[test]
-fn categorical_columns_become_indicators() {
-    let labels = Bits::zeros(3);
-    let table = CategoricalSample::new(&[(2, [0, 1, 1]), (3, [2, 0, 1])], labels.clone()).unwrap();
-    let rows: Vec<String> =
-        table.indicators().points().points().map(|row| row.to_string()).collect();
-    assert_eq!(rows, ["0001", "1100", "1010"]);
-    assert_eq!((0..4).map(|v| table.column_of(v)).collect::<Vec<_>>(), [0, 1, 1, 1]);
-    assert_eq!(table.rows_at(0, 0).to_string(), "100");
-    assert!(CategoricalSample::new(&[(2, [0, 2, 1])], labels).is_err());
 }

@@ -2,8 +2,9 @@
 
 use hardcase_core::text::{counted, printable};
 use hardcase_gaussian::Construction;
+use hardcase_table::Reading;
 
-use crate::{Input, Reading, Result};
+use crate::{Input, Result};
 
 /// Reads a [`Construction`] from JSON. Its mathematics is checked where it is used.
 ///
@@ -15,7 +16,7 @@ pub fn read_construction(input: Input) -> Result<(Construction, Reading)> {
         serde_json::from_str(&input.into_text()?).map_err(|cause| {
             let cause =
                 format!("these are not base distributions: {}", printable(&cause.to_string()));
-            crate::Error::new(&file, cause)
+            crate::Error::of_file(&file, cause)
         })?;
     let Construction { shared, classes } = &construction;
     let pieces = counted(shared.len() + classes.concat().len(), "piece");

@@ -119,9 +119,9 @@ impl Manifest {
         let path = folder.join("manifest.json");
         if !path.is_file() {
             let cause = "there is no manifest.json here; name the folder that `generate` wrote";
-            return Err(Error::new(folder.display(), cause));
+            return Err(Error::of_file(folder.display(), cause));
         }
-        let refusal = |cause: String| Error::new(path.display(), cause);
+        let refusal = |cause: String| Error::of_file(path.display(), cause);
         let damaged = |cause| refusal(format!("the manifest is damaged: {cause}"));
         let json: Value =
             serde_json::from_str(&Input::open(&path)?.into_text()?).map_err(damaged)?;

@@ -6,10 +6,10 @@ use hardcase_core::text::counted;
 use hardcase_gaussian::Split;
 use ndarray::Array2;
 
-use hardcase_table::{ColumnSource, Header, Labels, Problem, Request, Wanted};
+use hardcase_table::{ColumnSource, Header, Labels, Reading, Request, Role, Wanted};
 
 use super::manifest::Manifest;
-use crate::{Error, Input, Reading, Result, TableFile, TableOptions, is_npy, read_npy};
+use crate::{Error, Input, Result, TableFile, TableOptions, is_npy, read_npy};
 
 /// What scoring needs of a data set.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +30,7 @@ impl AnswerKey {
         let path = folder.join("key/test.npy");
         if !path.is_file() {
             let cause = "key/test.npy is missing; only a copy that still has its key can be scored";
-            return Err(Error::new(folder.display(), cause));
+            return Err(Error::of_file(folder.display(), cause));
         }
         let array = read_npy(Input::open(&path)?)?;
         let rows = manifest.rows.count(Split::Test);
@@ -39,7 +39,7 @@ impl AnswerKey {
         if array.ncols() != 1 || array.nrows() as u64 != rows || !array.iter().all(is_class) {
             let cause =
                 format!("it must hold one of {classes} classes for each of {rows} test rows");
-            return Err(Error::new(path.display(), cause));
+            return Err(Error::of_file(path.display(), cause));
         }
         Ok(Self { manifest, truth: array.iter().map(|&class| class as usize).collect() })
     }
@@ -95,9 +95,12 @@ fn read_only_column(input: Input, label: Option<&str>) -> Result<(Labels, Readin
         let position = match (label, header.width()) {
             (Some(label), _) => header.find(label)?,
             (None, 1) => 0,
-            (None, width) => return Err(header.error(Problem::SeveralColumns(width))),
+            (None, width) => {
+                let error = Error::data(format!("there are {width} columns"));
+                return Err(header.error(error.with_hint("label", "chooses the column")));
+            }
         };
-        Ok(vec![Wanted { position, as_text: true }])
+        Ok(vec![Wanted { position, role: Role::Labels }])
     };
     let request = Request { expected: label.as_slice(), ..Request::new(&choose) };
     // A column alone is as `predict` writes it: a class may have spaces in its name, or be `NA`.

@@ -6,10 +6,11 @@ use flussab_aiger::aig::{Renumber, RenumberConfig, Symbol, SymbolTarget};
 use flussab_aiger::{InnerParseError, ParseError, ascii, binary};
 use hardcase_core::text::counted;
 use hardcase_cube::Circuit;
+use hardcase_table::Reading;
 
 use super::pins::{InputNames, MAX_PINS, Outputs};
 use super::{Logic, MAX_GATES, Selection, lines};
-use crate::{Error, Input, Reading, Result};
+use crate::{Error, Input, Result};
 
 /// The numbers of a header that have passed the limits.
 struct Header {
@@ -62,9 +63,9 @@ pub(super) fn read(input: Input, selection: &Selection) -> Result<Logic> {
     let mut reading = Reading::new(&file, summary);
     let output = Outputs { count: header.outputs, names: &outputs }
         .choose(selection.output.as_deref(), &mut reading)
-        .map_err(|cause| Error::new(&file, cause))?;
+        .map_err(|cause| Error::of_file(&file, cause))?;
     let circuit = Circuit::new(header.inputs, &netlist.gates, netlist.outputs[output])
-        .map_err(|cause| Error::new(&file, cause))?;
+        .map_err(|cause| Error::of_file(&file, cause))?;
 
     Ok(Logic::from_circuit(&circuit, InputNames::new(header.inputs, &inputs), reading))
 }
@@ -125,10 +126,13 @@ fn read_ascii(file: &str, text: &str) -> Result<(Header, Netlist)> {
     };
     let (number, first) = kept().next().unwrap_or_default();
     if !first.starts_with("aag") {
-        return Err(Error::new(file, "this binary AIGER file was damaged by saving it as text"));
+        return Err(Error::of_file(
+            file,
+            "this binary AIGER file was damaged by saving it as text",
+        ));
     }
     let header = Header::parse(first, text.len())
-        .map_err(|cause| Error::new(file, cause).at_line(number))?;
+        .map_err(|cause| Error::of_file(file, cause).at_line(number))?;
     // With no line ending, the last literal may have lost a digit and still be a valid one.
     let tail = text.rsplit(char::is_whitespace).next().and_then(|word| word.parse::<usize>().ok());
     let ends_in_literals = kept().last().is_some_and(|(number, line)| {
@@ -136,7 +140,7 @@ fn read_ascii(file: &str, text: &str) -> Result<(Header, Netlist)> {
     });
     if ends_in_literals && tail.is_some_and(|literal| (1..=header.variables / 5).contains(&literal))
     {
-        return Err(Error::new(
+        return Err(Error::of_file(
             file,
             "the last line has no line ending, so the file may be cut short",
         ));
@@ -155,13 +159,13 @@ fn read_ascii(file: &str, text: &str) -> Result<(Header, Netlist)> {
     let parsed = ascii::Parser::<u32>::from_read(exact.as_bytes(), ascii::Config::default());
     let aig = parsed.and_then(ascii::Parser::parse).map_err(|error| match *error {
         InnerParseError::SyntaxError(error) => match kept().nth(error.location.line - 1) {
-            Some((number, _)) => Error::new(file, error.msg).at_line(number),
-            None => Error::new(file, format!("the file is cut short: {}", error.msg)),
+            Some((number, _)) => Error::of_file(file, error.msg).at_line(number),
+            None => Error::of_file(file, format!("the file is cut short: {}", error.msg)),
         },
-        error => Error::new(file, error),
+        error => Error::of_file(file, error),
     })?;
     let (aig, _) = Renumber::renumber_aig(RenumberConfig::default(), &aig)
-        .map_err(|cause| Error::new(file, cause))?;
+        .map_err(|cause| Error::of_file(file, cause))?;
     let gates = aig.and_gates.iter().map(|gate| gate.inputs).collect();
     let outputs = [aig.outputs, aig.bad_state_properties].concat();
     Ok((header, Netlist { gates, outputs, symbols: aig.symbols }))
@@ -169,7 +173,7 @@ fn read_ascii(file: &str, text: &str) -> Result<(Header, Netlist)> {
 
 fn read_binary(file: &str, bytes: &[u8]) -> Result<(Header, Netlist)> {
     let first = bytes.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
-    let fail = |cause: String| Error::new(file, cause);
+    let fail = |cause: String| Error::of_file(file, cause);
     if first.ends_with(b"\r\n") {
         return Err(fail("this binary AIGER file was damaged by a change of line endings".into()));
     }

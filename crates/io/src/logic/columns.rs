@@ -24,7 +24,7 @@ impl ColumnSource for &Pla {
             Header::unnamed(points.dim() + 1)
         };
         // The outputs count as a last column, so that an input is never taken for a label.
-        let header = header.with_label_last().in_file(reading.file());
+        let header = header.with_separate_labels("of the outputs").in_file(reading.file());
         let positions: Vec<_> = (request.choose)(&header)?.iter().map(|one| one.position).collect();
         if positions.contains(&points.dim()) {
             return Err(hardcase_core::Error::data("only the inputs of a PLA are columns"));

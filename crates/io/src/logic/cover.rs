@@ -2,10 +2,11 @@
 
 use hardcase_core::text::counted;
 use hardcase_cube::{Batch, Bits, Circuit, Function, PointIndex, Sample, TruthTable};
+use hardcase_table::Reading;
 
 use super::pins::{InputNames, Outputs};
 use super::{Form, Logic, MAX_GATES, Pla, Selection};
-use crate::{Reading, Result};
+use crate::Result;
 
 /// Up to this many inputs in use, the cubes are written into a truth table.
 const MAX_TABULATED: usize = 24;

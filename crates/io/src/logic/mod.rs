@@ -8,13 +8,14 @@ mod pla;
 mod truth;
 
 use hardcase_cube::{Batch, Bits, Circuit, Function, TruthTable};
+use hardcase_table::Reading;
 
 pub use cover::PlaExamples;
 pub use pins::InputNames;
 pub use pla::Pla;
 pub use truth::Lines;
 
-use crate::{Input, Reading, Result};
+use crate::{Input, Result};
 
 const MAX_GATES: usize = 1 << 24;
 

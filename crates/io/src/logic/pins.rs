@@ -1,9 +1,8 @@
 //! The inputs and outputs of a file, and the choice of one output.
 
 use hardcase_core::text::{counted, listed, quoted};
+use hardcase_table::Reading;
 use rustc_hash::FxHashSet;
-
-use crate::Reading;
 
 /// The most inputs, and the most outputs, that a file may declare.
 pub(super) const MAX_PINS: usize = 1 << 20;

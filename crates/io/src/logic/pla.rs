@@ -135,7 +135,7 @@ impl Pla {
     }
 
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::new(&self.file, cause)
+        Error::of_file(&self.file, cause)
     }
 }
 

@@ -2,10 +2,11 @@
 
 use hardcase_core::text::{counted, quoted};
 use hardcase_cube::{Bits, TruthTable};
+use hardcase_table::Reading;
 
 use super::pins::{InputNames, Outputs};
 use super::{Form, Logic, Selection, content_lines};
-use crate::{Error, Input, Reading, Result};
+use crate::{Error, Input, Result};
 
 /// The spectrum of a table of this size takes 256 MiB.
 const MAX_VARIABLES: u32 = 26;
@@ -54,11 +55,13 @@ pub(super) fn read(input: Input, selection: &Selection) -> Result<Logic> {
                 "its {} lines could be the values of a lookup table, or as many outputs",
                 digits.lines
             );
-            return Err(Error::new(&file, cause).with_hint("lines", "values or outputs says which"));
+            return Err(
+                Error::of_file(&file, cause).with_hint("lines", "values or outputs says which")
+            );
         }
         Some(Lines::Outputs) | None => digits.by_output(output)?,
     };
-    let table = TruthTable::new(values).map_err(|cause| Error::new(&file, cause))?;
+    let table = TruthTable::new(values).map_err(|cause| Error::of_file(&file, cause))?;
     let inputs = table.dim();
     Ok(Logic {
         form: Form::Table(table),
@@ -83,7 +86,7 @@ struct Digits<'a> {
 impl<'a> Digits<'a> {
     fn scan(file: &'a str, text: &'a str, radix: Option<u32>) -> Result<Self> {
         if let Some(radix) = radix.filter(|radix| ![2, 10, 16].contains(radix)) {
-            return Err(Error::new(file, format!("the radix is 2, 10 or 16, not {radix}")));
+            return Err(Error::of_file(file, format!("the radix is 2, 10 or 16, not {radix}")));
         }
         let mut lines = 0;
         let mut width = 0;
@@ -91,7 +94,7 @@ impl<'a> Digits<'a> {
         let mut marked_hex = has_extension(file, "hex");
         for (number, line) in content_lines(text) {
             let (prefixed, digits) = split_prefix(line);
-            let fail = |cause: String| Error::new(file, cause).at_line(number);
+            let fail = |cause: String| Error::of_file(file, cause).at_line(number);
             let base = radix.unwrap_or(16);
             if let Some((at, c)) = digits.char_indices().find(|(_, c)| !c.is_digit(base)) {
                 let kind = radix.map_or("binary or hexadecimal", radix_name);
@@ -110,7 +113,7 @@ impl<'a> Digits<'a> {
             marked_hex |= prefixed;
         }
         if lines == 0 {
-            return Err(Error::new(file, "the file has no truth table in it"));
+            return Err(Error::of_file(file, "the file has no truth table in it"));
         }
         let radix_is_sure = radix.is_some() || marked_hex || largest_digit > b'9';
         let radix = radix.unwrap_or(if marked_hex || largest_digit > b'1' { 16 } else { 2 });
@@ -131,7 +134,7 @@ impl<'a> Digits<'a> {
         let bits = self.bits_per_digit();
         if self.radix == 10 || self.width * bits == 1 && self.lines > 1 {
             let cause = "a line for each output has at least two bits, in binary or hexadecimal";
-            return Err(Error::new(self.file, cause)
+            return Err(Error::of_file(self.file, cause)
                 .with_hint("lines", "values reads a line for each point"));
         }
         let numbered =
@@ -147,7 +150,7 @@ impl<'a> Digits<'a> {
                 }
                 _ => continue,
             };
-            return Err(Error::new(self.file, cause).at_line(number));
+            return Err(Error::of_file(self.file, cause).at_line(number));
         }
         let points = self.width * bits;
         let mut reading = self.reading("truth table", points, self.lines)?;
@@ -171,16 +174,16 @@ impl<'a> Digits<'a> {
     fn by_value(&self, output: Option<&str>) -> Result<(Bits, Reading)> {
         if !self.lines.is_power_of_two() {
             let cause = format!("a lookup table has a power of two values, not {}", self.lines);
-            return Err(Error::new(self.file, cause));
+            return Err(Error::of_file(self.file, cause));
         }
         if self.radix == 16 && !self.radix_is_sure && self.width > 1 {
             let cause = "the values could be decimal or hexadecimal";
-            return Err(Error::new(self.file, cause).with_hint("radix", "10 or 16 says which"));
+            return Err(Error::of_file(self.file, cause).with_hint("radix", "10 or 16 says which"));
         }
         let values = || {
             content_lines(self.text).map(|(number, line)| {
                 u64::from_str_radix(split_prefix(line).1, self.radix).map_err(|_| {
-                    Error::new(
+                    Error::of_file(
                         self.file,
                         format!("{} is not a number of up to 64 bits", quoted(line)),
                     )
@@ -203,7 +206,7 @@ impl<'a> Digits<'a> {
         if inputs > MAX_VARIABLES {
             let cause =
                 format!("the {kind} has {inputs} variables, and the limit is {MAX_VARIABLES}");
-            return Err(Error::new(self.file, cause));
+            return Err(Error::of_file(self.file, cause));
         }
         let summary = format!(
             "a {} {kind} with {} and {}",
@@ -217,7 +220,7 @@ impl<'a> Digits<'a> {
     fn choose(&self, output: Option<&str>, count: usize, reading: &mut Reading) -> Result<usize> {
         Outputs { count, names: &[] }
             .choose(output, reading)
-            .map_err(|cause| Error::new(self.file, cause))
+            .map_err(|cause| Error::of_file(self.file, cause))
     }
 }
 

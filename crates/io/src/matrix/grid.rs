@@ -1,20 +1,14 @@
 //! The numbers of a saved matrix, and the headings around them.
 
-use hardcase_core::text::{counted, quoted};
 use hardcase_noise::NoiseMatrix;
-use hardcase_table::value::{counts_up, number};
+use hardcase_table::value::{Lookup, counts_up};
 use ndarray::{Array2, Axis};
 
-use super::names::{is_truth, same_classes};
+use super::names::is_truth;
 use super::nested;
 use super::options::{Headings, MatrixOptions};
-use crate::csv::name_in_cell;
-use crate::table::blocks::{Block, Blocks};
-use crate::table::dialect::{Dialect, Row, usual_width};
-use crate::table::layout::uncommented;
-use crate::table::options::is_usual_gap;
-use crate::table::records::{Records, word};
-use crate::{Error, Input, Result, foreign, is_npy, read_npy};
+use crate::table::Sheet;
+use crate::{Error, Input, Result, is_npy, read_npy};
 
 /// Room for headings and totals around the largest matrix.
 const MAX_SIDE: usize = NoiseMatrix::MAX_CLASSES + 2;
@@ -40,8 +34,11 @@ impl Grid {
             options.text.check_array(&input)?;
             grid.entries = read_npy(input)?;
             grid.format = "NumPy".into();
+        } else if nested::is_nested(&input.peek_text()) {
+            grid.entries =
+                nested::entries(&input.into_text()?).map_err(|cause| grid.error(cause))?;
+            grid.format = "a nested list".into();
         } else {
-            foreign::refuse(&input)?;
             grid.read_text(input, options)?;
         }
         grid.checked()
@@ -81,7 +78,7 @@ impl Grid {
     }
 
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::new(&self.file, cause)
+        Error::of_file(&self.file, cause)
     }
 
     pub(super) fn class_name(&self, class: usize) -> String {
@@ -91,74 +88,42 @@ impl Grid {
     fn check_size(&self, side: usize) -> Result<()> {
         let limit = NoiseMatrix::MAX_CLASSES;
         let cause = || format!("this is larger than a matrix of {limit} classes, the limit");
-        if side > MAX_SIDE { Err(Error::limit(&self.file, cause())) } else { Ok(()) }
+        if side > MAX_SIDE { Err(Error::limit(cause()).in_file(&self.file)) } else { Ok(()) }
     }
 
     fn read_text(&mut self, input: Input, options: &MatrixOptions) -> Result<()> {
-        let mut text = Block { text: String::new(), first_line: 1 };
-        for block in Blocks::new(input, options.text.decoder()?) {
-            let block = block?;
-            // Allow for blank lines between the rows, and for entries of thirty characters.
-            self.check_size((block.first_line / 3).max((text.text.len() / 30).isqrt()))?;
-            text.text.push_str(&block.text);
+        let mut sheet = Sheet::read(input, &options.text, false, &|width| self.check_size(width))?;
+        let (rows, columns) = sheet.shape();
+        self.check_size(rows)?;
+        // A matrix is square, so a row or a column too many holds names, if it looks like them.
+        if rows == columns + 1 && sheet.first_cells().is_some_and(|top| counts_up(&top)) {
+            sheet.lift_header();
+        } else if !sheet.has_row_names {
+            let down = sheet.first_column();
+            let is_across = |all: &Vec<String>| Lookup::new(&all[1..]).find_all(&down).is_ok();
+            let is_cornered = sheet
+                .headings
+                .as_ref()
+                .is_some_and(|all| Lookup::new(&down).find(&all[0]).is_none() && is_across(all));
+            sheet.has_row_names =
+                columns > 2 && (is_cornered || rows + 1 == columns && counts_up(&down));
         }
-        if nested::is_nested(&text.text) {
-            self.entries = nested::entries(&text.text).map_err(|cause| self.error(cause))?;
-            self.format = "a nested list".into();
-            return Ok(());
-        }
-        let (dialect, _) = Dialect::detect(&text, options.text.separator()?);
-        let mut records = Records::new(&text, dialect.separator);
-        let mut fields = Vec::new();
-        let mut rows = Vec::new();
-        while let Some(line) =
-            records.read(&mut fields).map_err(|quote| quote.in_file(&self.file))?
-        {
-            rows.push(Row::new(line, &fields));
-            self.check_size(rows.len().saturating_sub(20).max(rows[rows.len() - 1].cells.len()))?;
-        }
-        if rows.is_empty() {
-            return Err(self.error("the file is empty"));
-        }
-        self.format = dialect.to_string();
-        self.fill(dialect, &rows)
-    }
+        self.entries = sheet.numbers(|x| match x {
+            _ if x.is_nan() => Err(Error::data("a value is missing; write 0 if that is meant")),
+            0.0..=f64::MAX => Ok(()),
+            _ => Err(Error::data(format!("{x} is not a count, a percentage or a probability"))),
+        })?;
+        self.row_names = sheet.has_row_names.then(|| sheet.first_column());
+        self.column_names = sheet.column_names();
 
-    fn fill(&mut self, dialect: Dialect, rows: &[Row]) -> Result<()> {
-        let Parts { header, body, indexed, width } = Parts::find(dialect, rows)
-            .ok_or_else(|| self.error("there is no matrix of numbers here"))?;
-        let skipped = rows.len() - body.len() - usize::from(header.is_some());
-        if skipped > 0 {
-            self.notes.push(format!("skipped {} above the matrix", counted(skipped, "line")));
-        }
-        let first = usize::from(indexed);
-        let name = |cell: &str| name_in_cell(&word(cell));
-        if let Some(header) = &header {
-            let (corner, names) = header.split_at(header.len().saturating_sub(width - first));
-            self.rows_are_true = rows_are_true(&corner.concat(), &rows[..rows.len() - body.len()]);
-            self.column_names = Some(names.iter().copied().map(name).collect());
-        }
-        self.row_names = indexed.then(|| body.iter().map(|row| name(row.cell(0))).collect());
-
-        let mut entries = Vec::new();
-        for row in body {
-            if row.cells.len() > width {
-                let cause =
-                    format!("the row has {} cells, where the others have {width}", row.cells.len());
-                return Err(self.error(cause).at_line(row.line));
-            }
-            for column in 0..width - first {
-                let cell = row.cell(first + column);
-                self.percent_signs |= cell.ends_with('%');
-                entries.push(entry(dialect, cell).filter(|&x| x >= 0.0).ok_or_else(|| {
-                    let name = self.column_names.as_ref().and_then(|names| names.get(column));
-                    let title = name.map_or_else(|| column.to_string(), |name| quoted(name));
-                    self.error(not_an_entry(cell)).at_line(row.line).in_column(title)
-                })?);
-            }
-        }
-        self.entries = Array2::from_shape_vec((body.len(), width - first), entries)
-            .expect("rows are complete");
+        // The corner names the rows, unless a caption below it does. A caption above names the columns.
+        let corner = sheet.headings.as_ref().filter(|_| sheet.has_row_names).map(|all| &all[0]);
+        let corner = corner.and_then(|corner| is_truth(corner.split(['\\', '/']).next()?));
+        let [above, below] = sheet.captions.map(|caption| is_truth(&caption?));
+        let above = above.filter(|_| sheet.headings.is_some());
+        self.rows_are_true = below.or(corner).or(above.map(|is_true| !is_true));
+        (self.percent_signs, self.format, self.notes) =
+            (sheet.has_percent_signs, sheet.format, sheet.notes);
         Ok(())
     }
 
@@ -181,87 +146,5 @@ impl Grid {
                 self.entries.slice_axis_inplace(axis, (..-1).into());
             }
         }
-    }
-}
-
-/// Which rows hold the entries, and whether names stand above and beside them.
-struct Parts<'a> {
-    /// Has `width` cells, or one fewer if the row names have no heading.
-    header: Option<Vec<&'a str>>,
-    body: &'a [Row<'a>],
-    indexed: bool,
-    width: usize,
-}
-
-impl<'a> Parts<'a> {
-    /// Names that are words give themselves away. Those that are numbers show in the shape, which
-    /// is then not square, or in a corner that is not a number.
-    fn find(dialect: Dialect, rows: &'a [Row<'a>]) -> Option<Self> {
-        let width = usual_width(rows);
-        let is_entry = |cell: &str| entry(dialect, cell).is_some();
-        let has_entries = |row: &Row| {
-            let entries = row.cells.iter().skip(1).filter(|cell| is_entry(cell)).count();
-            entries > 0 && 2 * entries + 1 >= width && row.cells.len() >= width
-        };
-        let (above, mut body) = rows.split_at(rows.iter().position(has_entries)?);
-        let first_cells = |body: &[Row<'a>]| body.iter().map(|row| row.cell(0)).collect::<Vec<_>>();
-        let named = |body: &[Row]| body.iter().all(|row| !is_entry(row.cell(0)));
-
-        let top = uncommented(&body[0], dialect);
-        let rest = &body[1..];
-        let cornered = !is_entry(top[0])
-            && (top[0].is_empty() && (named(rest) || counts_up(&top[1..]))
-                || same_classes(&top[1..], &first_cells(rest)));
-        let numbered = rest.len() == width && counts_up(&top);
-        let header = if cornered || numbered {
-            body = rest;
-            Some(top)
-        } else {
-            let fits =
-                |cells: &Vec<&str>| cells.len() > 1 && (width - 1..=width).contains(&cells.len());
-            above.iter().rev().take(2).map(|row| uncommented(row, dialect)).find(fits)
-        };
-        let indexed = cornered
-            || named(body)
-            || header.as_ref().is_some_and(|header| header[0].is_empty())
-            || body.len() + 1 == width && {
-                let names = first_cells(body);
-                let heading = header.as_deref().unwrap_or(&[]);
-                counts_up(&names)
-                    || same_classes(&heading[heading.len().saturating_sub(body.len())..], &names)
-            };
-        let header = header.filter(|header| indexed || header.len() == width);
-        Some(Self { header, body, indexed, width })
-    }
-}
-
-/// What the names of the axes say. The `corner` names the rows, unless a word stands alone under
-/// it, as pandas prints a table. A word alone over the header names the columns, as R prints one.
-fn rows_are_true(corner: &str, above_body: &[Row]) -> Option<bool> {
-    let alone = |row: &Row| is_truth(&row.cells.join(" "));
-    let mut upwards = above_body.iter().rev();
-    let under_corner = upwards.next().and_then(alone);
-    let in_corner = || is_truth(corner.split(['\\', '/']).next()?);
-    under_corner
-        .or_else(in_corner)
-        .or_else(|| upwards.next().and_then(alone).map(|is_true| !is_true))
-}
-
-/// A number, a percentage or a fraction.
-fn entry(dialect: Dialect, cell: &str) -> Option<f64> {
-    dialect.number(cell.strip_suffix('%').unwrap_or(cell)).or_else(|| {
-        let (part, whole) = cell.split_once('/')?;
-        Some(number(part.trim())? / number(whole.trim())?).filter(|x| x.is_finite())
-    })
-}
-
-fn not_an_entry(cell: &str) -> String {
-    match cell {
-        "" => "the cell is empty; write 0 if that is meant".into(),
-        _ if is_usual_gap(cell) => format!("a value is missing (the cell is {})", quoted(cell)),
-        _ => format!(
-            "{} is not a count, a percentage or a probability (write no thousands separators)",
-            quoted(cell)
-        ),
     }
 }

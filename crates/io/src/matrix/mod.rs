@@ -22,6 +22,7 @@ use ndarray::{Array2, Axis};
 pub use options::{Entries, Headings, MatrixOptions, TrueClass};
 pub use probabilities::Probabilities;
 
+use crate::table::CORNER;
 use crate::{Error, Input, Output, Result, csv_cell};
 use grid::Grid;
 use scale::Scale;
@@ -84,11 +85,10 @@ impl LabelledMatrix {
         };
         if let Some(option) = options.for_files_only() {
             let cause = "a named matrix holds probabilities, with the true class in its rows";
-            return Err(Error::new(family, cause).with_hint(option, "does not apply"));
+            return Err(Error::of_file(family, cause).with_hint(option, "does not apply"));
         }
-        let matrix: NoiseMatrix = family
-            .parse()
-            .map_err(|cause| Error::of(family, hardcase_core::Error::parameter(cause)))?;
+        let matrix: NoiseMatrix =
+            family.parse().map_err(|cause| Error::parameter(cause).in_file(family))?;
         let reading =
             Reading::new(family, format!("a named matrix of {} classes", matrix.classes()));
         Ok(Self { usual_names: NoiseMatrix::usual_names(family), reading, ..matrix.into() })
@@ -133,7 +133,7 @@ impl LabelledMatrix {
         unseen.iter().for_each(|&class| entries[[class, class]] = 1.0);
         let counts = scale.could_be_counts().then(|| Counts::new(entries.mapv(|x| x as u64)));
         let matrix =
-            NoiseMatrix::from_weights(entries).map_err(|cause| Error::new(&file, cause))?;
+            NoiseMatrix::from_weights(entries).map_err(|cause| Error::of_file(&file, cause))?;
 
         let axis = if true_class == Some(TrueClass::Columns) { "columns" } else { "rows" };
         let classes = counted(matrix.classes(), "class");
@@ -182,7 +182,7 @@ fn write_entries(
 ) -> Result<()> {
     let names: Vec<_> = classes.iter().map(|name| csv_cell(name)).collect();
     output.write(|file| {
-        writeln!(file, r"true\observed,{}", names.join(","))?;
+        writeln!(file, "{CORNER},{}", names.join(","))?;
         for (name, row) in names.iter().zip(entries.rows()) {
             write!(file, "{name}")?;
             row.iter().try_for_each(|entry| write!(file, ",{entry}"))?;

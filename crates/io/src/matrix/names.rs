@@ -1,6 +1,6 @@
 //! What the headings of a matrix can mean.
 
-use hardcase_table::value::{Lookup, counts_up};
+use hardcase_table::value::counts_up;
 
 const TRUE_WORDS: [&str; 8] =
     ["true", "truth", "actual", "real", "clean", "gold", "reference", "ref"];
@@ -10,12 +10,6 @@ const OBSERVED_WORDS: [&str; 8] =
 const NEUTRAL_WORDS: [&str; 8] =
     ["", "y", "label", "labels", "class", "classes", "value", "ground"];
 const JOINTS: [char; 6] = [' ', '_', ':', '.', '=', '-'];
-
-/// Whether one list names only classes of the other, and most of them, totals aside.
-pub(super) fn same_classes<T: AsRef<str>>(a: &[T], b: &[T]) -> bool {
-    let (few, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    few.len() > 1 && 2 * few.len() > many.len() && Lookup::new(many).find_all(few).is_ok()
-}
 
 /// Whether these are what R, polars or MATLAB call the columns of a bare matrix.
 pub(super) fn is_generated(names: &[String]) -> bool {

@@ -22,9 +22,7 @@ pub(super) fn pair(grid: &mut Grid) -> Result<Option<TrueClass>> {
     // A side that only counts 0, 1, … names nothing, unless the other side has one of its numbers.
     let yields = |side: &[String], other: &[String]| {
         let other = Lookup::new(other);
-        is_square
-            && counts_up(side)
-            && side.iter().all(|name| other.find(Value::of(name)).is_none())
+        is_square && counts_up(side) && side.iter().all(|name| other.find(name).is_none())
     };
     grid.row_names = match (down, across) {
         (down, Some(across)) if is_square && is_generated(&across) => {

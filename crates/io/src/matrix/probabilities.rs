@@ -1,20 +1,12 @@
 //! A classifier's probability of each class in each row, as people save them.
 
-use hardcase_core::text::{counted, quoted};
+use hardcase_core::text::counted;
 use hardcase_table::Reading;
-use ndarray::{Array2, s};
+use hardcase_table::value::number;
+use ndarray::Array2;
 
-use crate::csv::name_in_cell;
-use crate::limits::check_size;
-use crate::table::blocks::Blocks;
-use crate::table::dialect::{Dialect, Row};
-use crate::table::layout::uncommented;
-use crate::table::options::is_usual_gap;
-use crate::table::records::{Records, content, word};
-use crate::{Error, Input, Result, foreign, is_npy, read_npy};
-
-/// What pandas, R, readr and polars call a column of row names.
-const INDEX_HEADINGS: [&str; 4] = ["", "Unnamed: 0", "...1", "index"];
+use crate::table::Sheet;
+use crate::{Error, Input, Result, TableOptions, is_npy, read_npy};
 
 /// A row of probabilities for each row of a table, and a column for each class.
 ///
@@ -58,28 +50,39 @@ impl Probabilities {
             let reading = Reading::new(file, format!("{} (NumPy)", size(&values)));
             return Ok(Self { values, names: None, reading });
         }
-        let text = Text::read(input)?;
-        let Text { dialect, top, cells, .. } = &text;
-        let width = cells.ncols();
-        let has_header = text.has_header(lengths).ok_or_else(|| {
-            Error::new(&file, "the first row may be the classes' names, or their probabilities")
-        })?;
-        let body = cells.slice(s![usize::from(has_header).., ..]);
-        let is_headed_as_index =
-            top.len() < width || has_header && INDEX_HEADINGS.contains(&&*top[0]);
-        let first = usize::from(width > 1 && (is_headed_as_index || text.has_spare_column()));
-        if let Some((line, cell)) = text.words[first..].iter().flatten().min() {
-            let cause = format!("{} is not a probability", quoted(cell));
-            return Err(Error::new(&file, cause).at_line(*line));
+        let mut sheet = Sheet::read(input, &TableOptions::default(), true, &|_| Ok(()))?;
+        let rows = sheet.shape().0;
+        let top = sheet.first_cells().unwrap_or_default();
+        let top: Option<Vec<_>> =
+            top.iter().map(|cell| number(cell).filter(|x| x.fract() == 0.0)).collect();
+        let fits = [rows - 1, rows].map(|rows| lengths.contains(&rows));
+        match (&top.unwrap_or_default()[..], fits) {
+            ([0.0] | [1.0] | [0.0, 1.0] | [1.0, 0.0], [true, true]) => {
+                let cause = "the first row may be the classes' names, or their probabilities";
+                return Err(Error::of_file(&file, cause));
+            }
+            ([0.0] | [1.0] | [0.0, 1.0] | [1.0, 0.0], [true, _]) => sheet.lift_header(),
+            (top, [true, _] | [_, false]) if top.iter().any(|x| !(0.0..=1.0).contains(x)) => {
+                sheet.lift_header()
+            }
+            _ => {}
         }
+        // A first column of distinct whole numbers, some above 1, holds row names.
+        let is_index = |numbers: &[f64]| {
+            numbers.iter().all(|x| x.fract() == 0.0) && numbers.iter().any(|&x| x > 1.0)
+        };
+        let first = sheet.frame.columns[0].numbers();
+        sheet.has_row_names |= sheet.frame.columns.len() > 1
+            && first.is_ok_and(|numbers| is_index(&numbers[rows - sheet.shape().0..]))
+            && sheet.frame.columns[0].distinct().0.count() + 1 >= rows;
 
-        let values = body.slice(s![.., first..]).to_owned();
-        let name = |cell: &String| name_in_cell(&word(cell));
-        let names =
-            has_header.then(|| top[top.len() - values.ncols()..].iter().map(name).collect());
-        let titled = if has_header { "a header" } else { "no header" };
-        let mut reading = Reading::new(file, format!("{} ({dialect}, {titled})", size(&values)));
-        if first > 0 {
+        let values = sheet.numbers(|_| Ok(()))?;
+        let names = sheet.column_names();
+        let titled = if names.is_some() { "a header" } else { "no header" };
+        let mut reading =
+            Reading::new(file, format!("{} ({}, {titled})", size(&values), sheet.format));
+        sheet.notes.iter().for_each(|note| reading.note(note));
+        if sheet.has_row_names {
             reading.note("skipped the first column, which holds row names");
         }
         Ok(Self { values, names, reading })
@@ -89,94 +92,4 @@ impl Probabilities {
 fn size(values: &Array2<f64>) -> String {
     let (rows, columns) = values.dim();
     format!("probabilities in {} and {}", counted(rows, "row"), counted(columns, "column"))
-}
-
-/// Delimited text, before its header and row names are known.
-struct Text {
-    dialect: Dialect,
-    /// The first row as it is written. As R writes a header, it may lack the first cell.
-    top: Vec<String>,
-    /// Every row, with NaN for what is no number.
-    cells: Array2<f64>,
-    /// In each column, the first word below the top, and its line.
-    words: Vec<Option<(usize, String)>>,
-}
-
-impl Text {
-    fn read(input: Input) -> Result<Self> {
-        foreign::refuse(&input)?;
-        let file = input.name().to_owned();
-        let mut blocks = Blocks::new(input, None);
-        let head = blocks.head(0)?;
-        let (dialect, rows) = Dialect::detect(&head, None);
-        let [top, second, ..] = &rows[..] else {
-            return Err(Error::new(&file, "this needs a row of probabilities for each label"));
-        };
-        let top_line = top.line;
-        let top: Vec<_> = uncommented(top, dialect).into_iter().map(String::from).collect();
-        let width = if second.cells.len() == top.len() + 1 { top.len() + 1 } else { top.len() };
-
-        let mut cells = vec![f64::NAN; width - top.len()];
-        cells.extend(top.iter().map(|cell| dialect.number(cell).unwrap_or(f64::NAN)));
-        let mut words = vec![None; width];
-        for block in std::iter::once(Ok(head)).chain(blocks) {
-            let block = block?;
-            let mut records = Records::new(&block, dialect.separator).keeping_empty(true);
-            let mut fields = Vec::new();
-            while let Some(line) = records.read(&mut fields).map_err(|at| at.in_file(&file))? {
-                let filled = || Row::new(line, &fields).cells.len();
-                if line <= top_line || fields.len() <= 1 && filled() == 0 {
-                    continue;
-                }
-                if fields.len() < width || fields.len() > width && filled() > width {
-                    let found = counted(fields.len(), "cell");
-                    let cause = format!("the row has {found}, where the first has {}", top.len());
-                    return Err(Error::new(&file, cause).at_line(line));
-                }
-                for (field, word) in fields.iter().zip(&mut words) {
-                    let number = dialect.number(field);
-                    if number.is_none() && word.is_none() && !is_usual_gap(content(field)) {
-                        *word = Some((line, content(field).to_owned()));
-                    }
-                    cells.push(number.unwrap_or(f64::NAN));
-                }
-            }
-            check_size(&file, cells.len() / width, width)?;
-        }
-        let cells = Array2::from_shape_vec((cells.len() / width, width), cells);
-        Ok(Self { dialect, top, cells: cells.expect("rows are complete"), words })
-    }
-
-    /// `None` if the top row is 0 and 1, and either reading gives one of the `lengths`.
-    fn has_header(&self, lengths: &[usize]) -> Option<bool> {
-        let first = usize::from(self.has_spare_column());
-        let top = self.cells.slice(s![0, first..]);
-        let is_gap = self.top.iter().skip(first).all(|cell| is_usual_gap(cell));
-        // A gap above nothing but gaps is an empty column, and no sign of a header.
-        let is_empty = |at: usize| {
-            self.top.get(at).is_some_and(|cell| is_usual_gap(cell))
-                && self.words[at].is_none()
-                && self.cells.column(at).iter().all(|p| p.is_nan())
-        };
-        let is_data = |(at, p)| (0.0..=1.0).contains(p) || is_empty(at);
-        if !is_gap && !(first..).zip(top).all(is_data) {
-            return Some(true);
-        }
-        if !matches!(top.to_vec()[..], [0.0, 1.0] | [1.0, 0.0] | [0.0] | [1.0]) {
-            return Some(false);
-        }
-        match [1, 0].map(|header| lengths.contains(&(self.cells.nrows() - header))) {
-            [true, true] => None,
-            [with_header, _] => Some(with_header),
-        }
-    }
-
-    /// Whether the first column is not needed for rows to sum to 1, and holds more than probabilities.
-    fn has_spare_column(&self) -> bool {
-        let is_whole = |row: ndarray::ArrayView1<f64>| (row.slice(s![1..]).sum() - 1.0).abs() < 0.1;
-        let body = self.cells.slice(s![1.., ..]);
-        (self.words[0].is_some() || body.column(0).iter().any(|&x| x > 1.5))
-            && (body.ncols() == 2 && body.column(1).iter().all(|&p| p <= 1.0 || p.is_nan())
-                || 2 * body.rows().into_iter().filter(|&row| is_whole(row)).count() > body.nrows())
-    }
 }

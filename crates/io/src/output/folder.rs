@@ -43,7 +43,7 @@ impl OutputFolder {
     pub fn create(path: impl AsRef<Path>, force: bool, layout: FolderLayout) -> Result<Self> {
         let given = path.as_ref();
         if is_redirected_report(given) {
-            return Err(Error::new(
+            return Err(Error::of_file(
                 given.display(),
                 "standard output carries the report; name a folder",
             ));
@@ -133,7 +133,7 @@ fn check_free(folder: &Path, path: &Path, force: bool, layout: FolderLayout) -> 
         }
         Ok(_) if !layout.files.iter().any(|file| folder.join(file) == path) => {
             let cause = format!("{} would be lost; choose a new or empty folder", path.display());
-            Err(Error::new(folder.display(), cause))
+            Err(Error::of_file(folder.display(), cause))
         }
         Ok(_) if force => Ok(()),
         Ok(_) => Err(already_exists(folder)),

@@ -128,7 +128,7 @@ impl Output {
     }
 
     fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::new(self.path.display(), cause)
+        Error::of_file(self.path.display(), cause)
     }
 }
 

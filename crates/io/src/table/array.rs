@@ -22,7 +22,7 @@ pub(super) fn read(mut input: Input, options: &TableOptions, request: &Request) 
     let Npy { rows, columns: width, .. } = npy;
     let file = npy.file.clone();
     let header = match label_file {
-        Some(_) => Header::unnamed(width + 1).with_label_last(),
+        Some(_) => Header::unnamed(width + 1).with_separate_labels("y.npy"),
         None => Header::unnamed(width),
     };
     let header = header.in_file(&file);
@@ -36,7 +36,7 @@ pub(super) fn read(mut input: Input, options: &TableOptions, request: &Request) 
         let shape = (labels.rows, labels.columns);
         if shape != (rows, 1) {
             let cause = format!("its shape is {shape:?}, but x.npy needs {rows} labels");
-            return Err(Error::new(path.display(), cause));
+            return Err(Error::of_file(path.display(), cause));
         }
         all.extend(columns(labels, &[true], &request.control)?);
     }
@@ -65,11 +65,11 @@ fn columns(mut npy: Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<Op
             .map(|bytes| bytes.map(column))
             .collect()
     } else {
+        let mut large = Words::default();
+        let columns = numbers(&mut npy, is_wanted, &mut large, control)?;
         let finish =
-            |column: Growing| column.finish(&Words::default(), &TableOptions::default(), false);
-        let finished: Vec<_> =
-            numbers(&mut npy, is_wanted, control)?.into_par_iter().map(finish).collect();
-        let mut finished = finished.into_iter().map(|column| column.expect("it holds no words"));
+            |column: Growing| column.finish(&large, |_| false, |digits| Some(digits.into()));
+        let mut finished = columns.into_par_iter().map(finish).collect::<Vec<_>>().into_iter();
         is_wanted.iter().map(|&wanted| if wanted { finished.next() } else { None }).collect()
     };
     npy.finish()?;
@@ -96,8 +96,14 @@ fn bytes(npy: &mut Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<Opt
     Ok(columns)
 }
 
-/// The wanted columns of any array.
-fn numbers(npy: &mut Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<Growing>> {
+/// The wanted columns of any array. A whole number that `f64` would round becomes one of the `large` words.
+fn numbers(
+    npy: &mut Npy,
+    is_wanted: &[bool],
+    large: &mut Words,
+    control: &Control,
+) -> Result<Vec<Growing>> {
+    let exact = &mut |number: i128| large.cell(&number.to_string());
     let mut columns = vec![Growing::default(); is_wanted.iter().filter(|&&wanted| wanted).count()];
     let expected_rows = if npy.is_complete { npy.rows } else { 0 };
     let mut block = [Vec::new()];
@@ -106,7 +112,7 @@ fn numbers(npy: &mut Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<G
         for &wanted in is_wanted {
             control.check()?;
             block[0].clear();
-            npy.read_numbers(npy.rows, &mut block[0])?;
+            npy.read_numbers(npy.rows, &mut block[0], exact)?;
             if let Some(column) = if wanted { unfilled.next() } else { None } {
                 column
                     .extend(block[0].iter().copied(), npy.rows)
@@ -119,7 +125,7 @@ fn numbers(npy: &mut Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<G
     for first in (0..npy.rows).step_by(block_rows) {
         control.check()?;
         block[0].clear();
-        npy.read_numbers(block_rows.min(npy.rows - first) * npy.columns, &mut block[0])?;
+        npy.read_numbers(block_rows.min(npy.rows - first) * npy.columns, &mut block[0], exact)?;
         if columns.len() < npy.columns {
             let mut wanted = is_wanted.iter().cycle();
             block[0].retain(|_| wanted.next() == Some(&true));

@@ -133,7 +133,7 @@ pub(super) fn not_in_encoding(file: &str, encoding: &'static Encoding) -> Error 
         name => format!("this is not {name} text"),
     };
     let effect = "names another encoding, such as windows-1252 (Excel's in the West) or utf-16le";
-    Error::new(file, cause).with_hint("encoding", effect)
+    Error::of_file(file, cause).with_hint("encoding", effect)
 }
 
 /// The last byte of each line end, of all three kinds.

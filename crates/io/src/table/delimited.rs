@@ -1,30 +1,36 @@
 //! Reads the rows of a delimited table, a few blocks at a time on all threads.
 
 use hardcase_core::Control;
-use hardcase_core::text::counted;
-use hardcase_table::{Frame, Reading, Request, Wanted};
+use hardcase_core::text::{counted, quoted};
+use hardcase_table::value::{FIRST_INEXACT, is_usual_gap, number};
+use hardcase_table::{Column, Frame, Reading, Request, Role, Wanted};
 use rayon::prelude::*;
 
 use super::blocks::{Block, Blocks, count_lines, not_in_encoding};
-use super::dialect::{Dialect, Row, later};
+use super::dialect::{Dialect, Row, usual_width};
 use super::growing::{Growing, Words};
 use super::layout::Layout;
 use super::options::TableOptions;
+use super::plink;
 use super::records::{Records, content, word};
+use crate::csv::name_in_cell;
 use crate::limits::{check_size, out_of_memory};
 use crate::{Error, Input, Result, foreign};
 
 /// The most blocks that are parsed at once, which bounds the memory on top of the columns.
 const MAX_WAVE: usize = 16;
-/// Strings of fewer bits take so few values that they do as categories.
-const MIN_BIT_STRING: usize = 4;
 
 /// A delimited table whose layout is known, and whose columns are chosen.
 pub(super) struct Delimited<'a> {
     file: String,
-    dialect: Dialect,
+    pub(super) dialect: Dialect,
     pub(super) wanted: Vec<Wanted>,
-    layout: Layout,
+    /// For each wanted column, whether its numbers are kept as they are spelled. Any other's are
+    /// parsed as they are read, which is much faster.
+    is_text: Vec<bool>,
+    pub(super) layout: Layout,
+    /// Whether a number in the first rows is written as a percentage.
+    pub(super) has_percent_signs: bool,
     options: &'a TableOptions,
     empty_rows: bool,
     size: Option<u64>,
@@ -41,11 +47,13 @@ struct Part {
 }
 
 impl<'a> Delimited<'a> {
-    /// Finds the layout, and returns it with all the blocks of the file.
+    /// Finds the layout, and returns it with all the blocks of the file. A file that `is_grid` holds
+    /// a matrix or probabilities.
     pub(super) fn open(
         input: Input,
         options: &'a TableOptions,
         request: &Request,
+        is_grid: bool,
     ) -> Result<(Self, impl Iterator<Item = Result<Block>> + use<>)> {
         foreign::refuse(&input)?;
         let file = input.name().to_owned();
@@ -55,7 +63,17 @@ impl<'a> Delimited<'a> {
         let head = blocks.head(skip)?;
         let (text, first_line) = head.below(skip);
         let top = Block { text: text.into(), first_line };
-        let (dialect, rows) = Dialect::detect(&top, options.separator()?);
+        let (mut dialect, mut rows) = Dialect::detect(&top, options.separator()?, is_grid);
+        // A lone column may have spaces or decimal commas in its cells, but has one name.
+        let has_a_name = |row: &Row| row.cells.iter().any(|cell| request.expected.contains(cell));
+        let is_one_name = |row: &Row| row.fields == 1 && has_a_name(row);
+        if options.delimiter.is_none()
+            && rows.first().is_some_and(is_one_name)
+            && usual_width(&rows) > 1
+            && !rows[1..].iter().any(has_a_name)
+        {
+            (dialect, rows) = Dialect::detect(&top, Some(b'\t'), is_grid);
+        }
         if rows.iter().flat_map(|row| &row.cells).any(|cell| cell.contains('\0')) {
             return Err(not_in_encoding(&file, encoding_rs::UTF_8));
         }
@@ -63,38 +81,33 @@ impl<'a> Delimited<'a> {
             let mut records = Records::new(&top, dialect.separator);
             records.read(&mut Vec::new()).map_err(|quote| quote.in_file(&file))?;
         }
-        let layout = Layout::detect(&file, dialect, &rows, options, request.expected)?;
+        let mut layout = Layout::detect(&file, dialect, &rows, options, request.expected)?;
+        layout.header = plink::with_roles(layout.header);
         let wanted = (request.choose)(&layout.header)?;
-        let empty_rows = request.empty_rows;
-        let control = request.control.clone();
-        let text = Self { file, dialect, wanted, layout, options, empty_rows, size, control };
-        text.refuse_bit_strings(later(&rows))?;
-        Ok((text, std::iter::once(Ok(head)).chain(blocks)))
-    }
 
-    /// A point written as `0110` would otherwise pass for the number 110.
-    fn refuse_bit_strings(&self, rows: &[Row]) -> Result<()> {
-        for &Wanted { position, .. } in self.wanted.iter().filter(|column| !column.as_text) {
-            let cells =
-                || rows.iter().map(|row| row.cell(position + usize::from(self.layout.indexed)));
-            let length = cells().next().map_or(0, str::len);
-            let is_bits =
-                |cell: &str| cell.len() == length && cell.trim_matches(['0', '1']).is_empty();
-            if length >= MIN_BIT_STRING
-                && cells().all(is_bits)
-                && cells().any(|cell| cell.starts_with('0'))
-            {
-                let title = self.layout.header.title(position);
-                let cause = format!(
-                    "it holds strings of {length} bits; put a space or a comma between the bits, so \
-                     that each is a column"
-                );
-                let error = Error::new(&self.file, cause).in_column(&title);
-                return Err(error
-                    .with_hint("categorical", format!("{title} takes each string as a category")));
-            }
-        }
-        Ok(())
+        let data = || rows.iter().filter(|row| row.line >= layout.first_line);
+        let is_spelled = |cell: &str| match dialect.number(cell) {
+            Some(_) => matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]),
+            None => !is_usual_gap(cell) && !options.is_missing(cell),
+        };
+        let is_text = |column: &Wanted| {
+            let at = column.position + usize::from(layout.indexed);
+            column.as_text() || data().any(|row| is_spelled(row.cell(at)))
+        };
+        let text = Self {
+            is_text: wanted.iter().map(is_text).collect(),
+            has_percent_signs: data()
+                .any(|row| row.cells.iter().skip(1).any(|cell| cell.ends_with('%'))),
+            empty_rows: request.empty_rows,
+            control: request.control.clone(),
+            file,
+            dialect,
+            wanted,
+            layout,
+            options,
+            size,
+        };
+        Ok((text, std::iter::once(Ok(head)).chain(blocks)))
     }
 
     /// Calls `visit` with the line and the fields of each data row, less its row name.
@@ -124,7 +137,7 @@ impl<'a> Delimited<'a> {
                 let found = counted(fields.len(), "cell");
                 let cause =
                     format!("the row has {found}, where the table has {}", counted(end, "column"));
-                let error = Error::new(&self.file, cause).at_line(line);
+                let error = Error::of_file(&self.file, cause).at_line(line);
                 return Err(match fields.len().checked_sub(start) {
                     Some(absent) if absent < header.width() => {
                         error.in_column(header.title(absent))
@@ -137,7 +150,7 @@ impl<'a> Delimited<'a> {
             if self.layout.has_worded_header && header.names().is_some_and(is_header) {
                 let cause =
                     "the header is repeated here, as if files were joined; remove this line";
-                return Err(Error::new(&self.file, cause).at_line(line));
+                return Err(Error::of_file(&self.file, cause).at_line(line));
             }
             visit(line, row);
         }
@@ -191,15 +204,13 @@ impl<'a> Delimited<'a> {
         let mut part = Part::default();
         self.for_each_row(block, |line, fields| {
             let Part { cells, words, lines } = &mut part;
-            cells.extend(self.wanted.iter().map(|&Wanted { position, as_text }| {
-                let field = fields[position];
-                match self.dialect.number(field) {
-                    Some(number) if !as_text => number,
-                    Some(_) if field.contains([',', '−']) => {
-                        words.cell(&content(field).replace(',', ".").replace('−', "-"))
-                    }
-                    _ => words.cell(content(field)),
-                }
+            cells.extend(self.wanted.iter().zip(&self.is_text).map(|(column, &is_text)| {
+                let field = fields[column.position];
+                // A whole number that `f64` would round stays text, for the table to read exactly.
+                let is_kept = |x: &f64| x.abs() < FIRST_INEXACT || field.contains(['e', 'E']);
+                let number =
+                    if is_text { None } else { self.dialect.number(field).filter(is_kept) };
+                number.unwrap_or_else(|| words.cell(content(field)))
             }));
             lines.push(u32::try_from(line).unwrap_or(u32::MAX));
         })?;
@@ -209,13 +220,11 @@ impl<'a> Delimited<'a> {
     fn finish(&self, columns: Vec<Growing>, words: &Words, lines: Vec<u32>) -> Result<Frame> {
         let header = self.layout.header.clone();
         if lines.is_empty() {
-            return Err(Error::new(&self.file, "the table has a header, but no rows"));
+            return Err(Error::of_file(&self.file, "the table has a header, but no rows"));
         }
         let finish = |(column, wanted): (Growing, &Wanted)| {
             self.control.check()?;
-            let column = column.finish(words, self.options, wanted.as_text);
-            let column = column.map_err(|problem| header.error_in(wanted.position, problem))?;
-            Ok(column.named(header.name(wanted.position)))
+            self.column(column, words, *wanted, &lines)
         };
         let columns: Vec<Result<_>> =
             columns.into_par_iter().zip(&self.wanted).map(finish).collect();
@@ -228,5 +237,55 @@ impl<'a> Delimited<'a> {
         self.layout.notes.iter().for_each(|note| reading.note(note));
         let positions = self.wanted.iter().map(|column| column.position).collect();
         Ok(Frame { header, columns, positions, rows: lines.len(), lines, reading })
+    }
+
+    /// One column, with the file's decimal mark and marks of missing values undone.
+    fn column(
+        &self,
+        cells: Growing,
+        words: &Words,
+        wanted: Wanted,
+        lines: &[u32],
+    ) -> Result<Column> {
+        let Self { dialect, options, layout: Layout { header, .. }, .. } = self;
+        let Wanted { position, role } = wanted;
+        let stated = !options.missing.is_empty();
+        // A word with two readings stays in the column, so that its row can be found.
+        let doubt = |word: &str| match role {
+            Role::Labels if word == "None" && !stated => Some(
+                Error::data("\"None\" may be a class, or a missing label")
+                    .with_hint("missing", "'' takes it as a class, and None as missing"),
+            ),
+            Role::Feature
+                if word.contains('.')
+                    && dialect.number(word).is_none()
+                    && number(word).is_some() =>
+            {
+                let cause = "may have a decimal point, or a point between its thousands";
+                let error = Error::data(format!(
+                    "{} {cause}; write plain digits, with one kind of decimal mark",
+                    quoted(word)
+                ));
+                Some(error.with_hint("categorical", "takes each value as a category"))
+            }
+            _ => None,
+        };
+        let is_gap =
+            |word: &str| role == Role::Feature && (is_usual_gap(word) || options.is_missing(word));
+        let mut refusal = None;
+        let column = cells.finish(words, is_gap, |word| match doubt(word) {
+            Some(error) => Some(refusal.get_or_insert((error, word.to_owned())).1.clone()),
+            None if options.is_missing(word) => None,
+            None if word.contains([',', '−']) && dialect.number(word).is_some() => {
+                Some(word.replace(',', ".").replace('−', "-"))
+            }
+            None => Some(if role == Role::Labels { name_in_cell(word) } else { word.into() }),
+        });
+        if let Some((error, word)) = refusal {
+            let row = column.places_among(&[word]).iter().position(Option::is_some).unwrap_or(0);
+            return Err(header.error_in(position, error).at_line(lines[row] as usize));
+        }
+        let column = column.without_numbers(&options.missing_numbers());
+        Ok(plink::known(header, position, column, stated).named(header.name(position)))
     }
 }

@@ -46,6 +46,8 @@ impl<'a> Row<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dialect {
     pub(crate) separator: u8,
+    /// Whether the file is a grid of numbers, in which `40%` and `2/5` are numbers too.
+    pub(crate) is_grid: bool,
     points: bool,
     commas: bool,
 }
@@ -55,26 +57,31 @@ impl Dialect {
     ///
     /// Unless it is given, a separator must split most of the later rows, since the early ones may be titles. If
     /// several do, the one that leaves the most numbers wins. Spaces are the last resort.
-    pub(crate) fn detect(head: &Block, separator: Option<u8>) -> (Self, Vec<Row<'_>>) {
+    pub(crate) fn detect(
+        head: &Block,
+        separator: Option<u8>,
+        is_grid: bool,
+    ) -> (Self, Vec<Row<'_>>) {
         if let Some(separator) = separator {
             let rows = sample(head, separator);
-            return (Self::with_marks(separator, &rows), rows);
+            return (Self::with_marks(separator, is_grid, &rows), rows);
         }
         let attempt = |separator| {
             let rows = sample(head, separator);
             let split = later(&rows).iter().filter(|row| row.fields > 1 && !row.is_torn()).count();
-            (2 * split > later(&rows).len()).then(|| (Self::with_marks(separator, &rows), rows))
+            (2 * split > later(&rows).len())
+                .then(|| (Self::with_marks(separator, is_grid, &rows), rows))
         };
         let candidates = SEPARATORS.iter().filter_map(|&separator| attempt(separator));
         let best = candidates.max_by(|a, b| a.0.merit(&a.1).total_cmp(&b.0.merit(&b.1)));
-        let one_column = || (Self::with_marks(b',', &[]), sample(head, b','));
+        let one_column = || (Self::with_marks(b',', is_grid, &[]), sample(head, b','));
         best.or_else(|| attempt(b' ')).unwrap_or_else(one_column)
     }
 
     /// A file has one decimal mark. "1,234" and "1.234" are no evidence for either, and count
     /// against their mark in a column that also has bare whole numbers.
-    fn with_marks(separator: u8, rows: &[Row]) -> Self {
-        let either = Self { separator, points: true, commas: true };
+    fn with_marks(separator: u8, is_grid: bool, rows: &[Row]) -> Self {
+        let either = Self { separator, is_grid, points: true, commas: true };
         let marked = |mark| {
             let cells = rows.iter().flat_map(|row| &row.cells);
             cells.filter(move |cell| cell.contains(mark) && either.number(cell).is_some())
@@ -96,7 +103,7 @@ impl Dialect {
             b';' if used('.') => (!groups('.'), groups('.')),
             _ => (true, !used('.') && !used(',')),
         };
-        Self { separator, points, commas }
+        Self { separator, is_grid, points, commas }
     }
 
     /// The share of cells that are numbers, less the shares of cells and of rows that are left unsplit.
@@ -123,7 +130,14 @@ impl Dialect {
 
     #[inline(never)]
     fn unusual_number(&self, field: &str) -> Option<f64> {
-        let cell = content(field);
+        let mut cell = content(field);
+        if self.is_grid {
+            if let Some((part, whole)) = cell.split_once('/') {
+                return Some(finite(part.trim())? / finite(whole.trim())?)
+                    .filter(|x| x.is_finite());
+            }
+            cell = cell.trim_end_matches('%').trim_end();
+        }
         if !cell.ends_with(|c: char| c.is_ascii_digit() || c == '.') {
             return None;
         }

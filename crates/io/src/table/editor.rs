@@ -139,7 +139,7 @@ impl LabelEditor {
             Form::Array(npy) => number(class).and_then(|number| npy.encode(number)),
         };
         let cause = || format!("its type or encoding cannot hold the class {}", quoted(class));
-        bytes.ok_or_else(|| Error::new(self.reading.file(), cause()))
+        bytes.ok_or_else(|| Error::of_file(self.reading.file(), cause()))
     }
 }
 
@@ -165,7 +165,7 @@ fn as_utf8(file: &str, bytes: Vec<u8>, encoding: &'static Encoding) -> Result<Ve
             "a character here would not be written back as it is in {}; save the table as UTF-8",
             encoding.name()
         );
-        return Err(Error::new(file, cause).at_line(1 + count_lines(&bytes[..same])));
+        return Err(Error::of_file(file, cause).at_line(1 + count_lines(&bytes[..same])));
     }
     Ok(text.into_owned().into_bytes())
 }
@@ -189,7 +189,7 @@ struct Spanned<'a> {
 
 impl hardcase_table::ColumnSource for Spanned<'_> {
     fn read(mut self, request: &Request) -> hardcase_core::Result<Frame> {
-        let (text, blocks) = Delimited::open(self.file.input, &self.file.options, request)?;
+        let (text, blocks) = Delimited::open(self.file.input, &self.file.options, request, false)?;
         let recorded = blocks.map(|block| {
             let block = block?;
             text.for_each_row(&block, |_, fields| {
@@ -200,6 +200,6 @@ impl hardcase_table::ColumnSource for Spanned<'_> {
             self.start += block.text.len();
             Ok(block)
         });
-        Ok(text.read(recorded)?)
+        text.read(recorded)
     }
 }

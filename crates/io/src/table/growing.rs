@@ -1,14 +1,10 @@
-//! Columns that grow a few rows at a time, and get their type when the last row is in.
+//! Columns that grow a few rows at a time, and hold numbers or text when the last row is in.
 
 use std::collections::TryReserveError;
 
-use hardcase_table::value::check_spellings;
-use hardcase_table::{Codes, Column, Problem, Values};
+use hardcase_table::{Codes, Column, NumberCoder, Values};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-
-use super::options::{TableOptions, is_usual_gap};
-use crate::csv::name_in_cell;
 
 /// The top half of a cell that stands for a word: a NaN that no arithmetic produces.
 const WORD_TAG: u64 = 0x7ffc_0000;
@@ -50,30 +46,10 @@ fn word_index(cell: f64) -> Option<usize> {
     (cell.to_bits() >> 32 == WORD_TAG).then(|| cell.to_bits() as u32 as usize)
 }
 
-/// The distinct cells of a column, in the order in which they first occur.
-#[derive(Clone, Default)]
-struct Distinct {
-    cells: Vec<f64>,
-    index: FxHashMap<u64, u32>,
-}
-
-impl Distinct {
-    #[inline]
-    fn code(&mut self, cell: f64) -> u32 {
-        // Small numbers differ only in their top bits, which the hash would lose.
-        let key = cell.to_bits() ^ cell.to_bits() >> 32;
-        self.index.get(&key).copied().unwrap_or_else(|| {
-            self.index.insert(key, self.cells.len() as u32);
-            self.cells.push(cell);
-            self.cells.len() as u32 - 1
-        })
-    }
-}
-
 /// A column that takes one byte a cell for as long as its values are few.
 #[derive(Clone, Default)]
 pub(super) struct Growing {
-    distinct: Distinct,
+    distinct: NumberCoder,
     codes: Vec<u8>,
     /// Every cell, once the values are too many. The other fields are then empty.
     many: Vec<f64>,
@@ -114,7 +90,7 @@ impl Growing {
             });
             let Some(cell) = overflow else { return Ok(()) };
             let Self { distinct, codes, .. } = std::mem::take(self);
-            self.many = Codes::Narrow(codes).map(&distinct.cells);
+            self.many = Codes::Narrow(codes).map(&distinct.into_numbers());
             self.many.push(cell);
         }
         reserve(&mut self.many, cells.len(), expected_rows)?;
@@ -122,30 +98,39 @@ impl Growing {
         Ok(())
     }
 
-    /// A column of numbers if it holds nothing else but gaps, and otherwise one of categories. If
-    /// it was read `as_text`, all its cells are words.
+    /// A column of numbers if each of its words `is_gap`, and otherwise one of text. There, `spell`
+    /// gives the text of each word, or `None` if it stands for a missing value.
     pub(super) fn finish(
         self,
         words: &Words,
-        options: &TableOptions,
-        as_text: bool,
-    ) -> Result<Column, Problem> {
+        is_gap: impl Fn(&str) -> bool,
+        mut spell: impl FnMut(&str) -> Option<String>,
+    ) -> Column {
         let Self { mut distinct, codes, mut many } = self;
-        let is_gap = |word: &str| options.is_missing(word) || !as_text && is_usual_gap(word);
         let holds_numbers =
-            |cells: &[f64]| cells.iter().all(|&cell| words.get(cell).is_none_or(is_gap));
-        let column = if many.is_empty() && holds_numbers(&distinct.cells) {
-            Column::from_codes("", Values::Numbers(distinct.cells), codes)
-        } else if many.is_empty() {
-            categories(&distinct.cells, codes.into(), words, options, as_text)?
+            |cells: &[f64]| cells.iter().all(|&cell| words.get(cell).is_none_or(&is_gap));
+        let codes = if many.is_empty() {
+            Codes::Narrow(codes)
         } else if holds_numbers(&many) {
             many.shrink_to_fit();
-            Column::new("", many)
+            return Column::new("", many);
         } else {
-            let codes: Vec<_> = many.into_iter().map(|cell| distinct.code(cell)).collect();
-            categories(&distinct.cells, codes.into(), words, options, as_text)?
+            Codes::Wide(many.into_iter().map(|cell| distinct.code(cell)).collect())
         };
-        Ok(column.without_numbers(&options.missing_numbers()))
+        let cells = distinct.into_numbers();
+        if holds_numbers(&cells) {
+            return Column::from_codes("", Values::Numbers(cells), codes);
+        }
+        let mut spellings = Vec::new();
+        let renumber = |&cell: &f64| {
+            let spelling = words.get(cell).map_or_else(|| Some(cell.to_string()), &mut spell);
+            spelling.map_or(u32::MAX, |spelling| {
+                spellings.push(spelling);
+                spellings.len() as u32 - 1
+            })
+        };
+        let renumbered: Vec<_> = cells.iter().map(renumber).collect();
+        Column::from_codes("", Values::Words(spellings), codes.map(&renumbered))
     }
 }
 
@@ -156,27 +141,4 @@ fn reserve<T>(cells: &mut Vec<T>, more: usize, expected: usize) -> Result<(), Tr
         _ = cells.try_reserve_exact(expected.saturating_sub(cells.len()));
     }
     cells.try_reserve(more)
-}
-
-fn categories(
-    cells: &[f64],
-    codes: Codes,
-    words: &Words,
-    options: &TableOptions,
-    as_text: bool,
-) -> Result<Column, Problem> {
-    let spell = |word| if as_text { name_in_cell(word) } else { word.into() };
-    let mut spellings = Vec::new();
-    let renumber = |&cell: &f64| match words.get(cell) {
-        Some(word) if options.is_missing(word) => u32::MAX,
-        word => {
-            spellings.push(word.map_or_else(|| cell.to_string(), spell));
-            spellings.len() as u32 - 1
-        }
-    };
-    let renumbered: Vec<_> = cells.iter().map(renumber).collect();
-    if as_text {
-        check_spellings(&spellings)?;
-    }
-    Ok(Column::from_codes("", Values::Words(spellings), codes.map(&renumbered)))
 }

@@ -1,14 +1,21 @@
-//! Where a table's title, header, index column and data are.
+//! Where a table's title, header, row names and data are.
+//!
+//! Each column gets a kind from its later rows. The first row that is as wide as the table is its
+//! header if it does not fit those kinds, and the lines above it are a title.
 
 use hardcase_core::text::counted;
-use hardcase_table::value::truth;
+use hardcase_table::value::{is_usual_gap, truth};
 use hardcase_table::{Columns, Header};
+use rustc_hash::FxHashSet;
 
 use super::dialect::{Dialect, Row, later, usual_width};
-use super::options::{TableOptions, is_usual_gap};
+use super::options::TableOptions;
 use super::records::word;
 use crate::limits::check_size;
 use crate::{Error, Result};
+
+/// What pandas, R and readr write above a column of row names.
+pub(crate) const INDEX_HEADINGS: [&str; 3] = ["", "Unnamed: 0", "...1"];
 
 /// The parts of a delimited table.
 pub(super) struct Layout {
@@ -19,12 +26,14 @@ pub(super) struct Layout {
     pub(super) indexed: bool,
     /// Records that start before this line are not data.
     pub(super) first_line: usize,
+    /// The lines just above and just below the header of a grid, which may name its axes.
+    pub(super) captions: [Option<String>; 2],
     pub(super) notes: Vec<String>,
 }
 
 impl Layout {
     /// Finds the layout from the first `rows` of the file. `expected` names columns that the user
-    /// asked for, which marks a header even if it is mostly numbers.
+    /// asked for. A grid keeps its row names as a column.
     pub(super) fn detect(
         file: &str,
         dialect: Dialect,
@@ -34,9 +43,9 @@ impl Layout {
     ) -> Result<Self> {
         let width = usual_width(rows);
         if width == 0 {
-            let lines = counted(options.skip.unwrap_or(0), "line");
-            let below = options.skip.map(|_| format!(" below its first {lines}"));
-            return Err(Error::new(
+            let below =
+                options.skip.map(|skip| format!(" below its first {}", counted(skip, "line")));
+            return Err(Error::of_file(
                 file,
                 format!("the file is empty{}", below.unwrap_or_default()),
             ));
@@ -47,68 +56,74 @@ impl Layout {
             Some(_) => usize::from(rows.len() > 1 && top.lacks_one_name(0)),
             None => (0..rows.len()).find(|&row| !top.is_title(row)).unwrap_or(0),
         };
-        let first = &rows[start];
-        // Rows whose last cell is empty look like titles, and may stand between.
-        let candidates = (0..start).rev().take_while(|&row| rows[row + 1].fields >= width);
-        let short_header = candidates
-            .filter(|_| options.header != Some(false))
-            .find(|&row| top.lacks_one_name(row));
+        // Rows whose last cell is empty look like titles, and may stand between the two.
+        let mut above = (0..start).rev().take_while(|&row| rows[row + 1].fields >= width);
+        let short_header =
+            above.find(|&row| options.header != Some(false) && top.lacks_one_name(row));
         let is_header = match options.header {
             Some(stated) => stated && short_header.is_none(),
-            None if top.is_header(start, expected) => true,
-            None => top.is_numbered_header(start, expected).ok_or_else(|| {
+            None => top.is_header(start, expected).ok_or_else(|| {
                 let cause = "this row may be data, or a header that numbers the columns";
-                Error::new(file, cause)
-                    .at_line(first.line)
-                    .with_hint("header", "yes or no says which")
+                let error = Error::of_file(file, cause).at_line(rows[start].line);
+                error.with_hint("header", "yes or no says which")
             })?,
         };
 
-        let (skipped, names, indexed) = if is_header {
-            let names = uncommented(first, dialect);
-            let indexed = names.len() > 1 && matches!(names[0], "" | "Unnamed: 0" | "...1");
-            (start, Some(names[usize::from(indexed)..].to_vec()), indexed)
-        } else if let Some(above) = short_header {
-            let indexed = rows[above].fields < width;
-            if indexed && !top.has_row_names(start) {
-                let cause = format!("the header has {} names for {width} columns", width - 1);
-                return Err(Error::new(file, cause).at_line(rows[above].line));
+        let (at, mut names) = match short_header {
+            _ if is_header => (start, Some(uncommented(&rows[start], dialect))),
+            Some(at) if rows[at].fields == width => {
+                (at, Some([&rows[at].cells, &[""][..]].concat()))
             }
-            let mut names = rows[above].cells.clone();
-            names.resize(width - usize::from(indexed), "");
-            (above, Some(names), indexed)
-        } else {
+            Some(at) if top.has_row_names(start) => {
+                (at, Some([&[""][..], &rows[at].cells].concat()))
+            }
+            Some(at) => {
+                let cause = format!("the header has {} names for {width} columns", width - 1);
+                return Err(Error::of_file(file, cause).at_line(rows[at].line));
+            }
             // With no header to end the title, a short row of data must not pass for part of it.
-            (rows[..start].iter().take_while(|row| top.is_prose(row)).count(), None, false)
+            None => (rows[..start].iter().take_while(|row| top.is_prose(row)).count(), None),
         };
-
-        // A lone column of decimal commas looks like two columns under a title.
-        let names_a_column = |row: &&Row| row.cells.iter().any(|cell| expected.contains(cell));
-        if let Some(row) = rows[..skipped].iter().find(names_a_column).filter(|_| names.is_none()) {
-            let found = counted(row.cells.len(), "name");
-            let cause = format!(
-                "the header has {found}, but the rows have {width} cells; are the commas decimal marks?"
-            );
-            return Err(Error::new(file, cause).at_line(row.line));
-        }
+        let has_index =
+            |names: &&mut Vec<&str>| names.len() > 1 && INDEX_HEADINGS.contains(&names[0]);
+        let index = names.as_mut().filter(has_index).filter(|_| !dialect.is_grid);
+        let indexed = index.map(|names| names.remove(0)).is_some();
+        // pandas prints the name of the rows on a line of its own, below the header.
+        let is_caption = |row: &&Row| names.is_some() && dialect.is_grid && top.is_prose(row);
+        let below =
+            rows.get(at + 1).filter(is_caption).filter(|row| width > 1 && row.cells.len() == 1);
 
         let mut notes = Vec::new();
-        if skipped > 0 {
-            notes.push(format!("skipped {} above the table", counted(skipped, "line")));
+        if at > 0 {
+            notes.push(format!("skipped {} above the table", counted(at, "line")));
         }
         if indexed {
             notes.push("skipped the first column, which has no name: it holds row names".into());
         }
-        let first_line = rows[skipped].line + usize::from(names.is_some());
         let is_worded =
             |names: &Vec<&str>| names.len() > 1 && names.iter().any(|name| top.is_name(name));
-        let has_worded_header = names.as_ref().is_some_and(is_worded);
-        let header = match names {
-            Some(names) => Header::named(names.into_iter().map(word).collect()),
-            None => Header::unnamed(width),
-        };
-        Ok(Self { header: header.in_file(file), has_worded_header, indexed, first_line, notes })
+        Ok(Self {
+            has_worded_header: names.as_ref().is_some_and(is_worded),
+            indexed,
+            first_line: below.unwrap_or(&rows[at]).line + usize::from(names.is_some()),
+            captions: [rows[..at].last(), below].map(|row| Some(row?.cells.join(" "))),
+            notes,
+            header: match names {
+                Some(names) => Header::named(names.into_iter().map(word).collect()),
+                None => Header::unnamed(width),
+            }
+            .in_file(file),
+        })
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Gap,
+    Number,
+    /// Any other text that starts with a digit, such as a date.
+    Figure,
+    Word,
 }
 
 /// The first rows of a file, and what its data looks like.
@@ -117,23 +132,43 @@ struct Top<'a> {
     options: &'a TableOptions,
     rows: &'a [Row<'a>],
     width: usize,
-    /// The columns that mostly hold numbers.
-    numeric: Vec<usize>,
+    /// The columns that mostly hold numbers or figures, and which of the two.
+    measured: Vec<(usize, Kind)>,
 }
 
 impl<'a> Top<'a> {
     fn new(dialect: Dialect, options: &'a TableOptions, rows: &'a [Row<'a>], width: usize) -> Self {
-        let top = Self { dialect, options, rows, width, numeric: Vec::new() };
-        let is_numeric = |&column: &usize| {
-            let cells = later(rows).iter().map(|row| row.cell(column));
-            let numbers = cells.clone().filter(|cell| dialect.number(cell).is_some()).count();
-            numbers > cells.filter(|cell| top.is_name(cell)).count()
+        let top = Self { dialect, options, rows, width, measured: Vec::new() };
+        let measured = |column: usize| {
+            let mut counts = [0; 4];
+            later(rows).iter().for_each(|row| counts[top.kind(row.cell(column)) as usize] += 1);
+            let is_most = |&kind: &Kind| 2 * counts[kind as usize] > counts[1..].iter().sum();
+            Some((column, [Kind::Number, Kind::Figure].into_iter().find(is_most)?))
         };
-        Self { numeric: (0..width).filter(is_numeric).collect(), ..top }
+        Self { measured: (0..width).filter_map(measured).collect(), ..top }
+    }
+
+    fn kind(&self, cell: &str) -> Kind {
+        match cell {
+            _ if self.dialect.number(cell).is_some() => Kind::Number,
+            _ if is_usual_gap(cell) || self.options.is_missing(cell) => Kind::Gap,
+            _ if cell.starts_with(|c: char| c.is_ascii_digit()) => Kind::Figure,
+            _ if cell.parse::<f64>().is_ok() => Kind::Number,
+            _ => Kind::Word,
+        }
     }
 
     fn is_name(&self, cell: &str) -> bool {
-        self.dialect.number(cell).is_none() && !is_usual_gap(cell) && !self.options.is_missing(cell)
+        matches!(self.kind(cell), Kind::Figure | Kind::Word)
+    }
+
+    /// How many of these `cells` fit the measured column that they are in, and how many are names.
+    fn fits_and_misfits(&self, cells: &[&str]) -> (usize, usize) {
+        let kinds =
+            self.measured.iter().filter_map(|&(at, own)| Some((self.kind(cells.get(at)?), own)));
+        let kinds: Vec<_> = kinds.filter(|&(kind, _)| kind != Kind::Gap).collect();
+        let fits = kinds.iter().filter(|&&(kind, own)| kind == own || kind == Kind::Number).count();
+        (fits, kinds.len() - fits)
     }
 
     fn is_prose(&self, row: &Row) -> bool {
@@ -150,111 +185,105 @@ impl<'a> Top<'a> {
         let apart = comment
             || row.cells.len() > self.width
             || below.first().is_some_and(|next| next.line > row.line + 1);
-        let clear_header = |row: &Row| {
-            let mut cells = self.numeric.iter().map(|&column| row.cell(column));
-            let filled = cells.clone().any(|cell| !cell.is_empty());
-            filled
-                && row.cells.len() + 1 >= self.width
-                && cells.all(|cell| cell.is_empty() || self.is_name(cell))
+        let is_clear_header = |row: &Row| {
+            row.cells.len() + 1 >= self.width
+                && matches!(self.fits_and_misfits(&row.cells), (0, 1..))
         };
-        let free_text = comment || self.dialect.separator == b' ';
         row.cells.len() < self.width
-            || free_text
+            || (comment || self.dialect.separator == b' ')
                 && self.is_name(row.cell(0))
                 && uncommented(row, self.dialect).len() != self.width
-            || apart && below.iter().take(20).any(clear_header)
+            || apart && below.iter().take(20).any(is_clear_header)
     }
 
-    fn is_header(&self, at: usize, expected: &[&str]) -> bool {
+    /// Whether the row `at` is a header, or `None` if it may as well be data.
+    fn is_header(&self, at: usize, expected: &[&str]) -> Option<bool> {
         let cells = uncommented(&self.rows[at], self.dialect);
         let below = &self.rows[at + 1..];
-        let recurs =
-            |at: usize| below.iter().any(|row| row.cell(at).eq_ignore_ascii_case(cells[at]));
+        let is_new =
+            |at: usize| below.iter().all(|row| !row.cell(at).eq_ignore_ascii_case(cells[at]));
+        let is_new_name = |at: usize| self.is_name(cells[at]) && is_new(at);
+        let asked = Columns::USUAL_LABELS.iter().chain(expected).filter(|name| name.len() > 1);
+        let asked: FxHashSet<_> = asked.map(|name| name.to_lowercase()).collect();
+        let (fits, misfits) = self.fits_and_misfits(&cells);
         let mut columns = 0..cells.len();
-
-        // Numbers among the names must be few, or evenly spaced as years and wavelengths are.
-        // Otherwise this is a row of data with a slip in it.
-        let above_numbers = || self.numeric.iter().filter_map(|&at| cells.get(at));
-        let names = above_numbers().filter(|cell| self.is_name(cell)).count();
-        let numbers: Vec<_> =
-            above_numbers().filter_map(|cell| self.dialect.number(cell)).collect();
-        let name_above_numbers = names > numbers.len() || names > 0 && evenly_spaced(&numbers);
-        let known_name = columns.clone().any(|at| {
-            let mut known = Columns::USUAL_LABELS.iter().chain(expected);
-            known.any(|name| name.len() > 1 && name.eq_ignore_ascii_case(cells[at]))
-                && self.is_name(cells[at])
-                && !recurs(at)
-        });
-        let new_words = columns
-            .all(|at| (self.is_name(cells[at]) || at == 0 && cells[0].is_empty()) && !recurs(at))
+        let all_words = fits == 0
+            && columns.clone().all(|at| is_new_name(at) || at == 0 && cells[0].is_empty())
             && !cells.iter().all(|cell| truth(cell).is_some());
-        name_above_numbers || known_name || new_words
-    }
-
-    /// Whether a row of whole numbers is a header, or `None` if that is in doubt. Such a header,
-    /// of years or of the numbers that pandas gives a bare array, increases after any leading
-    /// words, and is unlike the rows below it.
-    fn is_numbered_header(&self, at: usize, expected: &[&str]) -> Option<bool> {
-        let cells = &self.rows[at].cells;
-        let below = &self.rows[at + 1..];
-        let first = cells.iter().take_while(|cell| self.dialect.number(cell).is_none()).count();
-        let increasing = |row: &Row| {
-            let numbers = row.cells.iter().skip(first).map(|cell| cell.parse::<usize>().ok());
-            numbers.collect::<Option<Vec<_>>>().filter(|numbers| numbers.is_sorted_by(|a, b| a < b))
-        };
-        let Some(numbers) = increasing(&self.rows[at]) else { return Some(false) };
-        let is_new = |at: usize| below.iter().all(|row| row.cell(at) != cells[at]);
-        let counts_up = numbers.iter().copied().eq(0..numbers.len());
-        let is_from_pandas = match cells[..first] {
-            [] => numbers.len() > 2,
-            [""] => !numbers.is_empty(),
-            _ => false,
-        };
-        if counts_up && is_from_pandas && (0..cells.len()).any(is_new) {
+        let has_asked =
+            columns.clone().any(|at| asked.contains(&cells[at].to_lowercase()) && is_new_name(at));
+        // Where the numbers are evenly spaced, as wavelengths are, one name among them is enough.
+        let numbers: Vec<_> = cells.iter().filter_map(|cell| self.dialect.number(cell)).collect();
+        if all_words || has_asked || misfits > fits || misfits > 0 && evenly_spaced(&numbers) {
             return Some(true);
         }
-        let is_unlike = |(at, &number): (usize, &usize)| {
-            below.iter().all(|row| !row.cell(at).parse().is_ok_and(|other: usize| other >= number))
+        let corner = cells.iter().take_while(|cell| self.dialect.number(cell).is_none()).count();
+        if self.dialect.is_grid {
+            // Any other row of numbers is left to the caller, who knows how many rows there must be.
+            let is_indexed = cells[0].is_empty() && numbers.iter().all(|x| x.fract() == 0.0);
+            return Some(
+                corner > 0 && (self.names_the_rows(at) || is_indexed && self.has_row_names(at + 1)),
+            );
+        }
+
+        // A header of numbers increases, as years do, and as the numbers that pandas gives an array do.
+        let increases = |cells: &[&str]| {
+            let numbers = cells.iter().skip(corner).map(|cell| cell.parse::<usize>().ok());
+            numbers.collect::<Option<Vec<_>>>().is_some_and(|all| all.is_sorted_by(|a, b| a < b))
         };
-        let is_ordinary = below.is_empty()
-            || first > 0 && numbers.len() < 3
-            || below
-                .iter()
-                .any(|row| increasing(row).is_some_and(|other| other.len() == numbers.len()))
-            || !(first..).zip(&numbers).any(is_unlike);
-        // A model's features are known by these names, and no user gives so many indices.
-        let is_expected = expected.len() > 1 && expected.iter().all(|name| cells.contains(name));
-        let is_years = first > 0 && numbers.len() > 3 && numbers.is_sorted_by(|a, b| a + 1 == *b);
-        if is_ordinary { Some(false) } else { (is_expected || is_years).then_some(true) }
+        if below.is_empty() || !increases(&cells) || !columns.any(is_new) {
+            return Some(false);
+        }
+        let from_zero = numbers.iter().zip(0..).all(|(&x, at)| x == f64::from(at));
+        if from_zero && (cells[..corner] == [""] || corner == 0 && numbers.len() > 2) {
+            return Some(true);
+        }
+        let is_like = |row: &Row| row.cells.len() == cells.len() && increases(&row.cells);
+        if numbers.len() < 2 + corner.min(1) || below.iter().any(is_like) {
+            return Some(false);
+        }
+        let are_expected = expected.len() > 1 && expected.iter().all(|name| cells.contains(name));
+        (are_expected || corner > 0 && numbers.len() > 3 && evenly_spaced(&numbers)).then_some(true)
     }
 
-    /// R's `write.table` gives the row names no heading.
+    /// Whether the row `at` has most of the names that open the rows below it, as in a cross-tabulation.
+    fn names_the_rows(&self, at: usize) -> bool {
+        let names: FxHashSet<_> = self.rows[at].cells.iter().collect();
+        let below = &self.rows[at + 1..];
+        let named: FxHashSet<_> =
+            below.iter().map(|row| row.cell(0)).filter(|name| names.contains(name)).collect();
+        named.len() > 1 && 2 * named.len() > below.len()
+    }
+
+    /// Whether the row `at` is a header as R's `write.table` writes it, with nothing above the row names.
     fn lacks_one_name(&self, at: usize) -> bool {
         let cells = &self.rows[at].cells;
         cells.len() > 1
             && cells.len() + 1 == self.width
-            && cells.iter().all(|cell| self.is_name(cell))
+            && (cells.iter().all(|cell| self.is_name(cell))
+                || self.dialect.is_grid && self.names_the_rows(at))
     }
 
+    /// Whether the rows `from` here on open with distinct words or whole numbers.
     fn has_row_names(&self, from: usize) -> bool {
-        let names: Vec<_> = self.rows[from..].iter().map(|row| row.cell(0)).collect();
-        names.iter().enumerate().all(|(at, name)| {
-            (self.is_name(name) || name.parse::<u64>().is_ok()) && !names[..at].contains(name)
-        })
+        let mut seen = FxHashSet::default();
+        let mut names = self.rows[from..].iter().map(|row| row.cell(0));
+        names.all(|name| (self.is_name(name) || name.parse::<u64>().is_ok()) && seen.insert(name))
     }
 }
 
+/// Whether there are several numbers, and each step between them is within a quarter of the first.
 fn evenly_spaced(numbers: &[f64]) -> bool {
     let [first, second, ..] = numbers else { return false };
     let step = second - first;
     numbers.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < step.abs() / 4.0)
 }
 
-/// NumPy's `savetxt` writes its header as a comment.
-pub(crate) fn uncommented<'a>(row: &Row<'a>, dialect: Dialect) -> Vec<&'a str> {
+/// The cells of `row` without the `#` that NumPy's `savetxt` puts before a header.
+fn uncommented<'a>(row: &Row<'a>, dialect: Dialect) -> Vec<&'a str> {
     let mut cells = row.cells.clone();
     match cells.first().copied() {
-        Some("#") if dialect.separator == b' ' => _ = cells.remove(0),
+        Some("#") if dialect.separator == b' ' && cells.len() > 1 => _ = cells.remove(0),
         Some(first) => cells[0] = first.strip_prefix("# ").unwrap_or(first),
         None => {}
     }

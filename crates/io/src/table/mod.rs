@@ -1,24 +1,28 @@
-//! The one reader of tables.
+//! The one reader of tables, matrices and probabilities.
 //!
 //! Text passes through `blocks` and `records`. From the first rows, `dialect` and `layout` infer
 //! whatever `options` leaves open, and `delimited` then reads strictly. `array` reads NumPy's
-//! arrays. Both hand their cells to `growing`, which gives each column its type.
+//! arrays. Both hand their cells to `growing`, which collects them by column. `sheet` turns
+//! the columns of a matrix, or of probabilities, into an array.
 
 mod array;
-pub(crate) mod blocks;
+mod blocks;
 mod delimited;
-pub(crate) mod dialect;
+mod dialect;
 mod editor;
 mod growing;
-pub(crate) mod layout;
-pub(crate) mod options;
-pub(crate) mod records;
+mod layout;
+mod options;
+mod plink;
+mod records;
+mod sheet;
 mod transpose;
 
 use hardcase_table::{ColumnSource, Frame, Request};
 
 pub use editor::LabelEditor;
 pub use options::TableOptions;
+pub(crate) use sheet::{CORNER, Sheet};
 
 use crate::{Input, is_npy};
 use delimited::Delimited;
@@ -62,7 +66,7 @@ impl ColumnSource for TableFile {
         let frame = if is_array {
             array::read(input, &options, request)?
         } else {
-            let (text, blocks) = Delimited::open(input, &options, request)?;
+            let (text, blocks) = Delimited::open(input, &options, request, false)?;
             text.read(blocks)?
         };
         Ok(Frame { header: frame.header.with_missing(&options.missing), ..frame })

@@ -2,7 +2,7 @@
 
 use encoding_rs::Encoding;
 use hardcase_core::{Error, Result};
-use hardcase_table::value::number;
+use hardcase_table::value::{is_usual_gap, number};
 
 use crate::Input;
 
@@ -65,7 +65,7 @@ impl TableOptions {
         let refusal = |option| {
             array.error("this is a NumPy array, not text").with_hint(option, "does not apply")
         };
-        self.for_text_only().map_or(Ok(()), |option| Err(refusal(option).into()))
+        self.for_text_only().map_or(Ok(()), |option| Err(refusal(option)))
     }
 
     /// Whether a cell that is not a number stands for a missing value.
@@ -81,15 +81,4 @@ impl TableOptions {
         let parse = |mark: &String| number(mark).or_else(|| mark.parse().ok());
         self.missing.iter().filter_map(parse).collect()
     }
-}
-
-/// Whether a cell is empty, or holds what programs write for a missing value. `Na` and `none` are
-/// ordinary words, as they are to pandas.
-pub(crate) fn is_usual_gap(cell: &str) -> bool {
-    const IN_ANY_CASE: [&str; 8] = ["", "?", "n/a", "<na>", "#n/a", "nan", "-nan", "null"];
-    let is_spreadsheet_error =
-        cell.len() > 4 && cell.starts_with('#') && cell.ends_with(['!', '?']);
-    is_spreadsheet_error
-        || ["NA", "None"].contains(&cell)
-        || IN_ANY_CASE.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
 }

@@ -12,7 +12,7 @@ pub(crate) struct OpenQuote(pub(crate) usize);
 
 impl OpenQuote {
     pub(crate) fn in_file(self, name: &str) -> crate::Error {
-        crate::Error::new(name, "a quote opens here and is not closed").at_line(self.0)
+        crate::Error::of_file(name, "a quote opens here and is not closed").at_line(self.0)
     }
 }
 

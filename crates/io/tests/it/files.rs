@@ -34,12 +34,12 @@ fn gzip_is_unpacked_unless_it_is_a_bomb_or_cut_short() {
 fn a_model_opens_only_if_intact_and_known() {
     let bytes = toy_file();
     let file = ModelFile::read(input(&bytes)).unwrap();
-    assert_eq!((file.version(), file.decode::<Toy>().unwrap()), (2, toy()));
+    assert_eq!((file.version(), file.decode::<Toy>().unwrap()), (3, toy()));
     assert_refused(file.decode::<String>(), "bytes follow its end");
     assert_refused(ModelFile::read(input("a,b\n")), "not a hardcase model");
     assert_refused(ModelFile::read(input(&bytes[..bytes.len() - 1])), "the model is damaged");
-    let newer = [&bytes[..8], &[3], &bytes[9..]].concat();
-    assert_refused(ModelFile::read(input(newer)), "format version 3, which is newer");
+    let newer = [&bytes[..8], &[4], &bytes[9..]].concat();
+    assert_refused(ModelFile::read(input(newer)), "format version 4, which is newer");
 }
 
 proptest! {
@@ -47,6 +47,6 @@ proptest! {
 
     #[test]
     fn every_change_to_a_model_is_noticed((original, bytes) in Just(toy_file()).prop_flat_map(|file| (Just(file.clone()), mutated(file)))) {
-        prop_assert_eq!(Input::from_bytes("t", &bytes[..]).and_then(ModelFile::read).is_ok_and(|file| file.version() == 2), bytes == original);
+        prop_assert_eq!(Input::from_bytes("t", &bytes[..]).and_then(ModelFile::read).is_ok_and(|file| file.version() == 3), bytes == original);
     }
 }

@@ -5,7 +5,7 @@ use ndarray::{Array2, ShapeBuilder, array};
 use ndarray_npy::{WriteNpyExt, write_npy};
 use proptest::prelude::*;
 
-use crate::support::{assert_refused, categorical, input, mutated, seeded, spelled, table};
+use crate::support::{assert_refused, codes, input, mutated, seeded, spelled, table};
 
 fn saved(array: &impl WriteNpyExt) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -21,7 +21,7 @@ fn by_hand(descr: &str, shape: &str, data: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_type_and_order_gives_the_same_sample() {
-    let clean = categorical("0,1,1\n1,1,0\n", Some("last")).unwrap().sample;
+    let clean = codes(&table("0,1,1\n1,1,0\n", Some("last")).unwrap());
     let bits = array![[0u8, 1, 1], [1, 1, 0]];
     let fortran = Array2::from_shape_fn((2, 3).f(), |at| i64::from(bits[at]));
     let files = [
@@ -35,7 +35,7 @@ fn every_type_and_order_gives_the_same_sample() {
         saved(&bits.mapv(f64::from)),
     ];
     for bytes in files {
-        assert_eq!(categorical(bytes, Some("last")).unwrap().sample, clean);
+        assert_eq!(codes(&table(bytes, Some("last")).unwrap()), clean);
     }
 }
 
@@ -63,8 +63,18 @@ fn false_and_unusable_headers_are_refused() {
     assert_refused(read_npy(input(b"\x93NUMPY\x02\x00\xff\xff\xff\xff{")), "too long");
     let gap = saved(&array![[0.0, 1.0], [f64::NAN, 0.0]]);
     assert_eq!(spelled(&table(gap, Some("last")).unwrap().features()[0]), "0 ?");
-    let infinite = saved(&array![[0.0, 1.0], [f64::INFINITY, 0.0]]);
-    assert_refused(table(infinite, Some("last")), "row 1, column 0: inf is not a finite number");
+}
+
+#[test]
+fn large_whole_numbers_stay_exact() {
+    let signed = saved(&array![[i64::MAX, 0], [i64::MAX - 1, 1], [-7, 1]]);
+    let column = table(signed, Some("last")).unwrap().features()[0].clone();
+    assert_eq!(column.ordered().unwrap().ticks(), [-7, (1 << 63) - 2, (1 << 63) - 1]);
+    let unsigned = saved(&array![[u64::MAX, 0], [0, 1]]);
+    assert_eq!(
+        spelled(&table(unsigned, Some("last")).unwrap().features()[0]),
+        format!("{} 0", u64::MAX)
+    );
 }
 
 #[test]
@@ -76,11 +86,11 @@ fn a_split_folder_is_a_labelled_table() {
     write_npy(folder.path().join("y.npy"), &array![1i64, 0, 1]).unwrap();
     assert_refused(Table::read(open().unwrap(), &Columns::default()), "x.npy needs 2 labels");
     write_npy(folder.path().join("y.npy"), &array![1i64, 0]).unwrap();
-    let data = Table::read(open().unwrap(), &Columns::default()).unwrap().categorical().unwrap();
-    assert_eq!(data.sample, categorical("0.5,1,1\n1.5,0,0\n", Some("last")).unwrap().sample);
+    let data = Table::read(open().unwrap(), &Columns::default()).unwrap();
+    assert_eq!(codes(&data), codes(&table("0.5,1,1\n1.5,0,0\n", Some("last")).unwrap()));
 
     std::fs::remove_file(folder.path().join("y.npy")).unwrap();
-    let unlabelled = data.encoding.schema().read(open().unwrap(), &[1], &[]).unwrap();
+    let unlabelled = data.schema().read(open().unwrap(), &[1], &[]).unwrap();
     assert_eq!(spelled(&unlabelled.columns[0]), "1 0");
 }
 
@@ -113,8 +123,8 @@ proptest! {
 
     #[test]
     fn no_mutation_panics(bytes in mutated(by_hand("'<i2'", "(2, 2)", &[0, 0, 1, 0, 1, 0, 0, 0]))) {
-        if let Ok(data) = categorical(&bytes, Some("last")) {
-            prop_assert!(data.sample.rows() <= 8);
+        if let Ok(data) = table(&bytes, Some("last")) {
+            prop_assert!(data.rows() <= 8);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the tests share.
 
 use hardcase_io::{Columns, Input, Result, Table};
-use hardcase_table::{Categorical, Column};
+use hardcase_table::Column;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -13,12 +13,19 @@ pub(crate) fn labelled_by(label: Option<&str>) -> Columns {
     Columns { label: label.map(String::from), ..Columns::default() }
 }
 
-pub(crate) fn categorical(bytes: impl AsRef<[u8]>, label: Option<&str>) -> Result<Categorical> {
-    Ok(table(bytes, label)?.categorical()?)
+/// What a search sees of a table: each feature's levels in every row, and then the classes.
+pub(crate) fn codes(table: &Table) -> Result<Vec<Vec<u8>>> {
+    let labels = table.labels().indices().iter().map(|&class| class as u8).collect();
+    Ok(table.coded()?.into_iter().map(|one| one.codes.into_owned()).chain([labels]).collect())
+}
+
+/// A table that is fit for a search.
+pub(crate) fn searchable(bytes: impl AsRef<[u8]>, label: Option<&str>) -> Result<Table> {
+    table(bytes, label).and_then(|table| codes(&table).map(|_| table))
 }
 
 pub(crate) fn table(bytes: impl AsRef<[u8]>, label: Option<&str>) -> Result<Table> {
-    Ok(Table::read(Input::from_bytes("t", bytes.as_ref())?, &labelled_by(label))?)
+    Table::read(Input::from_bytes("t", bytes.as_ref())?, &labelled_by(label))
 }
 
 /// The cells of a column, with a space between them and `?` for a gap.
@@ -35,12 +42,8 @@ pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
 }
 
 #[track_caller]
-pub(crate) fn assert_refused<T, E: Into<hardcase_core::Error>>(
-    result: Result<T, E>,
-    expected: &str,
-) {
+pub(crate) fn assert_refused<T>(result: Result<T>, expected: &str) {
     let Err(error) = result else { panic!("accepted, but expected: {expected}") };
-    let error = error.into();
     let hint = error.hint().map(|hint| format!("; see {}", hint.option)).unwrap_or_default();
     assert!(format!("{error}{hint}").contains(expected), "{error}{hint}\nlacks: {expected}");
 }

@@ -2,11 +2,11 @@
 
 use hardcase_core::{Control, ErrorKind};
 use hardcase_io::{Columns, Result, Table, TableFile, TableOptions};
-use hardcase_table::ColumnSource;
+use hardcase_table::{Column, ColumnSource};
 use proptest::prelude::*;
 
 use crate::support::{
-    assert_refused, categorical, gzip, input, labelled_by, mutated, seeded, spelled, table,
+    assert_refused, codes, gzip, input, labelled_by, mutated, searchable, seeded, spelled, table,
 };
 
 const CLEAN: &str = "\
@@ -41,17 +41,12 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn the_clean_table_has_the_right_values() {
-    let data = categorical(CLEAN, None).unwrap();
-    assert_eq!(data.encoding.names(), ["size", "smokes", "town"]);
-    assert_eq!(data.encoding.levels(0), ["-3", "1.5", "2.25"]);
-    assert_eq!(data.encoding.levels(2), ["Lima", "Oslo", "Rome"]);
-    assert_eq!(data.encoding.variables(), 7);
-    assert_eq!(data.encoding.literal(3, false), "smokes = 0");
-    assert_eq!(data.encoding.literal(5, false), "town ≠ Oslo");
-    assert!(data.sample.rows_at(0, 2).ones().eq([1, 4]));
-    assert!(data.sample.rows_at(1, 1).ones().eq([0, 3, 4]));
-    assert!(data.sample.rows_at(2, 1).ones().eq([0, 2, 5]));
-    assert!(data.sample.indicators().labels().ones().eq([0, 3, 5]));
+    let table = table(CLEAN, None).unwrap();
+    assert_eq!(table.schema().names(), ["size", "smokes", "town"]);
+    assert_eq!(*table.features()[0].numbers().unwrap(), [1.5, 2.25, 1.5, -3.0, 2.25, -3.0]);
+    assert_eq!(spelled(&table.features()[1]), "1 0 0 1 1 0");
+    assert_eq!(spelled(&table.features()[2]), "Oslo Rome Oslo Lima Rome Oslo");
+    assert_eq!(table.labels().indices(), [1, 0, 0, 1, 0, 1]);
 }
 
 #[test]
@@ -105,13 +100,13 @@ fn every_way_of_saving_gives_the_same_sample() {
         respelled("no", "Yes").replacen("Yes", "YES", 2),
     ];
     let packed = [gzip(CLEAN), utf16(CLEAN, u16::to_le_bytes), utf16(CLEAN, u16::to_be_bytes)];
-    let clean = categorical(CLEAN, None).unwrap();
+    let clean = searchable(CLEAN, None).unwrap();
     for bytes in texts.map(String::into_bytes).into_iter().chain(packed) {
         let text = String::from_utf8_lossy(&bytes);
-        let data = categorical(&bytes, None).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        assert_eq!(data.sample, clean.sample, "{text}");
-        assert_eq!(data.encoding.names(), clean.encoding.names(), "{text}");
-        let again = clean.encoding.schema().read(input(&bytes), &[2], &[]).unwrap();
+        let data = searchable(&bytes, None).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        assert_eq!(codes(&data), codes(&clean), "{text}");
+        assert_eq!(data.schema().names(), clean.schema().names(), "{text}");
+        let again = clean.schema().read(input(&bytes), &[2], &[]).unwrap();
         assert!(spelled(&again.columns[0]).starts_with("Oslo Rome Oslo Lima Rome Oslo"), "{text}");
     }
 }
@@ -119,38 +114,35 @@ fn every_way_of_saving_gives_the_same_sample() {
 #[test]
 fn a_table_with_no_header_needs_its_label_named() {
     let bare = CLEAN.split_once('\n').unwrap().1;
-    assert_refused(categorical(bare, None), "no header, so say where the labels are");
-    let clean = categorical(CLEAN, None).unwrap().sample;
+    assert_refused(searchable(bare, None), "no header, so say where the labels are");
+    let clean = codes(&table(CLEAN, None).unwrap());
     for (text, label) in
         [(bare.to_owned(), "last"), (bare.into(), "3"), (format!("Survey\n{bare}"), "3")]
     {
-        let data = categorical(text, Some(label)).unwrap();
-        assert_eq!((&data.sample, data.encoding.names()), (&clean, vec!["x0", "x1", "x2"]));
+        let data = searchable(text, Some(label)).unwrap();
+        assert_eq!((&codes(&data), data.schema().names()), (&clean, vec!["x0", "x1", "x2"]));
     }
     let words = "p,x,s\ne,x,y\ne,b,s\np,b,y\n";
-    assert_eq!(categorical(words, Some("first")).unwrap().sample.rows(), 4);
-    assert_eq!(
-        categorical(format!("kind,cap,skin\n{words}"), Some("kind")).unwrap().sample.rows(),
-        4
-    );
+    assert_eq!(searchable(words, Some("first")).unwrap().rows(), 4);
+    assert_eq!(searchable(format!("kind,cap,skin\n{words}"), Some("kind")).unwrap().rows(), 4);
 }
 
 #[test]
 fn numbers_can_be_column_names() {
     for header in ["0,1,2", "0,1,label", "400,402,outcome"] {
-        let data = categorical(format!("{header}\n0,1,1\n1,0,0\n0,0,1\n"), None).unwrap();
-        assert_eq!(data.sample.rows(), 3, "{header}");
+        let data = searchable(format!("{header}\n0,1,1\n1,0,0\n0,0,1\n"), None).unwrap();
+        assert_eq!(data.rows(), 3, "{header}");
     }
     let slip = "ca. 5,3,9,1\n4,2,8,0\n5,3,8,1\n4,3,9,0\n";
-    assert_refused(categorical(slip, Some("last")), "line 1, column 0: \"ca. 5\" is not a number");
-    assert_eq!(categorical("0,1,2\n0,1,1\n1,0,2\n", Some("last")).unwrap().sample.rows(), 3);
+    assert_refused(searchable(slip, Some("last")), "line 1, column 0: \"ca. 5\" is not a number");
+    assert_eq!(searchable("0,1,2\n0,1,1\n1,0,2\n", Some("last")).unwrap().rows(), 3);
 }
 
 #[test]
 fn the_label_is_found_by_its_usual_names() {
     let features = |header: &str, label| {
-        let data = categorical(format!("{header}\n0,1,1\n1,0,0\n"), label)?;
-        Ok::<_, hardcase_io::Error>(data.encoding.names().join(" "))
+        let data = searchable(format!("{header}\n0,1,1\n1,0,0\n"), label)?;
+        Result::<_>::Ok(data.schema().names().join(" "))
     };
     assert_eq!(features("a,Target,b", None), Ok("a b".into()));
     assert_eq!(features("x,y,class", None), Ok("x y".into()));
@@ -166,29 +158,32 @@ fn the_label_is_found_by_its_usual_names() {
 #[test]
 fn what_is_ambiguous_is_refused_with_its_place() {
     let cases = [
-        ("2.25,0,Rome", "inf,0,Rome", "t, line 3, column \"size\": \"inf\" is not a number"),
+        ("2.25,0,Rome", "big,0,Rome", "t, line 3, column \"size\": \"big\" is not a number"),
         ("label\n", "label\ncm,,,\n", "line 2, column \"size\": \"cm\" is not a number"),
         ("Lima,1\n", "Lima,1\nsize,smokes,town,label\n", "line 6: the header is repeated"),
         ("2.25,0,Rome", "ca. 2,0,Rome", "line 3, column \"size\": \"ca. 2\" is not a number"),
         ("Rome,0\n1.5", "Rome\n1.5", "line 3, column \"label\": the row has 3 cells"),
         ("Rome,0\n1.5", "Rome,0,7\n1.5", "line 3: the row has 5 cells"),
-        ("Rome,0\n1.5", "Rome,2\n1.5", "must take two values, but take 3"),
-        ("Lima", "oslo", "line 5, column \"town\": \"oslo\" looks like a slip for \"Oslo\""),
+        (
+            "Lima,1",
+            "Lima,None",
+            "line 5, column \"label\": \"None\" may be a class, or a missing label; see missing",
+        ),
         ("Lima", "\"Lima", "line 5: a quote opens here"),
         ("size,", "", "line 1: the header has 3 names for 4 columns"),
     ];
     for (old, new, expected) in cases {
         for ending in ["\n", "\r\n", "\r"] {
             assert_refused(
-                categorical(CLEAN.replacen(old, new, 1).replace('\n', ending), None),
+                searchable(CLEAN.replacen(old, new, 1).replace('\n', ending), None),
                 expected,
             );
         }
     }
-    assert_refused(categorical("", None), "the file is empty");
-    assert_refused(categorical("a,b\n", None), "no rows");
-    assert_refused(categorical(b"a,b\n1,0\ncaf\xe9,1\n", None), "line 3: this is not UTF-8");
-    assert_refused(categorical("0,1\n0,1,1\n1,0,0\n1,1,0\n", Some("last")), "line 1");
+    assert_refused(searchable("", None), "the file is empty");
+    assert_refused(searchable("a,b\n", None), "no rows");
+    assert_refused(searchable(b"a,b\n1,0\ncaf\xe9,1\n", None), "line 3: this is not UTF-8");
+    assert_refused(searchable("0,1\n0,1,1\n1,0,0\n1,1,0\n", Some("last")), "line 1");
     assert_eq!(table("0,1,\n0,1,1\n1,0,0\n1,1,0\n", Some("last")).unwrap().unlabelled(), [0]);
 }
 
@@ -199,38 +194,34 @@ fn identifiers_and_dressed_numbers_are_not_features() {
         format!("{name}\ta\ty\n{}", rows.collect::<String>())
     };
     let counter = table("n", |row| row.to_string());
-    assert!(categorical(&counter, None).is_ok());
-    assert_refused(
-        categorical(table("user_id", |row| (row * row).to_string()), None),
-        "identifier",
-    );
-    assert_refused(categorical(table("who", |row| format!("p{row}")), None), "identifier");
-    assert_refused(categorical(table("x", |row| format!("{row}.5 cm")), None), "units");
-    assert_refused(categorical(table("x", |row| format!("1,{}", 100 + row)), None), "thousands");
-    assert!(categorical(table("area", |row| (row * row).to_string()), None).is_ok());
-    assert!(categorical(table("doors", |row| ["2", "3", "5more"][row % 3].into()), None).is_ok());
+    let gapped = table("id", |row| if row == 7 { String::new() } else { row.to_string() });
+    assert_refused(searchable(gapped, None), "identifier");
+    assert!(searchable(&counter, None).is_ok());
+    assert_refused(searchable(table("user_id", |row| (row * row).to_string()), None), "identifier");
+    assert_refused(searchable(table("who", |row| format!("p{row}")), None), "identifier");
+    assert_refused(searchable(table("x", |row| format!("{row}.5 cm")), None), "units");
+    assert_refused(searchable(table("x", |row| format!("1,{}", 100 + row)), None), "thousands");
+    assert!(searchable(table("area", |row| (row * row).to_string()), None).is_ok());
+    assert!(searchable(table("doors", |row| ["2", "3", "5more"][row % 3].into()), None).is_ok());
 
     let columns = Columns { ignore: vec!["n".into()], ..Columns::default() };
-    let data = Table::read(input(counter), &columns).unwrap().categorical().unwrap();
-    assert_eq!(data.encoding.names(), ["a"]);
+    let data = Table::read(input(counter), &columns).unwrap();
+    assert_eq!(data.schema().names(), ["a"]);
 }
 
 #[test]
 fn real_columns_are_cut_at_their_quartiles_whatever_the_labels() {
-    let table = |period: usize| {
+    for period in [1, 7] {
         let rows = (1..=40).map(|row| format!("{row}.5,{}\n", row / period % 2));
-        categorical(format!("x,y\n{}", rows.collect::<String>()), None).unwrap()
-    };
-    let data = table(1);
-    assert_eq!(
-        data.encoding.levels(0),
-        ["(-∞, 10.5]", "(10.5, 20.5]", "(20.5, 30.5]", "(30.5, ∞)"]
-    );
-    assert!(data.sample.rows_at(0, 1).ones().eq(10..20));
-    assert_eq!(data.encoding, table(7).encoding);
-    assert!(data.row_numbers.iter().copied().eq(0..40));
-    let repeats = categorical("a,b,y\nyes,0,1\nno,0,1\nYES,-0.0,0\n", None).unwrap();
-    assert_eq!(repeats.row_numbers, [0, 1, 0]);
+        let table = table(format!("x,y\n{}", rows.collect::<String>()), None).unwrap();
+        let coded = table.coded().unwrap().swap_remove(0);
+        assert_eq!(
+            coded.coding.names(),
+            ["(-∞, 10.5]", "(10.5, 20.5]", "(20.5, 30.5]", "(30.5, ∞)"]
+        );
+        assert!(coded.codes.iter().copied().eq((0..40).map(|row| row / 10)));
+    }
+    assert_eq!(table("a,b,y\nyes,0,1\nno,0,1\nYES,-0.0,0\n", None).unwrap().row_ids(), [0, 1, 0]);
 }
 
 #[test]
@@ -238,9 +229,7 @@ fn a_model_finds_its_columns_and_every_row() {
     let schema = table(CLEAN, None).unwrap().schema().clone();
     let read = |text: &str| {
         let frame = schema.read(input(text), &[0, 2], &[])?;
-        Ok::<_, hardcase_core::Error>(
-            frame.columns.iter().map(spelled).collect::<Vec<_>>().join(" / "),
-        )
+        Result::<_>::Ok(frame.columns.iter().map(spelled).collect::<Vec<_>>().join(" / "))
     };
     for text in [
         "Town,note,size\nOslo,,1.50\nRome,?,2.25\n",
@@ -269,13 +258,13 @@ fn read_with(bytes: impl AsRef<[u8]>, options: TableOptions) -> Result<Vec<Strin
 
 #[test]
 fn gaps_are_missing_values_and_the_marks_can_be_replaced() {
-    let text = "n,land,y\n1,NA,a\nNA,DK,b\n-9.0,,a\n,DK,None\n2,?,b\n";
+    let text = "n,land,y\n1,NA,a\nNA,DK,b\n-9.0,,a\n,DK,null\n2,?,b\n";
     let marked = |marks: &[&str]| {
         let missing = marks.iter().map(|&mark| mark.into()).collect();
         read_with(text, TableOptions { missing, ..TableOptions::default() }).unwrap()
     };
     assert_eq!(marked(&[]), ["1 ? -9 2", "? DK ? ?", "a b"]);
-    assert_eq!(marked(&["-9", "?"]), ["1 ? ? ? 2", "NA DK ? DK ?", "None a b"]);
+    assert_eq!(marked(&["-9", "?"]), ["1 ? ? ? 2", "NA DK ? DK ?", "a b null"]);
 }
 
 #[test]
@@ -311,7 +300,7 @@ fn the_lines_above_a_table_can_be_stated() {
         // This title is as wide as the table, and opens a quote.
         let text = format!("from,to,\"by,on\n2020,2021,me,1\n{CLEAN}").replace('\n', ending);
         assert_eq!(read_with(&text, skipping(2)).unwrap(), clean);
-        assert_refused(read_with(text.replace("Lima", "oslo"), skipping(2)), "line 7");
+        assert_refused(read_with(text.replace("-3,1", "big,1"), skipping(2)), "line 7");
         assert_refused(read_with(&text, skipping(usize::MAX)), "the file is empty below");
     }
     assert_refused(read_with(format!("Survey\n{CLEAN}"), skipping(0)), "line 2");
@@ -350,9 +339,15 @@ fn a_padded_quote_still_hides_its_separator() {
 fn a_plink_file_has_its_phenotype_as_the_label() {
     let rows = "f a 0 0 1 2 NA\nf b 0 0 2 1 1\nf c 0 0 1 -9 2\nf d 0 0 2 0 1\n";
     let table = table(format!("FID IID PAT MAT SEX PHENOTYPE rs1_A\n{rows}"), None).unwrap();
-    assert_eq!(table.schema().names(), ["PAT", "MAT", "SEX", "rs1_A"]);
+    assert_eq!(table.schema().names(), ["SEX", "rs1_A"]);
     assert_eq!((table.labels().indices(), table.unlabelled()), (&[1, 0][..], &[2, 3][..]));
-    assert_eq!(spelled(&table.features()[3]), "? 1");
+    assert_eq!(spelled(&table.features()[1]), "? 1");
+
+    // Whoever gives the marks may have a score of 0, 1 or 2.
+    let options = TableOptions { missing: vec!["-9".into()], ..TableOptions::default() };
+    let input = input(format!("FID IID PAT MAT SEX PHENOTYPE rs1_A\n{rows}"));
+    let scores = Table::read(TableFile { input, options }, &Columns::default()).unwrap();
+    assert_eq!(scores.labels().classes(), ["0", "1", "2"]);
 }
 
 #[test]
@@ -392,10 +387,9 @@ fn blocks_join_without_a_seam() {
     for ending in ["\n", "\r\n", "\r"] {
         let row = |row: usize| format!("{},\"a{ending}b{}\",{}{ending}", row % 7, row % 3, row % 2);
         let text = format!("x,w,y{ending}{}", (0..150_000).map(row).collect::<String>());
-        let data = categorical(&text, None).unwrap();
-        assert!(data.sample.rows_at(0, 6).ones().eq((6..150_000).step_by(7)));
-        assert!(data.sample.rows_at(1, 2).ones().eq((2..150_000).step_by(3)));
-        assert_refused(categorical(text + "1,a", None), "line 300002, column \"y\"");
+        let cycle = |period| Vec::from_iter((0..150_000).map(|row| (row % period) as u8));
+        assert!(codes(&table(&text, None).unwrap()).unwrap() == [7, 3, 2].map(cycle));
+        assert_refused(searchable(text + "1,a", None), "line 300002, column \"y\"");
     }
 }
 
@@ -449,9 +443,9 @@ proptest! {
         ],
     ) {
         for label in [None, Some("last")] {
-            if let Ok(data) = categorical(&bytes, label) {
-                prop_assert!(data.sample.rows() <= 12);
-                _ = data.encoding.schema().read(input(&bytes), &[0], &[]);
+            if let Ok(data) = searchable(&bytes, label) {
+                prop_assert!(data.rows() <= 12);
+                _ = data.schema().read(input(&bytes), &[0], &[]);
             }
         }
     }
@@ -459,18 +453,66 @@ proptest! {
 
 #[test]
 fn what_could_be_misread_is_refused() {
-    let refused = |text: &str, cause| assert_refused(categorical(text, None), cause);
+    let refused = |text: &str, cause| assert_refused(searchable(text, None), cause);
     refused("x,y,species\n1,0,a\n2,1,b\n1,1,a\n", "could be the labels");
-    refused("a,label\n1,1.1\n0,1.10\n1,2.5\n", "are one number");
-    refused("a,label\n1,9007199254740992\n0,9007199254740993\n1,5\n", "but take 3");
+    refused("a,label\n1,1.1\n0,1.10\n1,2.5\n", "may be one number, or two codes; see categorical");
+    refused(
+        "a;label\n1.200;0\n80;1\n1.500;0\n",
+        "line 2, column \"a\": \"1.200\" may have a decimal point",
+    );
+    refused("zip,label\n01,0\n1,1\n2,0\n", "\"01\" and \"1\" may be one number, or two codes");
     refused("bits label\n0110 1\n1011 0\n0001 0\n", "strings of 4 bits");
     refused("a,ill,note\n1,0,\n0,1,late\n1,1,\n0,0,early\n", "last column would be the labels");
-    refused("a,ill,Remarks\n1,0,ok\n0,1,late\n1,1,ok\n0,0,early\n", "it holds remarks");
     refused("a,ill,\n1,0,\n0,1,x\n1,1,\n0,0,y\n", "it has no name");
     refused("a,label\n\"1,000\",0\n\"1,000\",1\n500,0\n500,1\n", "thousands");
-    let encoding = categorical("a;label\n0,1;0\n0,2;0\n0,8;1\n0,9;1\n", None).unwrap().encoding;
-    assert_refused(
-        encoding.schema().read(input("a\n0,1\n0,2\n0,8\n0,9\n"), &[0], &[]),
-        "decimal marks",
-    );
+}
+
+#[test]
+fn a_lone_column_may_hold_decimal_commas_or_spaces() {
+    let schema = table("a;label\n0,1;0\n0,2;0\n0,8;1\n0,9;1\n", None).unwrap().schema().clone();
+    let read = |text| spelled(&schema.read(input(text), &[0], &[]).unwrap().columns[0]);
+    assert_eq!(read("a\n0,1\n0,2\n0,8\n0,9\n"), "0.1 0.2 0.8 0.9");
+    assert_eq!(read("a\n31 Jan 2024\n1 Feb 2024\n"), "31 Jan 2024 1 Feb 2024");
+}
+
+#[test]
+fn none_is_a_class_or_a_missing_label_as_the_user_says() {
+    let text = "x,pain\n1,None\n2,Mild\n3,Severe\n";
+    for (mark, classes) in [("", "Mild None Severe"), ("None", "Mild Severe")] {
+        let options = TableOptions { missing: vec![mark.into()], ..TableOptions::default() };
+        assert_eq!(read_with(text, options).unwrap()[1], classes);
+    }
+}
+
+#[test]
+fn a_first_row_of_dates_is_data() {
+    let bare = "2024-01-01,a\n2024-01-02,b\n2024-01-03,c\n";
+    assert_eq!(table(bare, Some("last")).unwrap().rows(), 3);
+    assert_eq!(table(format!("day,kind\n{bare}"), None).unwrap().rows(), 3);
+    let wide = table("land,2024-01-01,2024-01-02\nPeru,3,1\nPeru,5,0\nland,1,1\n", None).unwrap();
+    assert_eq!(wide.schema().names(), ["land", "2024-01-01"]);
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    /// A file's numbers are parsed early, for speed. That must not show.
+    #[test]
+    fn a_file_and_strings_in_memory_give_the_same_column(
+        cells in prop::sample::select(&[
+            "-?[0-9]{1,3}(\\.[0-9]{1,2})?", "[1-9]|inf|-Inf", "-?900719925474099[0-9]|[0-9]", "0[0-9]{2}",
+            "202[34]-0[1-9]-[12][0-8]", "[12][0-8]/0[1-9]/2024", "[01][0-9]:[0-5]0", "[a-c]|3\\.10?", "[1-3]{1,2}|x",
+        ][..]).prop_flat_map(|cell| prop::collection::vec(prop::option::weighted(0.9, cell), 4..60)),
+    ) {
+        let labels = Vec::from_iter((0..cells.len()).map(|row| row % 2));
+        let row = |(cell, label): (&Option<String>, _)| format!("{},{label}\n", cell.as_deref().unwrap_or("NA"));
+        let text = format!("cell,label\n{}", String::from_iter(cells.iter().zip(&labels).map(row)));
+        let in_memory = Table::new(vec![Column::new("cell", cells)], Column::new("label", labels));
+        let seen = |table: Result<Table>| {
+            let column = table.ok()?.features()[0].clone();
+            let (values, codes) = column.distinct();
+            Some((values.into_owned(), codes.into_owned()))
+        };
+        prop_assert_eq!(seen(table(&text, None)), seen(in_memory), "{}", text);
+    }
 }

@@ -148,7 +148,7 @@ impl Generate {
         let writer = DataSetWriter::create(folder, force, manifest)?;
         for split in [Split::Train, Split::Test] {
             let mut files = writer.split(split)?;
-            sample(&prepared, split, control, &mut |block| Ok(files.append(block)?))?;
+            sample(&prepared, split, control, &mut |block| files.append(block))?;
             files.finish()?;
         }
         control.check()?;

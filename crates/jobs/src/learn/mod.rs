@@ -84,7 +84,6 @@ impl Learn {
     /// of more than two classes, or a search for a parity or junta is too large or is cancelled.
     pub fn run(&self, table: &Table, control: &Control) -> Result<LearnedConcept> {
         refuse("a table is searched, not queried", [("budget", self.budget.is_some())])?;
-        table.check_labels_are_meant()?;
         if self.family != Family::Tree {
             refuse(&format!("a {} is not a tree", self.family), self.tree_options())?;
             let Self { family, k, objective, seed, exhaustive, .. } = *self;

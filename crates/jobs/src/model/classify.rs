@@ -9,7 +9,7 @@ pub(crate) trait Classify {
     /// The features that it reads, in increasing order.
     fn features(&self) -> Vec<usize>;
 
-    /// Those of them that it takes as categories.
+    /// Those of them that it takes as categories, ordered or not.
     fn categorical(&self) -> Vec<usize>;
 
     /// Whether its parts agree with each other and with this many classes, so that

@@ -57,7 +57,7 @@ impl Classify for ConceptRule {
     fn categorical(&self) -> Vec<usize> {
         self.indicated
             .iter()
-            .filter(|one| !one.coding.is_ordered())
+            .filter(|one| one.coding.is_of_categories())
             .map(|one| one.feature)
             .collect()
     }

@@ -59,9 +59,9 @@ pub(super) fn migrate(file: &ModelFile) -> Result<Model> {
         "linear" => linear(file.decode::<(String, _)>()?.1),
         #[cfg(not(feature = "noise"))]
         "linear" => return Err(hardcase_core::Error::unsupported(super::linear::NEEDS_FEATURE)),
-        _ => return Err(file.damaged("its kind is unknown").into()),
+        _ => return Err(file.damaged("its kind is unknown")),
     };
-    model.map_err(|cause| file.damaged(cause).into())
+    model.map_err(|cause| file.damaged(cause))
 }
 
 fn concept(ConceptPayload { concept, schema, codings, classes }: ConceptPayload) -> Result<Model> {

@@ -74,7 +74,7 @@ impl Classify for Cells {
     fn categorical(&self) -> Vec<usize> {
         self.features
             .iter()
-            .filter(|(_, coding)| !coding.is_ordered())
+            .filter(|(_, coding)| coding.is_of_categories())
             .map(|(feature, _)| *feature)
             .collect()
     }

@@ -79,7 +79,7 @@ impl Model {
     /// If the output cannot be written.
     #[cfg(feature = "files")]
     pub fn save(&self, output: &Output) -> Result<()> {
-        Ok(ModelFile::write(self, output)?)
+        ModelFile::write(self, output)
     }
 
     /// The names of the classes, as the training table spells them.

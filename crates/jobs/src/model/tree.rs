@@ -2,7 +2,7 @@
 
 use hardcase_core::{Control, Result};
 use hardcase_search::DecisionTree;
-use hardcase_table::Frame;
+use hardcase_table::{Frame, Ordered};
 
 use super::classify::{Answers, Classify};
 
@@ -14,7 +14,10 @@ impl Classify for DecisionTree {
     fn categorical(&self) -> Vec<usize> {
         self.columns()
             .into_iter()
-            .filter(|&feature| self.categories_of(feature).is_some())
+            .filter(|&feature| {
+                self.categories_of(feature).is_some()
+                    || self.bounds_of(feature).any(Ordered::are_categories)
+            })
             .collect()
     }
 
@@ -35,9 +38,10 @@ impl Classify for DecisionTree {
             control.check()?;
             let cells = self.cells(feature, column).map_err(|error| frame.locate(index, error))?;
             let had_gaps = self.splits().any(|split| split.column == feature && split.had_gaps);
-            let new_gaps = if had_gaps { 0 } else { column.missing() };
-            unseen
-                .push(new_gaps + cells.iter().filter(|&&cell| cell == Self::NEW_CATEGORY).count());
+            let known_gaps = if had_gaps { column.missing() } else { 0 };
+            let is_categorical = self.categories_of(feature).is_some();
+            let is_new = |cell: f64| cell.is_nan() || is_categorical && cell == Self::NEW_CATEGORY;
+            unseen.push(cells.iter().filter(|&&cell| is_new(cell)).count() - known_gaps);
             columns.push(cells);
         }
         control.advance(1.0);

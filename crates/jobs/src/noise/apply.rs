@@ -91,7 +91,9 @@ impl Apply {
         let numbers =
             Column::new("", classes.clone()).numbers().map(|numbers| numbers.into_owned());
         let values = match numbers {
-            Ok(numbers) if !labels.is_categorical() => Values::Numbers(numbers),
+            Ok(numbers) if !labels.is_categorical() && labels.ordered().is_none() => {
+                Values::Numbers(numbers)
+            }
             _ => Values::Words(classes.clone()),
         };
         let shares = |row: ndarray::ArrayView1<u64>| {

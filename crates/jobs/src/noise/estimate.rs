@@ -20,7 +20,7 @@ pub struct Estimate {
     pub truth: String,
     /// The column of noisy labels.
     pub observed: String,
-    /// Those of the two in which every value is a class, even if it looks like a slip.
+    /// Those of the two in which every value is a class, even a word among numbers.
     pub categorical: Vec<String>,
 }
 
@@ -54,15 +54,14 @@ impl Estimate {
     /// Reads the two columns of `table`, and pairs their classes by name.
     ///
     /// # Errors
-    /// If a column is not there or holds a slip, no row has both labels, the columns spell their
+    /// If a column is not there or has a stray word among numbers, no row has both labels, the columns spell their
     /// classes differently, the classes are too few or too many, or the job is cancelled.
     pub fn run(&self, table: impl ColumnSource, control: &Control) -> Result<Estimated> {
         let label = Some(self.observed.clone());
         let columns =
             Columns { label, categorical: self.categorical.clone(), ..Columns::default() };
         let frame = Table::read_labels(CodedOnce(table).under(control), &columns, &[&self.truth])?;
-        let refusal =
-            |cause: String| Error::from(hardcase_io::Error::new(frame.reading.file(), cause));
+        let refusal = |cause: String| Error::of_file(frame.reading.file(), cause);
         let is_complete = |&row: &usize| frame.columns.iter().all(|column| !column.is_missing(row));
         let complete: Vec<_> = (0..frame.rows).filter(is_complete).collect();
         if complete.is_empty() {
@@ -124,7 +123,10 @@ impl<S: ColumnSource> ColumnSource for CodedOnce<S> {
 /// The classes of either column. They are spelled as in `truth` where both have them.
 fn union(truth: &Column, observed: &Column) -> Result<Vec<String>, String> {
     let [truth, observed] = [truth, observed].map(|column| column.classes().0);
-    let both = [&truth[..], &observed].concat();
+    let known = Column::new("", observed.clone()).places_among(&truth);
+    let respelled =
+        observed.iter().zip(known).map(|(own, at)| at.map_or(own, |at| &truth[at as usize]));
+    let both: Vec<_> = truth.iter().chain(respelled).cloned().collect();
     let each: Vec<_> = (0..both.len() as u32).collect();
     let both = Column::from_codes("", Values::Words(both), each);
     let (classes, places) = both.classes();

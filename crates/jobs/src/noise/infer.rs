@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::Write;
 
-use hardcase_core::text::counted;
+use hardcase_core::text::{counted, quoted};
 use hardcase_core::{Control, Error, Result, Seed, detached, mix};
 use hardcase_io::{LabelledMatrix, Output, Probabilities, csv_cell};
 use hardcase_noise::{Doubt, Folds, NoiseEstimate, NoiseMatrix, Softmax};
@@ -129,13 +129,16 @@ impl Infer {
         }
         let rows = labels.rows();
         let labelled: Vec<_> = (0..rows).filter(|&row| !labels.is_missing(row)).collect();
+        let mut input = Reading::in_memory(counted(labelled.len(), "label"));
+        if !labels.name().is_empty() {
+            input.note(format!("labels from column {}", quoted(labels.name())));
+        }
         let labels = Labels::new(&labels.select(&labelled))?;
         let folds = Folds::new(labels.indices(), labels.classes().len(), None, self.seed)?;
         let paired = Paired::new(probabilities, &labels, &labelled, rows, control)?;
         let stage = control.stage(1.0 - AUDIT_SHARE);
         let estimate = NoiseEstimate::from_probabilities(paired.values.view(), &folds, &stage)?;
 
-        let input = Reading::in_memory(counted(labelled.len(), "label"));
         let found = self.conclude(estimate, &labels, labelled.into_iter(), input, control)?;
         Ok(Inferred { probabilities_input: Some(paired.reading), ..found })
     }
@@ -238,6 +241,6 @@ impl Inferred {
                 },
             )
         };
-        Ok(output.write(write)?)
+        output.write(write)
     }
 }

@@ -25,7 +25,7 @@ impl Matched {
     /// classes when the table has words, lists them in the order of `wanted`.
     pub(crate) fn new(given: &LabelledMatrix, wanted: &[String]) -> Result<Self> {
         let mut reading = given.reading.clone();
-        let refusal = |cause| Error::from(hardcase_io::Error::new(given.reading.file(), cause));
+        let refusal = |cause| Error::of_file(given.reading.file(), cause);
         let size = given.matrix.classes();
         if given.names.as_ref().is_some_and(|names| names.len() != size) {
             return Err(refusal(format!(
@@ -72,7 +72,7 @@ impl Matched {
         }
 
         found.iter().zip(wanted).for_each(|(&class, name)| names[class].clone_from(name));
-        let values = Value::of_all(names.iter().map(|name| &**name).collect());
+        let values = Value::of_all(&Vec::from_iter(names.iter().map(|name| &**name)));
         let mut order: Vec<_> = (0..size).collect();
         order.sort_by_key(|&class| values[class]);
         put_in_order(&mut order, &found);

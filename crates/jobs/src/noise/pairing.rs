@@ -26,7 +26,7 @@ impl Paired {
         control: &Control,
     ) -> Result<Self> {
         let mut reading = given.reading.clone();
-        let refusal = |cause| Error::from(hardcase_io::Error::new(given.reading.file(), cause));
+        let refusal = |cause| Error::of_file(given.reading.file(), cause);
         let classes = labels.classes();
         let length = given.values.nrows();
         if ![rows, labelled.len()].contains(&length) {

@@ -123,7 +123,6 @@ impl Refute {
         let mut table = Cow::Borrowed(whole_table);
         let observations =
             Observations::new(&mut table, &self.given, self.repeats, self.group.as_ref())?;
-        table.check_labels_are_meant()?;
         let mut levels = Levels::of(&table, control)?;
         if let Some(strata) = &observations.strata {
             levels.coded = levels.coded.stratified(strata)?;

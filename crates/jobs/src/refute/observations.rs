@@ -56,7 +56,7 @@ impl Observations {
         let mut features = Vec::from_iter(0..table.features().len());
         let mut take = |name: &String| -> Result<Column> {
             features.remove(table.find(name)?);
-            Ok(table.to_mut().take(name)?)
+            table.to_mut().take(name)
         };
         let given: Vec<Column> = given.iter().map(&mut take).collect::<Result<_>>()?;
         let mut groups = match group {

@@ -31,7 +31,10 @@ pub(crate) struct NamedSplit {
     /// A number passes if it is at most this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) threshold: Option<f64>,
-    /// A category passes if it is this. With neither this nor a threshold, every value passes.
+    /// A date, a large whole number or another ordered value passes if it is at most this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) at_most: Option<String>,
+    /// A category passes if it is this. With none of these three, every value passes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) category: Option<String>,
     /// Whether a missing value passes.
@@ -55,7 +58,13 @@ impl NamedNode {
         let named = |split: &TreeSplit| NamedSplit {
             variable: split.column,
             name: names[split.column].into(),
-            threshold: split.test.threshold(),
+            // JSON has no −∞, so the least finite number stands for it.
+            threshold: split.test.threshold().map(|threshold| threshold.max(f64::MIN)),
+            at_most: if let SplitTest::UpTo(bound) = &split.test {
+                Some(bound.name(0))
+            } else {
+                None
+            },
             category: if let SplitTest::Is(category) = &split.test {
                 Some(category.clone())
             } else {

@@ -4,5 +4,6 @@ mod control;
 mod data_sets;
 mod fit;
 mod noise;
+mod ordered;
 mod reductions;
 mod saved_models;

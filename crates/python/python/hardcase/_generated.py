@@ -137,8 +137,10 @@ class Node(Part):
     """The feature's name."""
     threshold: float | None
     """A number passes if it is at most this."""
+    at_most: str | None
+    """A date, a large whole number or another ordered value passes if it is at most this one."""
     category: str | None
-    """A category passes if it is this. With neither this nor a threshold, every value passes."""
+    """A category passes if it is this. With none of these three, every value passes."""
     missing_passes: bool | None
     """Whether a missing value passes."""
     conditions: list[str] | None

@@ -58,7 +58,7 @@ impl<'a> CodedTable<'a> {
     fn of_table(
         table: &'a Table,
         control: &Control,
-        code: impl Fn(&'a Column) -> hardcase_table::Result<CodedColumn<'a>> + Sync,
+        code: impl Fn(&'a Column) -> Result<CodedColumn<'a>> + Sync,
     ) -> Result<Self> {
         table.check_features()?;
         let unless_cancelled = |column| (!control.is_cancelled()).then(|| code(column)).transpose();

@@ -7,7 +7,7 @@ mod wording;
 use std::collections::BTreeMap;
 
 use hardcase_cube::Tree;
-use hardcase_table::Values;
+use hardcase_table::{Ordered, Values};
 use serde::{Deserialize, Serialize};
 
 use crate::coded::{CodedColumn, CodedTable, Meaning};
@@ -104,6 +104,14 @@ impl DecisionTree {
         self.categories.get(&column).map(Vec::as_slice)
     }
 
+    /// The threshold of each split on `column`, if that holds dates or other ordered values.
+    pub fn bounds_of(&self, column: usize) -> impl Iterator<Item = &Ordered> {
+        self.splits().filter_map(move |split| match &split.test {
+            SplitTest::UpTo(bound) if split.column == column => Some(bound),
+            _ => None,
+        })
+    }
+
     /// The same tree, for a table that has column i of its own at `places[i]`.
     #[must_use]
     pub fn renumbered(mut self, places: &[usize]) -> Self {
@@ -118,8 +126,12 @@ impl DecisionTree {
     pub fn is_sound(&self, classes: usize) -> bool {
         let is_sound = |(index, node): (usize, &TreeNode)| {
             let is_below = |side: &usize| (index + 1..self.nodes.len()).contains(side);
+            let has_bound = |test: &SplitTest| !matches!(test, SplitTest::UpTo(bound) if bound.ticks().len() != 1);
             node.tally.is_sound(classes)
-                && node.split.iter().all(|split| split.sides.iter().all(is_below))
+                && node
+                    .split
+                    .iter()
+                    .all(|split| split.sides.iter().all(is_below) && has_bound(&split.test))
         };
         !self.nodes.is_empty() && self.nodes.iter().enumerate().all(is_sound)
     }

@@ -17,7 +17,7 @@ impl DecisionTree {
     pub fn predict(&self, features: &[Column]) -> Result<Vec<usize>> {
         let rows = features.first().map_or(0, Column::rows);
         let cells = |column: usize| match features.get(column) {
-            Some(values) if values.rows() == rows => Ok(self.cells(column, values)?),
+            Some(values) if values.rows() == rows => self.cells(column, values),
             _ => Err(Error::data(format!("the tree needs {rows} rows of column {column}"))),
         };
         let cells = self.columns().into_iter().map(cells).collect::<Result<Vec<_>>>()?;
@@ -25,11 +25,21 @@ impl DecisionTree {
     }
 
     /// New `values` of one of its [`columns`](Self::columns), as [`leaves_of`](Self::leaves_of) reads
-    /// them. A cell is a number, a place among the [categories](Self::categories_of), or NaN if missing.
+    /// them. A cell is a number, a place among the [categories](Self::categories_of), or the count of
+    /// the [bounds](Self::bounds_of) below an ordered value. It is NaN if missing, or of unknown order.
     ///
     /// # Errors
-    /// If `values` holds a word where training had numbers.
-    pub fn cells(&self, column: usize, values: &Column) -> hardcase_table::Result<Vec<f64>> {
+    /// If `values` holds another type than training had, such as a word in place of a number.
+    pub fn cells(&self, column: usize, values: &Column) -> Result<Vec<f64>> {
+        let bounds = Vec::from_iter(self.bounds_of(column));
+        if let Some(any) = bounds.first() {
+            let below = |tick| bounds.iter().filter(|bound| bound.ticks()[0] < tick).count() as f64;
+            return Ok(any
+                .ticks_of(values)?
+                .iter()
+                .map(|tick| tick.map_or(f64::NAN, below))
+                .collect());
+        }
         let Some(known) = self.categories_of(column) else {
             return Ok(values.numbers()?.into_owned());
         };
@@ -58,6 +68,10 @@ impl DecisionTree {
                     let known = self.categories_of(split.column).unwrap_or_default();
                     let place = known.iter().take_while(|&other| other != category).count() as f64;
                     place..=place
+                }
+                SplitTest::UpTo(own) => {
+                    let bounds = self.bounds_of(split.column);
+                    0.0..=bounds.filter(|other| other.ticks() < own.ticks()).count() as f64
                 }
                 test => f64::NEG_INFINITY..=test.threshold().unwrap_or(f64::INFINITY),
             };

@@ -1,6 +1,6 @@
 //! The question that a split asks, in the values of its table.
 
-use hardcase_table::Values;
+use hardcase_table::{Ordered, Values};
 use serde::{Deserialize, Serialize};
 
 use crate::coded::Meaning;
@@ -19,6 +19,8 @@ pub enum SplitTest {
     Is(String),
     /// Every value passes, so that only the missing ones fail.
     Present,
+    /// The date, or other ordered value, is at most the one value that is held here.
+    UpTo(Ordered),
 }
 
 impl SplitTest {
@@ -39,8 +41,12 @@ impl SplitTest {
                     [low, high] => Self::FirstOf([low, high]),
                     _ => Self::AtMost(threshold(numbers[level], numbers[next])),
                 },
+                (Values::Ordered(values), Some(_)) => Self::UpTo(values.select(&[level])),
                 _ => Self::Is(values.spellings()[level].clone()),
             },
+            (Meaning::Coding(coding), Some(_)) if let Some(values) = coding.ordered() => {
+                Self::UpTo(values.select(&[level]))
+            }
             (Meaning::Coding(coding), _) => {
                 match (next.and(coding.greatest_at(level)), coding.greatest_at(1)) {
                     (Some(low), Some(high)) if coding.levels() == 2 => Self::FirstOf([low, high]),
@@ -56,7 +62,7 @@ impl SplitTest {
         match *self {
             Self::AtMost(threshold) => Some(threshold),
             Self::FirstOf([low, high]) => Some(threshold(low, high)),
-            Self::Is(_) | Self::Present => None,
+            Self::Is(_) | Self::Present | Self::UpTo(_) => None,
         }
     }
 
@@ -65,6 +71,7 @@ impl SplitTest {
         match self {
             Self::AtMost(t) => ["≤", ">"].map(|sign| format!("{name} {sign} {}", spelled(*t))),
             Self::FirstOf(values) => values.map(|value| format!("{name} = {}", spelled(value))),
+            Self::UpTo(bound) => ["≤", ">"].map(|sign| format!("{name} {sign} {}", bound.name(0))),
             Self::Is(category) => ["=", "≠"].map(|sign| format!("{name} {sign} {category}")),
             Self::Present => [format!("{name} is not missing"), format!("{name} is missing")],
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use hardcase_table::{Coding, Column, Problem, Values, row_ids};
+use hardcase_table::{Coding, Column, Values, row_ids};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -39,6 +39,29 @@ fn long_identifiers_stay_distinct() {
 }
 
 #[test]
+fn declared_categories_are_believed() {
+    let names = |names: &[&str]| Vec::from_iter(names.iter().map(|&name| name.to_owned()));
+    let known = names(&["1", "1.0", "3.1", "3.10", "NA", "yes"]);
+    let column = Column::of_categories("c", known.clone(), vec![0_u8, 1, 2, 3, 4, 5]);
+    assert_eq!(column.categories().unwrap(), known);
+    assert_eq!(column.select(&[1, 0]).categories().unwrap(), ["1", "1.0"]);
+    assert_eq!(column.places_among(&known), [0, 1, 2, 3, 4, 5].map(Some));
+    assert_eq!(column.places_among(&names(&["3.1"]))[2..4], [Some(0), None]);
+    assert_eq!(Column::new("c", [0.5]).places_among(&names(&["0.50"])), [Some(0)]);
+}
+
+#[test]
+fn an_infinite_number_has_its_own_level() {
+    let column = Column::new("x", [f64::NEG_INFINITY, 1.0, f64::INFINITY]);
+    let recoded = Coding::of(&column).unwrap().coding.recode(&column).unwrap();
+    assert_eq!((recoded.levels, recoded.unseen), (vec![Some(0), Some(1), Some(2)], 0));
+    assert_eq!(
+        column.check_finite().unwrap_err().to_string(),
+        "row 0, column \"x\": -inf is not a finite number"
+    );
+}
+
+#[test]
 fn codes_may_come_in_any_order() {
     let words = Values::Words(["z", "unused", "a"].map(String::from).to_vec());
     let column = Column::from_codes("c", words, vec![0, 2, u32::MAX, 0]);
@@ -53,7 +76,7 @@ fn the_missing_level_counts_towards_the_limit() {
     assert_eq!(levels(words(256).collect()), Ok(256));
     assert_eq!(levels(words(255).chain([None]).collect()), Ok(256));
     let error = levels(words(256).chain([None]).collect()).unwrap_err();
-    assert_eq!(*error.problem(), Problem::TooManyCategories { found: 257, limit: 256 });
+    assert!(error.to_string().ends_with("it has 257 categories, and the limit is 256"));
 }
 
 #[test]

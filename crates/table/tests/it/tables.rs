@@ -1,7 +1,7 @@
 //! Tables built in memory.
 
 use hardcase_core::{ErrorKind, Result};
-use hardcase_table::{Column, Columns, Error, Problem, Table};
+use hardcase_table::{Column, Columns, Table};
 
 fn cycle<T: Clone>(cells: &[T]) -> Vec<T> {
     cells.iter().cycle().take(30).cloned().collect()
@@ -17,8 +17,12 @@ fn read(feature: Column, labels: Column) -> Result<Table> {
     Ok(table)
 }
 
-fn problem(result: Result<Table>) -> Problem {
-    result.unwrap_err().downcast_ref::<Error>().unwrap().problem().clone()
+/// Asserts that the message has `cause`, and that the hint names `option`.
+#[track_caller]
+fn assert_refused(result: Result<Table>, cause: &str, option: &str) {
+    let error = result.unwrap_err();
+    assert!(error.to_string().contains(cause), "{error}");
+    assert_eq!(error.hint().unwrap().option, option);
 }
 
 #[test]
@@ -36,10 +40,10 @@ fn an_identifier_is_refused_only_as_a_feature() {
     let who = Column::new("who", (0..30).map(|row| format!("p{row}")).collect::<Vec<_>>());
     let columns = vec![Column::new("y", cycle(&[0, 1])), who, Column::new("x", cycle(&[0, 1, 2]))];
     let mut table = Table::read(columns, &Columns::default()).unwrap();
-    let error = hardcase_core::Error::from(table.coded().unwrap_err());
+    let error = table.coded().unwrap_err();
     assert_eq!((error.kind(), error.hint().unwrap().option), (ErrorKind::Data, "ignore"));
 
-    assert_eq!(*table.find("y").unwrap_err().problem(), Problem::NotAFeature);
+    assert!(table.find("y").unwrap_err().to_string().ends_with("it is not a feature"));
     assert_eq!(table.take("1").unwrap().name(), "who");
     assert_eq!((table.coded().unwrap().len(), table.find("last")), (1, Ok(0)));
     assert_eq!(table.schema().names(), ["x"]);
@@ -50,6 +54,8 @@ fn ordinary_columns_are_features() {
     let labels = || Column::new("label", cycle(&[0, 1]));
     for feature in [
         Column::new("year", (1990..2020).collect::<Vec<_>>()),
+        Column::new("day", (1..=30).map(|day| format!("2024-01-{day:02}")).collect::<Vec<_>>()),
+        Column::new("job", with_last(&["Night nurse"], "night nurse")),
         Column::new("mass index", (0..30).collect::<Vec<_>>()),
         Column::new("children", with_last(&["0", "1", "2"], "3+")),
         Column::new("doors", cycle(&["2", "3", "5more"])),
@@ -58,60 +64,63 @@ fn ordinary_columns_are_features() {
         read(feature, labels()).unwrap();
     }
     let numbered = Column::new("user_id", (0..30).collect::<Vec<_>>());
-    assert_eq!(problem(read(numbered, labels())), Problem::Identifier);
+    assert_refused(read(numbered, labels()), "identifier", "ignore");
 }
 
 #[test]
-fn slips_are_refused_unless_the_column_is_declared() {
-    let misspelt =
-        |odd: &str, usual: &str| Problem::Misspelt { odd: odd.into(), usual: usual.into() };
-    for (labels, expected) in [
-        (with_last(&["case", "control"], "contorl"), misspelt("contorl", "control")),
-        (with_last(&["case", "control"], "Case"), misspelt("Case", "case")),
-        (with_last(&["yes", "no"], "ye"), misspelt("ye", "yes")),
-        (with_last(&["0", "1"], "11"), Problem::LoneClass("11".into())),
-        (with_last(&["0", "1"], "O"), Problem::NotANumber("O".into())),
+fn a_rare_class_is_a_class_however_it_is_spelled() {
+    let classes = |labels| read(Column::new("x", cycle(&[0, 1, 2])), Column::new("label", labels));
+    for (usual, rare) in [(["car", "dog"], "cat"), (["0", "1"], "11"), (["Mild", "Severe"], "None")]
+    {
+        assert_eq!(classes(with_last(&usual, rare)).unwrap().labels().classes().len(), 3);
+    }
+    let reading = classes(with_last(&["case", "control"], "Case")).unwrap().reading().to_string();
+    assert!(reading.contains(r#"similar spellings "Case", "case", in "label""#), "{reading}");
+    assert_eq!(classes(with_last(&["0", "1"], "NA")).unwrap().unlabelled(), [29]);
+}
+
+#[test]
+fn text_with_two_readings_is_refused_unless_it_is_declared() {
+    let labels = || Column::new("label", cycle(&[0, 1]));
+    for (cells, cause) in [
+        (with_last(&["0", "1"], "O"), r#"row 29, column "x": "O" is not a number"#),
+        (with_last(&["2024-01-31", "2024-02-01"], "2024-02-30"), r#""2024-02-30" is not a date"#),
+        (cycle(&["01/02/2024", "03/02/2024"]), "may have the day or the month first"),
+        (cycle(&["1/31/24", "2/1/24"]), "a date that lacks its century"),
+        (cycle(&["0110", "1011"]), "strings of 4 bits"),
+        (cycle(&["1,200", "80"]), "thousands separators"),
     ] {
-        let columns = vec![Column::new("x", cycle(&[0, 1, 2])), Column::new("label", labels)];
-        assert_eq!(problem(Table::read(&columns[..], &Columns::default())), expected);
-        let declared = Columns { categorical: vec!["label".into()], ..Columns::default() };
-        assert_eq!(Table::read(columns, &declared).unwrap().labels().classes().len(), 3);
+        let column = Column::new("x", cells);
+        assert_refused(read(column.clone(), labels()), cause, "categorical");
+        let declared = Columns { categorical: vec!["x".into()], ..Columns::default() };
+        let table = Table::read(vec![column, labels()], &declared).unwrap();
+        assert!(table.features()[0].is_categorical());
     }
-    let stages = [cycle(&["stage I", "stage II"]), vec!["stage III"; 2]].concat();
-    read(Column::new("x", vec![0; 32]), Column::new("label", stages)).unwrap();
 }
 
 #[test]
-fn a_last_column_of_remarks_or_measurements_is_not_taken_for_the_labels() {
-    let feature = || Column::new("ill", cycle(&[0, 1]));
-    let remarks = || Column::new("note", cycle(&[None, None, Some("late"), Some("early")]));
-    for last in [remarks(), Column::new("score", cycle(&[0.5, 1.5, 2.0]))] {
-        assert!(matches!(problem(read(feature(), last)), Problem::LastIsNoLabel(_)));
-    }
-    assert_eq!(read(feature(), remarks().named("label")).unwrap().rows(), 14);
-}
-
-#[test]
-fn a_last_column_of_many_values_is_in_doubt_after_a_likelier_one() {
-    let check = |features: [(&str, &[u8]); 3], last: &str, label: Option<&str>| {
-        let features = features.map(|(name, values)| Column::new(name, cycle(values)));
-        let last = Column::new(last, cycle(&["north", "south", "east"]));
-        let columns = Columns { label: label.map(Into::into), ..Columns::default() };
-        Table::read([&features[..], &[last]].concat(), &columns).unwrap().check_labels_are_meant()
+fn a_measurement_is_not_taken_for_classes() {
+    let feature = || Column::new("ill", [0, 1].repeat(150));
+    let numbers = |name, first, count| {
+        Column::new(name, Vec::from_iter((0..300).map(|row| first + row % count)))
     };
-    let (two, five) = (&[0, 1][..], &[0, 1, 2, 3, 4][..]);
-    for (features, rival) in [
-        ([("a", two), ("b", five), ("ill", two)], "ill"),
-        ([("Outcome", five), ("a", five), ("b", five)], "Outcome"),
-    ] {
-        let expected = format!("both {rival:?} and \"site\" could be the labels");
-        assert_eq!(check(features, "site", None).unwrap_err().to_string(), expected);
-        check(features, "site", Some("last")).unwrap();
-        check(features, "label", None).unwrap();
-        check(features, "diagnosis", None).unwrap();
+    let fractions = |name| Column::new(name, [0.5, 1.5, 2.0].repeat(100));
+    for last in [numbers("wing", 50, 41), numbers("visits", 0, 15), fractions("score")] {
+        assert_refused(read(feature(), last), "may be measurements", "label");
     }
-    check([("sex", two), ("wing", five), ("mass", five)], "species", None).unwrap();
-    check([("x8", two), ("x9", two), ("x10", two)], "species", None).unwrap();
+    assert_refused(
+        read(feature(), numbers("label", 50, 41)),
+        "41 values may be measurements",
+        "categorical",
+    );
+    let declared = numbers("wing", 50, 41).into_categorical();
+    for classes in [numbers("label", 0, 100), numbers("digit", 0, 10), fractions("label"), declared]
+    {
+        read(feature(), classes).unwrap();
+    }
+    let remarks = |name| Column::new(name, [None, None, Some("late"), Some("early")].repeat(75));
+    assert_refused(read(feature(), remarks("note")), "over a quarter", "label");
+    assert_eq!(read(feature(), remarks("label")).unwrap().rows(), 150);
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub(crate) struct Args {
     /// [default: the one called label, target, class or y, else the last]
     #[arg(long, value_name = "COL")]
     label: Option<String>,
-    /// The label column again, to take every value as a class, even a rare spelling
+    /// The label column again, to take every value as a class, even a word among numbers
     #[arg(long, value_name = "COL")]
     categorical: Vec<String>,
     #[command(flatten)]

@@ -54,7 +54,7 @@ pub(crate) struct Args {
     /// A column to leave out, such as an identifier (may be repeated)
     #[arg(long, value_name = "COL")]
     ignore: Vec<String>,
-    /// A column in which every value is a category, even a number or a rare spelling (may be repeated)
+    /// A column in which every value is a category with no order, even a number or a date (may be repeated)
     #[arg(long, value_name = "COL")]
     categorical: Vec<String>,
     #[command(flatten)]

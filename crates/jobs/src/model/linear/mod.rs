@@ -27,9 +27,12 @@ impl Classify for LinearRule {
     }
 
     fn categorical(&self) -> Vec<usize> {
-        (0..self.terms.len())
-            .filter(|&at| matches!(self.terms[at], Term::Categories { .. }))
-            .collect()
+        let is_categorical = |&at: &usize| match &self.terms[at] {
+            Term::Number { .. } => false,
+            Term::Categories { .. } => true,
+            Term::Ordered { origin, .. } => origin.are_categories(),
+        };
+        (0..self.terms.len()).filter(is_categorical).collect()
     }
 
     fn is_sound(&self, classes: usize) -> bool {
@@ -74,6 +77,11 @@ pub(crate) fn reading_of(table: &Table) -> Reading {
     if !worded.is_empty() {
         let count = counted(worded.len(), "column");
         reading.note(format!("made indicators from {count} of words: {}", listed(worded)));
+    }
+    let ordered = names(|column| column.ordered().is_some());
+    if !ordered.is_empty() {
+        let units = "dates in days, times in seconds, ordered categories in places";
+        reading.note(format!("measured from the median value ({units}): {}", listed(ordered)));
     }
     let filled = names(|column| !column.is_categorical() && column.missing() > 0);
     if !filled.is_empty() {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use hardcase_core::{Control, Result};
+use hardcase_core::{Control, Error, Result};
 use hardcase_noise::{Features, Indicators};
 use hardcase_table::Column;
 use ndarray::{Array2, CowArray, Ix2};
@@ -35,7 +35,7 @@ impl<'a> Rows<'a> {
         terms: &'a [Term],
         columns: &'a [Column],
         control: &Control,
-        locate: impl Fn(usize, hardcase_table::Error) -> hardcase_table::Error,
+        locate: impl Fn(usize, Error) -> Error,
     ) -> Result<Self> {
         let rows = columns[0].rows();
         let per_row = terms.iter().filter(|term| term.is_sparse()).count();
@@ -62,15 +62,23 @@ impl<'a> Rows<'a> {
 }
 
 /// The cells of `column` as `term` needs them, and how many are new to it.
-fn cells<'a>(term: &Term, column: &'a Column) -> hardcase_table::Result<(Cells<'a>, usize)> {
+fn cells<'a>(term: &Term, column: &'a Column) -> Result<(Cells<'a>, usize)> {
     match term {
         Term::Number { has_gaps, .. } => {
-            let numbers = if column.is_categorical() {
+            let numbers = if column.is_categorical() || column.ordered().is_some() {
                 Cow::Owned(Column::new("", column.numbers()?))
             } else {
                 Cow::Borrowed(column)
             };
+            numbers.check_finite()?;
             Ok((Cells::Numbers(numbers), if *has_gaps { 0 } else { column.missing() }))
+        }
+        Term::Ordered { origin, has_gaps, .. } => {
+            let ticks = origin.ticks_of(column)?.into_iter();
+            let distances =
+                Column::new("", Vec::from_iter(ticks.map(|tick| Some(origin.distance(tick?)))));
+            let unseen = distances.missing() - if *has_gaps { column.missing() } else { 0 };
+            Ok((Cells::Numbers(Cow::Owned(distances)), unseen))
         }
         Term::Categories { categories, has_gaps, .. } => {
             let level = |(row, place): (usize, Option<u32>)| match place {
@@ -102,7 +110,10 @@ impl Features for Rows<'_> {
             // The term's features in each row start at `at`.
             let mut at = first;
             match (term, cells) {
-                (&&Term::Number { mean, has_gaps }, Cells::Numbers(column)) => {
+                (
+                    &&Term::Number { mean, has_gaps } | &&Term::Ordered { mean, has_gaps, .. },
+                    Cells::Numbers(column),
+                ) => {
                     column.for_each_number(rows.clone(), |x| {
                         block[at] = if x.is_nan() { mean.unwrap_or(0.0) } else { x };
                         if has_gaps {

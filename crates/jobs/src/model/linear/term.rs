@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hardcase_core::{Control, Result};
-use hardcase_table::{Column, Table};
+use hardcase_table::{Column, Ordered, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,9 @@ pub(crate) enum Term {
     /// One indicator for each level, or one in all for two levels. The levels are the categories
     /// and, if the training column had gaps, one more for those.
     Categories { categories: Vec<String>, has_gaps: bool, is_sparse: bool },
+    /// As for a number, with the [distance](Ordered::distance) of a date or another ordered value
+    /// from the `origin`.
+    Ordered { origin: Ordered, mean: Option<f64>, has_gaps: bool },
 }
 
 impl Term {
@@ -40,7 +43,11 @@ impl Term {
         column.for_each_number(0..column.rows(), |x| {
             mean += if x.is_nan() { 0.0 } else { x * share }
         });
-        Self::Number { mean: Some(mean), has_gaps }
+        let mean = Some(mean);
+        match column.ordered() {
+            Some(values) => Self::Ordered { origin: values.origin(), mean, has_gaps },
+            None => Self::Number { mean, has_gaps },
+        }
     }
 
     /// Whether its indicators are kept as indices. Such features follow all the others.
@@ -55,7 +62,9 @@ impl Term {
     /// The number of its features.
     pub(crate) fn width(&self) -> usize {
         match self {
-            Self::Number { has_gaps, .. } => 1 + usize::from(*has_gaps),
+            Self::Number { has_gaps, .. } | Self::Ordered { has_gaps, .. } => {
+                1 + usize::from(*has_gaps)
+            }
             Self::Categories { .. } => self.indicated_levels().len(),
         }
     }
@@ -71,7 +80,9 @@ impl Term {
     pub(crate) fn names(&self, column: &str) -> Vec<String> {
         let gap = format!("{column} is missing");
         match self {
-            Self::Number { .. } => [column.into(), gap][..self.width()].to_vec(),
+            Self::Number { .. } | Self::Ordered { .. } => {
+                [column.into(), gap][..self.width()].to_vec()
+            }
             Self::Categories { categories, has_gaps, .. } => {
                 let name = |level: usize| match categories.get(level) {
                     Some(category) => format!("{column} = {category}"),
