@@ -20,7 +20,7 @@ pub use detached::detached;
 pub use error::{Error, ErrorKind, Hint, Place, Result};
 pub use estimate::Estimate;
 pub use order::{argmax, bisect, partition_point, try_partition_point};
-pub use pages::prefer_huge_pages;
+pub use pages::{check_memory, prefer_huge_pages};
 pub use parameter::{Probability, Risk, Tolerance};
 pub use rate::Rate;
 pub use seed::{Seed, mix};

@@ -1,4 +1,21 @@
-//! Huge pages for large buffers.
+//! Large buffers: whether there is room for them, and huge pages behind them.
+
+use crate::{Error, Result};
+
+/// Refuses work that needs more `bytes` than the system will give. Call it before allocating a size
+/// that a user chose, since a failed allocation aborts the process. `what` is a plural subject.
+///
+/// # Errors
+/// A [`Limit`](crate::ErrorKind::Limit), if that much cannot be reserved now.
+pub fn check_memory(bytes: f64, what: &str) -> Result<()> {
+    let mut probe = Vec::<u8>::new();
+    let reserved = probe.try_reserve_exact(bytes as usize);
+    // The compiler may drop an allocation that nothing uses, and take it to succeed.
+    std::hint::black_box(&probe);
+    reserved.map_err(|_| {
+        Error::limit(format!("{what} need {:.1} GB, and do not fit in memory", bytes / 1e9))
+    })
+}
 
 /// On Linux, asks for huge pages behind `values`, as NumPy does. Filling fresh memory is otherwise
 /// dominated by one page fault for every 4 KB.

@@ -55,6 +55,10 @@ impl Predict {
         let rule = model.rule();
         let mut frame =
             model.schema().read(table.under(control), &rule.features(), &rule.categorical())?;
+        if self.probabilities {
+            let cells = frame.rows as f64 * model.classes().len() as f64;
+            hardcase_core::check_memory(8.0 * cells, "the probabilities")?;
+        }
         let Answers { classes: indices, probabilities, unseen } =
             rule.classify(&mut frame, self.probabilities, control)?;
         let warning = note_unseen(&mut frame, &unseen);

@@ -1,6 +1,6 @@
 //! Points of the cube and their labels, to and from NumPy.
 
-use hardcase_core::{Error, Result, prefer_huge_pages};
+use hardcase_core::{Result, check_memory, prefer_huge_pages};
 use hardcase_jobs::cube::{Batch, Bits, Sample};
 use numpy::PyReadonlyArray1;
 use numpy::ndarray::{Array1, Array2};
@@ -51,10 +51,8 @@ pub(crate) fn point_array(points: &Batch) -> Result<Array2<i8>> {
     let dim = points.dim();
     let words_per_row = dim.div_ceil(64);
     let size = points.len() * dim;
-    let mut cells = Vec::new();
-    cells
-        .try_reserve_exact(size + 64)
-        .map_err(|_| Error::limit("the points do not fit in memory at one byte a bit"))?;
+    check_memory((size + 8 * words_per_row * points.len()) as f64, "the points")?;
+    let mut cells = Vec::with_capacity(size + 64);
     prefer_huge_pages(cells.spare_capacity_mut());
     for words in points.to_rows().chunks(words_per_row.max(1)) {
         let end = cells.len() + dim;

@@ -29,6 +29,29 @@ def search_for_hours(progress: Any) -> None:
     hardcase.refute(X, Y, family="junta", k=5, progress=progress)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs a limit on address space")
+def test_a_job_that_does_not_fit_in_memory_is_refused() -> None:
+    script = """
+import resource, hardcase, numpy as np
+rows = np.arange(9000)
+model = hardcase.learn(rows[:, None] % 2, rows % 3000, family="junta", k=1, threads=1).model
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**30,) * 2)
+for job in [
+    lambda: hardcase.generate("parity", rows=4 * 10**8, dim=8, threads=1),
+    lambda: hardcase.generate("parity", rows=10**6, dim=10**5, threads=1),
+    lambda: model.predict_proba(np.zeros((200_000, 1)), threads=1),
+    lambda: hardcase.audit(lambda access: access.examples(3 * 10**8), budget=10**9, threads=1),
+]:
+    try:
+        job()
+    except Exception as error:
+        print(error)
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert ran.stdout.count("fit in") == 4, ran.stdout
+
+
 def test_other_threads_run_during_a_job() -> None:
     ticks: list[float] = []
     started, ran = threading.Event(), threading.Event()

@@ -26,7 +26,7 @@ impl BlockStream {
     /// The next `count` examples. `make_block` gets a new seed each time and may return any number.
     ///
     /// # Errors
-    /// Those of `make_block`, or if the examples would take over 2 GiB.
+    /// Those of `make_block`, or if the examples would take over 2 GiB or half of the free memory.
     pub fn draw(
         &mut self,
         count: usize,
@@ -38,6 +38,8 @@ impl BlockStream {
                 "{count} examples of {dim} variables pass the limit of 2 GiB in one draw"
             )));
         }
+        // Nearly every use of a sample copies it once.
+        hardcase_core::check_memory(2.0 * (count * (dim + 1)) as f64 / 8.0, "the examples")?;
         // Each block is copied into place while it is still in cache.
         let mut points = Batch::zeros(dim, count);
         let mut labels = Bits::default();

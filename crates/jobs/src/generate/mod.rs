@@ -9,8 +9,8 @@ mod sampler;
 
 use std::path::Path;
 
-use hardcase_core::detached;
 use hardcase_core::{Control, Error, Result, Seed, Shard};
+use hardcase_core::{check_memory, detached};
 use hardcase_gaussian::Split;
 use hardcase_io::data_set::{DataSetWriter, Manifest, Origin, Rows};
 use rand::TryRng;
@@ -96,7 +96,7 @@ impl Generate {
     ///
     /// # Errors
     /// Parameters that are out of range or that the number format cannot represent, a size above
-    /// 16 GB, or cancellation.
+    /// 16 GB or above the free memory, or cancellation.
     pub fn run(&self, control: &Control) -> Result<DrawnSet> {
         let prepared = self.prepare(control)?;
         let manifest = &prepared.manifest;
@@ -109,6 +109,8 @@ impl Generate {
                 bytes / 1e9
             )));
         }
+        // An answer key is one more copy of the test rows' classes.
+        check_memory(bytes + 8.0 * manifest.rows.count(Split::Test) as f64, "the rows")?;
         let draw = |split| -> Result<DrawnSplit> {
             let mut examples = DrawnSplit::room_for(manifest, split)?;
             sample(&prepared, split, control, &mut |block| {

@@ -42,8 +42,14 @@ impl Answers {
         probabilities: bool,
         unseen: Vec<usize>,
     ) -> Self {
+        // A vector that grew by doubling could ask for twice the memory that was checked.
+        let shares = || {
+            let mut all = Vec::with_capacity(tallies.clone().map(|tally| tally.counts.len()).sum());
+            all.extend(tallies.clone().flat_map(Tally::shares));
+            all
+        };
         Self {
-            probabilities: probabilities.then(|| tallies.clone().flat_map(Tally::shares).collect()),
+            probabilities: probabilities.then(shares),
             classes: tallies.map(|tally| tally.class).collect(),
             unseen,
         }

@@ -3,7 +3,7 @@
 use std::f64::consts::LN_2;
 
 use hardcase_core::counting::binomial_sum;
-use hardcase_core::detached;
+use hardcase_core::{check_memory, detached};
 use hardcase_cube::Seed;
 use hardcase_query::{
     Cost, Error, Outcome, Promise, QueryAccess, Result, Risk, TestableLearner, Tolerance, bounds,
@@ -89,7 +89,10 @@ impl TestableLearner for MomentTester {
                 (1..).take_while(|&dim| self.fits(dim)).count()
             )));
         }
-        let sample = access.draw(self.cost(dim).examples)?;
+        let examples = self.cost(dim).examples;
+        // Each example takes a 4-byte number, and its bits are held three times.
+        check_memory(examples as f64 * (4.0 + 3.0 * (dim + 1) as f64 / 8.0), "the examples")?;
+        let sample = access.draw(examples)?;
         if largest_moment(sample.points(), self.degree + 1, &access.control())? > self.moment_bound
         {
             return Ok(Outcome::Reject);

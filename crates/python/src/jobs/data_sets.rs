@@ -44,6 +44,8 @@ pub(crate) fn generate<'py>(
     for (name, DrawnSplit { points, labels, truth, .. }) in [("train", train), ("test", test)] {
         let points = match points {
             Points::Real(all) if is_single => {
+                hardcase_core::check_memory(4.0 * all.len() as f64, "the rows")
+                    .map_err(exception)?;
                 py.detach(move || all.mapv(|x| x as f32)).into_pyarray(py).into_any()
             }
             Points::Real(all) => all.into_pyarray(py).into_any(),
