@@ -81,11 +81,15 @@ impl Correlation {
     /// The last power of ρ that is usually computed. Bounds account for the rest, so they hold regardless.
     pub const TERMS: usize = 2000;
 
-    /// A term that `relative_rounding` could explain is taken as 0, and certificates allow for that.
+    /// Certificates allow for rounding of `relative_rounding`·√`bound` in every √bₜ. A term is taken
+    /// as 0 only if it is also that small beside a Gaussian's: far pieces raise the bound enormously.
     pub(crate) fn new(mut series: Vec<Wide>, bound: f64, relative_rounding: f64) -> Self {
+        /// A round figure above √B for the Gaussian, which is E exp(z²/4) = √2.
+        const USUAL_ENVELOPE: f64 = 2.0;
         let noise = relative_rounding * bound.sqrt();
+        let floor = relative_rounding * bound.sqrt().min(USUAL_ENVELOPE);
         series[0] = Wide::ZERO;
-        for term in series.iter_mut().filter(|term| **term <= Wide::from(noise) * noise) {
+        for term in series.iter_mut().filter(|term| **term <= Wide::from(floor) * floor) {
             *term = Wide::ZERO;
         }
         Self { series, bound, rounding: 2.0 * noise }
@@ -106,7 +110,7 @@ impl Correlation {
         &self.series
     }
 
-    /// B, which bounds every bₜ, computed or not. It is about 2 whatever ξ is.
+    /// B, which bounds every bₜ, computed or not. For combs it is about 2, whatever ξ is.
     pub fn series_bound(&self) -> f64 {
         self.bound
     }

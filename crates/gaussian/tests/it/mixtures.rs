@@ -182,3 +182,21 @@ fn combs_written_as_mixtures_get_the_same_bounds() {
     assert_eq!(exact.lattice_block, near.lattice_block);
     assert_eq!(Preset::Pancakes.instance().certify(sampling_tolerance(50_000)).lattice_block, None);
 }
+
+#[test]
+fn a_far_piece_does_not_hide_the_moments_that_differ() {
+    let tooth = |at, mass| Piece::Tooth { at, half_width: 0.05, mass };
+    let matched =
+        |pieces: &[Piece]| Unlabelled::new(pieces).unwrap().correlation().matched_moments();
+    assert_eq!(matched(&[tooth(19.9, None)]), 0);
+    assert_eq!(matched(&[tooth(-19.9, None), tooth(19.9, None)]), 1);
+    let gaussian = Piece::Gaussian { from: None, to: None, mass: Some(1.0 - 1e-9) };
+    assert_eq!(matched(&[gaussian, tooth(19.9, Some(1e-9))]), 0);
+
+    let classes = vec![vec![tooth(19.0, None)], vec![tooth(19.9, None)]];
+    let bases = Mixtures::new(Construction { shared: Vec::new(), classes }).unwrap();
+    let instance = Instance::with_bases(HardCondition::equation_1(), bases, 50).unwrap();
+    let summary = instance.certify(sampling_tolerance(1000));
+    assert_eq!((summary.matched_moments, summary.log10_queries), (0, None));
+    assert!(summary.recovery_samples.is_some_and(|samples| samples < 1.0));
+}

@@ -124,17 +124,20 @@ impl Certified {
         let Some(bound) = trade_off.at(tolerance) else {
             return format!("No SQ lower bound is certified at tolerance {tolerance:.2e}.");
         };
-        let task = match &self.summary {
-            Subject::Labelled(summary) if summary.covers_learning => {
-                format!("learning to within opt + {:.4}", summary.alpha)
+        // Lemma 4.4 spends one query to turn a learner into a test.
+        let testing = bound.log10_queries;
+        let learning = testing + (1.0 - 10f64.powf(-testing)).log10();
+        let (task, log10_queries) = match &self.summary {
+            Subject::Labelled(summary) if summary.covers_learning && learning > 0.0 => {
+                (format!("learning to within opt + {:.4}", summary.alpha), learning)
             }
-            Subject::Labelled(_) => "telling the data from noise".into(),
-            Subject::Unlabelled(_) => "telling the data from a Gaussian".into(),
+            Subject::Labelled(_) => ("telling the data from noise".into(), testing),
+            Subject::Unlabelled(_) => ("telling the data from a Gaussian".into(), testing),
         };
         format!(
             "{} at tolerance {tolerance:.2e}: {task} takes {} statistical queries, or a finer one, worth over {} samples.",
             if bound.is_hard() { "SQ-hard" } else { "A weak bound" },
-            power(bound.log10_queries),
+            power(log10_queries),
             power(-2.0 * tolerance.log10())
         )
     }
