@@ -15,6 +15,8 @@ pub struct Findings {
     pub level: f64,
     /// A rate of failure that the audit catches 99 times in 100, if the learner has it throughout.
     pub detectable_rate: f64,
+    /// The least excess of error over c·opt that a pass rules out at that rate.
+    pub tested_excess: f64,
     /// The highest rate of noise at which a guess is shown to be bad.
     pub noise_rate: f64,
     /// The runs on each kind of instance. An audit stops once the learner is shown to be unsound.

@@ -198,6 +198,7 @@ impl<'a> Audit<'a> {
             verdict: report.verdict,
             level: self.level,
             detectable_rate: report.detectable_rate,
+            tested_excess: report.tested_excess,
             noise_rate: hardcase_reduce::Audit::noise_rate(promise),
             instances: report.instances.into_iter().map(InstanceRuns::from).collect(),
             failure: report.failure.map(Run::from),

@@ -33,9 +33,11 @@ impl Display for Findings {
         match &self.failure {
             None => writeln!(
                 f,
-                "A learner that fails {:.0}% of the time throughout is caught 99 times in 100.\n\
+                "A learner is caught 99 times in 100 if, in {:.0}% of its runs throughout, it rejects uniform points\n\
+                 or accepts an error above c·opt + {:.3}. A smaller excess may pass.\n\
                  That covers these instances only, and is no proof of the promise.",
-                (100.0 * self.detectable_rate - 1e-9).ceil()
+                (100.0 * self.detectable_rate - 1e-9).ceil(),
+                (1000.0 * self.tested_excess - 1e-9).ceil() / 1000.0
             ),
             Some(run) => write!(
                 f,

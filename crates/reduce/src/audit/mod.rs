@@ -53,9 +53,11 @@ use sequential::SequentialTest;
 ///
 /// # Guarantee
 /// A learner that keeps its promise fails with probability at most the [level](Self::level).
-/// One that fails throughout at the report's [detectable rate](AuditReport::detectable_rate) is
-/// caught 99 times in 100, and one that always fails on some instance of the search is caught
-/// always. Passing proves nothing beyond the instances tried.
+/// Call it a failure to reject uniform points, or to accept an error above c·opt by the report's
+/// [tested excess](AuditReport::tested_excess). A learner that fails throughout at the report's
+/// [detectable rate](AuditReport::detectable_rate) is caught 99 times in 100, and one that always
+/// fails on some instance of the search is caught at least as often. Passing proves nothing beyond
+/// the instances tried.
 ///
 /// # Cost
 /// The [runs](Self::runs) of the search. If any fails, a few hundred more at δ = 0.1.
@@ -273,6 +275,7 @@ impl Audit {
             failure: None,
             instances: self.kinds.iter().map(untried).collect(),
             detectable_rate: self.detectable_rate(promise),
+            tested_excess: Scoring::tested_excess(promise),
         }
     }
 

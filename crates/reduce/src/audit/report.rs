@@ -40,6 +40,9 @@ pub struct AuditReport {
     pub instances: Vec<InstanceReport>,
     /// A rate of failure that the audit catches 99 times in 100, if the learner has it throughout.
     pub detectable_rate: f64,
+    /// The excess of error over c·opt that counts as such a failure, where opt is the error of the
+    /// planted concept. It is above ε, since scoring has a margin: a smaller excess may pass.
+    pub tested_excess: f64,
 }
 
 /// The runs on one kind of instance. Those that failed were run again, so these rates are high.

@@ -39,6 +39,13 @@ impl Scoring {
         epsilon.min(0.5 - epsilon) / 5.0
     }
 
+    /// The excess over c·opt from which a hypothesis is called bad, except with the [risk](Self::risk)
+    /// of each look. With r the margin, that takes an estimate above c·(opt's estimate + r/2) + ε + r.
+    /// The estimate may be r too low, and opt's r/2 too high.
+    pub(super) fn tested_excess(promise: Promise) -> f64 {
+        promise.epsilon().get() + (2.0 + promise.c()) * Self::margin(promise)
+    }
+
     /// The probability of calling a good hypothesis bad.
     pub(super) fn risk(promise: Promise) -> Risk {
         promise.delta().split(50)

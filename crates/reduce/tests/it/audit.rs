@@ -1,5 +1,7 @@
 use hardcase_query::classes::{Conjunctions, Majorities};
-use hardcase_query::cube::{Batch, Class, Parity, Probability, Product, Sample, Seed};
+use hardcase_query::cube::{
+    Batch, Bits, Class, Function, Parity, Probability, Product, Sample, Seed,
+};
 use hardcase_query::{Outcome, Promise, TestableLearner};
 use hardcase_reduce::{Audit, AuditInstance, AuditReport, AuditVerdict};
 
@@ -81,6 +83,28 @@ fn failing_twice_as_often_as_delta_is_caught() {
         // A correct audit misses this twice in a thousand.
         assert_eq!(audit().run(&flawed, Seed::new(0)).unwrap().verdict, verdict);
     }
+}
+
+#[test]
+fn the_tested_excess_is_caught_where_an_error_just_above_epsilon_passes() {
+    /// Is wrong on this share of every batch, so that its excess is the same on any marginal.
+    struct Spoilt(Parity, f64);
+    impl Function for Spoilt {
+        fn eval(&self, points: &Batch) -> Bits {
+            let mut labels = self.0.eval(points);
+            (0..(self.1 * points.len() as f64) as usize).for_each(|j| labels.flip(j));
+            labels
+        }
+    }
+    let spoilt = |rate: f64| {
+        report(&learner(0.1, 1300, 0, move |access| {
+            accept(Spoilt(best_parity(&access.draw(1300)?, 1), rate))
+        }))
+    };
+    let passed = spoilt(0.105);
+    assert_eq!(passed.verdict, AuditVerdict::Passed);
+    assert!((passed.tested_excess - 0.16).abs() < 1e-12);
+    assert_eq!(spoilt(passed.tested_excess).verdict, AuditVerdict::Unsound);
 }
 
 #[test]
