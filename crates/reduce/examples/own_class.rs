@@ -52,6 +52,8 @@ fn main() -> Result<()> {
     let boosted = chain.learn(&mut examples, seed)?;
     println!("boosted: error {:.2}", boosted.error_on(&examples.draw(500)?)?);
     let bound = SqBound::of_class(Gated, 1000)?.queries(Tolerance::new(0.01)?);
-    println!("on 1,000 variables, refuting takes {bound:.0} queries of tolerance 0.01");
+    println!(
+        "on 1,000 variables, a deterministic biased refuter takes {bound:.0} queries of tolerance 0.01"
+    );
     Ok(())
 }

@@ -60,7 +60,10 @@ pub(super) const GLOSSARY: [(&str, &str); 14] = [
         "SQ, tolerance τ",
         "A statistical query asks for the mean of a bounded function of an example, and is answered to within τ. That takes about 1/τ² samples.",
     ),
-    ("MQ-SQ", "A statistical query that may also average over membership queries."),
+    (
+        "MQ-SQ",
+        "A statistical query that may also average over membership queries, drawn from a spread-out distribution.",
+    ),
     (
         "Noise matrix H",
         "Its entry (i, j) is the chance that a point of class i gets label j. It is hard if the row of one class, the mixed class, is a mixture of the other rows.",

@@ -18,8 +18,8 @@ use crate::Erm;
 ///
 /// # Cost
 /// The guess's queries and ⌈2·ln(2/δ)/ε²⌉ examples, if the guess passes. Otherwise the examples and
-/// the search of [`Erm`] at δ/2. By TLQ Corollary 1.3, no sound learner can always avoid that search
-/// unless sparse parity with noise is easy.
+/// the search of [`Erm`] at δ/2. By TLQ Corollary 1.3, no testable learner of k-parities always takes
+/// n^o(k) time, unless sparse parity with noise is easy.
 #[derive(Clone, Copy, Debug)]
 pub struct QueryFirst<C = Class> {
     promise: Promise,

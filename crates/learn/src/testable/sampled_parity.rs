@@ -6,7 +6,7 @@ use hardcase_query::{
 };
 use hardcase_search::ParityRounds;
 
-/// Learns parities of at most k variables in less than nᵏ time, for any factor c.
+/// Learns parities of at most k variables for any factor c, in less than nᵏ time if c > 1 and k > 1.
 ///
 /// It runs the rounds of the [sampled search](hardcase_search::Search#sampling). To vouch for a parity with
 /// error e on its sample, it need only show that none has an error below (e − ε/4)/c. That is under
@@ -19,12 +19,13 @@ use hardcase_search::ParityRounds;
 /// load, which the labels do not affect.
 ///
 /// # Cost
-/// No queries, O((k·ln n + c²)/ε²) examples, and n^((k/2)(1 + log₂ 1/(1 − 1/2c))) steps up to factors
-/// in k and δ, whatever the labels. At c = 2 that is n^(0.71k), and at c = 1 it is nᵏ unless a good
-/// parity exists.
+/// No queries, and O((k·ln n + c²)/ε²) examples. Whatever the labels, the steps grow at most as n to the
+/// power ⌈k/2⌉ + ⌊k/2⌋·log₂(1/(1 − 1/2c)). At c = 2 that is 1, 1.42, 2.42 and 2.83 for k = 1 to 4. At
+/// c = 1 it is k, unless a good parity exists.
 ///
 /// # Source
-/// The semi-agnostic setting is that of TLQ §3.3. The learner is not in the paper.
+/// The semi-agnostic setting is that of TLQ §3.3. The learner is not in the paper. Its method is bit
+/// sampling with a meet in the middle.
 #[derive(Clone, Copy, Debug)]
 pub struct SampledParityLearner {
     k: usize,

@@ -20,7 +20,7 @@ const ROUNDING: f64 = 1e-12;
 ///
 /// # Cost
 /// 3n + 4 queries if the guess is right, and otherwise up to two more for each set of at most k
-/// variables. By TLQ Theorem 4.6 the worst case cannot be much less.
+/// variables. By TLQ Theorem 4.6, an MQ-SQ testable learner needs n^Ω(k) in the worst case.
 #[derive(Clone, Copy, Debug)]
 pub struct StatisticalParityLearner {
     k: usize,

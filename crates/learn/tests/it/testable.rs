@@ -6,7 +6,7 @@ use hardcase_cube::{
     Product, Sample, Seed, TruthTable, Uniform,
 };
 use hardcase_learn::testable::{
-    Guess, MomentTester, QueryFirst, StatisticalParityLearner, UnsoundNaive,
+    Guess, MomentTester, QueryFirst, SampledParityLearner, StatisticalParityLearner, UnsoundNaive,
 };
 use hardcase_query::statistical::{
     Adversarial, Distribution, ExactMqSq, MqSqLearner, MqSqMeter, Push,
@@ -125,5 +125,22 @@ fn the_statistical_learner_keeps_its_promise_against_any_push() {
             assert!(spent.queries() == queries && !spent.by_type.contains(&0), "{spent:?}");
         }
         assert!(matches!(run(Distribution::any(biased(dim, 0.6)), &random).0, Outcome::Reject));
+    }
+}
+
+/// Half of k is not whole, so the exponent is not k times that of an even k, which would be 0.71k.
+#[test]
+fn the_sampled_learner_s_exponent_at_an_odd_k_is_the_stated_one() {
+    for (k, dims) in [(1, [1024, 4096]), (3, [128, 512]), (5, [50, 100])] {
+        let learner = SampledParityLearner::new(k, Promise::new(2.0, 0.1, 0.1).unwrap());
+        let [small, large] = dims.map(|dim| {
+            let coins = KeyedFunction::new(Probability::HALF, Seed::new(0));
+            let mut access = Target::new(Uniform(dim), coins, Seed::new(1));
+            learner.learn_counting(&mut access, Seed::new(2)).unwrap().1
+        });
+        let slope = (large / small).ln() / (dims[1] as f64 / dims[0] as f64).ln();
+        // The learner rules out errors below (1/2 − ε/4)/c.
+        let stated = k.div_ceil(2) as f64 - (k / 2) as f64 * (1.0 - 0.475f64 / 2.0).log2();
+        assert!((slope - stated).abs() < 0.15, "k = {k}: {slope}, not {stated}");
     }
 }

@@ -124,8 +124,9 @@ fn parity_tree(variables: &[usize], odd: bool) -> Tree {
     }
 }
 
-/// The queries of tolerance τ that a deterministic SQ refuter needs for a class of SQ dimension
-/// `d`: 4τ²d / (1 + 1/d²). One that may err a third of the time needs a third as many.
+/// The queries of tolerance τ, with values in \[0, 1\], that a deterministic SQ refuter needs for a
+/// class of SQ dimension `d`: 4τ²d / (1 + 1/d²). One that may err a third of the time needs a third
+/// as many.
 ///
 /// Answer as if the labels were fair coins. That rules out concept f only if |E\[Δ·(−1)^f\]| > 2τ,
 /// where Δ = φ(·, 1) − φ(·, 0). By Bessel's inequality the squares of those correlations add up to

@@ -21,7 +21,8 @@ const POWER_STEPS: usize = 20;
 /// Let Fᵢ = (−1)^fᵢ for d members, let μ be their average mean, and let λ bound the eigenvalues of
 /// the Gram matrix of the Fᵢ − μ. Answer every query as if the labels were coins of mean μ. That
 /// rules out fᵢ only if |E\[Δ·(Fᵢ − μ)\]| > 2τ, where Δ = φ(·, 1) − φ(·, 0). The squares of those
-/// correlations add up to at most λ, so a query rules out fewer than λ/4τ² members.
+/// correlations add up to at most λ, since φ has values in \[0, 1\]. So a query rules out fewer than
+/// λ/4τ² members.
 ///
 /// Unlike an [`SqWitness`](super::SqWitness), it needs no two members to be orthogonal, and takes
 /// millions of them.
@@ -107,8 +108,9 @@ impl SqBound {
         self.eigenvalue
     }
 
-    /// The queries of tolerance τ that a deterministic SQ refuter needs: 4τ²d/λ. One that may err a
-    /// third of the time needs a third as many.
+    /// The queries of tolerance τ, with values in \[0, 1\], that a deterministic SQ refuter needs if it
+    /// must call coins of this [`bias`](Self::bias) noise (TLQ Definition 2.3): 4τ²d/λ. One that may
+    /// err a third of the time needs a third as many.
     pub fn queries(&self, tolerance: Tolerance) -> f64 {
         4.0 * tolerance.get().powi(2) * self.members.len() as f64 / self.eigenvalue
     }

@@ -10,9 +10,9 @@ pub(super) const CLAIM: Claim = Claim {
     id: "mlc-error",
     title: "Error under label noise",
     source: "Definitions 1.1 and 4.1, Lemma 4.3",
-    statement: "The error of any hypothesis is that of the true classifier, plus a cost for each class that \
-                it confuses. So the true classifier is optimal, as long as no class is mostly given \
-                another's label.",
+    statement: "The error of any hypothesis is that of the true classifier, plus a cost for each class \
+        that it confuses. So the true classifier is optimal, as long as no class is given \
+        another label more often than its own.",
     run,
 };
 

@@ -78,7 +78,7 @@ fn run(settings: Settings) -> Result<Findings> {
         );
         let summary = instance.certify(sampling_tolerance(rows));
         findings.note(format!(
-            "On {name} with the hard noise, any statistical-query learner needs {} queries, or one finer than {:.4}.",
+            "On {name} with the hard noise, to come within α of opt takes {} statistical queries, or one finer than {:.4}.",
             queries(summary.log10_queries),
             summary.tolerance
         ));

@@ -11,8 +11,9 @@ pub(super) const CLAIM: Claim = Claim {
     id: "mlc-guessing",
     title: "No better than guessing",
     source: "Theorem 6.2, Corollaries 6.3 and 6.4",
-    statement: "With k labels there is a noise matrix under which the optimal error is about 1/k, yet it is \
-                hard for statistical queries to beat a random guess, which errs with probability 1 − 1/k.",
+    statement: "With k labels there is a noise matrix under which the optimal error is about 1/k, yet \
+        it is hard for statistical queries to do noticeably better than a random guess, which \
+        errs with probability 1 − 1/k.",
     run,
 };
 

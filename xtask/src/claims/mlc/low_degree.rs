@@ -9,8 +9,9 @@ pub(super) const CLAIM: Claim = Claim {
     id: "mlc-low-degree",
     title: "Low-degree tests",
     source: "Remark 1.5",
-    statement: "No low-degree polynomial of the points tells the data from noise until there are about √N/b₁ \
-                samples, where b₁ measures the shift of the class means. Finding the direction takes N/b₁.",
+    statement: "The low-degree likelihood ratio stays near 1, so that low-degree polynomials do not \
+        separate the data from noise, until there are about √N/b₁ samples. Here b₁ measures \
+        the shift of the class means, from which the direction is found at N/b₁.",
     run,
 };
 

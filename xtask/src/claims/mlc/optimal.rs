@@ -7,10 +7,11 @@ use crate::experiment::{Claim, Findings, Settings, smaller};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mlc-optimal",
-    title: "Three labels are hard",
+    title: "Three labels are hard for statistical queries",
     source: "Theorems 1.2 and 6.1",
-    statement: "With three labels and separation 0.1, coming within a constant of the optimum takes more \
-                statistical queries than any polynomial in the dimension d, or a tolerance finer than any.",
+    statement: "For one noise matrix with three labels and separation 0.1, coming within a small \
+        constant ε of the optimum takes more statistical queries than any polynomial in the \
+        dimension d, or a tolerance finer than the inverse of any.",
     run,
 };
 

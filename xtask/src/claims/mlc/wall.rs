@@ -10,8 +10,9 @@ pub(super) const CLAIM: Claim = Claim {
     id: "mlc-wall",
     title: "Two attacks and their cost",
     source: "§2",
-    statement: "Searching for the hidden direction takes a number of guesses that grows exponentially with the \
-                dimension. Reading it from the class means starts to work at the predicted sample size.",
+    statement: "A periodogram search for the hidden direction takes a number of guesses that grows \
+        exponentially with the dimension. Reading it from the class means starts to work at \
+        the predicted sample size.",
     run,
 };
 

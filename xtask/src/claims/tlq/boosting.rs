@@ -11,8 +11,9 @@ pub(super) const CLAIM: Claim = Claim {
     id: "tlq-boosting",
     title: "From queries to examples alone",
     source: "Definition 2.4, Lemma 2.1, Corollary 3.4",
-    statement: "A testable learner with queries gives a refuter, and boosting that refuter gives a \
-        learner that comes within ε of opt from examples alone.",
+    statement: "A testable learner with queries that reaches opt + ε gives a refuter, and boosting \
+        that refuter gives an ordinary learner that comes within O(ε) of opt from examples \
+        alone. That learner is not testable.",
     run,
 };
 

@@ -17,11 +17,12 @@ use crate::experiment::{Claim, Findings, Settings, runs, with_interval};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "tlq-cost",
-    title: "Queries do not speed up testable learning",
+    title: "The work of three learners on a noisy parity",
     source: "Corollaries 1.3 and 3.8",
-    statement: "Queries learn a noisy k-parity in work linear in n, whatever k is, but unsoundly. \
-        The work of the sound learners has an exponent that grows with k. If sparse parity with \
-        noise is hard, every sound learner's does.",
+    statement: "Queries learn a noisy k-parity in work linear in n, whatever k is, but unsoundly. The \
+        work of our two testable learners, with c = 1 and c = 2, has an exponent that grows \
+        with k. If sparse parity with noise is hard, so does that of every testable learner \
+        with c = 1, even with queries.",
     run,
 };
 
@@ -99,8 +100,8 @@ fn run(settings: Settings) -> Result<Findings> {
     findings.note(
         "Each parity is on random variables of the uniform cube. Work is membership queries for the \
          first learner, concepts tried for the second, and sets listed, buckets visited and matches \
-         checked for the third, whose slope should tend to (k/2)(1 + log₂ 1/0.8) = 0.66k. It promises \
-         2·opt + 0.05, which only the planted parity meets. These are upper bounds, at finite sizes. \
+         checked for the third, whose slope should tend to ⌈k/2⌉ + ⌊k/2⌋·log₂(1/0.8): 1.32, 2.64 and \
+         3.97. It promises 2·opt + 0.05, which only the planted parity meets. These are upper bounds, at finite sizes. \
          The lower bound is conditional on the hardness of sparse parity with noise, and no \
          experiment shows it.",
     );

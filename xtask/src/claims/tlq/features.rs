@@ -11,8 +11,8 @@ pub(super) const CLAIM: Claim = Claim {
     id: "tlq-features",
     title: "A refuter finds relevant variables",
     source: "Definition 3.2, Fact 3.6, Claim 3.7",
-    statement: "As more and more leading variables are replaced by coins, a refuter's rate of \
-        saying structure falls from high to low, and it moves only at relevant variables.",
+    statement: "As more and more leading variables of a junta are replaced by coins, a refuter's rate \
+        of saying structure falls from high to low, and it moves only at relevant variables.",
     run,
 };
 

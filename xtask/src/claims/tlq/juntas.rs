@@ -10,8 +10,8 @@ pub(super) const CLAIM: Claim = Claim {
     id: "tlq-juntas",
     title: "A refuter learns juntas",
     source: "Lemma 3.5",
-    statement: "Selecting a relevant variable at each node grows the exact decision tree of a \
-        junta, from uniform examples and a refuter alone.",
+    statement: "Selecting a relevant variable at each node grows the exact decision tree of a junta, \
+        from noiseless uniform examples and a refuter alone.",
     run,
 };
 

@@ -19,7 +19,7 @@ use crate::experiment::{Claim, Findings, Settings, larger, runs, smaller};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "tlq-learners",
-    title: "Query learners need only statistical queries",
+    title: "The classic query learners run on MQ-SQ queries",
     source: "§1.1, §4.2",
     statement: "Influence estimation, junta learning, Kushilevitz–Mansour and Blanc–Lange–Qiao–Tan \
                 all succeed through the MQ-SQ oracle alone, and Gopalan–Kalai–Klivans comes within \

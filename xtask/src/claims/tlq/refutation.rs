@@ -13,8 +13,9 @@ pub(super) const CLAIM: Claim = Claim {
     id: "tlq-refutation",
     title: "A testable learner refutes",
     source: "Algorithm 1, Theorem 3.1",
-    statement: "A testable learner with queries tells noisy concepts from biased coins using \
-        examples alone, when its queries are answered by a random function.",
+    statement: "On a large enough domain, a testable learner with queries tells concepts with noise η \
+        from biased coins using examples alone, if cη + 4ε < 1/2. Its queries are answered by \
+        a random function.",
     run,
 };
 

@@ -12,8 +12,9 @@ pub(super) const CLAIM: Claim = Claim {
     id: "tlq-semi-agnostic",
     title: "The reductions need only c·opt + ε",
     source: "§3.3, Lemma 3.5, Corollary 3.8",
-    statement: "A learner with c = 2 is faster than one with c = 1, and rejects some marginals. It \
-        still gives a refuter, a junta learner and a learner of noisy parities.",
+    statement: "One learner is faster at c = 2 than at c = 1, and rejects some marginals. At c = 2 it \
+        still gives a learner of noiseless juntas and, at noise rates η with cη + 4ε < 1/2, a \
+        refuter and a learner of noisy parities.",
     run,
 };
 

@@ -12,8 +12,9 @@ pub(super) const CLAIM: Claim = Claim {
     id: "tlq-simulation",
     title: "MQ-SQ queries can be simulated",
     source: "Definition 4.1, Lemmas 4.1 and 4.2",
-    statement: "Each of the five types of query about a random function and its filtered \
-        distribution can be answered from ordinary statistical queries, without drawing the function.",
+    statement: "Each of the five types of query about a random function and its filtered distribution \
+        can be answered from ordinary statistical queries, without drawing the function, as \
+        long as the query's distribution is spread out.",
     run,
 };
 

@@ -4,7 +4,7 @@
 //! variables at random, lists the half-size sets of each side, and joins the lists on b rows. Its
 //! chance of meeting a given parity is known and holds for any table, so enough rounds show that
 //! nothing makes fewer errors than the best one met. Only the time depends on the table. With 2ᵇ near
-//! the length of a list, it is n^((k/2)(1 + log₂ 1/(1 − η))).
+//! the length of the shorter list, it grows as n to the power ⌈k/2⌉ + ⌊k/2⌋·log₂(1/(1 − η)).
 
 mod plan;
 mod round;
