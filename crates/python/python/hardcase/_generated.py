@@ -475,6 +475,8 @@ class Audited(Result):
     detectable_rate: float
     """A rate of failure that the audit catches 99 times in 100, if the learner has it
     throughout."""
+    tested_excess: float
+    """The least excess of error over c·opt that a pass rules out at that rate."""
     noise_rate: float
     """The highest rate of noise at which a guess is shown to be bad."""
     instances: list[Instance]
