@@ -20,6 +20,6 @@ pub use decomposition::Decomposition;
 pub use family::FamilyError;
 pub use inference::{Doubt, Folds, NoiseEstimate};
 pub use matrix::{MatrixError, NoiseMatrix};
-pub use softmax::{Classifier, Features, Fit, FitError, Indicators, Loss, Softmax};
+pub use softmax::{Bulk, Classifier, Features, Fit, FitError, Indicators, Loss, Softmax};
 pub use veronese::{LiftError, Veronese};
 pub use zeros::large_zeros;

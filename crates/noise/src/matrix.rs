@@ -102,6 +102,12 @@ impl NoiseMatrix {
         self.0.row(class)
     }
 
+    /// This noise, after which a `share` of the labels is drawn anew, uniformly.
+    pub(crate) fn contaminated(&self, share: f64) -> Self {
+        let entries = &self.0 * (1.0 - share) + share / self.classes() as f64;
+        Self::from_weights(entries).expect("every entry is positive")
+    }
+
     /// The entropy of each row, in nats.
     pub(crate) fn entropies(&self) -> Vec<f64> {
         let surprise = |&p: &f64| if p > 0.0 { -p * libm::log(p) } else { 0.0 };

@@ -2,6 +2,7 @@
 
 mod report;
 
+use hardcase_core::text::counted;
 use hardcase_core::{Control, Error, Result, Seed, detached};
 use hardcase_io::LabelledMatrix;
 use hardcase_noise::{Classifier, Loss, Softmax};
@@ -182,12 +183,19 @@ impl Fit {
         let predicted = fit.classifier.classify(&rows, &control.stage(0.02))?;
         let agreeing = predicted.iter().zip(&labels).filter(|(a, b)| a == b).count();
 
+        let mut input = reading_of(table);
+        if ridge.is_none() && !fit.outlying_rows.is_empty() {
+            let rows = counted(fit.outlying_rows.len(), "row");
+            input.note(format!(
+                "gave less weight to {rows} with a value far from the rest of its column"
+            ));
+        }
         let features = fit.classifier.weights().nrows();
         let weights = self.weights.then(|| Weights::new(table.features(), &terms, &fit.classifier));
         let rule = Rule::Linear(LinearRule { terms, classifier: fit.classifier });
         Ok(Fitted {
             model: Model::new(table.schema().clone(), classes.clone(), rule)?,
-            input: reading_of(table),
+            input,
             noise: None,
             matrix_input: matched.map(|matched| matched.reading),
             classes,

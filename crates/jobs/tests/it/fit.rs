@@ -109,3 +109,15 @@ fn truth_values_match_however_they_are_spelled() {
         assert_eq!((found.indices, found.warning), (vec![0, 1], None));
     }
 }
+
+#[test]
+fn an_outlier_is_reported_and_does_not_move_what_fills_a_gap() {
+    let mut sizes = [100.0, 102.0].repeat(500);
+    sizes[0] = 1e9;
+    let fitted = fit(vec![Column::new("size", sizes)], Column::new("y", [0, 1].repeat(500)));
+    assert!(fitted.converged && fitted.agreement == 0.999);
+    assert!(fitted.to_string().contains("gave less weight to 1 row with"));
+    let [gap, middle] =
+        [f64::NAN, 101.001].map(|size| probabilities(&fitted, vec![Column::new("size", [size])]));
+    assert!((gap[0] - middle[0]).abs() < 1e-3, "{gap:?} against {middle:?}");
+}

@@ -231,8 +231,7 @@ impl<'a> Alternation<'a> {
 
 /// The noise in which [`FIRST_GUESS`] of the labels are drawn anew, uniformly.
 fn first_guess(classes: usize) -> NoiseMatrix {
-    let entries = Array2::eye(classes) * (1.0 - FIRST_GUESS) + FIRST_GUESS / classes as f64;
-    NoiseMatrix::from_weights(entries).expect("every entry is positive")
+    NoiseMatrix::identity(classes).contaminated(FIRST_GUESS)
 }
 
 fn counts_of(tallies: Vec<Tally>) -> Vec<Array2<f64>> {

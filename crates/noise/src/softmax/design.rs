@@ -7,9 +7,11 @@ use hardcase_core::Control;
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::FitError;
-use super::features::{Features, Indicators, blocks, split};
-use super::kernel::{self, ByFeature, LANES, Lanes, Share, Targets};
+use super::features::{Features, Indicators, split};
+use super::kernel::{self, ByFeature, LANES, Share, Targets};
+use super::outliers::{Outliers, Weighting};
+use super::tiling::{Tiled, offsets, tile};
+use super::{Bulk, FitError};
 
 /// Rows are dealt into at most this many shares, whatever the number of threads, and the shares'
 /// sums are added in order.
@@ -17,7 +19,9 @@ const SHARES: usize = 16;
 /// A smaller share would cost more to hand to a thread than to compute.
 const MIN_SHARE_CELLS: usize = 1 << 15;
 
-/// How a feature x is stored, as d = (x − `mean`)·`shrink` in [−1, 1], and the spread of d.
+/// How a feature x is stored, as d = (x − `mean`)·`shrink`, and the spread of d.
+///
+/// All of these leave out the outliers, and the other values of d lie in [−1, 1].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Column {
     pub(super) mean: f64,
@@ -26,6 +30,8 @@ pub(super) struct Column {
     pub(super) variance: f64,
     /// E |d|.
     pub(super) mean_deviation: f64,
+    /// The |d| beyond which a value is an outlier. It is infinite if there are none.
+    pub(super) radius: f64,
 }
 
 pub(super) struct Design<'a> {
@@ -35,10 +41,11 @@ pub(super) struct Design<'a> {
     numbers: usize,
     /// The tiles hold the numbers and the constant.
     shares: Vec<Share<'a>>,
+    pub(super) outliers: Outliers,
 }
 
 impl<'a> Design<'a> {
-    /// The `indicators` are those of the `features`. Only they are borrowed.
+    /// The `indicators` are those of the `features`. Only they are borrowed. Every row starts with weight 1.
     pub(super) fn new(
         features: &dyn Features,
         indicators: Indicators<'a>,
@@ -47,19 +54,32 @@ impl<'a> Design<'a> {
         let rows = features.row_count();
         let mut columns = centres(features, control)?;
         let parts = shares(features);
-        let tile = |part: &Range<usize>| tile(features, part.clone(), &columns, control);
+        let tile = |part: &Range<usize>| dispatch!(Level::new(), simd => tile(simd, features, part.clone(), &columns, control));
         let tiled: Vec<_> = parts.par_iter().map(tile).collect::<Result<_, _>>()?;
         let mut shares = Vec::new();
-        for ((tiles, sums), part) in tiled.into_iter().zip(parts) {
+        let mut all_outliers = Outliers::default();
+        for (Tiled { tiles, row_weights, sums, outliers }, part) in tiled.into_iter().zip(parts) {
             for (column, [squares, sizes]) in columns.iter_mut().zip(sums) {
                 column.variance += squares / rows as f64;
                 column.mean_deviation += sizes / rows as f64;
             }
-            shares.push(Share { tiles, rows: part.clone(), indicators: indicators.of(part, rows) });
+            all_outliers.append(outliers);
+            shares.push(Share {
+                tiles,
+                row_weights,
+                rows: part.clone(),
+                indicators: indicators.of(part, rows),
+            });
         }
         columns.extend(indicator_columns(indicators, rows));
-        columns.push(Column { mean: 0.0, shrink: 1.0, variance: 1.0, mean_deviation: 1.0 });
-        Ok(Self { rows, columns, numbers: features.numbers(), shares })
+        columns.push(Column {
+            mean: 0.0,
+            shrink: 1.0,
+            variance: 1.0,
+            mean_deviation: 1.0,
+            radius: 1.0,
+        });
+        Ok(Self { rows, columns, numbers: features.numbers(), shares, outliers: all_outliers })
     }
 
     /// `weights` (columns × classes) as the kernel takes them.
@@ -102,6 +122,16 @@ impl<'a> Design<'a> {
             });
         }
         if control.is_cancelled() { Err(FitError::Cancelled) } else { Ok(scores) }
+    }
+
+    pub(super) fn weigh_outliers(&mut self, weighting: Weighting) {
+        self.outliers.weighting = weighting;
+        for (row, weight) in self.outliers.weights() {
+            let share = self.shares.partition_point(|share| share.rows.end <= row);
+            let share = &mut self.shares[share];
+            let at = row - share.rows.start;
+            share.row_weights[at / LANES].0[at % LANES] = weight;
+        }
     }
 
     /// The mean loss at `weights` (columns × classes), and its gradient in the same order.
@@ -167,81 +197,29 @@ fn indicator_columns(indicators: Indicators, rows: usize) -> impl Iterator<Item 
     ones.into_iter().map(move |ones: usize| {
         let mean = ones as f64 / rows as f64;
         let spread = mean * (1.0 - mean);
-        Column { mean, shrink: 0.5, variance: spread / 4.0, mean_deviation: spread }
+        Column { mean, shrink: 0.5, variance: spread / 4.0, mean_deviation: spread, radius: 1.0 }
     })
 }
 
-/// Each number's `mean` and `shrink`. A constant one shrinks to 0.
-pub(super) fn centres(features: &dyn Features, control: &Control) -> Result<Vec<Column>, FitError> {
-    // Offsets from the first row keep their digits, however far the feature is from 0.
-    let origin = features.block(0..1).row(0).to_vec();
-    let offsets = |part: Range<usize>| {
-        let mut sums = vec![0.0; origin.len()];
-        let mut reaches = vec![0.0; origin.len()];
-        for rows in blocks(part, origin.len()).take_while(|_| !control.is_cancelled()) {
-            for row in features.block(rows).as_standard_layout().rows() {
-                let row = row.to_slice().expect("a standard layout is contiguous");
-                let totals = sums.iter_mut().zip(&mut reaches);
-                for ((x, origin), (sum, reach)) in row.iter().zip(&origin).zip(totals) {
-                    let offset = x - origin;
-                    *sum += offset;
-                    *reach = if offset.abs() > *reach { offset.abs() } else { *reach };
-                }
-            }
-        }
-        (sums, reaches)
-    };
+/// Each number's `mean`, `shrink` and `radius`. A constant one shrinks to 0.
+fn centres(features: &dyn Features, control: &Control) -> Result<Vec<Column>, FitError> {
+    let bulks = Bulk::of_each(features);
+    let offsets =
+        |part| dispatch!(Level::new(), simd => offsets(simd, features, part, &bulks, control));
     let parts: Vec<_> = shares(features).into_par_iter().map(offsets).collect();
     let column = |column: usize| {
-        let sum: f64 = parts.iter().map(|(sums, _)| sums[column]).sum();
-        let reach = parts.iter().map(|(_, reaches)| reaches[column]).fold(0.0, f64::max);
-        let mean = origin[column] + sum / features.row_count() as f64;
+        let outliers: f64 = parts.iter().map(|[outliers, ..]| outliers[column]).sum();
+        let count = features.row_count() as f64 - outliers;
+        let sum: f64 = parts.iter().map(|[_, sums, _]| sums[column]).sum();
+        let reach = parts.iter().map(|[.., reaches]| reaches[column]).fold(0.0, f64::max);
+        let Bulk { median, radius } = bulks[column];
+        let mean = median + sum / count.max(1.0);
         let shrink = if reach.is_normal() { 0.5 / reach } else { 0.0 };
-        let found = Column { mean, shrink, ..Column::default() };
+        let radius = if outliers > 0.0 { 0.5 * radius / reach } else { f64::INFINITY };
+        let found = Column { mean, shrink, radius, ..Column::default() };
         mean.is_finite().then_some(found).ok_or(FitError::NotFinite { column })
     };
-    (0..origin.len()).map(column).collect()
-}
-
-/// A `part` of the rows as tiles, padded with zeros, and each number's Σ d² and Σ |d|.
-fn tile(
-    features: &dyn Features,
-    part: Range<usize>,
-    columns: &[Column],
-    control: &Control,
-) -> Result<(Vec<Lanes>, Vec<[f64; 2]>), FitError> {
-    let width = columns.len();
-    let mut tiles = room_for(part.len().div_ceil(LANES) * (width + 1))?;
-    let (means, shrinks): (Vec<_>, Vec<_>) = columns.iter().map(|c| (c.mean, c.shrink)).unzip();
-    let mut squares = vec![0.0; width];
-    let mut sizes = vec![0.0; width];
-    let mut stored = vec![0.0; LANES * width];
-    for rows in blocks(part, width) {
-        if control.is_cancelled() {
-            return Err(FitError::Cancelled);
-        }
-        let block = features.block(rows);
-        for group in block.as_standard_layout().axis_chunks_iter(Axis(0), LANES) {
-            stored[group.len()..].fill(0.0);
-            for (lane, row) in group.rows().into_iter().enumerate() {
-                // Slices of one known length let the loop below be vectorised.
-                let row = &row.to_slice().expect("a standard layout is contiguous")[..width];
-                let stored = &mut stored[lane * width..][..width];
-                let [means, shrinks] = [&means, &shrinks].map(|all| &all[..width]);
-                let [squares, sizes] = [&mut squares, &mut sizes].map(|all| &mut all[..width]);
-                for j in 0..width {
-                    let d = (row[j] - means[j]) * shrinks[j];
-                    stored[j] = d as f32;
-                    squares[j] += d * d;
-                    sizes[j] += d.abs();
-                }
-            }
-            let lanes: [_; LANES] = std::array::from_fn(|lane| &stored[lane * width..][..width]);
-            tiles.extend((0..width).map(|j| Lanes(std::array::from_fn(|lane| lanes[lane][j]))));
-            tiles.push(Lanes([1.0; LANES]));
-        }
-    }
-    Ok((tiles, squares.into_iter().zip(sizes).map(Into::into).collect()))
+    (0..bulks.len()).map(column).collect()
 }
 
 #[cfg(test)]
@@ -253,7 +231,13 @@ mod tests {
     use crate::{Loss, NoiseMatrix};
 
     /// The loss by its definition, in double precision.
-    fn naive(design: &Array2<f64>, labels: &[usize], weights: &Array2<f64>, loss: Loss) -> f64 {
+    fn naive(
+        design: &Array2<f64>,
+        labels: &[usize],
+        row_weights: &[f64],
+        weights: &Array2<f64>,
+        loss: Loss,
+    ) -> f64 {
         let scores = design.dot(weights);
         let one = |(scores, &y): (ndarray::ArrayView1<f64>, &usize)| {
             let p: Array1<f64> = scores.exp() / scores.exp().sum();
@@ -263,7 +247,15 @@ mod tests {
                 Loss::Backward(h) => -h.inverse().unwrap().row(y).dot(&p.ln()),
             }
         };
-        scores.rows().into_iter().zip(labels).map(one).sum::<f64>() / labels.len() as f64
+        scores
+            .rows()
+            .into_iter()
+            .zip(labels)
+            .map(one)
+            .zip(row_weights)
+            .map(|(loss, w)| loss * w)
+            .sum::<f64>()
+            / labels.len() as f64
     }
 
     #[test]
@@ -271,23 +263,28 @@ mod tests {
         let mut rng = hardcase_core::Seed::new(0).rng();
         for (rows, width, classes) in [(15, 2, 2), (16, 1, 3), (17, 4, 6), (700, 3, 4), (65, 2, 11)]
         {
-            let x = Array2::from_shape_simple_fn((rows, width), || rng.random_range(-5.0..9.0));
+            let mut x = Array2::from_shape_simple_fn((rows, width), || rng.random_range(-5.0..9.0));
+            x[[rows - 1, 0]] = 200.0;
             let y: Vec<_> = (0..rows).map(|_| rng.random_range(0..classes)).collect();
             let weights =
                 Array2::from_shape_simple_fn((width + 1, classes), || rng.random_range(-4.0..4.0));
             let view = x.view();
             let control = Control::new();
-            let design = Design::new(&view, Indicators::default(), &control).unwrap();
+            let mut design = Design::new(&view, Indicators::default(), &control).unwrap();
+            design.weigh_outliers(Weighting::Bounded);
             let mut stored = Array2::ones((rows, width + 1));
             for (j, column) in design.columns[..width].iter().enumerate() {
                 stored.slice_mut(s![.., j]).assign(&((&x.column(j) - column.mean) * column.shrink));
             }
+            let mut row_weights = vec![1.0; rows];
+            row_weights[rows - 1] = design.columns[0].radius / stored[[rows - 1, 0]];
+            assert_eq!(design.outliers.rows, [rows - 1]);
             let h = NoiseMatrix::pair_flip(classes, 0.3).unwrap();
             for loss in [Loss::Plain { classes }, Loss::Forward(&h), Loss::Backward(&h)] {
                 let nudged = |at, step: f64| {
                     let mut weights = weights.clone();
                     weights[at] += step;
-                    naive(&stored, &y, &weights, loss)
+                    naive(&stored, &y, &row_weights, &weights, loss)
                 };
                 let slope = |(at, _)| (nudged(at, 1e-5) - nudged(at, -1e-5)) / 2e-5;
                 let slopes: Vec<_> = weights.indexed_iter().map(slope).collect();

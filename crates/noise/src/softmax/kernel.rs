@@ -119,6 +119,8 @@ macro_rules! for_group {
 pub(super) struct Share<'a> {
     /// Tiles of [`LANES`] rows, each column by column.
     pub(super) tiles: Vec<Lanes>,
+    /// For each tile, the weight of each row in the loss.
+    pub(super) row_weights: Vec<Lanes>,
     pub(super) rows: Range<usize>,
     /// For each row, the same number of indices of the indicators that are 1.
     pub(super) indicators: &'a [u32],
@@ -156,6 +158,7 @@ pub(super) fn total_loss<S: Simd>(
     let mut slopes = vec![Lanes::default(); depth * classes];
     let mut wanted = slopes.clone();
     let mut indicators_left = share.indicators;
+    let mut row_weights = share.row_weights.iter();
 
     let blocks = share.tiles.chunks(depth * width).zip(labels.chunks(depth * LANES));
     for (block, labels) in blocks.take_while(|_| !control.is_cancelled()) {
@@ -167,7 +170,8 @@ pub(super) fn total_loss<S: Simd>(
         for ((tile, labels), (scores, wanted)) in tiles.zip(by_class) {
             let indicators = indicators_left.split_off(..labels.len() * per_row).unwrap_or(&[]);
             score_tile(simd, tile, indicators, per_row, weights, scores);
-            differentiate(simd, scores, wanted, is_forward, labels.len(), &mut block_loss);
+            let row_weights = row_weights.next().expect("each tile has weights");
+            differentiate(simd, scores, wanted, is_forward, row_weights, &mut block_loss);
             for_each_set(indicators, per_row, weights.indicators.len(), classes, |lane, at| {
                 let sums = gradient.indicators[at..].iter_mut();
                 sums.zip(&*scores).for_each(|(sum, slope)| *sum += f64::from(slope.0[lane]));
@@ -310,7 +314,7 @@ fn accumulate<S: Simd, const G: usize>(
     }
 }
 
-/// Adds the loss of a tile's first `rows` rows to `loss`, and turns its scores into the loss's slopes.
+/// Adds the weighted loss of a tile's rows to `loss`, and turns its scores into the loss's slopes.
 ///
 /// With z the scores and t the targets, the loss is lse(z) − t·z, or lse(z) − lse(z + t) if
 /// `forward`, where lse is the logarithm of the sum of exponentials.
@@ -320,51 +324,73 @@ fn differentiate<S: Simd>(
     scores: &mut [Lanes],
     targets: &mut [Lanes],
     forward: bool,
-    rows: usize,
+    row_weights: &Lanes,
     loss: &mut BlockLoss,
 ) {
+    let top = largest(simd, scores);
     let mut label_top = f32x16::splat(simd, 0.0);
     let mut label_sum = f32x16::splat(simd, 1.0);
     for (score, target) in scores.iter().zip(targets.iter_mut()) {
+        // Subtracting first keeps the targets' digits beside an outlier's huge scores.
+        let score = load(simd, score) - top;
         if forward {
-            target.0 = (load(simd, score) + load(simd, target)).to_array();
+            target.0 = (score + load(simd, target)).to_array();
         } else {
-            label_top = load(simd, score).mul_add(load(simd, target), label_top);
+            label_top = score.mul_add(load(simd, target), label_top);
         }
     }
     if forward {
-        (label_top, label_sum) = exponentiate(simd, targets);
+        label_top = largest(simd, targets);
+        label_sum = exponentiate(simd, targets, label_top);
     }
-    let (top, sum) = exponentiate(simd, scores);
+    let sum = exponentiate(simd, scores, top);
 
-    let live = f32x16::from_fn(simd, |lane| f32::from(u8::from(lane < rows)));
-    let share = live / sum;
-    let label_share = live / label_sum;
+    let weights = load(simd, row_weights);
+    let share = weights / sum;
+    let label_share = weights / label_sum;
     for (score, target) in scores.iter_mut().zip(targets.iter()) {
         score.0 = (load(simd, score) * share - load(simd, target) * label_share).to_array();
     }
-    let gaps = (top - label_top).to_array();
-    let ratios = (sum / label_sum).to_array();
+    let gaps = (-label_top * weights).to_array();
+    let mut ratios = (sum / label_sum).to_array();
+    if weights.simd_lt(1.0).any_true() {
+        ratios = powers(ratios, row_weights);
+    }
     for lane in 0..LANES {
-        loss.gaps[lane] += if lane < rows { f64::from(gaps[lane]) } else { 0.0 };
-        loss.ratios[lane] *= if lane < rows { f64::from(ratios[lane]) } else { 1.0 };
+        loss.gaps[lane] += f64::from(gaps[lane]);
+        loss.ratios[lane] *= f64::from(ratios[lane]);
     }
 }
 
-/// Replaces each z by exp(z − max z), and returns max z and the sum.
+/// Each of the `bases` to the power of its row's weight.
+#[cold]
+fn powers(bases: [f32; LANES], weights: &Lanes) -> [f32; LANES] {
+    std::array::from_fn(|lane| match weights.0[lane] {
+        0.0 => 1.0,
+        1.0 => bases[lane],
+        weight => libm::powf(bases[lane], weight),
+    })
+}
+
 #[inline(always)]
-fn exponentiate<S: Simd>(simd: S, values: &mut [Lanes]) -> (f32x16<S>, f32x16<S>) {
+fn largest<S: Simd>(simd: S, values: &[Lanes]) -> f32x16<S> {
     let mut top = load(simd, &values[0]);
-    let mut sum = f32x16::splat(simd, 0.0);
-    for value in values.iter() {
+    for value in values {
         top = top.max(load(simd, value));
     }
+    top
+}
+
+/// Replaces each z by exp(z − `top`), and returns their sum.
+#[inline(always)]
+fn exponentiate<S: Simd>(simd: S, values: &mut [Lanes], top: f32x16<S>) -> f32x16<S> {
+    let mut sum = f32x16::splat(simd, 0.0);
     for value in values {
         let power = exp(simd, load(simd, value) - top);
         value.0 = power.to_array();
         sum += power;
     }
-    (top, sum)
+    sum
 }
 
 /// Replaces each x ≤ 0 by eˣ.

@@ -9,59 +9,78 @@ use std::collections::VecDeque;
 use hardcase_core::Control;
 use ndarray::Array1;
 
+/// The number of past steps that model the curvature. Nocedal and Wright advise 3 to 20.
 const MEMORY: usize = 20;
+/// The most evaluations in one line search. They span a factor of over 10¹⁵ in the step.
 const MAX_TRIALS: usize = 30;
-/// A relative rise of the objective that rounding can explain.
+/// A relative change of the objective that rounding can explain: about single precision's epsilon.
 const ROUNDING: f64 = 1e-7;
+/// The descent gives up after this many steps that lower neither the objective nor its gradient.
+const PATIENCE: usize = 5 * MEMORY;
+
+/// A smooth function to minimise.
+pub(super) trait Objective {
+    /// The value and the gradient at a point.
+    fn evaluate(&self, point: &Array1<f64>) -> (f64, Array1<f64>);
+
+    /// An estimate of one over the second derivative in each coordinate: the preconditioner.
+    fn inverse_curvatures(&self, point: &Array1<f64>) -> Array1<f64>;
+
+    /// The size of the gradient, as a multiple of that at which the descent is done.
+    fn steepness(&self, at: &Probe) -> f64;
+
+    /// A proved bound on how much lower the value can be, as a multiple of what is good enough.
+    fn gap(&self, at: &Probe) -> f64;
+}
 
 pub(super) struct Minimum {
-    pub(super) point: Vec<f64>,
+    pub(super) point: Array1<f64>,
     pub(super) value: f64,
     pub(super) converged: bool,
     pub(super) evaluations: usize,
 }
 
-#[derive(Clone)]
-struct Probe {
-    point: Array1<f64>,
+/// A point, with the objective's value and gradient there.
+pub(super) struct Probe {
+    pub(super) point: Array1<f64>,
     value: f64,
-    gradient: Array1<f64>,
+    pub(super) gradient: Array1<f64>,
 }
 
 /// A step s, the change y of the gradient over it, and s·y.
 type Secant = (Array1<f64>, Array1<f64>, f64);
 
-/// Descends from `start` until no entry of the gradient exceeds `tolerance`, or it is cancelled.
+/// Descends from `start` until it converges, stalls, runs out of evaluations or is cancelled.
 pub(super) fn minimise(
-    objective: impl Fn(&[f64]) -> (f64, Vec<f64>),
+    objective: &impl Objective,
     start: Array1<f64>,
-    tolerance: f64,
     max_evaluations: usize,
     control: &Control,
 ) -> Minimum {
     let evaluations = std::cell::Cell::new(0);
     let probe = |point: Array1<f64>| {
         evaluations.set(evaluations.get() + 1);
-        let (value, gradient) = objective(point.as_slice().expect("a new array is contiguous"));
-        Probe { point, value, gradient: gradient.into() }
+        let (value, gradient) = objective.evaluate(&point);
+        Probe { point, value, gradient }
     };
-    let flat = |at: &Probe| at.gradient.iter().all(|slope| slope.abs() <= tolerance);
-    let steepest = |at: &Probe| at.gradient.fold(0.0, |most: f64, slope| most.max(slope.abs()));
-
     let mut here = probe(start);
     let mut history = VecDeque::new();
-    let first_slope = steepest(&here);
-    let mut reported = 0.0;
-    while !flat(&here) && evaluations.get() < max_evaluations && !control.is_cancelled() {
-        // The gradient falls about geometrically, so its logarithm measures the progress.
-        let fallen = libm::log(first_slope / steepest(&here)) / libm::log(first_slope / tolerance);
-        let done =
-            fallen.max(evaluations.get() as f64 / max_evaluations as f64).clamp(reported, 1.0);
-        control.advance(done - reported);
-        reported = done;
-
+    let mut progress = Progress::default();
+    let is_done = loop {
+        let steepness = objective.steepness(&here);
+        let spent = evaluations.get() as f64 / max_evaluations as f64;
+        progress.record(here.value, steepness, spent, control);
+        if steepness <= 1.0
+            || spent >= 1.0
+            || progress.idle_steps > PATIENCE
+            || control.is_cancelled()
+        {
+            break steepness <= 1.0;
+        }
         let trials = MAX_TRIALS.min(max_evaluations - evaluations.get());
-        match search(probe, &here, &direction(&here.gradient, &history, control), trials, control) {
+        let scales = objective.inverse_curvatures(&here.point);
+        let direction = direction(&here.gradient, &scales, &history, control);
+        match search(probe, &here, &direction, trials, control) {
             Some(next) => {
                 let step = &next.point - &here.point;
                 let change = &next.gradient - &here.gradient;
@@ -72,20 +91,52 @@ pub(super) fn minimise(
                 }
                 here = next;
             }
-            None if history.is_empty() => break,
+            None if history.is_empty() => break false,
             None => history.clear(),
         }
-    }
+    };
     if !control.is_cancelled() {
-        control.advance(1.0 - reported);
+        control.advance(1.0 - progress.reported);
     }
-    let converged = flat(&here);
-    let evaluations = evaluations.get();
-    Minimum { point: here.point.to_vec(), value: here.value, converged, evaluations }
+    let converged = here.value.is_finite() && (is_done || objective.gap(&here) <= 1.0);
+    Minimum { point: here.point, value: here.value, converged, evaluations: evaluations.get() }
+}
+
+/// How far a descent has come.
+#[derive(Default)]
+struct Progress {
+    /// The first steepness, and the least value and steepness so far.
+    records: Option<[f64; 3]>,
+    /// The steps since either of those last fell.
+    idle_steps: usize,
+    /// The share of the work that the control has been told of.
+    reported: f64,
+}
+
+impl Progress {
+    /// Takes note of a step, after which this share of the evaluations is `spent`.
+    fn record(&mut self, value: f64, steepness: f64, spent: f64, control: &Control) {
+        let [first, lowest, flattest] = self.records.get_or_insert([steepness, value, steepness]);
+        self.idle_steps += 1;
+        if value < *lowest - ROUNDING * lowest.abs() || steepness < *flattest {
+            (*lowest, *flattest) = (lowest.min(value), flattest.min(steepness));
+            self.idle_steps = 0;
+        }
+        // The gradient falls about geometrically, so its logarithm measures the progress.
+        let fallen = 1.0 - libm::log(steepness) / libm::log(*first);
+        let done = fallen.max(spent).clamp(self.reported, 1.0);
+        control.advance(done - self.reported);
+        self.reported = done;
+    }
 }
 
 /// The two-loop recursion. `history` has the newest secant first. Once cancelled, it cuts both short.
-fn direction(gradient: &Array1<f64>, history: &VecDeque<Secant>, control: &Control) -> Array1<f64> {
+fn direction(
+    gradient: &Array1<f64>,
+    scales: &Array1<f64>,
+    history: &VecDeque<Secant>,
+    control: &Control,
+) -> Array1<f64> {
     let mut direction = -gradient;
     let mut shares = Vec::new();
     for (step, change, curvature) in history.iter().take_while(|_| !control.is_cancelled()) {
@@ -93,9 +144,11 @@ fn direction(gradient: &Array1<f64>, history: &VecDeque<Secant>, control: &Contr
         direction.scaled_add(-share, change);
         shares.push(share);
     }
+    let square = |x: &Array1<f64>| x.dot(&(x * scales));
+    direction *= scales;
     direction *= match history.front() {
-        Some((_, change, curvature)) => curvature / change.dot(change),
-        None => gradient.dot(gradient).sqrt().recip(),
+        Some((_, change, curvature)) => curvature / square(change),
+        None => square(gradient).sqrt().recip(),
     };
     for ((step, change, curvature), share) in
         history.iter().zip(shares).rev().take_while(|_| !control.is_cancelled())

@@ -6,14 +6,14 @@ use hardcase_core::Control;
 use ndarray::{Array1, Array2, CowArray, Ix2};
 
 use super::FitError;
-use super::design::centres;
-use super::features::{Features, blocks};
+use super::design::Design;
+use super::features::{Features, Indicators};
 use crate::Veronese;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Lift {
     pub(super) means: Array1<f64>,
-    /// One over each feature's standard deviation, or 0 if it is constant.
+    /// One over each feature's standard deviation without its outliers, or 0 if it is constant.
     pub(super) scales: Array1<f64>,
     pub(super) map: Veronese,
 }
@@ -26,22 +26,14 @@ impl Lift {
     ) -> Result<Self, FitError> {
         let map = Veronese::new(features.numbers(), degree)?;
         map.check_rows(features.row_count() as u64)?;
-        let columns = centres(features, control)?;
-        let means: Array1<f64> = columns.iter().map(|column| column.mean).collect();
-        let shrinks: Array1<f64> = columns.iter().map(|column| column.shrink).collect();
-        let mut squares = Array1::<f64>::zeros(columns.len());
-        for rows in
-            blocks(0..features.row_count(), columns.len()).take_while(|_| !control.is_cancelled())
-        {
-            let shrunk = (&features.block(rows) - &means) * &shrinks;
-            shrunk
-                .rows()
-                .into_iter()
-                .for_each(|row| squares.zip_mut_with(&row, |sum, d| *sum += d * d));
-        }
-        let rows = features.row_count() as f64;
-        let scales =
-            shrinks * squares.mapv(|sum| if sum > 0.0 { (rows / sum).sqrt() } else { 0.0 });
+        let design = Design::new(features, Indicators::default(), control)?;
+        let columns = &design.columns[..features.numbers()];
+        let means = columns.iter().map(|column| column.mean).collect();
+        let scales = columns.iter().map(|column| match column.variance {
+            0.0 => 0.0,
+            variance => column.shrink / variance.sqrt(),
+        });
+        let scales = scales.collect();
         Ok(Self { means, scales, map })
     }
 }

@@ -1,22 +1,26 @@
 //! Softmax regression, plain or corrected for a known noise matrix.
 
+mod bulk;
 mod classifier;
 mod design;
 mod features;
 mod kernel;
 mod lbfgs;
 mod lift;
+mod objective;
+mod outliers;
 mod penalty;
+mod tiling;
 mod training;
 
 use hardcase_core::{Control, ErrorKind};
 use ndarray::ArrayView2;
 
+pub use bulk::Bulk;
 pub use classifier::Classifier;
 pub(crate) use design::room_for;
 pub use features::{Features, Indicators};
 pub(crate) use kernel::{Targets, exponentials};
-use training::Descent;
 pub(crate) use training::Training;
 
 use crate::{LiftError, NoiseMatrix};
@@ -25,8 +29,6 @@ use crate::{LiftError, NoiseMatrix};
 const MAX_WEIGHTS: usize = 1 << 23;
 /// The highest degree. Far below it, powers already pass the range of single precision.
 const MAX_DEGREE: usize = 64;
-/// The passes that find a start for forward correction.
-const STARTING_PASSES: usize = 5;
 
 /// What is minimised, where p is the softmax of the scores and y the observed label.
 ///
@@ -115,11 +117,16 @@ impl From<FitError> for hardcase_core::Error {
 ///
 /// # Guarantee
 /// The result is the same at any thread count. Without [`ridge`](Self::ridge), it does not depend
-/// on the unit or the origin of any feature, up to rounding.
+/// on the unit or the origin of any feature, up to rounding, and no row has unbounded influence.
+/// [`Fit::converged`] says how near the result is to the optimum.
 ///
 /// # Cost
 /// Each step is one pass over a single-precision copy of the features, with 2·k multiply-adds a
 /// value. Sums across blocks of rows, and the optimiser (L-BFGS), are in double precision.
+///
+/// # Source
+/// The weights of outlying rows are Mallows's, which depend on the features alone and so leave a
+/// correct model unbiased. A row is judged by its farthest feature, not by its Mahalanobis distance.
 #[derive(Clone, Copy, Debug)]
 pub struct Softmax {
     /// Fits a polynomial of this degree, by the Veronese map of the standardised features.
@@ -130,9 +137,12 @@ pub struct Softmax {
     /// By default each weight is instead penalised in units of its feature's typical deviation
     /// from the mean, E d²/E|d|. The standard deviation would blow up a feature that is seldom
     /// set. That penalty is strong on small weights and grows only as the logarithm of large ones,
-    /// so the data sets their size.
+    /// so the data sets their size. By default, too, a row that reaches r times as far as the
+    /// [`Bulk`] of a feature has weight 1/r in the loss, or 1/r² if giving up such rows predicts
+    /// the labels better. With a ridge, every row has weight 1.
     pub ridge: Option<f64>,
-    /// The fit has converged once no derivative, per standard deviation of a feature, is larger.
+    /// The fit goes on until it has [converged](Fit::converged) and no derivative of the loss, per
+    /// standard deviation of a feature, is larger than this.
     pub tolerance: f64,
     /// The most passes over the data.
     pub max_passes: usize,
@@ -145,10 +155,18 @@ pub struct Fit {
     pub classifier: Classifier,
     /// The mean loss, with the penalty.
     pub loss: f64,
-    /// Whether the gradient fell below the tolerance.
+    /// Whether a duality gap proves that no model within a distance of 1,000 has a loss that is
+    /// lower by over 0.001. That is at the default tolerance: the distance is proportional to it,
+    /// and the loss to its square. The distance is Euclidean, in score per standard deviation of a
+    /// feature without its outliers, and an intercept counts a hundredfold.
+    ///
+    /// The proof needs convexity. So under the default penalty it holds for the ridge that has the
+    /// same gradient. Under forward correction this only means that the gradient has vanished.
     pub converged: bool,
     /// The passes over the data.
     pub passes: usize,
+    /// The rows that hold a value outside the [`Bulk`] of its feature, in ascending order.
+    pub outlying_rows: Vec<usize>,
 }
 
 impl Default for Softmax {
@@ -192,22 +210,7 @@ impl Softmax {
         loss: Loss,
         control: &Control,
     ) -> Result<Fit, FitError> {
-        let training = Training::new(self, features, labels, loss, control)?;
-        let targets = Targets::new(loss, control)?;
-        let mut start = training.zero_weights();
-        let mut passes = 0;
-        if let Loss::Forward(matrix) = loss {
-            let convex = Targets::posterior(matrix);
-            let most = STARTING_PASSES.min(self.max_passes / 2);
-            if most > 0 {
-                let found = training.descend(labels, &convex, &start, most, &control.stage(0.0))?;
-                start = found.weights;
-                passes = found.passes;
-            }
-        }
-        let found =
-            training.descend(labels, &targets, &start, self.max_passes - passes, control)?;
-        Ok(training.finish(Descent { passes: passes + found.passes, ..found }))
+        Training::new(self, features, labels, loss, control)?.run(labels, loss, control)
     }
 
     fn check(

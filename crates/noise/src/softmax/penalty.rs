@@ -57,20 +57,21 @@ impl Penalty {
         Self { scales: features.iter().map(scale).chain([0.0]).collect(), shape }
     }
 
-    /// Its value at `weights` (columns × classes). Its slopes are added to `gradient`.
-    pub(super) fn apply(&self, weights: ArrayView2<f64>, gradient: &mut [f64]) -> f64 {
-        let by_column = || weights.rows().into_iter().zip(&self.scales);
-        let size: f64 = by_column().map(|(weights, scale)| scale * weights.dot(&weights)).sum();
-        let (value, strength) = match self.shape {
+    pub(super) fn is_convex(&self) -> bool {
+        matches!(self.shape, Shape::Ridge { .. })
+    }
+
+    /// Its value at `weights` (columns × classes), and the strength of the ridge that has the same
+    /// gradient there: the slope in Wⱼc is strength·scaleⱼ·Wⱼc.
+    pub(super) fn at(&self, weights: ArrayView2<f64>) -> (f64, f64) {
+        let by_column = weights.rows().into_iter().zip(&self.scales);
+        let size: f64 = by_column.map(|(weights, scale)| scale * weights.dot(&weights)).sum();
+        match self.shape {
             Shape::Ridge { strength } => (strength * size / 2.0, strength),
             Shape::Logarithmic { gamma } => (
                 gamma / 2.0 * libm::log1p(STRONGEST * size / gamma),
                 (STRONGEST.recip() + size / gamma).recip(),
             ),
-        };
-        for ((weights, scale), slopes) in by_column().zip(gradient.chunks_mut(weights.ncols())) {
-            slopes.iter_mut().zip(weights).for_each(|(slope, w)| *slope += strength * scale * w);
         }
-        value
     }
 }

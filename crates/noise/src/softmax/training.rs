@@ -1,17 +1,26 @@
 //! Features that are laid out once, and then fitted under any labels, loss and starting weights.
 
-use fearless_simd::Level;
 use hardcase_core::Control;
 use ndarray::Array2;
 
-use super::design::{Column, Design};
+use super::design::Design;
 use super::kernel::Targets;
+use super::lbfgs::Objective;
 use super::lift::{Lift, Lifted};
+use super::objective::PenalisedLoss;
+use super::outliers::Weighting;
 use super::penalty::Penalty;
 use super::{Classifier, Features, Fit, FitError, Loss, MAX_WEIGHTS, Softmax, lbfgs};
+use crate::NoiseMatrix;
 
-/// A typical second derivative of the loss in a score. It only steers the optimiser.
-const CURVATURE: f64 = 0.05;
+/// The passes that find a start for forward correction.
+const STARTING_PASSES: usize = 5;
+/// The tolerance to which two weightings of the outliers are fitted before they are compared.
+/// It leaves the loss within 0.1 of its least value, and usually within 0.001.
+const ROUGH_TOLERANCE: f64 = 1e-4;
+/// The share of the labels that are taken to be random in that comparison. It caps the loss of a
+/// row at ln(100k), a few times what a wrong row usually costs.
+const CONTAMINATION: f64 = 0.01;
 
 pub(crate) struct Training<'a> {
     settings: Softmax,
@@ -25,9 +34,9 @@ pub(crate) struct Training<'a> {
 pub(crate) struct Descent {
     /// A row for each column of the design, and a column for each class.
     pub(crate) weights: Array2<f64>,
-    pub(super) loss: f64,
-    pub(super) converged: bool,
-    pub(super) passes: usize,
+    loss: f64,
+    converged: bool,
+    passes: usize,
 }
 
 impl<'a> Training<'a> {
@@ -54,13 +63,107 @@ impl<'a> Training<'a> {
         if classes.saturating_mul(columns + 1) > MAX_WEIGHTS {
             return Err(FitError::TooManyWeights { classes, features: columns });
         }
-        let design = Design::new(features, indicators, control)?;
+        let mut design = Design::new(features, indicators, control)?;
+        if settings.ridge.is_none() {
+            design.weigh_outliers(Weighting::Bounded);
+        }
         let penalty = Penalty::new(settings.ridge, &design, loss);
         Ok(Self { settings: *settings, classes, lift, design, penalty })
     }
 
     pub(crate) fn zero_weights(&self) -> Array2<f64> {
         Array2::zeros((self.design.columns.len(), self.classes))
+    }
+
+    /// The whole fit, from zero weights.
+    pub(super) fn run(
+        mut self,
+        labels: &[usize],
+        loss: Loss,
+        control: &Control,
+    ) -> Result<Fit, FitError> {
+        let Softmax { ridge, max_passes, .. } = self.settings;
+        let targets = Targets::new(loss, control)?;
+        let unreported = control.stage(0.0);
+        let mut found =
+            Descent { weights: self.zero_weights(), loss: 0.0, converged: false, passes: 0 };
+        let most = STARTING_PASSES.min(max_passes / 2);
+        if let Loss::Forward(matrix) = loss
+            && most > 0
+        {
+            let convex = Targets::posterior(matrix);
+            found = self.descend(labels, &convex, &found.weights, most, &unreported)?;
+        }
+        let mut passes = found.passes;
+        let most = (max_passes - passes) / 4;
+        if ridge.is_none() && !self.design.outliers.rows.is_empty() && most > 1 {
+            found =
+                self.choose_weighting(labels, loss, &targets, &found.weights, most, &unreported)?;
+            passes += found.passes;
+        }
+        let Descent { weights, loss, converged, passes: last } =
+            self.descend(labels, &targets, &found.weights, max_passes - passes, control)?;
+        let classifier = Classifier::new(self.lift, &self.design.columns, weights);
+        Ok(Fit {
+            classifier,
+            loss,
+            converged,
+            passes: passes + last,
+            outlying_rows: self.design.outliers.rows,
+        })
+    }
+
+    /// Fits roughly under two weightings of the outliers, in at most `max_passes` each, and keeps one.
+    ///
+    /// Outliers that are many, or that tell their class, should be heeded: new rows will have them
+    /// too. A few that contradict the rest should be given up, since even a bounded pull can outweigh
+    /// a faint signal. A loss that caps the cost of each row values both rightly. It is not convex,
+    /// so it only judges between the two fits.
+    fn choose_weighting(
+        &mut self,
+        labels: &[usize],
+        loss: Loss,
+        targets: &Targets,
+        start: &Array2<f64>,
+        max_passes: usize,
+        control: &Control,
+    ) -> Result<Descent, FitError> {
+        let noise = match loss {
+            Loss::Plain { classes } => NoiseMatrix::identity(classes).contaminated(CONTAMINATION),
+            Loss::Forward(matrix) | Loss::Backward(matrix) => matrix.contaminated(CONTAMINATION),
+        };
+        let capped = Targets::new(Loss::Forward(&noise), control)?;
+        let mut attempt = |weighting, start: &Array2<f64>| {
+            self.design.weigh_outliers(weighting);
+            let rough = PenalisedLoss {
+                tolerance: ROUGH_TOLERANCE,
+                ..self.objective(labels, targets, control)
+            };
+            let found = minimise(&rough, start, max_passes - 1)?;
+            self.design.weigh_outliers(Weighting::Full);
+            let point = found.weights.flatten().into_owned();
+            Ok::<_, FitError>((self.objective(labels, &capped, control).evaluate(&point).0, found))
+        };
+        let (cost_heeded, heeded) = attempt(Weighting::Bounded, start)?;
+        let (cost_given_up, given_up) = attempt(Weighting::Redescending, &heeded.weights)?;
+        let passes = heeded.passes + given_up.passes + 2;
+        let (weighting, kept) = if cost_given_up < cost_heeded {
+            (Weighting::Redescending, given_up)
+        } else {
+            (Weighting::Bounded, heeded)
+        };
+        self.design.weigh_outliers(weighting);
+        Ok(Descent { passes, ..kept })
+    }
+
+    fn objective<'b>(
+        &'b self,
+        labels: &'b [usize],
+        targets: &'b Targets,
+        control: &'b Control,
+    ) -> PenalisedLoss<'b> {
+        let Self { design, penalty, settings, .. } = self;
+        PenalisedLoss { design, penalty, labels, targets, tolerance: settings.tolerance, control }
     }
 
     /// Minimises the penalised loss from `start`. Under forward correction, a row whose label is the
@@ -73,55 +176,41 @@ impl<'a> Training<'a> {
         max_passes: usize,
         control: &Control,
     ) -> Result<Descent, FitError> {
-        // The optimiser sees each weight in units that give it about the same curvature.
-        let unit = |(column, ridge): (&Column, &f64)| match column.variance {
-            0.0 => 0.0,
-            variance => (variance + ridge / CURVATURE).sqrt().recip(),
-        };
-        let units: Vec<_> =
-            self.design.columns.iter().zip(&self.penalty.scales).map(unit).collect();
-        let in_units = |((j, _), weight): ((usize, _), &f64)| match units[j] {
-            0.0 => 0.0,
-            unit => weight / unit,
-        };
-        let weights_at = |point: &[f64]| {
-            Array2::from_shape_fn(start.dim(), |(j, c)| point[j * self.classes + c] * units[j])
-        };
-        let objective = |point: &[f64]| {
-            let weights = weights_at(point);
-            let (loss, mut gradient) =
-                self.design.mean_loss(Level::new(), weights.view(), labels, targets, control);
-            let value = loss + self.penalty.apply(weights.view(), &mut gradient);
-            for (slopes, unit) in gradient.chunks_mut(self.classes).zip(&units) {
-                slopes.iter_mut().for_each(|slope| *slope *= unit);
-            }
-            (value, gradient)
-        };
-        let start = start.indexed_iter().map(in_units).collect();
-        let found = lbfgs::minimise(objective, start, self.settings.tolerance, max_passes, control);
-        if control.is_cancelled() {
-            return Err(FitError::Cancelled);
-        }
-        Ok(Descent {
-            weights: weights_at(&found.point),
-            loss: found.value,
-            converged: found.converged,
-            passes: found.evaluations,
-        })
+        minimise(&self.objective(labels, targets, control), start, max_passes)
     }
 
-    /// As [`Design::scores`].
+    /// The scores of `rows`, which are in ascending order, row by row. Each is multiplied by its
+    /// row's weight, so that no outlier dominates what is estimated from them.
     pub(crate) fn scores(
         &self,
         weights: &Array2<f64>,
         rows: &[usize],
         control: &Control,
     ) -> Result<Vec<f32>, FitError> {
-        self.design.scores(weights.view(), rows, control)
+        let mut scores = self.design.scores(weights.view(), rows, control)?;
+        for (row, weight) in self.design.outliers.weights() {
+            if let Ok(at) = rows.binary_search(&row) {
+                scores[at * self.classes..][..self.classes].iter_mut().for_each(|z| *z *= weight);
+            }
+        }
+        Ok(scores)
     }
+}
 
-    pub(super) fn finish(self, Descent { weights, loss, converged, passes }: Descent) -> Fit {
-        let classifier = Classifier::new(self.lift, &self.design.columns, weights);
-        Fit { classifier, loss, converged, passes }
+fn minimise(
+    objective: &PenalisedLoss,
+    start: &Array2<f64>,
+    max_passes: usize,
+) -> Result<Descent, FitError> {
+    let found =
+        lbfgs::minimise(objective, start.flatten().into_owned(), max_passes, objective.control);
+    if objective.control.is_cancelled() {
+        return Err(FitError::Cancelled);
     }
+    Ok(Descent {
+        weights: found.point.into_shape_with_order(start.dim()).expect("it has that size"),
+        loss: found.value,
+        converged: found.converged,
+        passes: found.evaluations,
+    })
 }

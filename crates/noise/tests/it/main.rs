@@ -5,5 +5,6 @@ mod condition;
 mod corrupt;
 mod inference;
 mod matrix;
+mod outliers;
 mod softmax;
 mod veronese;

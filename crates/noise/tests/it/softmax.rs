@@ -5,17 +5,17 @@ use ndarray::{Array2, array};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-fn points(rows: usize, columns: usize, rng: &mut Pcg64) -> Array2<f64> {
+pub(crate) fn points(rows: usize, columns: usize, rng: &mut Pcg64) -> Array2<f64> {
     Array2::from_shape_simple_fn((rows, columns), || rng.random_range(-1.0..1.0))
 }
 
 /// Three classes: the largest of the first three features.
-fn planted(x: &Array2<f64>) -> Vec<usize> {
+pub(crate) fn planted(x: &Array2<f64>) -> Vec<usize> {
     let largest = |row: ndarray::ArrayView1<f64>| (0..3).max_by(|&a, &b| row[a].total_cmp(&row[b]));
     x.rows().into_iter().filter_map(largest).collect()
 }
 
-fn agreement(a: &[usize], b: &[usize]) -> f64 {
+pub(crate) fn agreement(a: &[usize], b: &[usize]) -> f64 {
     a.iter().zip(b).filter(|(a, b)| a == b).count() as f64 / a.len() as f64
 }
 

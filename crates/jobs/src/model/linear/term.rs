@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use hardcase_core::{Control, Result};
+use hardcase_noise::Bulk;
 use hardcase_table::{Column, Ordered, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ const FEW_LEVELS: usize = 8;
 // Saved models store a variant by its position, so new ones go last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Term {
-    /// The number, with the mean in place of a gap. If the training column had gaps, an indicator
+    /// The number, with the mean in place of a gap. That mean leaves out the outliers. If the training column had gaps, an indicator
     /// of them follows, so that a gap can say something of its own.
     Number { mean: Option<f64>, has_gaps: bool },
     /// One indicator for each level, or one in all for two levels. The levels are the categories
@@ -38,12 +39,7 @@ impl Term {
             let is_sparse = !written_out && categories.len() > FEW_LEVELS;
             return Self::Categories { categories: categories.to_vec(), has_gaps, is_sparse };
         }
-        let share = 1.0 / (column.rows() - column.missing()) as f64;
-        let mut mean = 0.0;
-        column.for_each_number(0..column.rows(), |x| {
-            mean += if x.is_nan() { 0.0 } else { x * share }
-        });
-        let mean = Some(mean);
+        let mean = Some(mean_without_outliers(column));
         match column.ordered() {
             Some(values) => Self::Ordered { origin: values.origin(), mean, has_gaps },
             None => Self::Number { mean, has_gaps },
@@ -93,4 +89,21 @@ impl Term {
             }
         }
     }
+}
+
+/// One outlier would otherwise make an outlier of every gap that the mean fills.
+fn mean_without_outliers(column: &Column) -> f64 {
+    let bulk = Bulk::new(column.rows(), |row| {
+        let mut value = f64::NAN;
+        column.for_each_number(row..row + 1, |x| value = x);
+        value
+    });
+    // Dividing each term first keeps the sum finite.
+    let share = 1.0 / column.rows() as f64;
+    let (mut sum, mut count) = (0.0, 0_usize);
+    column.for_each_number(0..column.rows(), |x| {
+        sum += if bulk.contains(x) { x * share } else { 0.0 };
+        count += usize::from(bulk.contains(x));
+    });
+    sum / (count.max(1) as f64 * share)
 }
