@@ -5,6 +5,7 @@
 
 mod bits;
 mod black_box;
+mod blocks;
 mod data;
 mod errors;
 mod handover;
@@ -32,7 +33,7 @@ mod _hardcase {
     #[pymodule_export]
     use crate::jobs::search::{learn, learn_by_queries, refute, spectrum};
     #[pymodule_export]
-    use crate::{learner::Channel, report::Report};
+    use crate::{learner::Channel, matrix::matrix_classes, report::Report};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -36,3 +36,9 @@ pub(crate) fn matrix(options: &Options) -> PyResult<Option<LabelledMatrix>> {
 pub(crate) fn required_matrix(options: &Options) -> PyResult<LabelledMatrix> {
     matrix(options)?.ok_or_else(|| required("matrix"))
 }
+
+/// The names of the matrix's classes, if it has any.
+#[pyfunction]
+pub(crate) fn matrix_classes(options: Options) -> PyResult<Option<Vec<String>>> {
+    Ok(required_matrix(&options)?.names)
+}

@@ -10,10 +10,11 @@ import pyarrow as pa
 import pytest
 from cleanlab.classification import CleanLearning
 from sklearn.datasets import load_iris
+from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
@@ -60,15 +61,16 @@ def test_probabilities_are_in_the_order_of_the_classes(kind: Any) -> None:
 
 @each_classifier
 @pytest.mark.parametrize("spellings", [["no", "yes", "Yes"], ["2", "1", "1.0"]])
-def test_two_spellings_of_one_class_are_refused(kind: Any, spellings: list[str]) -> None:
-    with pytest.raises(ValueError, match=f"{spellings[2]}' is another spelling"):
-        kind().fit(X, np.array(spellings)[Y])
+def test_each_spelling_of_a_label_is_a_class(kind: Any, spellings: list[str]) -> None:
+    y = np.array(spellings)[Y]
+    fitted = kind().fit(X, y)
+    assert fitted.classes_.tolist() == sorted(spellings) and fitted.score(X, y) > 0.9
 
 
 @each_classifier
-def test_columns_are_never_mixed_up(kind: Any) -> None:
+def test_columns_go_by_position_and_names_are_checked(kind: Any) -> None:
     numbered = pd.DataFrame(X)
-    assert kind().fit(numbered, Y).score(numbered[[3, 2, 1, 0]], Y) > 0.9
+    assert kind().fit(numbered.set_axis([1, 2, 3, 4], axis=1), Y).score(numbered, Y) > 0.9
     named = numbered.add_prefix("x")
     with pytest.raises(ValueError, match="same order"):
         kind().fit(pa.table(named), Y).predict(pa.table(named.iloc[:, ::-1]))
@@ -86,6 +88,48 @@ def test_in_cleanlab(kind: Any) -> None:
     noisy = hardcase.noise.apply(Y, "symmetric:3:0.15").labels
     cleaned = CleanLearning(kind(), seed=0, find_label_issues_kwargs={"n_jobs": 1}).fit(X, noisy)
     assert (cleaned.predict(X) == Y).mean() > 0.85
+
+
+@each_classifier
+def test_after_a_one_hot_encoder(kind: Any, birds: pd.DataFrame) -> None:
+    y, words = birds.pop("species"), birds.round(-1).astype(str)
+    sparse, dense = (
+        make_pipeline(OneHotEncoder(sparse_output=is_sparse), kind()).fit(words, y)
+        for is_sparse in (True, False)
+    )
+    np.testing.assert_array_equal(sparse.predict_proba(words), dense.predict_proba(words))
+    assert sparse.score(words, y) > 0.8
+
+
+@each_classifier
+def test_a_bag_may_hold_one_class(kind: Any) -> None:
+    x, y = np.arange(60.0)[:, None], np.arange(60) >= 58
+    bagging = BaggingClassifier(kind(), 20, max_samples=20, random_state=0).fit(x, y)
+    assert {len(one.classes_) for one in bagging.estimators_} == {1, 2}
+    assert not bagging.predict(x[:30]).any()
+
+
+def test_a_rare_spelling_in_a_fold_is_a_category() -> None:
+    jobs = pd.DataFrame({"job": ["Night nurse"] * 97 + ["night nurse"] * 3, "hours": [20, 45] * 50})
+    assert cross_val_score(OptimalTreeClassifier(1), jobs, [0, 1] * 50).tolist() == [1] * 5
+
+
+@each_classifier
+def test_the_hint_for_an_identifier_is_a_parameter(kind: Any) -> None:
+    frame = pd.DataFrame({"id": range(150), "petal": X[:, 2]})
+    with pytest.raises(ValueError, match='ignore="id" leaves it out'):
+        kind().fit(frame, Y)
+    assert kind(ignore="id").fit(frame, Y).score(frame, Y) > 0.9
+
+
+@pytest.mark.parametrize("names", [["ash", "elm", "oak", "yew"], [0, 1, 2, 3]])
+def test_renumbered_labels_never_meet_a_named_matrix(names: list[Any]) -> None:
+    y = np.array(names)[Y + 1]
+    named = NoisyLabelClassifier(pd.DataFrame(np.eye(4), pd.Index(names), pd.Index(names)))
+    assert named.fit(X, y).score(X, y) > 0.9
+    with pytest.raises(ValueError, match="renumber the labels"):
+        VotingClassifier([("only", named)]).fit(X, y)
+    assert VotingClassifier([("only", NoisyLabelClassifier(np.eye(3)))]).fit(X, y).score(X, y) > 0.9
 
 
 def test_in_a_pipeline_and_a_grid_search() -> None:

@@ -126,10 +126,10 @@ def test_options_that_do_not_apply(genotypes: pd.DataFrame) -> None:
         hardcase.certify("hard5")
 
 
-def test_numpy_is_the_only_package_that_it_needs() -> None:
+def test_it_needs_no_library_of_frames_or_models() -> None:
     script = """
 import sys
-sys.modules.update(dict.fromkeys(["pandas", "polars", "sklearn", "scipy"]))
+sys.modules.update(dict.fromkeys(["pandas", "polars", "pyarrow", "sklearn", "scipy"]))
 import hardcase
 print(hardcase.learn([["a"], ["b"]], [0, 1], family="tree").errors)
 try:

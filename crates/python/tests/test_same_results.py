@@ -1,5 +1,7 @@
 """Python, Rust and the command line agree to the last digit."""
 
+import json
+import math
 import sys
 from pathlib import Path
 from typing import Any
@@ -160,6 +162,14 @@ def test_noise_from_noisy_labels(command: Command, birds: pd.DataFrame, tmp_path
 def test_certify(command: Command) -> None:
     ours = hardcase.certify(bases=DATA / "slabs.json", dim=100, tolerance=1e-3)
     assert_same(ours, command("certify --dim 100 --tolerance 1e-3 --bases", DATA / "slabs.json"))
+
+
+def test_an_infinite_end_of_a_piece_is_no_end() -> None:
+    bases = json.loads((DATA / "slabs.json").read_text())
+    expected = hardcase.certify(bases=bases, dim=50).to_dict()
+    assert "from" not in bases["shared"][0]
+    bases["shared"][0]["from"] = -math.inf
+    assert hardcase.certify(bases=bases, dim=50).to_dict() == expected
 
 
 def test_a_gaussian_set_and_its_score(command: Command, tmp_path: Path) -> None:

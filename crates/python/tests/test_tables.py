@@ -9,13 +9,14 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import dask.array
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse
-from conftest import Command, substance
+from conftest import substance
 
 import hardcase
 
@@ -49,9 +50,13 @@ def test_every_layout_and_container() -> None:
         misaligned,
         fields["value"],
         GENOTYPES.tolist(),
+        np.asmatrix(GENOTYPES),
+        scipy.sparse.csr_matrix(GENOTYPES),
+        scipy.sparse.coo_array(GENOTYPES.astype(float)),
         frame,
         frame.astype({"x0": "Int8", "x1": "float32", "x2": "int64[pyarrow]", "x3": object}),
         pa.table(frame),
+        pl.from_pandas(frame).cast({"x5": pl.String}),
         pl.DataFrame(GENOTYPES, [f"x{at}" for at in range(70)]),
         {f"x{at}": column for at, column in enumerate(GENOTYPES.T)},
         np.rec.fromarrays(list(GENOTYPES.T), [(f"x{at}", int) for at in range(70)]),
@@ -78,51 +83,118 @@ def test_a_table_that_is_converted_on_all_threads() -> None:
     assert (found.variables, found.errors) == ([33], 0)
 
 
-@pytest.mark.parametrize("rows", [200, 3000])
-def test_words_and_gaps_are_those_of_a_file(command: Command, tmp_path: Any, rows: int) -> None:
-    rng = np.random.default_rng(rows)
-    choices: dict[str, list[Any]] = {
-        "town": ["Ely", "Ås", None],
-        "smokes": [True, False, None],
-        "visits": [0, 1, 7, None],
-        "dose": [0.5, 1.25, None],
-        "ill": ["no", "yes", None],
-    }
-    cells = {
-        name: [one[at] for at in rng.integers(len(one), size=rows)] for name, one in choices.items()
-    }
-    objects = pd.DataFrame(cells, dtype=object)
-    objects.to_csv(tmp_path / "table.csv", index=False)
-    expected = substance(command("refute table.csv --label ill --class junta --top 9"))
-    for X in (
-        cells,
-        objects,
-        objects.fillna(np.nan),
-        objects.fillna(pd.NA).set_axis(range(rows, 0, -1)),
-        pd.DataFrame(cells),
-        pd.DataFrame(cells).convert_dtypes(),
-        pd.DataFrame(cells).convert_dtypes(dtype_backend="pyarrow"),
-        pd.DataFrame(cells).astype({"town": "category", "ill": "category"}),
-        pl.DataFrame(cells),
-        pl.DataFrame(cells).cast({"town": pl.Categorical, "ill": pl.Enum(["yes", "maybe", "no"])}),
-    ):
-        assert substance(hardcase.refute(X, "ill", family="junta", top=9).to_dict()) == expected
-    as_rows = objects.to_numpy().tolist()
-    found = hardcase.refute(as_rows, 4, names=cells, family="junta", top=9)
-    assert substance(found.to_dict()) == expected
-
-
 def test_a_mask_is_a_gap() -> None:
     gaps = np.where(GENOTYPES == 2, np.nan, GENOTYPES)
-    assert scan(np.ma.masked_equal(GENOTYPES, 2)) == scan(gaps)
+    masked = np.ma.masked_equal(GENOTYPES, 2)
+    for X in masked, list(masked), dask.array.from_array(masked):  # type: ignore[no-untyped-call]
+        assert scan(X) == scan(gaps)
+
+
+def stump(X: Any, y: Any, **options: Any) -> hardcase.results.Learned:
+    return hardcase.learn(X, y, family="tree", k=1, **options)
 
 
 def test_a_categorical_of_numbers_has_no_order() -> None:
-    X = pd.DataFrame({"ward": [1, 2, 3] * 20})
-    y = X["ward"].to_numpy() == 2
-    assert hardcase.learn(X, y, family="tree", k=1).errors == 20
-    assert hardcase.learn(X.astype("category"), y, family="tree", k=1).errors == 0
-    assert hardcase.learn(X, y, family="tree", k=1, categorical="ward").errors == 0
+    wards = np.array([10, 20, 30] * 20)
+    y = wards == 20
+    assert stump({"ward": wards}, y).errors == 20
+    assert stump({"ward": wards}, y, categorical="ward").errors == 0
+    arrow = pa.table({"ward": pa.array(wards).dictionary_encode()})
+    for X in (
+        arrow,
+        arrow.to_pandas(),
+        arrow.to_pandas(types_mapper=pd.ArrowDtype),
+        {"ward": pd.Categorical(wards)},
+    ):
+        assert stump(X, y).errors == 0
+
+
+def test_each_declared_spelling_is_a_category() -> None:
+    versions = pd.Categorical(["3.1", "3.9", "3.10", "3.11"] * 25)
+    found = stump({"python": versions}, versions == "3.10")
+    assert (found.errors, found.rules[0]) == (0, "if python = 3.10 then True")
+
+
+STEPS = np.arange(20).repeat(3)
+DATES = pd.Timestamp("2023-01-01") + pd.to_timedelta(STEPS, "D")
+LETTERS = list("TSRQPONMLKJIHGFEDCBA")
+
+
+@pytest.mark.parametrize(
+    ("column", "bound"),
+    [
+        (DATES, "2023-01-10"),
+        (DATES.astype(str), "2023-01-10"),
+        (DATES.date, "2023-01-10"),
+        (DATES.to_numpy().astype(">M8[h]"), "2023-01-10"),
+        (STEPS.astype("M8[M]"), "1970-10-01"),
+        (DATES.tz_localize("UTC").tz_convert("Asia/Tokyo"), "2023-01-10"),
+        (DATES.as_unit("ns").astype("int64"), "1673308800000000000"),
+        (np.where(STEPS == 19, np.iinfo(np.int64).max, STEPS), "9"),
+        ([2**70 + int(step) for step in STEPS], str(2**70 + 9)),
+        (pd.to_timedelta(10 * STEPS, "min"), "0 days 01:30:00"),
+        (pd.Categorical.from_codes(STEPS, LETTERS, ordered=True), "K"),
+        (pl.Series(np.take(LETTERS, STEPS)).cast(pl.Enum(LETTERS)), "K"),
+        (pd.cut(STEPS, range(-1, 20)), "(8, 9]"),
+        ((STEPS + 2).astype(str), "11.5"),
+        (np.where(STEPS == 19, np.inf, STEPS), "9.5"),
+    ],
+)
+def test_an_order_is_kept_and_shown(column: Any, bound: str) -> None:
+    y = STEPS >= 10
+    found = stump({"c": column}, y)
+    assert found.errors == 0 and found.rules[0].startswith(f"if c ≤ {bound}")
+    np.testing.assert_array_equal(found.model.predict({"c": column}), y)
+
+
+def test_a_grade_that_training_lacked_keeps_its_place() -> None:
+    grades = pd.Categorical.from_codes(STEPS, LETTERS, ordered=True)
+    seen = (STEPS % 4 == 1) | (STEPS == 10)
+    model = stump({"grade": grades[seen]}, STEPS[seen] >= 10).model
+    np.testing.assert_array_equal(model.predict({"grade": grades}), STEPS >= 10)
+
+
+def test_the_nulls_of_arrow_s_labels_are_gaps() -> None:
+    labels = pa.chunked_array([pa.array(["ill", "well", None] * 100).dictionary_encode()])
+    assert hardcase.refute(GENOTYPES, labels, family="junta", k=1).rows == 200
+    assert hardcase.noise.apply(labels, np.eye(2)).labels[:3].tolist() == ["ill", "well", None]
+
+
+def test_labels_that_are_left_in_the_table_are_refused_under_any_name() -> None:
+    numbered = pd.DataFrame(GENOTYPES[:, :3])
+    nested = numbered.set_axis(pd.MultiIndex.from_product([["a"], ["p", "q", "y"]]), axis=1)
+    for X in numbered, nested:
+        with pytest.raises(ValueError, match="would then be a feature too"):
+            scan(X, X.iloc[:, 2])
+    assert scan(numbered, pd.DataFrame(STATUS))["rows"] == 300
+    assert scan(nested, ("a", "y"))["classes"] == ["0", "1", "2"]
+
+
+def test_indexes_of_another_shape_are_not_compared() -> None:
+    y = pd.Series(STATUS, pd.MultiIndex.from_arrays(np.divmod(np.arange(300), 2)))
+    for index in None, pd.MultiIndex.from_arrays([np.arange(300)] * 3):
+        assert scan(pd.DataFrame(GENOTYPES, index), y)["rows"] == 300
+
+
+def test_every_result_names_its_labels() -> None:
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(2, size=(90, 2)), columns=["first", "second"])
+    for found in (
+        hardcase.refute(table, family="junta"),
+        hardcase.learn(table, family="tree"),
+        hardcase.fit(table),
+        hardcase.noise.estimate(table),
+        hardcase.noise.estimate(table, probabilities=rng.dirichlet([1, 1], 90)),
+        hardcase.noise.estimate(table, "second", true="first"),
+        hardcase.noise.apply(table["second"], np.eye(2)),
+    ):
+        assert 'labels from column "second"' in repr(found)
+        assert found.input and 'labels from column "second"' in " ".join(found.input.notes)
+
+
+def test_a_sparse_matrix_past_the_limit_is_refused() -> None:
+    with pytest.raises(ValueError, match="9.3 GiB as a table, and the limit is 4 GiB"):
+        scan(scipy.sparse.eye_array(100_000), np.arange(100_000) % 2)
 
 
 class Colour(enum.Enum):
@@ -151,6 +223,7 @@ def test_labels_come_back_in_their_own_type(classes: Any) -> None:
     found = hardcase.learn(GENOTYPES, y, family="junta", k=2)
     np.testing.assert_array_equal(found.model.predict(GENOTYPES), y, strict=True)
     assert found.classes is not None and found.classes.dtype == y.dtype
+    assert found.cells and {cell.prediction for cell in found.cells} == set(classes)
     noisy = hardcase.noise.apply(y, np.eye(2)[::-1]).labels
     np.testing.assert_array_equal(noisy, classes[1 - STATUS], strict=True)
 
@@ -237,6 +310,12 @@ def test_strata_and_groups_may_be_arrays() -> None:
     expected = scan(frame, given=frame.columns[-2:-1], group="group")
     assert expected["rows_tested"] == 150
     assert scan(GENOTYPES, given=site, group=patient) == expected
+    assert scan(GENOTYPES, given=pa.array(site), group=pa.array(patient)) == expected
+    all_but_one = pa.array(patient, mask=np.arange(300) == 0)
+    for group in all_but_one, pl.Series(all_but_one), all_but_one.to_pylist():
+        assert scan(GENOTYPES, group=group) == scan(
+            GENOTYPES, group=[None, *np.arange(1, 300) // 2]
+        )
     days = frame.assign(given=pd.to_datetime(site, unit="D"))
     assert scan(days, given="given", categorical="given", group="group") == expected
 
@@ -257,7 +336,7 @@ FRAME = pd.DataFrame({"a": GENOTYPES[:, 0], "b": GENOTYPES[:, 1], "ill": STATUS}
         (FRAME, FRAME["ill"], ValueError, "pass y='ill'"),
         (FRAME[["a"]], FRAME["ill"][::-1], ValueError, "another order"),
         (FRAME, "well", ValueError, 'no column "well"'),
-        (FRAME.assign(day=pd.Timestamp(0)), "ill", TypeError, "column 'day'.*not Timestamp"),
+        (FRAME.assign(month=pd.Period("2020-01")), "ill", TypeError, "column 'month'.*not Period"),
         (FRAME.assign(id=range(300)), "ill", ValueError, 'ignore="id" leaves it out'),
         (FRAME.assign(zip=["01", "1"] * 150), "ill", ValueError, "one number, or two codes"),
         (FRAME.assign(a=1j), "ill", ValueError, "Complex"),
@@ -270,7 +349,6 @@ FRAME = pd.DataFrame({"a": GENOTYPES[:, 0], "b": GENOTYPES[:, 1], "ill": STATUS}
         (STATUS, STATUS, ValueError, "rows and columns"),
         ("table.csv", "ill", TypeError, "not str"),
         (pl.from_pandas(FRAME).lazy(), "ill", TypeError, "not LazyFrame"),
-        (scipy.sparse.csr_array(GENOTYPES), STATUS, TypeError, "dense"),
     ],
 )
 def test_bad_tables(X: Any, y: Any, error: type[Exception], message: str) -> None:
@@ -423,7 +501,43 @@ def test_a_matrix_is_matched_by_its_headings() -> None:
         hardcase.noise.estimate(y=seen, true=truth),
     ):
         np.testing.assert_array_equal(hardcase.noise.apply(y, matrix).labels, expected)
+    arrow = pa.table(pd.crosstab(truth, seen).iloc[::-1])
+    np.testing.assert_array_equal(hardcase.noise.apply(y, arrow).labels, expected)
     with pytest.raises(ValueError, match="true_class= columns or rows"):
         hardcase.noise.check([[0.6, 0], [0.4, 1]])
     turned = hardcase.noise.apply(y, [[0.6, 0], [0.4, 1]], true_class="columns")
     np.testing.assert_array_equal(turned.labels, expected)
+
+
+def test_headings_that_pandas_holds_as_a_range_are_headings() -> None:
+    plain = pd.DataFrame([[0.9, 0.1], [0.4, 0.6]])
+    expected = hardcase.noise.apply(STATUS, plain.to_numpy()).labels
+    for matrix in plain, plain.iloc[::-1, ::-1], plain.iloc[::-1], plain.iloc[:, ::-1]:
+        np.testing.assert_array_equal(hardcase.noise.apply(STATUS, matrix).labels, expected)
+    np.testing.assert_array_equal(hardcase.noise.apply(STATUS + 5, plain).labels, expected + 5)
+    from_one = pd.DataFrame(plain.to_numpy(), range(1, 3), range(1, 3))
+    assert hardcase.noise.check(from_one).classes.tolist() == [1, 2]
+
+    shares = pd.DataFrame(np.where(STATUS, 0.9, 0.1)[:, None] * [-1, 1] + [1, 0])
+    found = hardcase.noise.estimate(STATUS, probabilities=shares.iloc[:, ::-1])
+    assert (
+        found.to_dict()["matrix"]
+        == hardcase.noise.estimate(STATUS, probabilities=shares).to_dict()["matrix"]
+    )
+
+
+def test_a_matrix_in_single_precision_is_the_one_that_it_prints_as() -> None:
+    matrix = np.array([[0.7, 0, 0.3], [0, 0.56, 0.44], [0.21, 0.392, 0.398]], np.float32)
+    for given in matrix, pd.DataFrame(matrix), pl.DataFrame(matrix):
+        assert hardcase.noise.check(given).verdict == "hard"
+
+
+def test_scores_are_matched_by_their_headings() -> None:
+    data = hardcase.generate("linear", labels="clean", rows=200, seed=1)
+    scores = pd.DataFrame(np.eye(3)[data.key.test])
+    turned = scores[[1, 2, 0]]
+    for given in turned, pl.from_pandas(turned), pa.table(turned), scores.add_prefix("p"):
+        assert data.score(given).clean_error == 0
+    assert data.score(pl.DataFrame({"guess": data.key.test})).clean_error == 0
+    with pytest.raises(ValueError, match='a column "3", but the classes are "0", "1", "2"'):
+        data.score(scores.set_axis([1, 2, 3], axis=1))

@@ -1,8 +1,8 @@
 """Interaction scans, optimal trees, Fourier spectra and label noise, with stated guarantees.
 
-Tables are NumPy arrays, lists of rows, or pandas or polars frames. A keyword that is `None` has the
-default of the command line's option. A result prints as that command's report, and has the keys of
-its JSON as attributes.
+Tables are arrays, sparse matrices, lists of rows, or the frames of pandas, polars or Arrow. A
+keyword that is `None` has the default of the command line's option. A result prints as that
+command's report, and has the keys of its JSON as attributes.
 
 Every job also takes:
 

@@ -1,25 +1,35 @@
-"""One column of NumPy, pandas or polars, as numbers or as indices into its distinct words."""
+"""One array or series as the numbers, times or words that the native module takes.
 
+The type that a container declares is believed. Python's objects declare none, so unless they are
+all numbers they are spelled, and the native module infers their type as it does for a file.
+"""
+
+import datetime
 import decimal
 import numbers
+import sys
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
+import narwhals.stable.v2 as nw
 import numpy as np
 
+from ._containers import are_exact, as_vector
 from ._labels import LabelType
 from ._spelling import spelled, widened
 from ._types import Array, Vector, is_a
 
 MISSING = np.iinfo(np.uint32).max
-FIRST_INEXACT = 2**53
-"""From here on, a float cannot tell a whole number from the next."""
 FEW_ROWS = 2000
-"""Up to here a dictionary finds the distinct words sooner than pandas or polars would."""
+"""Up to this many rows, a dictionary finds the distinct words sooner than a library does."""
 OBJECT = np.dtype(object)
-GAPS = {"f": "NaN", "m": "NaT", "M": "NaT"}
-"""The missing value of each kind of array that has one."""
-REAL = (numbers.Real, decimal.Decimal)
+PLAIN = (str, bytes, np.generic, numbers.Real, decimal.Decimal)
+TIMES = (datetime.date, datetime.time, datetime.timedelta)
+"""With `PLAIN`, the objects that a feature may hold."""
+
+Role: TypeAlias = Literal["feature", "categories", "labels"]
+"""What a column is wanted for. All but a feature are told apart by their spelling."""
+Kind: TypeAlias = Literal["text", "categories", "ranks"]
 
 
 class Numbers(NamedTuple):
@@ -29,29 +39,74 @@ class Numbers(NamedTuple):
     columns: Sequence[int]
 
 
+class Times(NamedTuple):
+    counts: Array
+    unit: int
+    """The nanoseconds in one count."""
+    scale: Literal["Date", "Instant", "Duration"]
+
+
 class Words(NamedTuple):
     codes: Array
     spellings: list[str]
-    are_declared: bool
-    """Whether the column's type says that they are categories, so that no slip is looked for."""
-    class_order: list[int] | None = None
-    """The codes in the order in which `numpy.unique` gives their values."""
+    kind: Kind
+    class_order: list[int]
+    """For labels, the codes in the order in which `numpy.unique` gives their values."""
 
 
-Block = Numbers | Words
-Converted = tuple[Block, LabelType]
+Block: TypeAlias = Numbers | Times | Words
+Converted: TypeAlias = tuple[Block, LabelType]
 
 
-def as_array(values: Any) -> Array:
-    """An array in which each cell keeps its type. NumPy makes text of a number beside a word."""
-    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
-        gap = GAPS.get(values.dtype.kind)
-        if gap is not None:
-            return values.filled(values.dtype.type(gap))
-        return np.where(values.mask, None, values.data)  # type: ignore[call-overload, no-any-return]
-    array = np.asarray(values)
-    is_text = array.dtype.kind in "US" and not isinstance(values, np.ndarray)
-    return np.asarray(values, object) if is_text else array
+def convert(column: Vector, role: Role) -> Converted:
+    if isinstance(column, nw.Series):
+        return _of_series(column, role)
+    if isinstance(column, np.ndarray):
+        return _of_array(column, role)
+    if is_a(column, "pandas", "Series"):
+        # narwhals would take longer to wrap one of pandas' usual types than it takes to read.
+        dtype = column.dtype
+        if isinstance(dtype, np.dtype) and dtype != OBJECT:
+            return _of_array(column.to_numpy(), role)
+        if dtype.name == "category":
+            values = list(dtype.categories.to_numpy())
+            return _words(
+                column.array.codes, values, role, "ranks" if dtype.ordered else "categories"
+            )
+        if dtype.name in ("object", "str", "string") and len(column) > FEW_ROWS:
+            codes, distinct = column.array.factorize()
+            return _of_objects(codes, distinct.tolist(), role)
+        if dtype.name in ("object", "str", "string"):
+            return _of_objects(*_factorised(column.tolist()), role)
+    return _of_series(nw.from_native(column, series_only=True), role)
+
+
+def _of_series(series: nw.Series[Any], role: Role) -> Converted:
+    dtype = series.dtype
+    if dtype.is_float() or (dtype.is_integer() and not isinstance(dtype, nw.Int128 | nw.UInt128)):
+        array = series.to_numpy()
+        if dtype.is_float() or array.dtype.kind in "iu":
+            return _of_array(array, role)
+        # Whole numbers beside a gap come as floats, and get their type back as classes.
+        if are_exact(array):
+            return _numbers(array, np.dtype(str(dtype).lower()), role)
+    elif isinstance(dtype, nw.Date | nw.Datetime | nw.Duration):
+        is_zoned = getattr(dtype, "time_zone", None) is not None
+        # NumPy has no zones, and classes must come back with theirs.
+        if not is_zoned or role == "feature":
+            return _of_array(series.to_numpy(), role, is_zoned)
+    elif isinstance(dtype, nw.Boolean):
+        truths = series.fill_null(False) if (has_gaps := series.null_count() > 0) else series
+        codes = truths.to_numpy().astype(np.int8)
+        return _words(
+            codes - series.is_null().to_numpy() if has_gaps else codes, [False, True], role
+        )
+    elif isinstance(dtype, nw.Categorical | nw.Enum):
+        codes, values, is_ordered = _coded(series)
+        return _words(codes, values, role, "ranks" if is_ordered else "categories")
+    elif isinstance(dtype, nw.String) and len(series) > FEW_ROWS:
+        return _words(*_coded(series)[:2], role)
+    return _of_objects(*_factorised(_objects(series)), role)
 
 
 def readable(array: Array) -> Array:
@@ -64,138 +119,99 @@ def readable(array: Array) -> Array:
     return array if dtype == array.dtype and array.flags.aligned else array.astype(dtype)
 
 
-def convert(column: Vector, any_type: bool) -> Converted:
-    """With `any_type` the values name classes or categories, so dates and the like will do too."""
-    if is_a(column, "pandas", "Series"):
-        converted = _of_pandas(column, any_type)
-    elif is_a(column, "polars", "Series"):
-        converted = _of_polars(column, any_type)
-    else:
-        converted = _of_array(column, any_type)
-    return _as_names(*converted) if any_type else converted
-
-
-def _as_names(block: Block, label_type: LabelType) -> Converted:
-    """Values that are told apart by their spelling, and are listed in NumPy's order."""
-    dtype = label_type.dtype
-    if isinstance(block, Numbers):
-        cells = block.cells[:, 0]
-        if dtype.kind == "f" and dtype.itemsize < 8:
-            return _numbers(widened(cells.astype(dtype)), dtype)
-        if cells.dtype.kind == "f" or _are_exact(cells):
-            return block, label_type
-        return _as_names(*_of_cells(cells.tolist(), dtype, any_type=True))
-    values = [label_type.known[spelling] for spelling in block.spellings]
-    try:
-        order = sorted(range(len(values)), key=values.__getitem__)
-    except TypeError:
-        # NumPy cannot sort them either, so they keep the order of the command line.
-        return block, label_type
-    return block._replace(class_order=order), label_type
-
-
-def _of_array(array: Array, any_type: bool) -> Converted:
+def _of_array(array: Array, role: Role, is_zoned: bool = False) -> Converted:
     kind = array.dtype.kind
     if kind in "iuf":
-        return _numbers(array, array.dtype)
+        return _numbers(array, array.dtype, role)
     if kind == "b":
-        return _words(array, [False, True], array.dtype)
+        return _words(array, [False, True], role)
     if kind == "c":
         raise ValueError("Complex data not supported")
-    if kind in "mM":
-        if not any_type:
-            raise _refusal(array[0])
-        # `tolist` would turn the finest of NumPy's times into numbers.
-        return _words(*_factorised(list(array)), array.dtype)
-    return _of_cells(array.tolist(), array.dtype, any_type)
-
-
-def _of_pandas(series: Any, any_type: bool) -> Converted:
-    dtype = series.dtype
-    if dtype.name == "category":
-        categories = dtype.categories.to_numpy()
-        return _words(series.array.codes, list(categories), categories.dtype, are_declared=True)
-    if dtype.kind in "iufbc" and isinstance(dtype, np.dtype):
-        return _of_array(series.to_numpy(), any_type)
-    if dtype.kind in "iuf":
-        floats = series.to_numpy(float, na_value=np.nan)
-        if dtype.kind == "f" or _are_exact(floats):
-            return _numbers(floats, getattr(dtype, "numpy_dtype", floats.dtype))
-    if len(series) <= FEW_ROWS:
-        return _of_cells(series.to_numpy(object).tolist(), OBJECT, any_type)
-    codes, values = series.array.factorize()
-    return _of_codes(codes, list(values), OBJECT, any_type)
-
-
-def _of_polars(series: Any, any_type: bool) -> Converted:
-    import polars as pl
-
-    dtype = series.dtype
-    if dtype.is_float() or (dtype.is_integer() and not str(dtype).endswith("128")):
-        array = series.to_numpy()
-        if dtype.is_float() or not series.has_nulls():
-            return _numbers(array, array.dtype)
-        if _are_exact(array):
-            return _numbers(array, series.clear().to_numpy().dtype)
-    if dtype == pl.Boolean and not series.has_nulls():
-        return _of_array(series.to_numpy(), any_type)
-    # Python's own times, which `to_list` gives, stop at microseconds.
-    if getattr(dtype, "time_unit", None) == "ns":
-        if getattr(dtype, "time_zone", None) is None:
-            return _of_array(series.to_numpy(), any_type)
-        if (series.dt.nanosecond() % 1000 != 0).any():
-            return _of_pandas(series.to_pandas(), any_type)
-    are_declared = dtype in (pl.Categorical, pl.Enum)
-    if len(series) > FEW_ROWS and (are_declared or dtype == pl.String):
-        words = series.drop_nulls().unique(maintain_order=True).cast(pl.String)
-        codes = series.cast(pl.Enum(words)).to_physical().cast(pl.UInt32).fill_null(MISSING)
-        return _words(codes.to_numpy(), words.to_list(), OBJECT, are_declared)
-    if are_declared:
-        return _words(*_factorised(series.to_list()), OBJECT, are_declared)
-    return _of_cells(series.to_list(), OBJECT, any_type)
-
-
-def _of_cells(cells: list[Any], dtype: np.dtype[Any], any_type: bool) -> Converted:
-    return _of_codes(*_factorised(cells), dtype, any_type)
+    if kind not in "mM":
+        return _of_objects(*_factorised(array.tolist()), role, array.dtype)
+    if role != "feature":
+        values, codes = np.unique(array, return_inverse=True)
+        return _words(codes, list(values), role, dtype=array.dtype)
+    unit = np.datetime_data(array.dtype)[0]
+    # Months and years differ in length, and no tick is finer than a nanosecond.
+    unit = "D" if unit in "YMW" else unit if unit in ("D", "h", "m", "s", "ms", "us") else "ns"
+    counts = np.require(array, f"={kind}8[{unit}]", ["ALIGNED"]).view(np.int64)
+    nanoseconds = int(np.timedelta64(1, unit) // np.timedelta64(1, "ns"))  # type: ignore[call-overload]
+    scale: Any = "Duration" if kind == "m" else "Instant" if is_zoned else "Date"
+    return Times(counts, nanoseconds, scale), LabelType(array.dtype)
 
 
 def _factorised(cells: list[Any]) -> tuple[Array, list[Any]]:
     try:
         values = list(dict.fromkeys(cells))
     except TypeError:
-        raise _refusal(next(cell for cell in cells if not _is_plain(cell))) from None
+        raise _refusal(next(cell for cell in cells if cell.__hash__ is None)) from None
     code_of = {value: code for code, value in enumerate(values)}
     return np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells)), values
 
 
-def _of_codes(codes: Array, values: list[Any], dtype: np.dtype[Any], any_type: bool) -> Converted:
-    """A column of Python's objects, which holds numbers only if all of them are."""
+def _of_objects(
+    codes: Array, values: list[Any], role: Role, dtype: np.dtype[Any] = OBJECT
+) -> Converted:
     present = [value for value in values if not _is_missing(value)]
-    if all(isinstance(value, bool | np.bool_) for value in present):
-        return _words(codes, values, np.dtype(bool))
-    if all(_is_real(value) for value in present):
-        if any_type:
-            values = [
-                float(spelled(one)) if isinstance(one, np.floating) else one for one in values
-            ]
+    kinds = set(map(type, present))
+    if dtype == OBJECT and kinds <= {int, float}:
         floats = np.array(
             [np.nan if _is_missing(value) else value for value in [*values, None]], float
         )
-        are_whole = all(isinstance(value, numbers.Integral) for value in present)
-        if not are_whole or _are_exact(floats):
-            return _numbers(floats[codes], np.dtype(np.int64 if are_whole else float))
-    for value in present:
-        if not (any_type or _is_plain(value)):
-            raise _refusal(value)
-    return _words(codes, values, dtype)
+        if float in kinds or are_exact(floats):
+            return _numbers(floats[codes], np.dtype(float if float in kinds else np.int64), role)
+    if role == "feature" and not all(issubclass(kind, PLAIN + TIMES) for kind in kinds):
+        raise _refusal(next(value for value in present if not isinstance(value, PLAIN + TIMES)))
+    return _words(codes, values, role, dtype=None if dtype == OBJECT else dtype)
 
 
-def _numbers(array: Array, dtype: np.dtype[Any]) -> Converted:
+def _coded(series: nw.Series[Any]) -> tuple[Array, list[Any], bool]:
+    """The code of each row (−1 for a gap), the value of each code, and whether those are ordered.
+
+    narwhals has no call for this, so polars and Arrow are each asked in their own way.
+    """
+    native = series.to_native()
+    if series.implementation.is_polars():
+        is_ordered = isinstance(series.dtype, nw.Enum)
+        if not is_ordered and len(series) <= FEW_ROWS:
+            return *_factorised(series.to_list()), False
+        words = native.dtype.categories if is_ordered else native.unique().drop_nulls().cast(str)
+        codes = native.cast(sys.modules["polars"].Enum(words)).to_physical()
+        return codes.cast(int).fill_null(-1).to_numpy(), words.to_list(), is_ordered
+    chunks = native if series.implementation.is_pyarrow() else native.array.__arrow_array__()
+    coded = chunks.dictionary_encode().unify_dictionaries().combine_chunks()
+    values = nw.from_native(as_vector(coded.dictionary, "a dictionary"), series_only=True)
+    return (
+        coded.indices.cast("int64").fill_null(-1).to_numpy(),
+        _objects(values),
+        coded.type.ordered,
+    )
+
+
+def _objects(series: nw.Series[Any]) -> list[Any]:
+    """Each cell with all its digits. Python's own floats and times would change or drop some."""
+    dtype = series.dtype
+    if dtype.is_float():
+        return list(series.to_numpy())
+    if getattr(dtype, "time_unit", None) == "ns" and series.implementation.is_polars():
+        if (series.dt.nanosecond() % 1000 != 0).any():
+            return list(series.to_pandas())
+    return series.to_list()
+
+
+def _numbers(array: Array, dtype: np.dtype[Any], role: Role) -> Converted:
+    if role != "feature" and dtype.kind == "f" and dtype.itemsize < 8:
+        array = widened(array.astype(dtype))
     return Numbers(readable(array)[:, np.newaxis], [0]), LabelType(dtype)
 
 
 def _words(
-    codes: Array, values: list[Any], dtype: np.dtype[Any], are_declared: bool = False
+    codes: Array,
+    values: list[Any],
+    role: Role,
+    kind: Kind = "text",
+    dtype: np.dtype[Any] | None = None,
 ) -> Converted:
     """A code of −1 is missing, as is that of a value such as `None`."""
     codes = codes.astype(np.uint32, copy=False)
@@ -205,17 +221,26 @@ def _words(
         codes = np.append(renumbered, MISSING).astype(np.uint32).take(codes, mode="clip")
         values = [value for value, gap in zip(values, is_missing, strict=True) if not gap]
     spellings = [spelled(value) for value in values]
+    if role != "labels":
+        return Words(codes, spellings, kind, []), LabelType(OBJECT)
+    try:
+        order = sorted(range(len(values)), key=values.__getitem__)
+    except TypeError:
+        # NumPy cannot sort them either, so they keep the order of the command line.
+        order = []
     known = dict(zip(spellings, values, strict=True))
-    return Words(codes, spellings, are_declared), LabelType(dtype, known)
+    words = Words(codes, spellings, "text" if kind == "text" else "categories", order)
+    return words, LabelType(_common_type(values) if dtype is None else dtype, known)
 
 
-def _are_exact(numbers: Array) -> bool:
-    return not ((numbers >= FIRST_INEXACT) | (numbers <= -FIRST_INEXACT)).any()
-
-
-def _is_real(value: Any) -> bool:
-    # NumPy counts its durations among the integers.
-    return isinstance(value, REAL) and not isinstance(value, np.timedelta64)
+def _common_type(values: list[Any]) -> np.dtype[Any]:
+    """NumPy's type for these values, if they are all of one kind of number, truth value or time."""
+    kind, *others = set(map(type, values)) or [object]
+    if others or not (kind in (bool, int, float) or issubclass(kind, np.generic)):
+        return OBJECT
+    dtype = np.array(values).dtype
+    # Whole numbers that no one of NumPy's types holds would be rounded.
+    return OBJECT if kind is int and dtype.kind == "f" else dtype
 
 
 def _is_missing(value: Any) -> bool:
@@ -223,14 +248,11 @@ def _is_missing(value: Any) -> bool:
         return False
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return True
-    return isinstance(value, numbers.Number | np.generic) and bool(value != value)
-
-
-def _is_plain(value: Any) -> bool:
-    return isinstance(value, str | bytes | np.bool_) or _is_real(value) or _is_missing(value)
+    return isinstance(value, float | np.generic | numbers.Number) and bool(value != value)
 
 
 def _refusal(value: Any) -> TypeError:
     return TypeError(
-        f"each cell of the argument must be a string or a real number, not {type(value).__name__}"
+        "each cell of the argument must be a string, a number, a date or a time, "
+        f"not {type(value).__name__}"
     )

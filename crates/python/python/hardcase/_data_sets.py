@@ -1,6 +1,7 @@
 """`certify`, `generate` and `score`."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -12,6 +13,8 @@ from ._types import Path, Progress, Shard, Vector
 from .results import Certified, DataSet, Drawn, Key, Points, Scored, Split, scored
 
 Bases: TypeAlias = Mapping[str, Any] | Path
+
+OPEN_ENDS = [("from", -math.inf), ("to", math.inf)]
 
 
 def certify(
@@ -154,4 +157,11 @@ def score(folder: Path, predictions: Vector) -> Scored:
 
 
 def _bases_options(bases: Bases | None) -> dict[str, Any]:
-    return {"bases_json": json.dumps(dict(bases))} if isinstance(bases, Mapping) else {}
+    if not isinstance(bases, Mapping):
+        return {}
+    return {"bases_json": json.dumps(json.loads(json.dumps(dict(bases)), object_hook=_finite))}
+
+
+def _finite(piece: dict[str, Any]) -> dict[str, Any]:
+    """JSON has no infinity, so an interval with no end leaves that end out."""
+    return {key: end for key, end in piece.items() if (key, end) not in OPEN_ENDS}

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ._containers import GAPS
 from ._types import Array, Vector, is_a
 
 
@@ -26,7 +27,9 @@ class LabelType:
         return cls(np.dtype(object))
 
     def value(self, spelling: str) -> Any:
-        return self.array([spelling]).item()
+        array = self.array([spelling])
+        # `item` would turn the finest of NumPy's times into a number.
+        return array[0] if array.dtype.kind in "mM" else array.item()
 
     def array(self, spellings: Sequence[str]) -> Array:
         values = [self._value(spelling) for spelling in spellings]
@@ -82,5 +85,6 @@ def like(original: Vector, classes: Array, indices: Array) -> Vector:
         return values.gather(pl.Series(indices).cast(pl.UInt32, strict=False))
     if not has_gaps:
         return classes[indices]
-    gaps = np.asarray(original, None if classes.dtype.kind == "f" else object)
-    return np.where(indices < 0, gaps.ravel(), classes[indices])
+    kind = classes.dtype.kind
+    gap: Any = np.array(GAPS[kind], classes.dtype) if kind in GAPS else None
+    return np.where(indices < 0, gap, classes[indices])

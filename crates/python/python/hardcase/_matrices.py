@@ -5,10 +5,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ._columns import as_array
-from ._data import as_table
-from ._spelling import spelled, spelled_all
-from ._types import Floats, is_a
+from ._containers import Parts, as_array, parts_of
+from ._spelling import spelled, widened
+from ._types import Table, Vector, is_a
 from .results import Estimated, Inferred
 
 Matrix: TypeAlias = Any
@@ -28,21 +27,23 @@ def matrix_options(
     return _source(matrix)
 
 
-def column_names(frame: Any) -> list[str] | None:
-    """Those of a frame, unless they are the numbers that it gives to the columns of an array."""
-    if is_a(frame, "pandas", "DataFrame") and not is_a(frame.columns, "pandas", "RangeIndex"):
-        return spelled_all(frame.columns)
-    if is_a(frame, "polars", "DataFrame"):
-        is_numbered = frame.columns == [f"column_{at}" for at in range(frame.width)]
-        return None if is_numbered else frame.columns
-    return None
+def headings(table: Table, parts: Parts) -> list[str] | None:
+    """The names of the columns, unless they are only those that a frame gives to an array's."""
+    if is_a(table, "pandas", "DataFrame"):
+        return None if _is_default(table.columns) else spelled_all(table.columns)
+    usual = [f"column_{at}" for at in range(parts.shape[1])]
+    return None if parts.header == usual else parts.header
 
 
-def grid(numbers: Any, name: str) -> Floats:
-    array: Floats = np.require(as_array(numbers), float, ["ALIGNED"])
-    if array.ndim != 2:
-        raise ValueError(f"{name} must have rows and columns, but has shape {array.shape}")
-    return array
+def spelled_all(values: Vector) -> list[str]:
+    """By way of an array, since a series would widen its floats if it were iterated."""
+    return [spelled(value) for value in as_array(values)]
+
+
+def _is_default(axis: Any) -> bool:
+    """pandas also keeps other evenly spaced headings, such as 1, 0, as a `RangeIndex`."""
+    is_range = is_a(axis, "pandas", "RangeIndex") and axis.name is None
+    return is_range and list(axis) == list(range(len(axis)))
 
 
 def _source(matrix: Matrix) -> dict[str, Any]:
@@ -55,21 +56,36 @@ def _source(matrix: Matrix) -> dict[str, Any]:
     if isinstance(matrix, Inferred):
         classes = matrix.to_dict()["classes"]
         return _headed(matrix.matrix, classes, classes) | {"true_class": "rows"}
-    matrix = as_table(matrix, "a noise matrix")
+    parts = parts_of(matrix, "a noise matrix")
+    rows, columns = None, headings(matrix, parts)
+    titles: list[str | None] = [None, None]
     if is_a(matrix, "pandas", "DataFrame"):
-        rows = None if is_a(matrix.index, "pandas", "RangeIndex") else spelled_all(matrix.index)
+        if not (_is_default(matrix.index) and _is_default(matrix.columns)):
+            rows, columns = _pandas_headings(matrix)
         titles = [None if axis.name is None else spelled(axis.name) for axis in matrix.axes]
-        return _headed(matrix, rows, column_names(matrix)) | {"matrix_titles": titles}
-    # With no index, polars keeps the names of the rows in a first column.
-    if is_a(matrix, "polars", "DataFrame") and matrix.width > 0:
-        if matrix.width > matrix.height or not matrix.dtypes[0].is_numeric():
-            return _headed(matrix[:, 1:], spelled_all(matrix[:, 0]), matrix.columns[1:])
-    return _headed(matrix, None, column_names(matrix))
+    elif parts.index is not None:
+        rows = spelled_all(parts.index)
+    elif parts.vectors and columns:
+        # With no index, a frame keeps the names of its rows in a first column.
+        first, *rest = parts.vectors
+        if len(rest) >= len(first) or as_array(first).dtype.kind not in "iuf":
+            rows, columns, parts = spelled_all(first), columns[1:], parts._replace(vectors=rest)
+    entries = parts.floats()
+    # In single precision 0.3 + 0.7 is not 1, which would decide whether a row is a mixture.
+    if all(as_array(one).dtype.char == "f" for one in parts.vectors or [parts.matrix]):
+        entries = widened(entries.astype(np.float32))
+    return _headed(entries, rows, columns) | {"matrix_titles": titles}
+
+
+def _pandas_headings(matrix: Any) -> list[list[str] | None]:
+    """The default numbers of one axis are names only if the other axis has the same ones."""
+    are_numbered = set(matrix.index) == set(matrix.columns)
+    return [
+        None if _is_default(axis) and not are_numbered else spelled_all(axis)
+        for axis in matrix.axes
+    ]
 
 
 def _headed(numbers: Any, rows: list[str] | None, columns: list[str] | None) -> dict[str, Any]:
-    return {
-        "matrix_entries": grid(numbers, "a noise matrix"),
-        "matrix_rows": rows,
-        "matrix_columns": columns,
-    }
+    entries = np.asarray(numbers, float)
+    return {"matrix_entries": entries, "matrix_rows": rows, "matrix_columns": columns}

@@ -1,6 +1,7 @@
 """Trained models, and their predictions."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from . import _hardcase
 from ._data import Data
@@ -90,7 +91,10 @@ def predict(
     keywords = dict(locals())
     if not isinstance(model, Model):
         raise TypeError(f"model must be a hardcase.Model, not {type(model).__name__}")
-    data = Data(X)
+    return predicted(model, Data(X), keywords)
+
+
+def predicted(model: Model, data: Data, keywords: dict[str, Any]) -> Predictions:
     # A job would take one more column for the labels, as in a file, and could drop the wrong one.
     if not (model._native.is_named and data.header) and data.width - 1 == model._width:
         raise ValueError(f"X has {data.width} columns, but the model was trained on {model._width}")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from . import _hardcase
 from ._black_boxes import BlackBox, Circuit, black_box_options
-from ._data import Data, Names, is_name, several
+from ._data import Data, Names
 from ._generated import Family, Objective, Repeats
 from ._labels import LabelType
 from ._model import Model
@@ -86,10 +86,10 @@ def refute(
     """
     keywords = dict(locals())
     data = Data(X, names, ignore, categorical)
-    # A slice of `frame.columns` holds names, although it has a dtype as values do.
-    holds_values = hasattr(given, "dtype") and not is_a(given, "pandas", "Index")
-    strata = [given] if holds_values else several(given)
-    if not all(one is None or is_name(one) for one in [*strata, group]):
+    # A slice of `frame.columns` holds names, although it is an array as values are.
+    holds_values = hasattr(given, "__array__") and not is_a(given, "pandas", "Index")
+    strata = [given] if holds_values else data.several(given)
+    if not all(one is None or data.is_name(one) for one in [*strata, group]):
         data.name_columns()
     strata = [data.column(one, "given") for one in strata]
     group = None if group is None else data.column(group, "group")

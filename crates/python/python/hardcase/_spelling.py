@@ -24,11 +24,6 @@ def spelled(value: Any) -> str:
     return str(value)
 
 
-def spelled_all(values: Any) -> list[str]:
-    """Those of an index or a series, which would widen its floats if it were iterated."""
-    return [spelled(value) for value in values.to_numpy()]
-
-
 def widened(floats: Array) -> Array:
     """Narrow floats as the doubles that print as they do. A cast makes 0.10000000149 of 0.1."""
     distinct, codes = np.unique(floats, return_inverse=True)

@@ -15,9 +15,9 @@ Points: TypeAlias = NDArray[np.int8]
 """One point of 0s and 1s in each row."""
 
 Table: TypeAlias = Any
-"""An array, a list of rows, a mapping of columns, a pandas or polars frame, or an Arrow table."""
+"""A dense or sparse array, a list of rows, a mapping of columns, or a frame that narwhals takes."""
 Vector: TypeAlias = Any
-"""An array, a list, or a pandas or polars series."""
+"""An array, a list, or a series of pandas, polars or Arrow."""
 Name: TypeAlias = Any
 """A column's name, or its index from 0."""
 

@@ -4,15 +4,15 @@
 """
 
 from collections.abc import Iterable
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
 from . import _hardcase
-from ._columns import as_array
-from ._data import Data, Names, as_table, as_vector, is_frame
+from ._containers import as_array, as_vector, parts_of
+from ._data import Data, Names
 from ._labels import LabelType, like
-from ._matrices import Entries, Matrix, TrueClass, column_names, grid, matrix_options
+from ._matrices import Entries, Matrix, TrueClass, headings, matrix_options
 from ._running import run
 from ._types import Name, Progress, Table, Vector, is_a
 from .results import Applied, Checked, Estimated, Inferred, inferred
@@ -123,7 +123,7 @@ def estimate(
         The penalty on their weights, as in `fit`.
     """
     keywords = dict(locals())
-    if y is None and (probabilities is not None or true is not None) and np.ndim(X) == 1:
+    if y is None and (probabilities is not None or true is not None) and _is_vector(X):
         X, y = None, X
     data = Data(X, names, ignore, categorical)
     if true is not None:
@@ -137,21 +137,25 @@ def estimate(
         return Estimated(report, LabelType(truth.dtype, {**observed.known, **truth.known}))
     data.labelled(y)
     if probabilities is not None:
-        probabilities = _as_columns(probabilities)
-        if is_a(probabilities, "pandas", "DataFrame"):
-            data.check_index(probabilities.index, "probabilities")
-        keywords["probabilities"] = grid(probabilities, "probabilities")
-        keywords["probability_names"] = column_names(probabilities)
+        keywords |= _probability_options(probabilities, data)
     parts = run(_hardcase.infer_noise, keywords, data=data)
     return inferred(parts, data.label_type)
 
 
-def _as_columns(probabilities: Table) -> Table:
+def _probability_options(probabilities: Table, data: Data) -> dict[str, Any]:
     """A vector is one column, which will do for two classes."""
-    if is_a(probabilities, "pandas", "Series") or is_a(probabilities, "polars", "Series"):
-        return probabilities.to_frame()
-    table = as_table(probabilities, "probabilities")
-    return as_array(table)[:, np.newaxis] if not is_frame(table) and np.ndim(table) == 1 else table
+    if hasattr(probabilities, "to_frame"):
+        probabilities = probabilities.to_frame()
+    elif _is_vector(probabilities):
+        probabilities = as_array(probabilities)[:, np.newaxis]
+    parts = parts_of(probabilities, "probabilities")
+    if is_a(parts.index, "pandas", "Index"):
+        data.check_index(parts.index, "probabilities")
+    return {"probabilities": parts.floats(), "probability_names": headings(probabilities, parts)}
+
+
+def _is_vector(values: Table) -> bool:
+    return not hasattr(values, "columns") and np.ndim(values) == 1
 
 
 def apply(
@@ -168,7 +172,7 @@ def apply(
     """Draws each label anew from its row of a matrix, which is given as for `check`.
 
     The result's `labels` have the container, the index and the type of `y`, and its gaps.
-    `categorical` names `y`, to take even a rare spelling as a class.
+    `categorical` names `y`, to take each of its values as a class, whatever it looks like.
 
     Other Parameters
     ----------------

@@ -12,7 +12,7 @@ import numpy as np
 
 from . import _generated, _hardcase
 from ._bits import packed_points
-from ._columns import as_array
+from ._containers import as_array, as_frame, parts_of
 from ._data import Data
 from ._generated import *  # noqa: F403
 from ._generated import Family, Reading, Scored
@@ -125,6 +125,7 @@ def inferred(parts: dict[str, Any], label_type: LabelType) -> Inferred:
 class Applied(_generated.AppliedFields):
     """The result of `noise.apply`. `numpy.asarray` of it is the labels."""
 
+    input: Reading | None
     labels: Vector
     """The noisy labels, in the container and the type of the clean ones."""
 
@@ -216,7 +217,14 @@ class DataSet(_generated.DataSetFields):
 
 
 def scored(key: _hardcase.AnswerKey, predictions: Vector) -> Scored:
-    array = as_array(predictions)
+    if as_frame(predictions, "predictions") is None:
+        array = as_array(predictions)
+    elif (parts := parts_of(predictions, "predictions")).shape[1] == 1:
+        array = as_array(parts.vectors[0] if parts.vectors else parts.matrix)
+    else:
+        array, classes_of_columns = parts.floats(), key.classes_of(parts.header or [])
+        if classes_of_columns is not None:
+            array = array[:, np.argsort(classes_of_columns)]
     if array.dtype.kind in "iu" and array.ndim == 1 and array.min(initial=0) == 0:
         classes = np.require(array, np.intp, ["ALIGNED"]).view(np.uintp)
         return Scored(run(key.score, {"progress": False}, classes=classes))

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use hardcase_core::text::listed;
 use hardcase_io::Input;
 use hardcase_io::data_set::{Origin, read_construction};
 use hardcase_jobs::generate::{DrawnSet, DrawnSplit, Points, Precision, ProblemOptions};
 use hardcase_jobs::score::{self, Submission};
 use hardcase_jobs::table::Labels;
+use hardcase_jobs::table::value::Lookup;
 use hardcase_jobs::{Certify, Generate, Score};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
@@ -94,6 +96,29 @@ impl AnswerKey {
         score::AnswerKey::read(&folder).map(Self).map_err(exception)
     }
 
+    /// The class that each of these headings names, or `None` if none of them names one.
+    fn classes_of(&self, headings: Vec<String>) -> PyResult<Option<Vec<usize>>> {
+        let manifest = &self.0.manifest;
+        let indices = Vec::from_iter((0..manifest.noise.classes()).map(|class| class.to_string()));
+        let names = match &manifest.origin {
+            Origin::Gaussian { class_names: Some(names), .. } => names,
+            _ => &indices,
+        };
+        // As among predictions, a number is never taken for a name.
+        let [by_index, by_name] =
+            [&indices, names].map(|known| Lookup::new(known).find_all(&headings));
+        match (by_index, by_name) {
+            (Ok(classes), _) | (_, Ok(classes)) => Ok(Some(classes)),
+            (Err(strays), _) | (_, Err(strays)) if strays.len() < headings.len() => {
+                let [strays, names] = [&strays, names].map(listed);
+                let cause =
+                    format!("the scores have a column {strays}, but the classes are {names}");
+                Err(PyValueError::new_err(cause))
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// Scores `classes`, `numbers` (which are classes or a score for each) or the labels of `data`.
     fn score(&self, options: Options) -> PyResult<Report> {
         let classes = options.get::<PyReadonlyArray1<usize>>("classes")?;
@@ -104,7 +129,7 @@ impl AnswerKey {
         let found = options.runner()?.run(|control, caller| {
             let predictions = match (data, numbers) {
                 (Some(data), _) => {
-                    let labels = Labels::new(&data.labels(caller)?)?;
+                    let labels = Labels::new(&data.labels(caller)?.0)?;
                     Submission::Spelled {
                         spellings: labels.classes().to_vec(),
                         rows: labels.indices().to_vec(),

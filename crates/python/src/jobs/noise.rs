@@ -68,7 +68,10 @@ pub(crate) fn infer_noise<'py>(py: Python<'py>, options: Options) -> PyResult<No
     let found = options.runner()?.run(|control, caller| match probabilities {
         Some(values) => {
             let probabilities = Probabilities::new(values.as_standard_layout().into_owned(), names);
-            job.run_on_probabilities(&data.labels(caller)?, &probabilities, control)
+            let (labels, reading) = data.labels(caller)?;
+            let mut found = job.run_on_probabilities(&labels, &probabilities, control)?;
+            found.input = reading;
+            Ok(found)
         }
         None => job.run(&data.table(caller)?, control),
     })?;
@@ -85,12 +88,15 @@ pub(crate) fn apply_noise<'py>(
     let given = options.onto(&default)?;
     let job = Apply { matrix: default.matrix, ..given };
     let data: Data = options.required("data")?;
-    let found = options.runner()?.run(|control, caller| job.run(&data.labels(caller)?, control))?;
+    let (found, input) = options.runner()?.run(|control, caller| {
+        let (labels, reading) = data.labels(caller)?;
+        Ok((job.run(&labels, control)?, reading))
+    })?;
     let (values, codes) = found.labels.distinct();
     let classes = values.spellings().into_owned();
     let indices = match codes.into_owned() {
         Codes::Narrow(codes) => codes.into_pyarray(py).into_any(),
         Codes::Wide(codes) => codes.into_pyarray(py).into_any(),
     };
-    Ok((Report::of(found), classes, indices))
+    Ok((Report::of(found).with_input(Some(input)), classes, indices))
 }
