@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use anyhow::Result;
-use hardcase_cube::{Bits, Seed, Spectrum, TruthTable};
+use hardcase_cube::{Bits, Seed, TruthTable, WalshSpectrum};
 use ndarray::Array1;
 
 use crate::harness::{Bench, Job, Peer};
@@ -17,9 +17,17 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
     for (dim, peer) in [(10, None), (16, Some(FHT)), (20, Some(FHT)), (24, Some(FHT))] {
         bench.job(&format!("exact spectrum, n = {dim}"), peer, |job| {
             // Both sides write into memory that they already have.
-            let (table, spectrum) = (random_table(dim, &job)?, Mutex::new(Spectrum::default()));
+            let (table, spectrum) =
+                (random_table(dim, &job)?, Mutex::new(WalshSpectrum::default()));
             job.time(
-                || table.spectrum_into(&mut spectrum.lock().unwrap()),
+                || {
+                    table
+                        .spectrum_into(
+                            &mut spectrum.lock().unwrap(),
+                            &hardcase_cube::Control::new(),
+                        )
+                        .unwrap()
+                },
                 |()| {
                     let spectrum = spectrum.lock().unwrap();
                     let weighted = spectrum

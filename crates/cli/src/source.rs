@@ -95,8 +95,7 @@ impl SourceArgs {
             }
             let inputs = self.inputs.unwrap_or_default() as usize;
             let timeout = self.timeout.unwrap_or(Program::DEFAULT_TIMEOUT);
-            let mut program =
-                Program::new(self.command.clone(), inputs, timeout).with_control(control);
+            let mut program = Program::new(self.command.clone(), inputs, timeout, control);
             let source = if real {
                 Source::real(inputs, |points| program.numbers(points))
             } else {

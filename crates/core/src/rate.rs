@@ -1,5 +1,7 @@
 //! Observed rates, with exact intervals.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::counting::ln_binomial;
@@ -63,5 +65,11 @@ impl FromIterator<bool> for Rate {
         let count =
             |rate: Self, hit| Self { hits: rate.hits + usize::from(hit), trials: rate.trials + 1 };
         outcomes.into_iter().fold(Self::default(), count)
+    }
+}
+
+impl fmt::Display for Rate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/{}", self.hits, self.trials)
     }
 }

@@ -7,6 +7,7 @@ mod coins;
 mod concept;
 mod function;
 mod indicators;
+mod linear_system;
 mod marginal;
 mod point_index;
 mod polynomial;
@@ -18,7 +19,7 @@ mod transpose;
 #[doc(hidden)]
 pub mod kernel;
 
-pub use hardcase_core::{Error, ErrorKind, Probability, Result, Seed};
+pub use hardcase_core::{Control, Error, ErrorKind, Probability, Result, Seed};
 
 pub use batch::Batch;
 pub use bits::{Bits, sign};
@@ -26,9 +27,10 @@ pub use circuit::Circuit;
 pub use concept::{Class, Concept, Conjunction, Family, Junta, Majority, Parity, Rules, Tree};
 pub use function::{Function, Sign, Xor};
 pub use indicators::IndicatorLayout;
+pub use linear_system::LinearSystem;
 pub use marginal::{Marginal, Product, Uniform};
 pub use point_index::PointIndex;
 pub use polynomial::Polynomial;
 pub use random_function::{KeyedFunction, LazyFunction};
 pub use sample::Sample;
-pub use table::{Spectrum, TruthTable, walsh_hadamard, walsh_hadamard_under};
+pub use table::{TruthTable, WalshSpectrum, walsh_hadamard};

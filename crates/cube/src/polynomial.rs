@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use crate::{Batch, Bits, Spectrum, TruthTable};
+use crate::{Batch, Bits, TruthTable, WalshSpectrum};
 
 /// Σ c_S·χ_S over a few sets S, in any dimension. The default is 0.
 ///
@@ -29,7 +29,7 @@ impl Polynomial {
     }
 
     /// The terms of `spectrum`, whose variable i becomes `variables[i]`.
-    pub fn from_spectrum(spectrum: &Spectrum, variables: &[usize]) -> Self {
+    pub fn from_spectrum(spectrum: &WalshSpectrum, variables: &[usize]) -> Self {
         let set = |index: usize| {
             (0..variables.len()).filter(|i| index >> i & 1 == 1).map(|i| variables[i]).collect()
         };

@@ -44,14 +44,14 @@ impl Program {
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
     /// The oracle of `command`, which starts at the first query and has `timeout` for each answer.
-    pub fn new(command: Vec<OsString>, inputs: usize, timeout: Duration) -> Self {
-        Self { command, inputs, timeout, control: Control::new(), buffering: Buffering::Unknown }
-    }
-
-    /// Stops waiting for the program when `control` is cancelled.
-    #[must_use]
-    pub fn with_control(self, control: &Control) -> Self {
-        Self { control: control.clone(), ..self }
+    /// Any wait for it ends when `control` is cancelled.
+    pub fn new(
+        command: Vec<OsString>,
+        inputs: usize,
+        timeout: Duration,
+        control: &Control,
+    ) -> Self {
+        Self { command, inputs, timeout, control: control.clone(), buffering: Buffering::Unknown }
     }
 
     /// Ends the program, and says how it was used. Call it before trusting the answers.

@@ -10,7 +10,7 @@ mod predictor;
 pub mod statistical;
 mod watched;
 
-pub use hardcase_core::{Control, Error, ErrorKind, Rate, Result, Risk, Shard, Tolerance};
+pub use hardcase_core::{Control, Error, ErrorKind, Rate, Result, Risk, Tolerance};
 pub use hardcase_cube as cube;
 
 #[doc(no_inline)]

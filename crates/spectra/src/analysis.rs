@@ -1,6 +1,6 @@
 //! The mean, influences and spectrum of a black box.
 
-use hardcase_core::{Control, Estimate, Result};
+use hardcase_core::{Control, Measurement, Result};
 use hardcase_cube::TruthTable;
 
 use crate::fitted::Fitted;
@@ -28,14 +28,14 @@ pub struct Analysis {
     /// How the rest was found.
     pub basis: Basis,
     /// E\[F\].
-    pub mean: Estimate,
+    pub mean: Measurement,
     /// For each variable, E\[((F(x) − F(x ⊕ eᵢ))/2)²\]. For a Boolean f, that is the probability
     /// that flipping the variable changes it.
-    pub influences: Vec<Estimate>,
+    pub influences: Vec<Measurement>,
     /// How far each coefficient found may be from the truth.
     pub coefficient_radius: f64,
     /// E\[(F − P)²\], where P is made of all the terms found.
-    pub residual: Estimate,
+    pub residual: Measurement,
     /// 1 − residual / Var F. It is 1 for a constant that was found.
     pub r_squared: f64,
     /// A lower bound on that, unless F may be constant.
@@ -76,7 +76,8 @@ impl Analysis {
     /// # Errors
     /// Cancellation.
     pub fn of_table_under(table: &TruthTable, control: &Control) -> Result<Self> {
-        let spectrum = table.spectrum_under(control)?;
+        let mut spectrum = hardcase_cube::WalshSpectrum::default();
+        table.spectrum_into(&mut spectrum, control)?;
         let mean = spectrum.coefficient(0);
         Ok(Self::exact(mean, table.influences(), table.values().len(), Terms::Dense(spectrum)))
     }
@@ -84,10 +85,10 @@ impl Analysis {
     pub(crate) fn exact(mean: f64, influences: Vec<f64>, queries: usize, terms: Terms) -> Self {
         Self {
             basis: Basis::Enumeration,
-            mean: Estimate::exact(mean),
-            influences: influences.into_iter().map(Estimate::exact).collect(),
+            mean: Measurement::exact(mean),
+            influences: influences.into_iter().map(Measurement::exact).collect(),
             coefficient_radius: 0.0,
-            residual: Estimate::exact(0.0),
+            residual: Measurement::exact(0.0),
             r_squared: 1.0,
             r_squared_bound: Some(1.0),
             fresh_points: 0,
@@ -101,14 +102,14 @@ impl Analysis {
         let Fitted { polynomial, measured, fresh_points, .. } = fitted;
         let most = measured.residual.value + measured.residual.radius;
         let influence =
-            |value: f64| Estimate { value, radius: most + 2.0 * value.sqrt() * most.sqrt() };
+            |value: f64| Measurement { value, radius: most + 2.0 * value.sqrt() * most.sqrt() };
         Self {
             basis: if fitted.is_exact {
                 Basis::Recovery { checks: fresh_points }
             } else {
                 Basis::Search { threshold: fitted.reach }
             },
-            mean: Estimate { value: polynomial.mean(), radius: measured.mean_radius },
+            mean: Measurement { value: polynomial.mean(), radius: measured.mean_radius },
             influences: influences_of(&polynomial, dim).into_iter().map(influence).collect(),
             coefficient_radius: measured.coefficient_radius,
             residual: measured.residual,
@@ -121,14 +122,14 @@ impl Analysis {
     }
 
     /// Pr\[f = 1\], for a Boolean f.
-    pub fn p_one(&self) -> Estimate {
+    pub fn p_one(&self) -> Measurement {
         let value = ((1.0 - self.mean.value) / 2.0).clamp(0.0, 1.0);
-        Estimate { value, radius: self.mean.radius / 2.0 }
+        Measurement { value, radius: self.mean.radius / 2.0 }
     }
 
     /// The sum of the influences.
-    pub fn total_influence(&self) -> Estimate {
-        self.influences.iter().fold(Estimate::default(), |total, influence| Estimate {
+    pub fn total_influence(&self) -> Measurement {
+        self.influences.iter().fold(Measurement::default(), |total, influence| Measurement {
             value: total.value + influence.value,
             radius: total.radius + influence.radius,
         })

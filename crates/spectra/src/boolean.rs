@@ -1,6 +1,6 @@
 //! The analysis of a Boolean black box, by the best means that a budget allows.
 
-use hardcase_core::Estimate;
+use hardcase_core::Measurement;
 use hardcase_cube::{Polynomial, Seed};
 use hardcase_query::{MembershipOracle, Metered, Oracle, Rate, Result, Risk, Tolerance};
 
@@ -88,7 +88,7 @@ impl Analysis {
             return Ok(Self::recovered(dim, fitted.polynomial, checks, q, oracle.spent().queries));
         }
         let mut found = Self::fitted(dim, Fitted { is_exact: false, ..fitted }, 0);
-        for Estimate { value, radius } in &mut found.influences {
+        for Measurement { value, radius } in &mut found.influences {
             *radius = radius.min(value.max(1.0 - *value));
         }
         if let flips @ LEAST_FLIPS.. = left(oracle) / (dim + 1) {
@@ -105,14 +105,14 @@ impl Analysis {
     /// F and h both have norm 1, and agree outside a set of measure q. So each has squared norm q on
     /// that set, which bounds every difference between them.
     fn recovered(dim: usize, h: Polynomial, checks: usize, q: f64, queries: usize) -> Self {
-        let influence = |value| Estimate { value, radius: 2.0 * q };
+        let influence = |value| Measurement { value, radius: 2.0 * q };
         let least_variance = 1.0 - (h.mean().abs() + 2.0 * q).powi(2);
         Self {
             basis: Basis::Recovery { checks },
-            mean: Estimate { value: h.mean(), radius: 2.0 * q },
+            mean: Measurement { value: h.mean(), radius: 2.0 * q },
             influences: influences_of(&h, dim).into_iter().map(influence).collect(),
             coefficient_radius: 2.0 * q,
-            residual: Estimate { value: 0.0, radius: 4.0 * q },
+            residual: Measurement { value: 0.0, radius: 4.0 * q },
             r_squared: 1.0,
             r_squared_bound: (least_variance > 0.0).then(|| 1.0 - 4.0 * q / least_variance),
             fresh_points: checks,

@@ -5,7 +5,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
-use hardcase_core::{Control, Estimate, Result, Risk, argmax};
+use hardcase_core::{Control, Measurement, Result, Risk, argmax};
 use hardcase_cube::{Batch, Polynomial, Seed};
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
@@ -38,7 +38,7 @@ impl Counterexample {
 
 /// What fresh points show. Each field is that of [`Analysis`](super::Analysis).
 pub(crate) struct Measured {
-    pub(crate) residual: Estimate,
+    pub(crate) residual: Measurement,
     pub(crate) r_squared: f64,
     pub(crate) r_squared_bound: Option<f64>,
     pub(crate) mean_radius: f64,
@@ -124,7 +124,7 @@ impl Fresh {
             sets.par_iter().map(|set| correlation(set)).collect::<Result<_>>()?;
         let mean_radius = radius(correlation(&[])?, risk);
         Ok(Measured {
-            residual: Estimate { value: residual, radius: residual_bound - residual },
+            residual: Measurement { value: residual, radius: residual_bound - residual },
             // Where the values do not vary, R² is 1 for a perfect fit and otherwise 0.
             r_squared: if variance > 0.0 {
                 1.0 - residual / variance

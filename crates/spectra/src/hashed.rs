@@ -1,7 +1,7 @@
 //! Large Fourier coefficients by hashing them into bins.
 
 use hardcase_cube::{
-    Batch, Bits, Function, Parity, Polynomial, Sample, Seed, Spectrum, TruthTable,
+    Batch, Bits, Function, Parity, Polynomial, Sample, Seed, TruthTable, WalshSpectrum,
 };
 use hardcase_query::{Control, Error, MembershipOracle, Result, Tolerance};
 use rayon::prelude::*;
@@ -74,7 +74,7 @@ impl HashedFinder {
     ) -> Result<Vec<Parity>> {
         let _span = tracing::debug_span!("hashed finder", bits = self.bits).entered();
         let dim = oracle.dim();
-        let mut spectrum = Spectrum::default();
+        let mut spectrum = WalshSpectrum::default();
         let mut points = random_subspace(dim, self.bits, seed);
         let base = TruthTable::new(oracle.query(&points)?)?.spectrum();
         let large = base.terms().filter(|(_, value)| value.abs() >= 0.7 * self.threshold);
@@ -82,7 +82,8 @@ impl HashedFinder {
         let mut strength = vec![0.0; bins.len()];
         for i in 0..dim {
             points.flip(i);
-            TruthTable::new(oracle.query(&points)?)?.spectrum_into(&mut spectrum);
+            TruthTable::new(oracle.query(&points)?)?
+                .spectrum_into(&mut spectrum, &oracle.control())?;
             points.flip(i);
             for ((bin, value, set), strength) in bins.iter_mut().zip(&mut strength) {
                 set.set(i, spectrum.coefficient(*bin) * *value < 0.0);

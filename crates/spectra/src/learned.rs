@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use hardcase_core::{Control, Error, Estimate};
+use hardcase_core::{Control, Error, Measurement};
 use hardcase_cube::{Batch, Class, Concept, Family, Junta, Parity, Sample, Seed, TruthTable};
 use hardcase_query::{BlackBox, Cost, MembershipOracle, Metered, Oracle, Rate, Result, Risk};
 use hardcase_search::Search;
@@ -25,7 +25,7 @@ pub struct Learned {
     /// The concept.
     pub concept: Concept,
     /// Its error: exact after enumeration, and otherwise measured on fresh points.
-    pub error: Estimate,
+    pub error: Measurement,
     /// The points behind that figure, and the errors among them.
     pub measured: Rate,
     /// The queries asked.
@@ -136,7 +136,7 @@ impl Learned {
     }
 
     fn on_whole_cube(measured: Rate, concept: Concept, queries: usize) -> Self {
-        Self { concept, error: Estimate::exact(measured.mean()), measured, queries }
+        Self { concept, error: Measurement::exact(measured.mean()), measured, queries }
     }
 
     fn held_out(
@@ -150,7 +150,7 @@ impl Learned {
         let measured = Rate { hits: fresh.errors(&concept), trials: fresh.len() };
         Ok(Self {
             concept,
-            error: Estimate::of_rate(measured, risk),
+            error: Measurement::of_rate(measured, risk),
             measured,
             queries: oracle.spent().queries,
         })

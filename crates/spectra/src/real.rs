@@ -1,7 +1,7 @@
 //! The analysis of a black box that answers with any number.
 
 use hardcase_core::{Control, Result, Risk};
-use hardcase_cube::{Batch, Seed, walsh_hadamard_under};
+use hardcase_cube::{Batch, Seed, walsh_hadamard};
 
 use crate::analysis::Analysis;
 use crate::answers::{Answers, RealBox};
@@ -71,7 +71,7 @@ impl Analysis {
         for start in (0..len).step_by(BLOCK) {
             values.extend(answers.values(&Batch::counting(dim, start..len.min(start + BLOCK)))?);
         }
-        walsh_hadamard_under(&mut values, &answers.control)?;
+        walsh_hadamard(&mut values, &answers.control)?;
         values[0] += answers.offset * len as f64;
         let rounding = answers.resolution() + dim as f64 * f64::EPSILON * answers.variance().sqrt();
         for value in &mut values {

@@ -1,6 +1,6 @@
 //! The batches of queries that the analyses and learners share.
 
-use hardcase_core::Estimate;
+use hardcase_core::Measurement;
 use hardcase_cube::{Batch, Bits, Sample, Seed, TruthTable};
 use hardcase_query::{MembershipOracle, Rate, Result, Risk};
 use rustc_hash::FxHashMap;
@@ -54,7 +54,7 @@ pub(crate) fn influences(
     starts: usize,
     risk: Risk,
     seed: Seed,
-) -> Result<Vec<Estimate>> {
+) -> Result<Vec<Measurement>> {
     let sample = uniform_sample(oracle, starts.min(1 << 20), seed)?;
     let changed = sensitivities(oracle, &sample)?;
     let risk = risk.split(sample.dim());
@@ -63,7 +63,7 @@ pub(crate) fn influences(
         let hits = changed.column(i).count_ones();
         *intervals
             .entry(hits)
-            .or_insert_with(|| Estimate::of_rate(Rate { hits, trials: sample.len() }, risk))
+            .or_insert_with(|| Measurement::of_rate(Rate { hits, trials: sample.len() }, risk))
     };
     Ok((0..sample.dim()).map(estimate).collect())
 }

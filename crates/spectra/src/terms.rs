@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hardcase_core::{Control, Result};
-use hardcase_cube::{Polynomial, Spectrum};
+use hardcase_cube::{Polynomial, WalshSpectrum};
 
 /// A set of variables, and its coefficient.
 pub(crate) type Term = (Vec<usize>, f64);
@@ -12,7 +12,7 @@ pub(crate) type Term = (Vec<usize>, f64);
 #[derive(Debug)]
 pub(crate) enum Terms {
     /// Every coefficient of a Boolean function.
-    Dense(Spectrum),
+    Dense(WalshSpectrum),
     /// Every coefficient of a real one. Bit i of an index says whether the set holds variable i.
     DenseReal(Vec<f64>),
     Sparse(Polynomial),
@@ -161,7 +161,7 @@ fn add_dense_weights<T: Copy + Into<f64>>(entries: &[T], unit: f64, weights: &mu
     }
 }
 
-/// The coefficient that a 1 in [`Spectrum::sums`] stands for.
-fn unit(spectrum: &Spectrum) -> f64 {
+/// The coefficient that a 1 in [`WalshSpectrum::sums`] stands for.
+fn unit(spectrum: &WalshSpectrum) -> f64 {
     1.0 / spectrum.sums().len() as f64
 }

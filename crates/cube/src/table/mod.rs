@@ -9,8 +9,8 @@ use hardcase_core::Control;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use spectrum::Spectrum;
-pub use transform::{walsh_hadamard, walsh_hadamard_under};
+pub use spectrum::WalshSpectrum;
+pub use transform::walsh_hadamard;
 
 use crate::bits::spread;
 use crate::function::eval_by_word;
@@ -92,26 +92,20 @@ impl TruthTable {
     }
 
     /// Every Fourier coefficient. Exact.
-    pub fn spectrum(&self) -> Spectrum {
-        let mut spectrum = Spectrum::default();
-        self.spectrum_into(&mut spectrum);
+    pub fn spectrum(&self) -> WalshSpectrum {
+        let mut spectrum = WalshSpectrum::default();
+        spectrum.compute(Level::new(), self, &Control::new());
         spectrum
     }
 
-    /// [`spectrum`](Self::spectrum) into the memory of an earlier one. For a large table, getting
-    /// fresh memory from the system takes longer than the transform.
-    pub fn spectrum_into(&self, spectrum: &mut Spectrum) {
-        spectrum.compute(Level::new(), self, None);
-    }
-
-    /// [`spectrum`](Self::spectrum), which can be cancelled.
+    /// Writes the [`spectrum`](Self::spectrum) over an earlier one, or an empty one. For a large
+    /// table, getting fresh memory from the system takes longer than the transform.
     ///
     /// # Errors
-    /// Cancellation.
-    pub fn spectrum_under(&self, control: &Control) -> Result<Spectrum> {
-        let mut spectrum = Spectrum::default();
-        spectrum.compute(Level::new(), self, Some(control));
-        control.check().map(|()| spectrum)
+    /// Cancellation, which leaves `spectrum` unfinished.
+    pub fn spectrum_into(&self, spectrum: &mut WalshSpectrum, control: &Control) -> Result<()> {
+        spectrum.compute(Level::new(), self, control);
+        control.check()
     }
 
     /// The values when variable i of the table reads variable `inputs[i]` of the points.

@@ -10,7 +10,7 @@ use crate::TruthTable;
 
 /// All 2ⁿ Fourier coefficients of a function. Bit i of an index says whether the set holds variable i.
 #[derive(Debug, Default)]
-pub struct Spectrum {
+pub struct WalshSpectrum {
     /// Mapped memory starts on a cache line, and can have huge pages: with small ones, a large
     /// transform spends most of its time on page faults and address translation.
     memory: Option<MmapMut>,
@@ -19,7 +19,7 @@ pub struct Spectrum {
 /// Sums of this many signs still fit 16 bits, where a vector holds twice as many.
 const NARROW: usize = 1 << 14;
 
-impl Spectrum {
+impl WalshSpectrum {
     /// The integers 2ⁿ·f̂(S) = Σₓ f(x)·χ_S(x), also known as the Walsh spectrum.
     pub fn sums(&self) -> &[i32] {
         self.memory.as_deref().map_or(&[], bytemuck::cast_slice)
@@ -47,7 +47,7 @@ impl Spectrum {
     }
 
     /// It is left unfinished if `control` is cancelled.
-    pub(super) fn compute(&mut self, level: Level, table: &TruthTable, control: Option<&Control>) {
+    pub(super) fn compute(&mut self, level: Level, table: &TruthTable, control: &Control) {
         let values = table.values();
         let reused = self.memory.take().filter(|memory| memory.len() == 4 * values.len());
         let memory = self.memory.insert(reused.unwrap_or_else(|| map(4 * values.len())));
@@ -155,14 +155,14 @@ mod tests {
         let table = TruthTable::new(Bits::zeros(1 << 20)).unwrap();
         let control = Control::new();
         control.cancel();
-        let mut spectrum = Spectrum::default();
-        spectrum.compute(Level::new(), &table, Some(&control));
-        assert!(spectrum.terms().next().is_none() && table.spectrum_under(&control).is_err());
+        let mut spectrum = WalshSpectrum::default();
+        assert!(table.spectrum_into(&mut spectrum, &control).is_err());
+        assert!(spectrum.terms().next().is_none());
     }
 
     #[test]
     fn agrees_with_the_recursion_at_every_level() {
-        let mut spectrum = Spectrum::default();
+        let mut spectrum = WalshSpectrum::default();
         for dim in 0..=19 {
             // The constants reach the extremes of the 16-bit stages.
             let random = Bits::uniform(1 << dim, &mut Seed::new(dim).rng());
@@ -171,7 +171,7 @@ mod tests {
                     naive(&values.iter().map(|bit| if bit { -1 } else { 1 }).collect::<Vec<_>>());
                 let table = TruthTable::new(values).unwrap();
                 for level in instruction_sets() {
-                    spectrum.compute(level, &table, None);
+                    spectrum.compute(level, &table, &Control::new());
                     assert!(spectrum.sums() == expected, "n = {dim}");
                 }
             }

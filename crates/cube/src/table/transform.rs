@@ -33,23 +33,17 @@ const PARALLEL: usize = 1 << 18;
 /// Replaces `values[s]` by Σₓ (−1)^|s ∧ x| · `values[x]`, for `i16`, `i32` or `f64`.
 ///
 /// Integer sums must fit their type. Panics unless the length is a power of two.
-#[track_caller]
-pub fn walsh_hadamard<T: Lane>(values: &mut [T]) {
-    transform(Level::new(), values, None);
-}
-
-/// [`walsh_hadamard`], which can be cancelled.
 ///
 /// # Errors
 /// Cancellation, which leaves `values` half transformed.
 #[track_caller]
-pub fn walsh_hadamard_under<T: Lane>(values: &mut [T], control: &Control) -> Result<()> {
-    transform(Level::new(), values, Some(control));
+pub fn walsh_hadamard<T: Lane>(values: &mut [T], control: &Control) -> Result<()> {
+    transform(Level::new(), values, control);
     control.check()
 }
 
 #[track_caller]
-fn transform<T: Lane>(level: Level, values: &mut [T], control: Option<&Control>) {
+fn transform<T: Lane>(level: Level, values: &mut [T], control: &Control) {
     assert!(values.len().is_power_of_two(), "the transform takes 2^n values");
     by_blocks(
         level,
@@ -69,11 +63,10 @@ pub(super) fn by_blocks<T: Lane>(
     values: &mut [T],
     offset: usize,
     block_len: usize,
-    control: Option<&Control>,
+    control: &Control,
     first_stages: &(impl Fn(usize, &mut [T]) + Sync),
 ) {
-    let is_cancelled = || control.is_some_and(Control::is_cancelled);
-    if is_cancelled() {
+    if control.is_cancelled() {
         return;
     }
     if values.len() <= block_len {
@@ -93,7 +86,7 @@ pub(super) fn by_blocks<T: Lane>(
         std::iter::from_fn(|| parts.iter_mut().map(Iterator::next).collect()).collect();
     slices
         .into_par_iter()
-        .filter(|_| !is_cancelled())
+        .filter(|_| !control.is_cancelled())
         .for_each(|mut rows| dispatch!(level, simd => join(simd, &mut rows)));
 }
 
@@ -210,8 +203,8 @@ pub(super) mod tests {
             for level in instruction_sets() {
                 let mut integers = values.clone();
                 let mut reals = Vec::from_iter(values.iter().map(|&v| f64::from(v)));
-                transform(level, &mut integers, None);
-                transform(level, &mut reals, None);
+                transform(level, &mut integers, &Control::new());
+                transform(level, &mut reals, &Control::new());
                 assert!(integers == expected, "n = {dim}");
                 assert!(reals.iter().zip(&expected).all(|(&a, &b)| a == f64::from(b)), "n = {dim}");
             }

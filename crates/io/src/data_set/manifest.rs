@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::Path;
 
+use hardcase_core::Shard;
 use hardcase_cube::Family;
 use hardcase_gaussian::{Split, Summary, Variant};
 use hardcase_noise::NoiseMatrix;
-use hardcase_query::Shard;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

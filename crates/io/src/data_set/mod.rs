@@ -11,4 +11,4 @@ mod writer;
 pub use construction::read_construction;
 pub use manifest::{Manifest, Origin, Precision, Rows};
 pub use scoring::{AnswerKey, Submission};
-pub use writer::{Block, DataSetWriter, Features, Key, SplitWriter};
+pub use writer::{Block, BlockPoints, DataSetWriter, Key, SplitWriter};

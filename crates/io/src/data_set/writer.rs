@@ -53,7 +53,7 @@ pub struct Key {
 #[derive(Clone, Copy, Debug)]
 pub struct Block<'a> {
     /// The points.
-    pub features: Features<'a>,
+    pub features: BlockPoints<'a>,
     /// The observed labels. Those of the test split go into the key.
     pub labels: &'a [usize],
     /// The true classes.
@@ -62,7 +62,7 @@ pub struct Block<'a> {
 
 /// The points of a [`Block`].
 #[derive(Clone, Copy, Debug)]
-pub enum Features<'a> {
+pub enum BlockPoints<'a> {
     /// Those of a Gaussian set, one in each row.
     Real(ArrayView2<'a, f64>),
     /// Those of a planted set.
@@ -189,13 +189,13 @@ impl Files {
 
     fn append(&mut self, Block { features, labels, truth }: Block) -> io::Result<()> {
         match (&mut self.points, features) {
-            (PointFile::Doubles(x), Features::Real(points)) => {
+            (PointFile::Doubles(x), BlockPoints::Real(points)) => {
                 x.append(points.as_standard_layout().as_slice().expect("it is row-major"))?;
             }
-            (PointFile::Singles(x), Features::Real(points)) => {
+            (PointFile::Singles(x), BlockPoints::Real(points)) => {
                 x.append(&Vec::from_iter(points.iter().map(|&value| value as f32)))?;
             }
-            (PointFile::Table(table), Features::Bits(points)) => {
+            (PointFile::Table(table), BlockPoints::Bits(points)) => {
                 write_rows(table, points, self.labels.is_none().then_some(labels))?;
             }
             _ => panic!("the features must be of the manifest's kind"),

@@ -6,7 +6,7 @@ use hardcase_core::{Error, Result, Seed};
 use hardcase_gaussian::{
     Bases, DataSet, LabelledPoints, LiftedClassifier, Polynomials, Preset, Split, Variant,
 };
-use hardcase_io::data_set::{Block, Features, Key, Manifest, Origin, Precision, Rows};
+use hardcase_io::data_set::{Block, BlockPoints, Key, Manifest, Origin, Precision, Rows};
 use hardcase_noise::Veronese;
 use ndarray::Array2;
 
@@ -141,7 +141,7 @@ impl Sampler for GaussianSampler {
                 }
             };
             sink(Block {
-                features: Features::Real(features.view()),
+                features: BlockPoints::Real(features.view()),
                 labels: &sample.labels,
                 truth: &sample.truth,
             })?;

@@ -3,7 +3,7 @@
 use hardcase_core::{Error, Result};
 use hardcase_cube::Batch;
 use hardcase_gaussian::Split;
-use hardcase_io::data_set::{AnswerKey, Block, Features, Key, Manifest, Origin};
+use hardcase_io::data_set::{AnswerKey, Block, BlockPoints, Key, Manifest, Origin};
 use hardcase_noise::large_zeros;
 use ndarray::{Array2, s};
 
@@ -68,10 +68,10 @@ impl DrawnSplit {
     pub(super) fn append(&mut self, block: Block) {
         let first = self.labels.len();
         match (&mut self.points, block.features) {
-            (Points::Real(all), Features::Real(new)) => {
+            (Points::Real(all), BlockPoints::Real(new)) => {
                 all.slice_mut(s![first..first + new.nrows(), ..]).assign(&new)
             }
-            (Points::Bits(all), Features::Bits(new)) => all.paste(first, new),
+            (Points::Bits(all), BlockPoints::Bits(new)) => all.paste(first, new),
             _ => unreachable!("the manifest and the blocks come from one sampler"),
         }
         self.labels.extend(block.labels);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hardcase_core::{Error, Probability, Result, Seed};
 use hardcase_cube::{Bits, Class, Concept, Family, Function, Uniform};
 use hardcase_gaussian::Split;
-use hardcase_io::data_set::{Block, Features, Key, Manifest, Origin, Rows};
+use hardcase_io::data_set::{Block, BlockPoints, Key, Manifest, Origin, Rows};
 use hardcase_noise::NoiseMatrix;
 use hardcase_query::{BlockStream, ExampleOracle, NoisyExamples};
 use ndarray::array;
@@ -95,7 +95,7 @@ impl Sampler for PlantedSampler {
             for first in (start..end).step_by(block_rows) {
                 let sample = whole.slice(first..end.min(first + block_rows));
                 sink(Block {
-                    features: Features::Bits(sample.points()),
+                    features: BlockPoints::Bits(sample.points()),
                     labels: &classes(sample.labels()),
                     truth: &classes(&self.concept.eval(sample.points())),
                 })?;

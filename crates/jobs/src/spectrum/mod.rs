@@ -3,7 +3,7 @@
 mod figure;
 mod text;
 
-use hardcase_core::{Control, Error, Estimate, Result, Seed, Tolerance};
+use hardcase_core::{Control, Error, Measurement, Result, Seed, Tolerance};
 use hardcase_spectra::{Analysis, Basis};
 use serde::{Deserialize, Serialize};
 
@@ -159,7 +159,7 @@ impl Spectrum {
         let terms = analysis.count(0.0);
         control.check()?;
 
-        let mut influences = vec![Estimate::exact(0.0); source.names().len()];
+        let mut influences = vec![Measurement::exact(0.0); source.names().len()];
         for (&input, &influence) in source.support().iter().zip(&analysis.influences) {
             influences[input] = influence;
         }
@@ -253,7 +253,7 @@ impl Spectrum {
 
 impl SpectrumReport {
     /// The influence of one input, with its radius.
-    fn influence(&self, input: usize) -> Estimate {
-        Estimate { value: self.influences[input], radius: self.influence_radii[input] }
+    fn influence(&self, input: usize) -> Measurement {
+        Measurement { value: self.influences[input], radius: self.influence_radii[input] }
     }
 }

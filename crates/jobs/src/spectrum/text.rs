@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use hardcase_core::text::printable;
-use hardcase_core::{Estimate, Hint};
+use hardcase_core::{Hint, Measurement};
 
 use super::{Coefficient, SpectrumReport};
 
@@ -14,9 +14,9 @@ impl Display for SpectrumReport {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.write_method(f)?;
         if let Some((value, radius)) = self.p_one.zip(self.p_one_radius) {
-            writeln!(f, "\nPr[f = 1]: {}", self.shown(Estimate { value, radius }))?;
+            writeln!(f, "\nPr[f = 1]: {}", self.shown(Measurement { value, radius }))?;
         } else {
-            let mean = Estimate { value: self.mean, radius: self.mean_radius };
+            let mean = Measurement { value: self.mean, radius: self.mean_radius };
             writeln!(f, "\nMean: {}", self.shown(mean))?;
         }
         self.write_influences(f)?;
@@ -93,7 +93,7 @@ impl SpectrumReport {
 
     fn write_influences(&self, f: &mut Formatter) -> fmt::Result {
         let total =
-            Estimate { value: self.total_influence, radius: self.influence_radii.iter().sum() };
+            Measurement { value: self.total_influence, radius: self.influence_radii.iter().sum() };
         // The radii of many influences add up to a bound that says nothing.
         if total.radius <= total.value / 2.0 {
             writeln!(f, "Total influence: {}", self.shown(total))?;
@@ -168,7 +168,7 @@ impl SpectrumReport {
     }
 
     /// An exact number in full, and any other with its radius.
-    fn shown(&self, Estimate { value, radius }: Estimate) -> String {
+    fn shown(&self, Measurement { value, radius }: Measurement) -> String {
         match (self.real, radius == 0.0) {
             (false, true) => value.to_string(),
             (false, false) => format!("{value:.4} ± {:.4}", radius.max(1e-4)),

@@ -65,7 +65,7 @@ impl ParityAdversary {
         }
         let mut sums = part.values(&Batch::counting(self.dim, 0..1 << self.dim));
         sums.iter_mut().for_each(|value| *value -= 0.5);
-        walsh_hadamard(&mut sums);
+        walsh_hadamard(&mut sums, &self.control())?;
         let index = |set: &[usize]| set.iter().map(|i| 1 << i).sum::<usize>();
         let limit = tolerance * sums.len() as f64;
         Ok(subsets(self.dim, self.k).filter(|set| sums[index(set)].abs() > limit).collect())

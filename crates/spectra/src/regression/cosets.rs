@@ -85,9 +85,8 @@ impl Cosets {
 
     fn transform(&self, rows: &mut [Vec<f64>], scale: f64, control: &Control) -> Result<()> {
         for coset in 0..self.count() {
-            control.check()?;
             let mut column = Vec::from_iter(rows.iter().map(|row| row[coset]));
-            walsh_hadamard(&mut column);
+            walsh_hadamard(&mut column, control)?;
             rows.iter_mut().zip(column).for_each(|(row, value)| row[coset] = scale * value);
         }
         Ok(())

@@ -5,7 +5,7 @@
 //! coding theory this is ordered-statistics decoding, of order 0.
 
 use hardcase_core::{Control, Result};
-use hardcase_cube::{Bits, Seed, sign};
+use hardcase_cube::{Bits, LinearSystem, Seed, sign};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -83,7 +83,7 @@ impl Decoder {
         let mut order = Vec::from_iter((0..self.cosets.len()).map(size));
         order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
 
-        let mut system = System { rows: vec![None; self.dim + 1], rank: 0 };
+        let mut system = LinearSystem::new(self.dim + 1);
         for (j, vector) in self.basis.iter().enumerate() {
             system.insert(vector, bin >> j & 1 == 1);
         }
@@ -100,44 +100,5 @@ impl Decoder {
         let variance: f64 = spare.iter().map(|&p| values[p] * values[p]).sum();
         let set = solution.ones().filter(|&i| i < self.dim);
         Ok((support > SUPPORT * variance.sqrt()).then(|| set.collect()))
-    }
-}
-
-/// Linear equations over GF(2), in echelon form. The last bit of a row is its right side.
-struct System {
-    /// For each unknown, the row that starts with it.
-    rows: Vec<Option<Bits>>,
-    rank: usize,
-}
-
-impl System {
-    /// Adds an equation unless the earlier ones decide it, and says whether it did.
-    fn insert(&mut self, left: &Bits, right: bool) -> bool {
-        let unknowns = self.rows.len();
-        if self.rank == unknowns {
-            return false;
-        }
-        let mut row = left.clone();
-        row.set(unknowns, right);
-        loop {
-            let first = row.ones().next().filter(|&i| i < unknowns);
-            let Some(first) = first else { return false };
-            let Some(earlier) = &self.rows[first] else {
-                self.rows[first] = Some(row);
-                self.rank += 1;
-                return true;
-            };
-            row ^= earlier;
-        }
-    }
-
-    /// The unknowns, and then a 1 that stands for the right side.
-    fn solution(&self) -> Bits {
-        let unknowns = self.rows.len();
-        let mut solution = Bits::from_ones(unknowns + 1, [unknowns]);
-        for (i, row) in self.rows.iter().enumerate().rev() {
-            solution.set(i, row.as_ref().is_some_and(|row| row.dot(&solution)));
-        }
-        solution
     }
 }

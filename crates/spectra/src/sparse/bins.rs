@@ -1,6 +1,6 @@
 //! The spectrum of a derivative whose variables are known, by hashing its terms into bins.
 
-use hardcase_cube::{Bits, Polynomial, sign, walsh_hadamard};
+use hardcase_cube::{Bits, Control, Polynomial, sign, walsh_hadamard};
 use rand::seq::SliceRandom;
 
 use super::derivative::Derivative;
@@ -111,7 +111,8 @@ impl Hash {
             points[start..].iter_mut().for_each(|point| point.flip(i));
         }
         let mut by_shift = g.values(memo, &points)?;
-        by_shift.chunks_mut(bins).for_each(walsh_hadamard);
+        let control = Control::new();
+        by_shift.chunks_mut(bins).try_for_each(|values| walsh_hadamard(values, &control))?;
         let value = |at: usize| by_shift[at % shifts * bins + at / shifts] / bins as f64;
         Ok(Self { values: (0..by_shift.len()).map(value).collect(), variables, basis, offset })
     }

@@ -295,7 +295,7 @@ pub(crate) fn claims_hold(table: &[f64], noise: f64, budget: usize, seed: u128) 
         points.to_rows().into_iter().map(|x| table[x as usize] + noise * normal(rng)).collect()
     });
     let mut spectrum = Vec::from_iter(table.iter().map(|y| (y - table[0]) / table.len() as f64));
-    walsh_hadamard(&mut spectrum);
+    walsh_hadamard(&mut spectrum, &hardcase_cube::Control::new()).unwrap();
     spectrum[0] += table[0];
     let weight = |spectrum: &[f64], keep: &dyn Fn(usize) -> bool| -> f64 {
         (0..spectrum.len()).filter(|&set| keep(set)).map(|set| spectrum[set].powi(2)).sum()

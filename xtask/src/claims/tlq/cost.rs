@@ -1,7 +1,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::Result;
-use hardcase_cube::{Batch, Class, Concept, Function, Parity, Probability, Sample, Seed, Uniform};
+use hardcase_cube::{
+    Batch, Bits, Class, Concept, Function, LinearSystem, Parity, Probability, Sample, Seed, Uniform,
+};
 use hardcase_jobs::Chart;
 use hardcase_learn::Erm;
 use hardcase_learn::testable::{QueryFirst, SampledParityLearner};
@@ -176,7 +178,7 @@ fn elimination(settings: Settings, findings: &mut Findings) -> Result<()> {
         let solved = runs(20, settings.seed, |seed| {
             let parity = Class::parity(6).random(DIM, &mut seed.rng())?;
             let sample = noisy(DIM, &parity, noise, seed.child(0))?.draw(DIM + 30)?;
-            Ok(eliminate(&sample).map(Concept::Parity) == Some(parity))
+            Ok(Concept::Parity(eliminate(&sample)) == parity)
         })?;
         Ok(solved.into_iter().collect())
     };
@@ -191,24 +193,15 @@ fn elimination(settings: Settings, findings: &mut Findings) -> Result<()> {
     Ok(())
 }
 
-/// The parity that fits the first independent examples, of at most 126 variables.
-fn eliminate(sample: &Sample) -> Option<Parity> {
+/// The parity that fits the first independent examples. The last unknown is its negation.
+fn eliminate(sample: &Sample) -> Parity {
     let dim = sample.dim();
-    // An equation has the variables, then a 1 for the negation, and then the label.
-    let equation = |j| {
-        let point: u128 = sample.points().point(j).ones().map(|i| 1 << i).sum();
-        point | 1 << dim | u128::from(sample.labels().get(j)) << (dim + 1)
-    };
-    let mut rows = Vec::from_iter((0..sample.len()).map(equation));
-    for column in 0..=dim {
-        let pivot = (column..rows.len()).find(|&j| rows[j] >> column & 1 == 1)?;
-        rows.swap(column, pivot);
-        for j in (0..rows.len()).filter(|&j| j != column) {
-            rows[j] ^= rows[column] * (rows[j] >> column & 1);
-        }
+    let mut system = LinearSystem::new(dim + 1);
+    for (point, label) in sample.points().points().zip(sample.labels().iter()) {
+        system.insert(&Bits::from_ones(dim + 2, point.ones().chain([dim])), label);
     }
-    let is_one = |column: usize| rows[column] >> (dim + 1) == 1;
-    Some(Parity::new((0..dim).filter(|&i| is_one(i)), is_one(dim)))
+    let solution = system.solution();
+    Parity::new(solution.ones().filter(|&i| i < dim), solution.get(dim))
 }
 
 fn noisy_parity(settings: Settings, findings: &mut Findings) -> Result<()> {

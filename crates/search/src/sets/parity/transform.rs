@@ -7,7 +7,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use hardcase_core::Result;
+use hardcase_core::{Control, Result};
 use hardcase_cube::{Batch, walsh_hadamard};
 
 use super::screen::{CHUNK, Correlations, correlations_per_set};
@@ -43,7 +43,7 @@ pub(crate) fn search<S: Simd>(simd: S, context: &Context) -> Result<()> {
         for high in highs {
             let Some(left) = context.k.checked_sub(high.count_ones() as usize) else { continue };
             for (rows, sums) in subclasses.iter().zip(&mut sums) {
-                transform(simd, rows, high << low, sums);
+                transform(simd, rows, high << low, sums, &context.control)?;
             }
             offer(simd, &Correlations { context, by_subclass: &sums }, high << low, &mut bars);
             context.advance(at_most(low, left))?;
@@ -72,13 +72,19 @@ fn rows_by_subclass(Context { table, screen, .. }: &Context) -> Vec<Vec<u64>> {
 
 /// Writes to `sums` the correlation of each set whose high variables are those of `high`.
 #[simd]
-fn transform<S: Simd>(_: S, rows: &[u64], high: u64, sums: &mut [i32]) {
+fn transform<S: Simd>(
+    _: S,
+    rows: &[u64],
+    high: u64,
+    sums: &mut [i32],
+    control: &Control,
+) -> Result<()> {
     let low_mask = sums.len() - 1;
     sums.fill(0);
     for &row in rows {
         sums[row as usize & low_mask] += 1 - 2 * ((row & (high | SIGN)).count_ones() % 2) as i32;
     }
-    walsh_hadamard(sums);
+    walsh_hadamard(sums, control)
 }
 
 /// Offers, in order of rank, the sets whose high variables are those of `high`. `bars` has an entry

@@ -1,19 +1,21 @@
 //! Measured numbers, with how far off they may be.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::{Rate, Risk};
 
 /// A measured number: `value` ± `radius`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Estimate {
+pub struct Measurement {
     /// The measurement.
     pub value: f64,
     /// How far the truth may be from it, at the stated risk. It is 0 only if the value is exact.
     pub radius: f64,
 }
 
-impl Estimate {
+impl Measurement {
     /// A number that was computed, not sampled.
     pub fn exact(value: f64) -> Self {
         Self { value, radius: 0.0 }
@@ -27,5 +29,11 @@ impl Estimate {
         let value = rate.mean();
         let interval = rate.interval(risk);
         Self { value, radius: (value - interval.start()).max(interval.end() - value) }
+    }
+}
+
+impl fmt::Display for Measurement {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:.4} ± {:.4}", self.value, self.radius)
     }
 }
