@@ -28,7 +28,10 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
     })?;
     bench.job("Corollary 3.4 at calibrated sizes, n = 64, k = 3", None, |job| {
         let training = Calibration::against_fair_coins(0.4)?.training_examples(class.ln_size(64));
-        let learner = QueryFirst::new(class, Tolerance::new(0.1)?, delta)?.with_examples(training);
+        let learner = QueryFirst {
+            examples: Some(training),
+            ..QueryFirst::new(class, Tolerance::new(0.1)?, delta)?
+        };
         let chain = LearnByRefuting::from_testable_calibrated(learner, &Uniform(64), 0.4)?;
         job.time(
             || chain.learn(&mut examples(64), Seed::new(1)).unwrap(),

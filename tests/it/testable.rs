@@ -42,8 +42,10 @@ impl TestableLearner for SemiAgnostic {
 
 #[test]
 fn a_semi_agnostic_learner_gives_a_learner_from_examples() {
-    let learner =
-        SemiAgnostic(Erm::new(Class::parity(2), tolerance(0.02), rare()).with_examples(300));
+    let learner = SemiAgnostic(Erm {
+        examples: Some(300),
+        ..Erm::new(Class::parity(2), tolerance(0.02), rare())
+    });
     let chain = LearnByRefuting::from_testable_calibrated(learner, &Uniform(32), 0.2).unwrap();
     let noise = Probability::new(0.05).unwrap();
     let mut examples =
@@ -87,9 +89,9 @@ fn an_mq_sq_learner_gives_a_weak_learner() {
 #[test]
 fn the_moment_tester_passes_by_rejecting_only_where_it_may() {
     let learner = MomentTester::new(tolerance(0.25), Risk::new(0.01).unwrap()).unwrap();
-    let audit = Audit::new(Conjunctions(4), 7).with_level(rare()).with_runs(12);
+    let audit = Audit { level: rare(), runs: Some(12), ..Audit::new(Conjunctions(4), 7) };
     let report = audit.run(&learner, Seed::new(0)).unwrap();
     assert_eq!(report.verdict, AuditVerdict::Passed);
     let skewed = report.instances.iter().find(|tried| tried.instance == "skewed");
-    assert!(skewed.unwrap().rejected.hits > 6);
+    assert!(skewed.unwrap().rejected > 6);
 }

@@ -20,6 +20,7 @@ mod transpose;
 pub mod kernel;
 
 pub use hardcase_core::{Control, Error, ErrorKind, Probability, Result, Seed};
+pub use rand;
 
 pub use batch::Batch;
 pub use bits::{Bits, sign};

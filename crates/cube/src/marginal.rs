@@ -5,7 +5,23 @@ use rand::Rng;
 use crate::coins::toss;
 use crate::{Batch, Bits, Probability};
 
-/// A distribution D over {0,1}ⁿ.
+/// A distribution D over {0,1}ⁿ. Examples and audits need only its first two methods.
+///
+/// ```
+/// use hardcase_cube::{Batch, Marginal, rand::Rng};
+///
+/// /// Uniform points whose first variable is stuck at 1.
+/// struct Stuck(usize);
+///
+/// impl Marginal for Stuck {
+///     fn dim(&self) -> usize { self.0 }
+///     fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch {
+///         let mut points = Batch::uniform(self.0, count, rng);
+///         points.fix(0, true);
+///         points
+///     }
+/// }
+/// ```
 pub trait Marginal: Send + Sync {
     /// The number of variables.
     fn dim(&self) -> usize;
@@ -13,11 +29,16 @@ pub trait Marginal: Send + Sync {
     /// `count` independent points.
     fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch;
 
-    /// The probability of one point.
-    fn mass(&self, point: &Bits) -> f64;
+    /// The probability of one point, or NaN if it is not known. Exact oracles need it.
+    fn mass(&self, _point: &Bits) -> f64 {
+        f64::NAN
+    }
 
-    /// ‖D‖₂² = Σ D(x)², the probability that two independent points are equal.
-    fn collision_probability(&self) -> f64;
+    /// An upper bound on ‖D‖₂² = Σ D(x)², the probability that two independent points are equal.
+    /// The reductions need a small one, and refuse the default.
+    fn collision_probability(&self) -> f64 {
+        1.0
+    }
 }
 
 impl<M: Marginal + ?Sized> Marginal for &M {

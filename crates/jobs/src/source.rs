@@ -126,8 +126,8 @@ impl<'a> Source<'a> {
                 return Err(Error::parameter("this job needs a function that answers 0 or 1"));
             }
         };
-        let watched = Watched::new(oracle, control).expecting(budget.most_queries(dim));
-        work(&mut watched.in_batches_of(batch))
+        let uses = Some(budget.most_queries(dim));
+        work(&mut Watched { uses, batch, ..Watched::new(oracle, control) })
     }
 
     /// The gates and inputs behind one query.

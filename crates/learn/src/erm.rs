@@ -19,21 +19,20 @@ use hardcase_search::Search;
 /// none is listed, and each member evaluated.
 #[derive(Clone, Copy, Debug)]
 pub struct Erm<C = Class> {
-    class: C,
-    promise: Promise,
-    examples: Option<usize>,
+    /// The concepts that it competes with.
+    pub class: C,
+    /// The additive error that it promises.
+    pub epsilon: Tolerance,
+    /// The probability of failure that it promises.
+    pub delta: Risk,
+    /// The examples to use in place of the bound's. With fewer, the promise is no longer proved.
+    pub examples: Option<usize>,
 }
 
 impl<C: ConceptClass> Erm<C> {
     /// The learner for `class`, with the sample size that the guarantee needs.
     pub fn new(class: C, epsilon: Tolerance, delta: Risk) -> Self {
-        Self { class, promise: Promise::agnostic(epsilon, delta), examples: None }
-    }
-
-    /// Uses this many examples instead. With fewer than the bound, the promise is no longer proved.
-    #[must_use]
-    pub fn with_examples(self, examples: usize) -> Self {
-        Self { examples: Some(examples), ..self }
+        Self { class, epsilon, delta, examples: None }
     }
 
     /// The first member with the fewest errors on `sample`.
@@ -60,17 +59,11 @@ impl<C: ConceptClass> Erm<C> {
 
 impl<C: ConceptClass> TestableLearner for Erm<C> {
     fn promise(&self) -> Promise {
-        self.promise
+        Promise::agnostic(self.epsilon, self.delta)
     }
 
     fn cost(&self, dim: usize) -> Cost {
-        let bound = || {
-            bounds::erm_samples(
-                self.class.ln_size(dim),
-                self.promise.epsilon(),
-                self.promise.delta(),
-            )
-        };
+        let bound = || bounds::erm_samples(self.class.ln_size(dim), self.epsilon, self.delta);
         Cost { examples: self.examples.unwrap_or_else(bound), queries: 0 }
     }
 

@@ -1,9 +1,12 @@
 //! What the reductions see of learners and refuters. Both are immutable settings, and a run is a
 //! pure function of its input and its seed.
 
-use hardcase_cube::{Sample, Seed};
+use std::fmt;
 
-use crate::{Cost, Error, Hypothesis, QueryAccess, Result, Risk, Tolerance};
+use hardcase_cube::{Sample, Seed};
+use serde::Serialize;
+
+use crate::{Control, Cost, Error, Hypothesis, QueryAccess, Result, Risk, Tolerance};
 
 /// How a testable learner ends.
 #[must_use]
@@ -19,7 +22,7 @@ pub enum Outcome {
 /// *Soundness*: on **every** marginal, the learner accepts a hypothesis with error above
 /// c·opt + ε with probability at most δ. *Completeness*: on the marginals of its family, it
 /// rejects with probability at most δ.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Promise {
     c: f64,
     epsilon: Tolerance,
@@ -77,15 +80,28 @@ pub trait TestableLearner: Sync {
     /// # Errors
     /// Those of `access`, or a size that the learner cannot take. To reject is no error.
     fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome>;
+
+    /// The control that an audit heeds while it scores a run. Only a [`Watched`](crate::Watched)
+    /// learner has one that can be cancelled.
+    fn control(&self) -> Control {
+        Control::new()
+    }
 }
 
 /// A refuter's answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// Some concept fits the labels.
     Structure,
     /// The labels are coins.
     Noise,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(if *self == Self::Structure { "structure" } else { "noise" })
+    }
 }
 
 /// An algorithm that tells labels close to a concept from coins (TLQ Definitions 2.2 and 2.3).
@@ -113,6 +129,10 @@ macro_rules! through {
 
             fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
                 (**self).learn(access, seed)
+            }
+
+            fn control(&self) -> Control {
+                (**self).control()
             }
         }
 

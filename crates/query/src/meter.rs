@@ -1,14 +1,17 @@
 //! Meters and budgets.
 
+use std::fmt;
+
 use hardcase_core::Control;
 use hardcase_cube::{Batch, Bits};
+use serde::Serialize;
 
 use crate::{
     Error, ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result, SqOracle, Tolerance,
 };
 
 /// An amount of access: spent, allowed or promised.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Cost {
     /// Labelled examples, m.
     pub examples: usize,
@@ -19,6 +22,12 @@ pub struct Cost {
 impl Cost {
     /// A budget that never runs out.
     const UNLIMITED: Self = Self { examples: usize::MAX, queries: usize::MAX };
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} examples and {} queries", self.examples, self.queries)
+    }
 }
 
 /// An oracle that counts what passes through it, and refuses what would pass a budget.

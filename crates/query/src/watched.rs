@@ -19,7 +19,7 @@ use crate::{
 ///
 /// let control = Control::new();
 /// let target = Target::new(Uniform(8), true, Seed::new(1));
-/// let mut oracle = Watched::new(target, &control).expecting(64);
+/// let mut oracle = Watched { uses: Some(64), ..Watched::new(target, &control) };
 /// oracle.draw(16)?;
 /// assert_eq!(control.done(), 0.25);
 ///
@@ -29,30 +29,26 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Watched<T> {
-    inner: T,
-    control: Control,
-    /// The progress that one example, query or run makes.
-    step: f64,
-    most_points: usize,
+    /// What is watched. Wrap a reference to keep it.
+    pub inner: T,
+    /// It is checked before each call.
+    pub control: Control,
+    /// The examples and queries of an oracle, or the runs of a learner or refuter, that make up the
+    /// whole work. With `None`, no progress is reported.
+    pub uses: Option<usize>,
+    /// The most membership queries that are passed on at a time, for an oracle that is slow.
+    pub batch: usize,
 }
 
 impl<T> Watched<T> {
-    /// Checks `control` before each call. Wrap a reference to keep what is inside.
+    /// Heeds `control`, and reports no progress.
     pub fn new(inner: T, control: &Control) -> Self {
-        Self { inner, control: control.clone(), step: 0.0, most_points: usize::MAX }
+        Self { inner, control: control.clone(), uses: None, batch: usize::MAX }
     }
 
-    /// Also reports progress, which is complete after `uses` examples and queries of an oracle, or
-    /// that many runs of a learner or refuter.
-    #[must_use]
-    pub fn expecting(self, uses: usize) -> Self {
-        Self { step: 1.0 / uses.max(1) as f64, ..self }
-    }
-
-    /// Passes on at most this many membership queries at a time, for an oracle that is slow.
-    #[must_use]
-    pub fn in_batches_of(self, points: usize) -> Self {
-        Self { most_points: points.max(1), ..self }
+    /// The progress that so many examples, queries or runs make.
+    fn share(&self, count: usize) -> f64 {
+        self.uses.map_or(0.0, |uses| count as f64 / uses.max(1) as f64)
     }
 }
 
@@ -76,21 +72,22 @@ impl<O: ExampleOracle> ExampleOracle for Watched<O> {
     type Sample = O::Sample;
 
     fn draw(&mut self, count: usize) -> Result<O::Sample> {
-        call(&self.control, self.step * count as f64, || self.inner.draw(count))
+        call(&self.control, self.share(count), || self.inner.draw(count))
     }
 }
 
 impl<O: MembershipOracle> MembershipOracle for Watched<O> {
     fn query(&mut self, points: &Batch) -> Result<Bits> {
+        let most = self.batch.max(1);
         let mut ask = |batch: &Batch| {
-            call(&self.control, self.step * batch.len() as f64, || self.inner.query(batch))
+            call(&self.control, self.share(batch.len()), || self.inner.query(batch))
         };
-        if points.len() <= self.most_points {
+        if points.len() <= most {
             return ask(points);
         }
         let mut labels = Bits::default();
-        for start in (0..points.len()).step_by(self.most_points) {
-            let end = points.len().min(start + self.most_points);
+        for start in (0..points.len()).step_by(most) {
+            let end = points.len().min(start + most);
             labels.append(&ask(&points.slice(start..end))?);
         }
         Ok(labels)
@@ -101,13 +98,13 @@ impl<O: QueryAccess> QueryAccess for Watched<O> {}
 
 impl<Q: ?Sized, O: SqOracle<Q>> SqOracle<Q> for Watched<O> {
     fn expect(&mut self, query: &Q, tolerance: Tolerance) -> Result<f64> {
-        call(&self.control, self.step, || self.inner.expect(query, tolerance))
+        call(&self.control, self.share(1), || self.inner.expect(query, tolerance))
     }
 }
 
 impl<O: MqSqOracle> MqSqOracle for Watched<O> {
     fn answer(&mut self, queries: &[MqSq], tolerance: Tolerance) -> Result<Vec<f64>> {
-        let progress = self.step * queries.len() as f64;
+        let progress = self.share(queries.len());
         call(&self.control, progress, || self.inner.answer(queries, tolerance))
     }
 }
@@ -124,7 +121,11 @@ impl<L: TestableLearner> TestableLearner for Watched<L> {
 
     fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
         let access = &mut Watched::new(access, &self.control);
-        call(&self.control, self.step, || self.inner.learn(access, seed))
+        call(&self.control, self.share(1), || self.inner.learn(access, seed))
+    }
+
+    fn control(&self) -> Control {
+        self.control.stage(0.0)
     }
 }
 
@@ -134,6 +135,6 @@ impl<R: Refuter> Refuter for Watched<R> {
     }
 
     fn refute(&self, sample: &Sample, seed: Seed) -> Result<Verdict> {
-        call(&self.control, self.step, || self.inner.refute(sample, seed))
+        call(&self.control, self.share(1), || self.inner.refute(sample, seed))
     }
 }

@@ -42,7 +42,7 @@ fn main() -> Result<()> {
     let refuter =
         RefuteByFiltering::new(Exhaustive(Promise::new(1.0, 0.05, 0.1)?), &marginal, eta)?;
     let sample = examples.draw(refuter.examples(40))?;
-    println!("{:?}", refuter.run(&sample, seed.child(1))?);
+    println!("{}", refuter.run(&sample, seed.child(1))?);
 
     let learner = LearnNoisyParity::new(refuter, 2, eta, Risk::new(0.01)?)?;
     println!("the parity is on {:?}", learner.learn(&mut examples, seed.child(2))?.variables());

@@ -1,12 +1,19 @@
 //! A class and a learner of your own: audited, made into a refuter, boosted, and bounded.
+//!
+//! It uses no other hardcase crate. `cargo test --example own_class` checks the audit's snapshot.
 
 use std::sync::Arc;
 
-use hardcase_query::classes::{ConceptClass, Member, Members};
-use hardcase_query::cube::{Conjunction, Parity, Probability, Seed, Uniform, Xor};
-use hardcase_query::{Cost, ExampleOracle, NoisyExamples, Outcome, Predictor, Promise};
-use hardcase_query::{QueryAccess, Refuter, Result, TestableLearner, Tolerance, bounds};
-use hardcase_reduce::{Audit, LearnByRefuting, RefuteByFiltering, SqBound};
+use hardcase_reduce::cube::rand::Rng;
+use hardcase_reduce::cube::{
+    Batch, Conjunction, Marginal, Parity, Probability, Seed, Uniform, Xor,
+};
+use hardcase_reduce::query::classes::{ConceptClass, Member, Members};
+use hardcase_reduce::query::{Cost, ExampleOracle, NoisyExamples, Outcome, Predictor, Promise};
+use hardcase_reduce::query::{QueryAccess, Refuter, Result, TestableLearner, Tolerance, bounds};
+use hardcase_reduce::{
+    Audit, AuditInstance, AuditReport, LearnByRefuting, RefuteByFiltering, SqBound,
+};
 
 /// x_a ⊕ x_b ⊕ (x_(a+1) ∧ x_(b+1)), for a + 1 < b. All have one size.
 struct Gated;
@@ -41,13 +48,32 @@ impl TestableLearner for TryAll {
     }
 }
 
+/// Uniform points, except that the second variable copies the first.
+#[derive(Clone)]
+struct Copied(usize);
+
+impl Marginal for Copied {
+    fn dim(&self) -> usize {
+        self.0
+    }
+    fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch {
+        let points = Batch::uniform(self.0, count, rng);
+        Batch::from_columns(count, (0..self.0).map(|i| points.column(if i == 1 { 0 } else { i })))
+    }
+}
+
+fn audit(learner: &TryAll) -> Result<AuditReport> {
+    let instances = vec![AuditInstance::on_marginal("copied", Copied(16))];
+    Audit { instances, ..Audit::new(Gated, 16) }.run(learner, Seed::new(1))
+}
+
 fn main() -> Result<()> {
     let (learner, seed) = (TryAll(Promise::new(1.0, 0.08, 0.1)?), Seed::new(1));
-    println!("audit: {}", Audit::new(Gated, 32).run(&learner, seed)?.verdict);
+    println!("{}", audit(&learner)?);
     let target = Gated.random_members(32, 1, seed)?.next().expect("the class is not empty");
     let mut examples = NoisyExamples::new(Uniform(32), target, Probability::new(0.1)?, seed);
     let refuter = RefuteByFiltering::new(&learner, &Uniform(32), 0.1)?;
-    println!("refuter: {:?}", refuter.refute(&examples.draw(refuter.examples(32))?, seed)?);
+    println!("refuter: {}", refuter.run(&examples.draw(refuter.examples(32))?, seed)?);
     let chain = LearnByRefuting::from_testable_calibrated(&learner, &Uniform(32), 0.3)?;
     let boosted = chain.learn(&mut examples, seed)?;
     println!("boosted: error {:.2}", boosted.error_on(&examples.draw(500)?)?);
@@ -55,5 +81,13 @@ fn main() -> Result<()> {
     println!(
         "on 1,000 variables, a deterministic biased refuter takes {bound:.0} queries of tolerance 0.01"
     );
+    Ok(())
+}
+
+#[test]
+fn the_audit_is_as_it_was() -> Result<()> {
+    let report = audit(&TryAll(Promise::new(1.0, 0.08, 0.1)?))?;
+    insta::assert_snapshot!("audit", report);
+    insta::assert_json_snapshot!("copied", report.instances.last());
     Ok(())
 }

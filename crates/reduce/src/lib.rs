@@ -11,8 +11,11 @@ mod statistical;
 use hardcase_query::ExampleOracle;
 use hardcase_query::cube::Sample;
 
+pub use hardcase_query as query;
+pub use hardcase_query::cube;
+
 pub use audit::{
-    Audit, AuditInstance, AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceReport, Planting,
+    Audit, AuditInstance, AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceRuns, Planting,
 };
 pub use boost::{BoostCost, Boosted, Ensemble, LearnByRefuting};
 pub use correlation_test::TestByLearning;

@@ -1,7 +1,7 @@
 //! What an audit returns.
 
 use hardcase_core::Seed;
-use hardcase_reduce::{AuditRun, AuditVerdict, InstanceReport};
+use hardcase_reduce::{AuditRun, AuditVerdict, InstanceRuns};
 use serde::Serialize;
 
 /// An audit's verdict, and the evidence for it.
@@ -25,6 +25,8 @@ pub struct Findings {
     pub failure: Option<Run>,
     /// What was audited.
     pub input: Setting,
+    #[serde(skip)]
+    pub(super) text: String,
 }
 
 /// One run, repeated by itself.
@@ -37,6 +39,8 @@ pub struct Replay {
     pub run: Run,
     /// What was audited.
     pub input: Setting,
+    #[serde(skip)]
+    pub(super) text: String,
 }
 
 /// A learner, and the promise that it was held to.
@@ -61,27 +65,6 @@ pub struct Setting {
     pub delta: f64,
     /// The factor on opt.
     pub c: f64,
-}
-
-/// The runs on one kind of instance.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct InstanceRuns {
-    /// The kind.
-    pub instance: &'static str,
-    /// The number of runs.
-    pub runs: usize,
-    /// How many of them rejected.
-    pub rejected: usize,
-    /// The fraction that rejected.
-    pub rejection_rate: f64,
-    /// Whether the points are uniform, so that to reject is to be incomplete.
-    pub must_accept: bool,
-    /// How many accepted a hypothesis whose error was shown to be too high.
-    pub bad_hypotheses: usize,
-    /// The largest estimated error among the hypotheses accepted.
-    pub worst_error: Option<f64>,
 }
 
 /// One run of the learner. The figures of its hypothesis are absent if it rejected.
@@ -109,20 +92,6 @@ pub struct Run {
     pub allowed_error: Option<f64>,
     /// Whether this run broke the promise.
     pub failed: bool,
-}
-
-impl From<InstanceReport> for InstanceRuns {
-    fn from(report: InstanceReport) -> Self {
-        Self {
-            instance: report.instance,
-            runs: report.rejected.trials,
-            rejected: report.rejected.hits,
-            rejection_rate: report.rejected.mean(),
-            must_accept: report.must_be_accepted,
-            bad_hypotheses: report.bad_hypotheses.hits,
-            worst_error: report.worst_error,
-        }
-    }
 }
 
 impl From<AuditRun> for Run {

@@ -12,13 +12,13 @@ use hardcase_core::{Control, Error, ErrorKind, Result, Risk, Seed, Tolerance};
 use hardcase_cube::Class;
 use hardcase_io::LearnerProgram;
 use hardcase_query::classes::{Conjunctions, Dnfs, Majorities};
-use hardcase_query::{ConceptClass, Cost, Promise, TestableLearner};
+use hardcase_query::{ConceptClass, Cost, Promise, TestableLearner, Watched};
 use serde::{Deserialize, Serialize};
 
 use crate::inapplicable::refuse;
 pub use built_in::BuiltIn;
-pub use findings::{Findings, InstanceRuns, Replay, Run, Setting};
-pub use hardcase_reduce::{AuditInstance, AuditVerdict as Verdict};
+pub use findings::{Findings, Replay, Run, Setting};
+pub use hardcase_reduce::{AuditInstance, AuditVerdict as Verdict, InstanceRuns};
 
 /// The words that [`class_named`] takes.
 pub const CLASS_NAMES: [&str; 6] = ["parity", "junta", "tree", "conjunction", "majority", "dnf"];
@@ -190,17 +190,18 @@ impl<'a> Audit<'a> {
     /// budget, or cancellation.
     pub fn run(&self, control: &Control) -> Result<Findings> {
         let promise = self.promise()?;
-        let audit = self.reduction(control)?;
-        let runs = audit.runs(promise)?;
+        let audit = self.reduction()?;
+        let runs = audit.search_runs(promise)?;
         let report = self.with_learner(runs, control, |learner| audit.run(learner, self.seed))?;
         control.advance(1.0);
         Ok(Findings {
+            text: report.to_string(),
             verdict: report.verdict,
             level: self.level,
             detectable_rate: report.detectable_rate,
             tested_excess: report.tested_excess,
             noise_rate: hardcase_reduce::Audit::noise_rate(promise),
-            instances: report.instances.into_iter().map(InstanceRuns::from).collect(),
+            instances: report.instances,
             failure: report.failure.map(Run::from),
             input: self.setting(),
         })
@@ -211,27 +212,24 @@ impl<'a> Audit<'a> {
     /// # Errors
     /// As for [`run`](Self::run).
     pub fn replay(&self, seed: Seed, control: &Control) -> Result<Replay> {
-        let audit = self.reduction(control)?;
-        audit.runs(self.promise()?)?;
+        let audit = self.reduction()?;
+        audit.search_runs(self.promise()?)?;
         let run = self.with_learner(1, control, |learner| audit.replay(learner, seed))?;
         control.advance(1.0);
-        Ok(Replay { run: run.into(), input: self.setting() })
+        Ok(Replay { text: run.to_string(), run: run.into(), input: self.setting() })
     }
 
     fn promise(&self) -> Result<Promise> {
         Promise::new(self.c, self.epsilon, self.delta)
     }
 
-    fn reduction(&self, control: &Control) -> Result<hardcase_reduce::Audit> {
-        let audit = hardcase_reduce::Audit::new(self.class.clone(), self.inputs)
-            .with_promise(self.promise()?)
-            .with_level(Risk::new(self.level)?)
-            .with_control(control);
-        let audit =
-            self.instances.iter().cloned().fold(audit, hardcase_reduce::Audit::with_instance);
-        Ok(match self.runs {
-            Some(runs) => audit.with_runs(runs),
-            None => audit,
+    fn reduction(&self) -> Result<hardcase_reduce::Audit> {
+        Ok(hardcase_reduce::Audit {
+            instances: self.instances.clone(),
+            level: Risk::new(self.level)?,
+            runs: self.runs,
+            promise: Some(self.promise()?),
+            ..hardcase_reduce::Audit::new(self.class.clone(), self.inputs)
         })
     }
 
@@ -243,6 +241,9 @@ impl<'a> Audit<'a> {
         work: impl FnOnce(&dyn TestableLearner) -> Result<T>,
     ) -> Result<T> {
         let promise = self.promise()?;
+        let work = |learner: &dyn TestableLearner| {
+            work(&Watched { uses: Some(runs), ..Watched::new(learner, control) })
+        };
         match &self.learner {
             Learner::Custom(learner) => work(*learner),
             Learner::BuiltIn(learner) => {

@@ -61,8 +61,10 @@ impl Boost {
         let refuter = calibrated(Watched::new(learner, control), inputs, noise)?;
         let booster = LearnByRefuting::calibrated(refuter, noise)?;
         let rows = UnusedRows { sample: shuffled(sample, seed.child(0)), used: 0 };
-        let found = booster
-            .learn(&mut Watched::new(rows, control).expecting(sample.len()), seed.child(1))?;
+        let found = booster.learn(
+            &mut Watched { uses: Some(sample.len()), ..Watched::new(rows, control) },
+            seed.child(1),
+        )?;
         control.advance(1.0);
         Ok(BoostedClassifier {
             voters: found.voters(),
@@ -90,7 +92,8 @@ impl BoostedClassifier {
         if points.dim() != self.inputs {
             return Err(Error::out_of_range("the number of variables", self.inputs, points.dim()));
         }
-        let learner = Watched::new(learner, control).expecting(self.voters * points.len());
+        let learner =
+            Watched { uses: Some(self.voters * points.len()), ..Watched::new(learner, control) };
         self.ensemble.predict(&calibrated(learner, self.inputs, self.noise)?, points)
     }
 }

@@ -49,7 +49,7 @@ pub struct FilterReport {
     /// The queries that it asked.
     pub queries: usize,
     #[serde(skip)]
-    because: String,
+    conclusion: String,
 }
 
 impl Filter {
@@ -65,7 +65,7 @@ impl Filter {
         control: &Control,
     ) -> Result<FilterReport> {
         let dim = sample.dim();
-        let learner = Watched::new(learner, control).expecting(1);
+        let learner = Watched { uses: Some(1), ..Watched::new(learner, control) };
         let refuter = match self.calibrated {
             true => calibrated(learner, dim, self.noise)?,
             false => RefuteByFiltering::new(learner, &Uniform(dim), self.noise)?,
@@ -81,46 +81,41 @@ impl Filter {
                 false => error.with_hint("calibrated", "takes fewer, with no guarantee"),
             });
         }
-        let Refutation { verdict, reason, spent } =
+        let found @ Refutation { verdict, reason, cut, spent, .. } =
             refuter.run(&shuffled(sample, self.seed.child(0)), self.seed.child(1))?;
-        let cut = refuter.calibration().cut;
-        let (name, because) = explained(reason, cut);
         Ok(FilterReport {
             verdict: if verdict == Verdict::Structure { "structure" } else { "noise" },
-            reason: name,
+            reason: name_of(reason),
             test_error: if let Reason::Tested(error) = reason { Some(error) } else { None },
             cut,
             calibrated: self.calibrated,
             rows_used,
             examples: spent.examples,
             queries: spent.queries,
-            because,
+            conclusion: found.to_string(),
         })
     }
 }
 
-/// The name of a reason, and the reason in words.
-fn explained(reason: Reason, cut: f64) -> (&'static str, String) {
+fn name_of(reason: Reason) -> &'static str {
     match reason {
-        Reason::LopsidedLabels => ("lopsided-labels", "nearly all labels are the same".into()),
-        Reason::TooFewSurvivors => ("too-few-survivors", "the filter kept too few examples".into()),
-        Reason::Rejected => ("rejected", "the learner rejected the filtered examples".into()),
-        Reason::Collision => ("collision", "a test point had been seen before".into()),
-        Reason::Tested(error) => {
-            ("tested", format!("the learner's test error is {error:.3}, and the cut is {cut:.3}"))
-        }
+        Reason::LopsidedLabels => "lopsided-labels",
+        Reason::TooFewSurvivors => "too-few-survivors",
+        Reason::Rejected => "rejected",
+        Reason::Collision => "collision",
+        Reason::Tested(_) => "tested",
     }
 }
 
 impl Display for FilterReport {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self { verdict, because, rows_used, examples, queries, .. } = self;
+        let Self { conclusion, rows_used, examples, queries, .. } = self;
         let sizes = match self.calibrated {
             true => "calibrated sizes, which carry no guarantee",
             false => "the sizes of Theorem 3.1",
         };
         writeln!(f, "Algorithm 1 took {rows_used} rows, at {sizes}.")?;
         writeln!(f, "The learner drew {examples} examples and asked {queries} queries.\n")?;
-        writeln!(f, "Verdict: {verdict}: {because}.")
+        writeln!(f, "Verdict: {conclusion}.")
     }
 }

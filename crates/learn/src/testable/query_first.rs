@@ -22,9 +22,16 @@ use crate::Erm;
 /// n^o(k) time, unless sparse parity with noise is easy.
 #[derive(Clone, Copy, Debug)]
 pub struct QueryFirst<C = Class> {
-    promise: Promise,
-    guess: Guess,
-    fallback: Erm<C>,
+    /// The concepts that it competes with.
+    pub class: C,
+    /// The additive error that it promises.
+    pub epsilon: Tolerance,
+    /// The probability of failure that it promises.
+    pub delta: Risk,
+    /// How it guesses. The guarantee does not depend on that.
+    pub guess: Guess,
+    /// The most examples, in place of the bound's. With fewer, the promise is no longer proved.
+    pub examples: Option<usize>,
 }
 
 impl<C: ConceptClass> QueryFirst<C> {
@@ -33,21 +40,11 @@ impl<C: ConceptClass> QueryFirst<C> {
     /// # Errors
     /// Those of [`Guess::for_class`].
     pub fn new(class: C, epsilon: Tolerance, delta: Risk) -> Result<Self> {
-        let promise = Promise::agnostic(epsilon, delta);
-        let guess = Guess::for_class(&class)?;
-        Ok(Self { promise, guess, fallback: Erm::new(class, epsilon, delta.split(2)) })
+        Ok(Self { guess: Guess::for_class(&class)?, class, epsilon, delta, examples: None })
     }
 
-    /// Guesses in this way instead. The guarantee does not depend on it.
-    #[must_use]
-    pub fn with_guess(self, guess: Guess) -> Self {
-        Self { guess, ..self }
-    }
-
-    /// Uses at most this many examples. With fewer than the bound, the promise is no longer proved.
-    #[must_use]
-    pub fn with_examples(self, examples: usize) -> Self {
-        Self { fallback: self.fallback.with_examples(examples), ..self }
+    fn fallback(&self) -> Erm<&C> {
+        Erm { examples: self.examples, ..Erm::new(&self.class, self.epsilon, self.delta.split(2)) }
     }
 }
 
@@ -58,24 +55,24 @@ pub(super) fn certifying_examples(promise: Promise) -> usize {
 
 impl<C: ConceptClass> TestableLearner for QueryFirst<C> {
     fn promise(&self) -> Promise {
-        self.promise
+        Promise::agnostic(self.epsilon, self.delta)
     }
 
     fn cost(&self, dim: usize) -> Cost {
-        Cost { queries: self.guess.queries(dim), ..self.fallback.cost(dim) }
+        Cost { queries: self.guess.queries(dim), ..self.fallback().cost(dim) }
     }
 
     fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
         let dim = access.dim();
         let guess = self.guess.make(access, seed)?;
         let examples = self.cost(dim).examples;
-        let first = access.draw(certifying_examples(self.promise).min(examples))?;
-        if guess.error_on(&first)? <= self.promise.epsilon().get() / 2.0 {
+        let first = access.draw(certifying_examples(self.promise()).min(examples))?;
+        if guess.error_on(&first)? <= self.epsilon.get() / 2.0 {
             return Ok(Outcome::Accept(guess));
         }
         // A union bound covers both uses, so the search may have the first examples too.
         let rest = access.draw(examples - first.len())?;
         let sample = Sample::concat(dim, &[first, rest]);
-        self.fallback.best(&sample, &access.control()).map(Outcome::Accept)
+        self.fallback().best(&sample, &access.control()).map(Outcome::Accept)
     }
 }

@@ -1,11 +1,13 @@
 //! Agnostic learning of decision trees by gradient descent on a sparse polynomial.
 
+use std::fmt;
 use std::sync::Arc;
 
 use hardcase_cube::{Polynomial, Seed, Sign};
 use hardcase_query::statistical::{MqSq, MqSqOracle, Sq, Test};
 use hardcase_query::{MembershipOracle, Result, Tolerance};
 use hardcase_spectra::HashedFinder;
+use serde::Serialize;
 
 use super::gradient::Gradient;
 
@@ -65,12 +67,20 @@ pub struct GopalanKalaiKlivans {
 }
 
 /// What [`GopalanKalaiKlivans`] returns.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Descent {
     /// sign(P − t).
+    #[serde(skip)]
     pub hypothesis: Sign,
     /// The estimate of E|P − F| after each round.
     pub losses: Vec<f64>,
+}
+
+impl fmt::Display for Descent {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "E|P − F| after each round: {:.3?}", self.losses)
+    }
 }
 
 impl GopalanKalaiKlivans {

@@ -1,11 +1,15 @@
 //! Influence estimation.
 
+use std::fmt;
+
 use hardcase_cube::{Bits, Conjunction};
 use hardcase_query::statistical::{Distribution, MqSq, MqSqOracle, Permutation, Test};
 use hardcase_query::{Result, Tolerance};
+use serde::Serialize;
 
 /// The mean and the influences of a target on a subcube.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Influences {
     /// The mean label, E\[f\].
     pub mean: f64,
@@ -63,6 +67,15 @@ impl Influences {
             (0..self.values.len()).filter(|&i| self.values[i] >= cut).collect();
         variables.sort_by(|&i, &j| self.values[j].total_cmp(&self.values[i]));
         variables
+    }
+}
+
+/// The mean, and the influences that are not 0.
+impl fmt::Display for Influences {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "mean {:.4}", self.mean)?;
+        let mut influential = self.values.iter().enumerate().filter(|(_, value)| **value > 0.0);
+        influential.try_for_each(|(i, value)| write!(f, "\nx{i}: {value:.4}"))
     }
 }
 

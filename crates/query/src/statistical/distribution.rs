@@ -117,6 +117,9 @@ impl Distribution {
             Kind::Any(marginal, masses) => {
                 let points = starts.clone().flat_map(|start| block(start).points());
                 let masses = masses.get_or_init(|| points.map(|x| marginal.mass(&x)).collect());
+                if masses[0].is_nan() {
+                    return Err(Error::unsupported("an exact answer needs the marginal's `mass`"));
+                }
                 Ok(values(&block(start))?.iter().zip(&masses[start..]).map(|(v, m)| v * m).sum())
             }
         };

@@ -1,11 +1,15 @@
 //! The meter of an MQ-SQ oracle.
 
+use std::fmt;
+
+use serde::Serialize;
+
 use super::{MqSq, MqSqOracle};
-use crate::{Error, Oracle, Result, Tolerance};
-use hardcase_core::Control;
+use crate::{Control, Error, Oracle, Result, Tolerance};
 
 /// What a run asked of an MQ-SQ oracle: the three quantities in TLQ Proposition 4.3.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct MqSqCost {
     /// The queries of Types I to V.
     pub by_type: [usize; 5],
@@ -19,6 +23,14 @@ impl MqSqCost {
     /// The queries of all types.
     pub fn queries(&self) -> usize {
         self.by_type.iter().sum()
+    }
+}
+
+impl fmt::Display for MqSqCost {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?} queries of Types I to V", self.by_type)?;
+        self.finest_tolerance.iter().try_for_each(|tau| write!(f, ", τ ≥ {}", tau.get()))?;
+        write!(f, ", ‖D*‖₂² ≤ {:.2e}", self.largest_collision_probability)
     }
 }
 

@@ -3,7 +3,7 @@
 //! A learner that drops repeated examples or outliers, and does not reject, then fits the wrong labels.
 
 use hardcase_query::cube::{
-    Batch, Bits, Conjunction, Function, Marginal, Probability, Product, Seed, Uniform, Xor,
+    Batch, Bits, Conjunction, Function, Marginal, Probability, Product, Seed, Xor,
 };
 use hardcase_query::{QueryAccess, Result, Target};
 use rand::Rng;
@@ -50,15 +50,5 @@ impl Marginal for WithHeavyPoint {
             });
         }
         points
-    }
-
-    fn mass(&self, point: &Bits) -> f64 {
-        let own = if *point == self.point { self.mass.get() } else { 0.0 };
-        own + (1.0 - self.mass.get()) * Uniform(self.dim()).mass(point)
-    }
-
-    fn collision_probability(&self) -> f64 {
-        let both_heavy = self.mass.get().powi(2);
-        both_heavy + (1.0 - both_heavy) * Uniform(self.dim()).collision_probability()
     }
 }

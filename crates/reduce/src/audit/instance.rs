@@ -20,11 +20,14 @@ type Build = dyn Fn(&Planting, Seed) -> Result<Box<dyn QueryAccess>> + Send + Sy
 /// A kind of instance: a way to build a marginal and a target around a [`Planting`].
 #[derive(Clone)]
 pub struct AuditInstance {
-    name: &'static str,
-    must_be_accepted: bool,
-    /// Whether the planted concept has error 0 by construction.
-    pub(super) is_noiseless: bool,
-    build: Arc<Build>,
+    /// Its name in reports.
+    pub name: &'static str,
+    /// Whether the learner promises to accept its marginal, so that to reject is to be incomplete.
+    pub must_accept: bool,
+    /// Whether the planted concept has error 0 by construction, so that opt need not be estimated.
+    pub is_noiseless: bool,
+    /// Makes the oracle. See [`new`](Self::new).
+    pub oracle: Arc<Build>,
 }
 
 impl AuditInstance {
@@ -34,7 +37,7 @@ impl AuditInstance {
         name: &'static str,
         build: impl Fn(&Planting, Seed) -> Result<Box<dyn QueryAccess>> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, must_be_accepted: false, is_noiseless: false, build: Arc::new(build) }
+        Self { name, must_accept: false, is_noiseless: false, oracle: Arc::new(build) }
     }
 
     /// A concept with noise, on this marginal.
@@ -44,24 +47,12 @@ impl AuditInstance {
         })
     }
 
-    /// Says that the marginal is one that the learner promises to accept.
-    #[must_use]
-    pub fn to_be_accepted(self) -> Self {
-        Self { must_be_accepted: true, ..self }
+    fn accepted(self) -> Self {
+        Self { must_accept: true, ..self }
     }
 
     fn noiseless(self) -> Self {
         Self { is_noiseless: true, ..self }
-    }
-
-    /// Its name in reports.
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// Whether to reject it is to be incomplete.
-    pub fn must_be_accepted(&self) -> bool {
-        self.must_be_accepted
     }
 
     /// The oracle of the instance around `planting`, with examples that `seed` draws.
@@ -69,7 +60,7 @@ impl AuditInstance {
     /// # Errors
     /// Those of the function that builds it.
     pub fn build(&self, planting: &Planting, seed: Seed) -> Result<Box<dyn QueryAccess>> {
-        (self.build)(planting, seed)
+        (self.oracle)(planting, seed)
     }
 
     /// A random target, on the half of the cube where it equals a concept (TLQ Definition 3.1).
@@ -82,7 +73,7 @@ impl AuditInstance {
     /// A concept on uniform points.
     pub fn planted() -> Self {
         Self::new("planted", |planting, seed| uniform(planting, planting.concept.clone(), seed))
-            .to_be_accepted()
+            .accepted()
             .noiseless()
     }
 
@@ -94,12 +85,12 @@ impl AuditInstance {
             Self::new("planted-noisy", |planting, seed| {
                 uniform(planting, planting.noisy_concept(), seed)
             })
-            .to_be_accepted(),
-            Self::new("corrupted", corrupted).to_be_accepted(),
-            Self::new("mixed", mixed).to_be_accepted(),
-            Self::new("noise-limit", at_the_noise_limit).to_be_accepted(),
+            .accepted(),
+            Self::new("corrupted", corrupted).accepted(),
+            Self::new("mixed", mixed).accepted(),
+            Self::new("noise-limit", at_the_noise_limit).accepted(),
             Self::new("random-labels", |planting, seed| uniform(planting, coins(planting), seed))
-                .to_be_accepted(),
+                .accepted(),
             Self::filtered(),
             Self::new("filtered-noisy", |planting, seed| filtered(planting, planting.noise, seed)),
             Self::new("skewed", skewed),

@@ -9,19 +9,20 @@ mod report;
 mod schedule;
 mod scoring;
 mod sequential;
+mod text;
 
 use std::sync::Arc;
 
 use hardcase_query::cube::{Function, Probability, Seed};
 use hardcase_query::{
-    ConceptClass, Control, Error, Metered, Outcome, Promise, Rate, Result, Risk, TestableLearner,
+    ConceptClass, Error, Metered, Outcome, Promise, Result, Risk, TestableLearner,
 };
 use rayon::prelude::*;
 
 use access::Interruptible;
 pub use instance::AuditInstance;
 pub use planting::Planting;
-pub use report::{AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceReport};
+pub use report::{AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceRuns};
 use schedule::{RunId, Slot};
 use scoring::Scoring;
 use sequential::SequentialTest;
@@ -52,7 +53,7 @@ use sequential::SequentialTest;
 /// ```
 ///
 /// # Guarantee
-/// A learner that keeps its promise fails with probability at most the [level](Self::level).
+/// A learner that keeps its promise fails with probability at most the [`level`](Self::level).
 /// Call it a failure to reject uniform points, or to accept an error above c·opt by the report's
 /// [tested excess](AuditReport::tested_excess). A learner that fails throughout at the report's
 /// [detectable rate](AuditReport::detectable_rate) is caught 99 times in 100, and one that always
@@ -60,19 +61,26 @@ use sequential::SequentialTest;
 /// the instances tried.
 ///
 /// # Cost
-/// The [runs](Self::runs) of the search. If any fails, a few hundred more at δ = 0.1.
+/// The [runs of the search](Self::search_runs). If any fails, a few hundred more at δ = 0.1. To follow or
+/// cancel them, wrap the learner in [`Watched`](hardcase_query::Watched).
 ///
 /// # Source
 /// TLQ Definitions 2.5 and 3.1.
 #[derive(Clone)]
 pub struct Audit {
-    class: Arc<dyn ConceptClass>,
-    dim: usize,
-    kinds: Vec<AuditInstance>,
-    level: Risk,
-    rounds: Option<usize>,
-    promise: Option<Promise>,
-    control: Control,
+    /// The concepts that the learner competes with.
+    pub class: Arc<dyn ConceptClass>,
+    /// The number of variables.
+    pub dim: usize,
+    /// Kinds of instance to try as well as the standard ones.
+    pub instances: Vec<AuditInstance>,
+    /// The probability of failing a learner that keeps its promise.
+    pub level: Risk,
+    /// The instances of each kind to try. The default is 12, or as many as cover every size and
+    /// variable. More than the default also lower the rate of failure that is caught.
+    pub runs: Option<usize>,
+    /// The promise to hold the learner to, in place of its own.
+    pub promise: Option<Promise>,
 }
 
 /// The runs on a suspect between two looks at the test. It is fixed, so that the number of threads
@@ -94,49 +102,11 @@ impl Audit {
         Self {
             class: Arc::new(class),
             dim,
-            kinds: AuditInstance::standard(),
+            instances: Vec::new(),
             level: Self::DEFAULT_LEVEL,
-            rounds: None,
+            runs: None,
             promise: None,
-            control: Control::new(),
         }
-    }
-
-    /// Tries this kind of instance too.
-    #[must_use]
-    pub fn with_instance(mut self, kind: AuditInstance) -> Self {
-        self.kinds.push(kind);
-        self
-    }
-
-    /// Sets the probability of failing a learner that keeps its promise.
-    #[must_use]
-    pub fn with_level(self, level: Risk) -> Self {
-        Self { level, ..self }
-    }
-
-    /// Sets how many instances of each kind are tried. The default is 12, or as many as cover every
-    /// size and variable. More than the default also lower the rate of failure that is caught.
-    #[must_use]
-    pub fn with_runs(self, runs: usize) -> Self {
-        Self { rounds: Some(runs), ..self }
-    }
-
-    /// Holds the learner to this promise instead of its own.
-    #[must_use]
-    pub fn with_promise(self, promise: Promise) -> Self {
-        Self { promise: Some(promise), ..self }
-    }
-
-    /// Reports each run to `control`, and stops when that is cancelled.
-    #[must_use]
-    pub fn with_control(self, control: &Control) -> Self {
-        Self { control: control.clone(), ..self }
-    }
-
-    /// The probability of failing a learner that keeps its promise: 0.001 unless set.
-    pub fn level(&self) -> f64 {
-        self.level.get()
     }
 
     /// The highest rate of noise at which a guess can be shown to be bad: (1/2 − ε)/c, less the room
@@ -150,11 +120,11 @@ impl Audit {
     ///
     /// # Errors
     /// If a constant meets the promise, or a size passes its limit.
-    pub fn runs(&self, promise: Promise) -> Result<usize> {
+    pub fn search_runs(&self, promise: Promise) -> Result<usize> {
         self.check_problem(promise.epsilon().get(), promise.delta().get())?;
         Scoring::new(promise)?;
         match self.rounds() {
-            rounds @ 1..=Self::MAX_RUNS => Ok(rounds * self.kinds.len()),
+            rounds @ 1..=Self::MAX_RUNS => Ok(rounds * self.kinds().len()),
             rounds => {
                 let range = format_args!("from 1 to {}", Self::MAX_RUNS);
                 Err(Error::out_of_range("the number of instances of each kind", range, rounds))
@@ -165,11 +135,11 @@ impl Audit {
     /// Runs the audit, on all threads.
     ///
     /// # Errors
-    /// Those of [`runs`](Self::runs), of the learner and of its hypotheses. A learner that passes its
+    /// Those of [`search_runs`](Self::search_runs), of the learner and of its hypotheses. A learner that passes its
     /// stated cost is an error too.
     pub fn run(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditReport> {
         let promise = self.promise.unwrap_or(learner.promise());
-        self.runs(promise)?;
+        self.search_runs(promise)?;
         let mut report = self.empty_report(promise);
         let allowed = promise.delta().get() + Scoring::risk(promise).get();
         let test = || SequentialTest::new(allowed, report.detectable_rate, self.level.split(2));
@@ -178,7 +148,7 @@ impl Audit {
             (AuditVerdict::Incomplete, test(), AuditRun::rejected_wrongly as fn(&AuditRun) -> bool),
             (AuditVerdict::Unsound, test(), AuditRun::accepted_bad_hypothesis),
         ];
-        let kinds = self.kinds.len();
+        let kinds = report.instances.len();
         for round in 0..self.rounds() {
             let instances = Vec::from_iter(round * kinds..(round + 1) * kinds);
             let first_runs = self.run_each(learner, seed, &instances, &mut report)?;
@@ -194,7 +164,6 @@ impl Audit {
                     }
                 }
             }
-            self.control.advance(1.0 / self.rounds() as f64);
             if report.verdict == AuditVerdict::Unsound {
                 break;
             }
@@ -208,12 +177,13 @@ impl Audit {
     /// As for [`run`](Self::run).
     pub fn replay(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditRun> {
         let promise = self.promise.unwrap_or(learner.promise());
-        self.runs(promise)?;
+        self.search_runs(promise)?;
         let id = RunId::from_seed(seed);
+        let kinds = self.kinds();
         let Slot { kind, size, variable, noise_share } =
-            Slot::of(id.instance, self.kinds.len(), self.dim, self.class.k());
-        let kind = &self.kinds[kind];
-        let _span = tracing::debug_span!("audit", instance = kind.name()).entered();
+            Slot::of(id.instance, kinds.len(), self.dim, self.class.k());
+        let kind = &kinds[kind];
+        let _span = tracing::debug_span!("audit", instance = kind.name).entered();
         let planting = Planting {
             noise: Probability::new(noise_share * Self::noise_rate(promise))?,
             noise_limit: Probability::new((0.5 - promise.epsilon().get()) / promise.c())?,
@@ -225,7 +195,7 @@ impl Audit {
             let fault = format!("{kind:?} has {} variables, not {}", oracle.dim(), self.dim);
             return Err(Error::parameter(fault));
         }
-        let mut oracle = Interruptible::new(&mut *oracle, &self.control);
+        let mut oracle = Interruptible::new(&mut *oracle, &learner.control());
 
         let mut access = Metered::with_budget(&mut oracle, learner.cost(self.dim));
         let outcome = learner.learn(&mut access, seed.child(2))?;
@@ -236,8 +206,7 @@ impl Audit {
             score = Some(Scoring::new(promise)?.score(&*h, concept, &mut oracle)?);
             h.finish()?;
         }
-        let must_be_accepted = kind.must_be_accepted();
-        Ok(AuditRun { seed, instance: kind.name(), must_be_accepted, spent, score })
+        Ok(AuditRun { seed, instance: kind.name, must_accept: kind.must_accept, spent, score })
     }
 
     /// Runs the learner afresh on each of `instances`, and counts the runs in `report`.
@@ -248,32 +217,32 @@ impl Audit {
         instances: &[usize],
         report: &mut AuditReport,
     ) -> Result<Vec<AuditRun>> {
-        let done: usize = report.instances.iter().map(|kind| kind.rejected.trials).sum();
+        let done: usize = report.instances.iter().map(|kind| kind.runs).sum();
         let run =
             |(i, &instance)| self.replay(learner, RunId::new(seed, instance, done + i).seed());
         let runs: Vec<_> = instances.par_iter().enumerate().map(run).collect::<Result<_>>()?;
+        let kinds = report.instances.len();
         for (instance, run) in instances.iter().zip(&runs) {
-            report.instances[instance % self.kinds.len()].record(run);
+            report.instances[instance % kinds].record(run);
         }
         Ok(runs)
     }
 
+    fn kinds(&self) -> Vec<AuditInstance> {
+        [AuditInstance::standard(), self.instances.clone()].concat()
+    }
+
     fn rounds(&self) -> usize {
-        self.rounds.unwrap_or(schedule::rounds_to_cover(self.dim, self.class.k()))
+        self.runs.unwrap_or(schedule::rounds_to_cover(self.dim, self.class.k()))
     }
 
     fn empty_report(&self, promise: Promise) -> AuditReport {
-        let untried = |kind: &AuditInstance| InstanceReport {
-            instance: kind.name(),
-            must_be_accepted: kind.must_be_accepted(),
-            rejected: Rate::default(),
-            bad_hypotheses: Rate::default(),
-            worst_error: None,
-        };
         AuditReport {
             verdict: AuditVerdict::Passed,
+            promise,
+            level: self.level,
             failure: None,
-            instances: self.kinds.iter().map(untried).collect(),
+            instances: self.kinds().iter().map(InstanceRuns::untried).collect(),
             detectable_rate: self.detectable_rate(promise),
             tested_excess: Scoring::tested_excess(promise),
         }
@@ -286,8 +255,7 @@ impl Audit {
             self.rounds() as f64 / schedule::rounds_to_cover(self.dim, self.class.k()) as f64;
         // A test's length grows as the inverse square of its gap, so it keeps in step with the search.
         let gap = delta.min((1.0 - delta) / 2.0) / effort.max(1.0).sqrt();
-        let to_accept =
-            self.rounds() * self.kinds.iter().filter(|kind| kind.must_be_accepted()).count();
+        let to_accept = self.rounds() * self.kinds().iter().filter(|kind| kind.must_accept).count();
         let met_by_search = 1.0 - sequential::MISS.powf(1.0 / to_accept as f64);
         (delta + gap.max(2.0 * Scoring::risk(promise).get())).max(met_by_search)
     }

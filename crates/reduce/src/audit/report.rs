@@ -1,10 +1,10 @@
 //! What an audit finds.
 
-use std::fmt::{self, Display};
-
 use hardcase_query::cube::Seed;
-use hardcase_query::{Cost, Rate};
+use hardcase_query::{Cost, Promise, Risk};
 use serde::Serialize;
+
+use super::instance::AuditInstance;
 
 /// An audit's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -19,25 +19,20 @@ pub enum AuditVerdict {
     Passed,
 }
 
-impl Display for AuditVerdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Unsound => "unsound",
-            Self::Incomplete => "incomplete",
-            Self::Passed => "passed",
-        })
-    }
-}
-
-/// The verdict, and the evidence for it.
-#[derive(Clone, Debug, PartialEq)]
+/// The verdict, and the evidence for it. It prints as a table of the instances and a few sentences.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct AuditReport {
     /// The answer.
     pub verdict: AuditVerdict,
+    /// What the learner was held to.
+    pub promise: Promise,
+    /// The probability of failing a learner that keeps its promise.
+    pub level: Risk,
     /// Unless the learner passed, a run in which it broke its promise.
     pub failure: Option<AuditRun>,
     /// The runs on each kind of instance. An audit stops once the learner is shown to be unsound.
-    pub instances: Vec<InstanceReport>,
+    pub instances: Vec<InstanceRuns>,
     /// A rate of failure that the audit catches 99 times in 100, if the learner has it throughout.
     pub detectable_rate: f64,
     /// The excess of error over c·opt that counts as such a failure, where opt is the error of the
@@ -46,42 +41,51 @@ pub struct AuditReport {
 }
 
 /// The runs on one kind of instance. Those that failed were run again, so these rates are high.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct InstanceReport {
-    /// The name of the kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct InstanceRuns {
+    /// The kind.
     pub instance: &'static str,
-    /// Whether to reject it is to be incomplete.
-    pub must_be_accepted: bool,
-    /// How often the learner rejected.
-    pub rejected: Rate,
-    /// How often it accepted a hypothesis whose error was shown to be too high.
-    pub bad_hypotheses: Rate,
+    /// The number of runs.
+    pub runs: usize,
+    /// How many of them rejected.
+    pub rejected: usize,
+    /// The fraction that rejected.
+    pub rejection_rate: f64,
+    /// Whether to reject it is to be incomplete, as on uniform points.
+    pub must_accept: bool,
+    /// How many accepted a hypothesis whose error was shown to be too high.
+    pub bad_hypotheses: usize,
     /// The largest estimated error among the hypotheses accepted.
     pub worst_error: Option<f64>,
 }
 
-impl InstanceReport {
+impl InstanceRuns {
+    pub(super) fn untried(kind: &AuditInstance) -> Self {
+        Self { instance: kind.name, must_accept: kind.must_accept, ..Self::default() }
+    }
+
     pub(super) fn record(&mut self, run: &AuditRun) {
-        let count = |rate: &mut Rate, hit| {
-            rate.hits += usize::from(hit);
-            rate.trials += 1;
-        };
-        count(&mut self.rejected, run.score.is_none());
-        count(&mut self.bad_hypotheses, run.accepted_bad_hypothesis());
+        self.runs += 1;
+        self.rejected += usize::from(run.score.is_none());
+        self.rejection_rate = self.rejected as f64 / self.runs as f64;
+        self.bad_hypotheses += usize::from(run.accepted_bad_hypothesis());
         let errors = self.worst_error.into_iter().chain(run.score.map(|score| score.error));
         self.worst_error = errors.max_by(f64::total_cmp);
     }
 }
 
 /// One run of the learner.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct AuditRun {
     /// What [`Audit::replay`](super::Audit::replay) takes to repeat this run.
     pub seed: Seed,
     /// The name of the kind of instance.
     pub instance: &'static str,
     /// Whether to reject it is to be incomplete.
-    pub must_be_accepted: bool,
+    pub must_accept: bool,
     /// What the learner used.
     pub spent: Cost,
     /// How its hypothesis did, unless it rejected.
@@ -96,12 +100,13 @@ impl AuditRun {
 
     /// Whether it rejected uniform points.
     pub fn rejected_wrongly(&self) -> bool {
-        self.score.is_none() && self.must_be_accepted
+        self.score.is_none() && self.must_accept
     }
 }
 
 /// A hypothesis's error on fresh examples, beside what was promised.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct AuditScore {
     /// The estimate.
     pub error: f64,

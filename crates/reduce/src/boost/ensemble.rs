@@ -1,7 +1,10 @@
 //! The weighted vote H that boosting builds. As everywhere, bit 0 is +1 and bit 1 is −1.
 
+use std::fmt;
+
 use hardcase_query::cube::{Batch, Bits, sign};
 use hardcase_query::{Predictor, Refuter, Result};
+use serde::Serialize;
 
 use super::context::Voter;
 
@@ -110,10 +113,17 @@ pub(super) fn edge(weights: &[f64], labels: &Bits, values: &Bits) -> f64 {
 }
 
 /// What a learner made from a refuter uses. It makes no queries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct BoostCost {
     /// Labelled examples.
     pub examples: usize,
     /// Runs of the refuter.
     pub calls: usize,
+}
+
+impl fmt::Display for BoostCost {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} examples and {} runs of the refuter", self.examples, self.calls)
+    }
 }

@@ -29,7 +29,7 @@ impl LabelledLaw {
     /// The law that [`NoisyExamples`](hardcase_query::NoisyExamples) samples from.
     ///
     /// # Errors
-    /// If the cube is too large to list.
+    /// If the cube is too large to list, or the marginal does not know its masses.
     pub fn new(
         marginal: &impl Marginal,
         concept: &impl Function,
@@ -43,7 +43,10 @@ impl LabelledLaw {
             )));
         }
         let cube = Batch::counting(dim, 0..1 << dim);
-        let masses = cube.points().map(|point| marginal.mass(&point)).collect();
+        let masses = Vec::from_iter(cube.points().map(|point| marginal.mass(&point)));
+        if masses[0].is_nan() {
+            return Err(Error::unsupported("a distribution can be listed only if it has a `mass`"));
+        }
         let label_mean = |one| if one { 1.0 - noise.get() } else { noise.get() };
         let label_means = concept.eval(&cube).iter().map(label_mean).collect();
         Ok(Self { cube, masses, label_means })

@@ -1,5 +1,6 @@
 //! Algorithm 1: a testable learner with queries refutes from examples alone.
 
+use std::fmt;
 use std::ops::Range;
 
 use hardcase_query::cube::{Batch, Bits, LazyFunction, Marginal, Sample, Seed};
@@ -7,6 +8,7 @@ use hardcase_query::{
     Cost, Error, ExampleOracle, MembershipOracle, Metered, Oracle, Outcome, QueryAccess, Refuter,
     Result, TestableLearner, Verdict,
 };
+use serde::Serialize;
 
 use super::sizes::{Calibration, Layout};
 use super::survivors;
@@ -41,18 +43,22 @@ pub struct RefuteByFiltering<L> {
 }
 
 /// One run of Algorithm 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Refutation {
     /// The answer.
     pub verdict: Verdict,
     /// The line that gave it.
     pub reason: Reason,
+    /// A test error above this is noise.
+    pub cut: f64,
     /// What the learner used.
     pub spent: Cost,
 }
 
 /// Where Algorithm 1 stopped. Only a test can end in `Noise`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Reason {
     /// Line 4: nearly all labels are the same.
     LopsidedLabels,
@@ -64,6 +70,21 @@ pub enum Reason {
     Collision,
     /// Line 17: the hypothesis had this error on the test set.
     Tested(f64),
+}
+
+impl fmt::Display for Refutation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: ", self.verdict)?;
+        match self.reason {
+            Reason::LopsidedLabels => write!(f, "nearly all labels are the same"),
+            Reason::TooFewSurvivors => write!(f, "the filter kept too few examples"),
+            Reason::Rejected => write!(f, "the learner rejected the filtered examples"),
+            Reason::Collision => write!(f, "a test point had been seen before"),
+            Reason::Tested(error) => {
+                write!(f, "the learner's test error is {error:.3}, and the cut is {:.3}", self.cut)
+            }
+        }
+    }
 }
 
 impl<L: TestableLearner> RefuteByFiltering<L> {
@@ -116,7 +137,7 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
             Reason::Tested(error) if error > self.layout.calibration.cut => Verdict::Noise,
             _ => Verdict::Structure,
         };
-        Ok(Refutation { verdict, reason, spent })
+        Ok(Refutation { verdict, reason, cut: self.layout.calibration.cut, spent })
     }
 
     fn reason(&self, sample: &Sample, seed: Seed) -> Result<(Reason, Cost)> {

@@ -3,6 +3,7 @@
 use hardcase_query::cube::Marginal;
 use hardcase_query::{Cost, Error, Promise, Result, Risk, bounds};
 use libm::{exp2, log, sqrt};
+use serde::Serialize;
 
 use crate::{check_alpha, check_noise_rate};
 
@@ -14,7 +15,7 @@ const STEP_RISK: f64 = 0.01;
 /// [`RefuteByFiltering::new`](super::RefuteByFiltering::new) derives them from Theorem 3.1. The two
 /// constructors here give far smaller ones that work in practice with empirical risk minimisation,
 /// and carry no guarantee.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Calibration {
     /// α: noise is a coin whose bias lies in [α, 1 − α].
     pub alpha: f64,
@@ -184,7 +185,7 @@ impl Layout {
         Err(Error::precondition(format!(
             "the domain is too small for Algorithm 1: with {dim} variables and ‖D‖₂² = {norm:.2e}, \
              {fault}. At these sizes a uniform marginal needs at least {least} variables, and any \
-             other needs more"
+             other needs more, and must state its `collision_probability`"
         )))
     }
 

@@ -10,7 +10,7 @@ use crate::support::{
 };
 
 fn audit() -> Audit {
-    Audit::new(Class::parity(1), 24).with_level(rare())
+    Audit { level: rare(), ..Audit::new(Class::parity(1), 24) }
 }
 
 fn report(learner: &dyn TestableLearner) -> AuditReport {
@@ -21,7 +21,7 @@ fn report(learner: &dyn TestableLearner) -> AuditReport {
 fn exhaustive_search_passes_every_instance() {
     let report = report(&dictator_learner(0.1, 1300));
     assert_eq!((report.verdict, report.failure), (AuditVerdict::Passed, None));
-    assert!(report.instances.iter().all(|tried| tried.rejected.trials == 12));
+    assert!(report.instances.iter().all(|tried| tried.runs == 12));
     assert_eq!(report.detectable_rate, 0.2);
 }
 
@@ -36,7 +36,7 @@ fn trusting_queries_is_unsound_and_the_seed_replays_it() {
     let report = report(&trusting);
     let failure = report.failure.unwrap();
     assert_eq!(report.verdict, AuditVerdict::Unsound);
-    assert!(!failure.must_be_accepted);
+    assert!(!failure.must_accept);
     assert_eq!(audit().replay(&trusting, failure.seed).unwrap(), failure);
 }
 
@@ -65,7 +65,7 @@ fn failing_less_often_than_delta_keeps_the_promise() {
     });
     let report = report(&flawed);
     assert_eq!(report.verdict, AuditVerdict::Passed);
-    assert!(report.instances.iter().any(|tried| tried.bad_hypotheses.hits > 0));
+    assert!(report.instances.iter().any(|tried| tried.bad_hypotheses > 0));
 }
 
 #[test]
@@ -147,7 +147,7 @@ fn dropping_repeated_examples_falls_to_the_heavy_point() {
 fn a_learner_is_held_to_the_class_and_the_marginals_that_it_is_given() {
     let dictators = dictator_learner(0.1, 1300);
     let verdict = |audit: Audit, learner: &dyn TestableLearner| {
-        audit.with_level(rare()).run(learner, Seed::new(0)).map(|report| report.verdict)
+        Audit { level: rare(), ..audit }.run(learner, Seed::new(0)).map(|report| report.verdict)
     };
     assert_eq!(verdict(Audit::new(Majorities(2), 12), &dictators).unwrap(), AuditVerdict::Passed);
     assert_eq!(verdict(Audit::new(Majorities(3), 12), &dictators).unwrap(), AuditVerdict::Unsound);
@@ -159,10 +159,11 @@ fn a_learner_is_held_to_the_class_and_the_marginals_that_it_is_given() {
     let heavy = |dim| {
         AuditInstance::on_marginal("heavy", Product(vec![Probability::new(0.8).unwrap(); dim]))
     };
-    assert_eq!(verdict(audit().with_instance(heavy(24)), &wary).unwrap(), AuditVerdict::Passed);
-    let strict = audit().with_instance(heavy(24).to_be_accepted());
+    let with = |kind| Audit { instances: vec![kind], ..audit() };
+    assert_eq!(verdict(with(heavy(24)), &wary).unwrap(), AuditVerdict::Passed);
+    let strict = with(AuditInstance { must_accept: true, ..heavy(24) });
     assert_eq!(verdict(strict, &wary).unwrap(), AuditVerdict::Incomplete);
-    assert_refused(verdict(audit().with_instance(heavy(9)), &wary), "has 9 variables, not 24");
+    assert_refused(verdict(with(heavy(9)), &wary), "has 9 variables, not 24");
 }
 
 #[test]
@@ -178,6 +179,6 @@ fn empty_promises_and_powerless_audits_are_refused() {
     assert_refused(run(Audit::new(Conjunctions(0), 9), 0.1, 0.1), "k = 0");
     assert_refused(run(Audit::new(Class::junta(10), 9), 0.1, 0.1), "at least 10 variables");
     assert_refused(run(Audit::new(Class::junta(1), 3), 0.1, 0.1), "from 6 to 4096");
-    assert_refused(run(audit().with_runs(0), 0.1, 0.1), "from 1 to");
+    assert_refused(run(Audit { runs: Some(0), ..audit() }, 0.1, 0.1), "from 1 to");
     assert_eq!(run(audit(), 0.45, 0.45).unwrap().verdict, AuditVerdict::Unsound);
 }

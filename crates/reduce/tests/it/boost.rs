@@ -56,7 +56,7 @@ fn a_watched_refuter_reports_its_calls_and_its_error_reaches_the_hypothesis() {
     let x0 = Parity::new([0], false);
     let inner = refuter(20, |sample, _| sample.errors(&x0) == 0);
     let control = Control::new();
-    let watched = Watched::new(&inner, &control).expecting(1 << 30);
+    let watched = Watched { uses: Some(1 << 30), ..Watched::new(&inner, &control) };
     let learner = LearnByRefuting::calibrated(watched, 0.1).unwrap();
     let mut examples = noisy(4, &x0, 0.0, 0);
     let h = learner.learn(&mut examples, Seed::new(0)).unwrap();

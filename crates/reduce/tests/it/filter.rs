@@ -220,3 +220,23 @@ fn a_failed_precondition_says_what_would_satisfy_it() {
     assert_refused(RefuteByFiltering::new(huge, &Uniform(400), 0.1), "over 2³²");
     assert_refused(Calibration::noiseless(0.0), "α must be");
 }
+
+#[test]
+fn a_marginal_that_only_samples_is_refused_where_more_is_needed() {
+    use hardcase_reduce::cube::{Batch, rand::Rng};
+    use hardcase_reduce::query::statistical::{Distribution, Test};
+
+    struct Sampled(usize);
+    impl Marginal for Sampled {
+        fn dim(&self) -> usize {
+            self.0
+        }
+        fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch {
+            Batch::uniform(self.0, count, rng)
+        }
+    }
+    let refuter = RefuteByFiltering::new(dictator_learner(0.05, 1000), &Sampled(60), 0.1);
+    assert_refused(refuter, "`collision_probability`");
+    assert_refused(LabelledLaw::new(&Sampled(4), &true, Probability::ZERO), "`mass`");
+    assert_refused(Distribution::any(Sampled(4)).mean(&Test::accepts(true)), "`mass`");
+}

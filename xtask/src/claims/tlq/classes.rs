@@ -111,8 +111,8 @@ fn boosting(seed: Seed, findings: &mut Findings) -> Result<()> {
     const ETA: f64 = 0.4;
     const TEST_POINTS: usize = 2000;
     let sizes = Calibration::against_fair_coins(ETA)?;
-    let learner = Erm::new(Neighbours, Tolerance::new(0.1)?, Risk::new(0.1)?)
-        .with_examples(sizes.training_examples(Neighbours.ln_size(DIM)));
+    let examples = Some(sizes.training_examples(Neighbours.ln_size(DIM)));
+    let learner = Erm { examples, ..Erm::new(Neighbours, Tolerance::new(0.1)?, Risk::new(0.1)?) };
     let refuter = RefuteByFiltering::calibrated(learner, &Uniform(DIM), sizes)?;
     let chain = LearnByRefuting::calibrated(refuter, ETA)?;
     let mut examples = noisy(DIM, corrupted(&Neighbours, DIM, 4, seed)?, 0.0, seed.child(2))?;

@@ -44,7 +44,8 @@ fn audits(seed: Seed, findings: &mut Findings) -> Result<()> {
         verdict,
         verdict == AuditVerdict::Passed,
     );
-    let verdict = audit.with_promise(Promise::new(1.0, 0.1, 0.1)?).run(&learner, seed)?.verdict;
+    let strict = Audit { promise: Some(Promise::new(1.0, 0.1, 0.1)?), ..audit };
+    let verdict = strict.run(&learner, seed)?.verdict;
     findings.control(
         "The same learner, held to c = 1",
         "unsound",

@@ -62,9 +62,11 @@ pub(super) fn calibrated_refuter(
     dim: usize,
     sizes: Calibration,
 ) -> Result<RefuteByFiltering<QueryFirst>> {
-    let learner = QueryFirst::new(class, Tolerance::new(sizes.cut)?, Risk::new(0.1)?)?
-        .with_guess(Guess::FLIPS)
-        .with_examples(sizes.training_examples(class.ln_size(dim)));
+    let learner = QueryFirst {
+        guess: Guess::FLIPS,
+        examples: Some(sizes.training_examples(class.ln_size(dim))),
+        ..QueryFirst::new(class, Tolerance::new(sizes.cut)?, Risk::new(0.1)?)?
+    };
     Ok(RefuteByFiltering::calibrated(learner, &Uniform(dim), sizes)?)
 }
 
