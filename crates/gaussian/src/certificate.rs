@@ -1,6 +1,9 @@
 //! Statistical-query lower bounds with no hidden constants.
 
+use std::fmt;
+
 use hardcase_core::partition_point;
+use serde::Serialize;
 
 use crate::sphere::Cap;
 use crate::{Correlation, Wide};
@@ -24,7 +27,8 @@ pub(crate) const GRID: usize = 4096;
 ///
 /// # Differences
 /// It replaces MLC Lemma A.4 and Fact A.5, whose bound is [`Correlation::packing_bound`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Certificate {
     /// The overlap c that defines the cap.
     pub cutoff: f64,
@@ -38,6 +42,13 @@ impl Certificate {
     /// log₁₀ of the queries needed. A value of 0 or less says nothing.
     pub fn log10_queries(&self) -> f64 {
         -(self.exposed * 3.0).log10()
+    }
+}
+
+impl fmt::Display for Certificate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { exposed, tolerance, .. } = self;
+        write!(f, "a query of tolerance {tolerance} exposes at most {exposed} of the directions")
     }
 }
 
@@ -59,7 +70,7 @@ impl Correlation {
     }
 
     /// The queries that `size` directions force at `tolerance`, if no two overlap by more than
-    /// `overlap`: s(τ² − γ)/(β − γ), with γ = χ(`overlap`) and β from [`Family::chi_squared`](crate::Family::chi_squared).
+    /// `overlap`: s(τ² − γ)/(β − γ), with γ = χ(`overlap`) and β from [`HiddenFamily::chi_squared`](crate::HiddenFamily::chi_squared).
     /// There is no bound unless γ < τ² ≤ β.
     ///
     /// # Source

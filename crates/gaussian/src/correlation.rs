@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, ArrayView1};
 
-use crate::{Family, Integrable, Projection, Wide};
+use crate::{HiddenFamily, Integrable, Projection, Wide};
 
 /// χ(ρ) = χ_{D₀}(D_u, D_v) = Σ_{t ≥ 1} bₜρᵗ, where ρ = u·v and every bₜ ≥ 0.
 ///
@@ -28,7 +28,7 @@ pub struct Correlation {
     rounding: f64,
 }
 
-impl<B: Integrable> Family<B> {
+impl<B: Integrable> HiddenFamily<B> {
     /// The series of χ(ρ), to [`Correlation::TERMS`] terms.
     ///
     /// # Panics
@@ -115,7 +115,7 @@ impl Correlation {
         self.bound
     }
 
-    /// χ(ρ), within [`truncation`](Self::truncation). At ρ = 1 use [`Family::chi_squared`].
+    /// χ(ρ), within [`truncation`](Self::truncation). At ρ = 1 use [`HiddenFamily::chi_squared`].
     pub fn at(&self, rho: f64) -> Wide {
         self.series.iter().rev().fold(Wide::ZERO, |sum, &term| sum * rho + term)
     }

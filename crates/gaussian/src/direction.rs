@@ -59,11 +59,10 @@ impl Packing {
                 Some((v, worst))
             };
             let Some((v, worst)) = (0..Self::PATIENCE).find_map(fit) else {
-                return Err(Error::PackingFull {
-                    found: packing.directions.len(),
-                    wanted: size,
-                    overlap,
-                });
+                return Err(Error::limit(format!(
+                    "found only {} of {size} directions with overlaps of at most {overlap}",
+                    packing.directions.len()
+                )));
             };
             packing.directions.push(v);
             packing.overlap = packing.overlap.max(worst);

@@ -7,7 +7,7 @@ use rand::distr::weighted::WeightedIndex;
 
 use crate::direction::{random_direction, unit};
 use crate::error::require;
-use crate::{AnyBases, Bases, Error, Family, Integrable, IntervalRule, Result};
+use crate::{AnyBases, Bases, Error, HiddenFamily, Integrable, IntervalRule, Result};
 
 /// A distribution of labelled points: D_v, or the null D₀ that it must be told from.
 ///
@@ -28,7 +28,7 @@ use crate::{AnyBases, Bases, Error, Family, Integrable, IntervalRule, Result};
 /// MLC Definitions 4.2, 5.1 and 5.2.
 #[derive(Clone, Debug)]
 pub struct HiddenDirection<B = AnyBases> {
-    family: Family<B>,
+    family: HiddenFamily<B>,
     dim: usize,
     direction: Option<Vec<f64>>,
     noise: NoiseMatrix,
@@ -45,11 +45,8 @@ impl<B: Bases> HiddenDirection<B> {
     ///
     /// # Errors
     /// If `direction` is not a usable vector, or `f64` cannot resolve the margins between the classes.
-    pub fn new(family: Family<B>, direction: &[f64]) -> Result<Self> {
-        let margin = family.bases().resolution();
-        if margin < LEAST_MARGIN.into() {
-            return Err(Error::BelowResolution { format: "f64", margin, least: LEAST_MARGIN });
-        }
+    pub fn new(family: HiddenFamily<B>, direction: &[f64]) -> Result<Self> {
+        family.check_resolution("f64", LEAST_MARGIN)?;
         let null = Self::null(family, direction.len())?;
         Ok(Self { direction: Some(unit(direction)?), ..null })
     }
@@ -58,7 +55,7 @@ impl<B: Bases> HiddenDirection<B> {
     ///
     /// # Errors
     /// Those of [`new`](Self::new).
-    pub fn random(family: Family<B>, dim: usize, seed: Seed) -> Result<Self> {
+    pub fn random(family: HiddenFamily<B>, dim: usize, seed: Seed) -> Result<Self> {
         check_dim(dim)?;
         Self::new(family, &random_direction(dim, &mut seed.rng()))
     }
@@ -67,7 +64,7 @@ impl<B: Bases> HiddenDirection<B> {
     ///
     /// # Errors
     /// If the dimension is out of range.
-    pub fn null(family: Family<B>, dim: usize) -> Result<Self> {
+    pub fn null(family: HiddenFamily<B>, dim: usize) -> Result<Self> {
         check_dim(dim)?;
         let weights = (0..family.bases().count()).map(|base| family.weight(base));
         let base_choice = WeightedIndex::new(weights).expect("the weights sum to 1");
@@ -84,13 +81,15 @@ impl<B: Bases> HiddenDirection<B> {
         let expected = self.noise.classes();
         let found = noise.classes();
         if found != expected {
-            return Err(Error::ClassCount { expected, found });
+            return Err(Error::data(format!(
+                "the labels need a matrix of {expected} classes, not {found}"
+            )));
         }
         Ok(Self { label_choices: label_choices(&noise), noise, ..self })
     }
 
     /// The family that it belongs to.
-    pub fn family(&self) -> &Family<B> {
+    pub fn family(&self) -> &HiddenFamily<B> {
         &self.family
     }
 

@@ -13,13 +13,14 @@ use crate::{AnyBases, Bases, Error, Integrable, Result, Wide};
 /// # Source
 /// MLC Definition 5.2.
 #[derive(Clone, Debug)]
-pub struct Family<B = AnyBases> {
+pub struct HiddenFamily<B = AnyBases> {
     condition: HardCondition,
     bases: B,
 }
 
 /// What one label says about the hidden axis (MLC Lemma 5.4).
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Projection {
     /// The label y.
     pub label: usize,
@@ -29,7 +30,7 @@ pub struct Projection {
     pub mixture: Vec<(usize, f64)>,
 }
 
-impl<B: Bases> Family<B> {
+impl<B: Bases> HiddenFamily<B> {
     /// Pairs a hard matrix with the distributions of its classes along the hidden direction.
     ///
     /// # Errors
@@ -38,7 +39,11 @@ impl<B: Bases> Family<B> {
     pub fn new(condition: HardCondition, bases: B) -> Result<Self> {
         let classes = condition.matrix().classes();
         if bases.count() + 1 != classes {
-            return Err(Error::BaseCount { classes, bases: bases.count() });
+            return Err(Error::data(format!(
+                "a matrix of {classes} classes needs {} base distributions, not {}",
+                classes - 1,
+                bases.count()
+            )));
         }
         bases.check()?;
         Ok(Self { condition, bases })
@@ -75,6 +80,21 @@ impl<B: Bases> Family<B> {
         let mut masses: Vec<f64> = self.condition.weights().iter().map(|a| a * inner).collect();
         masses[self.condition.mixed_class()] = self.bases.outer_mass().to_f64();
         masses
+    }
+
+    /// Checks that a number `format`, which needs a margin of `least` between classes, can hold the points.
+    ///
+    /// # Errors
+    /// If rounding to it could move a point into another class.
+    pub fn check_resolution(&self, format: &str, least: f64) -> Result<()> {
+        let margin = self.bases.resolution();
+        if margin < least.into() {
+            return Err(Error::limit(format!(
+                "{format} cannot represent these points: the classes are only {margin} from their \
+                 boundaries, and that margin (ξ, for combs) must be at least {least:e}"
+            )));
+        }
+        Ok(())
     }
 
     /// The least error of any hypothesis (MLC Lemma 4.3).
@@ -128,7 +148,7 @@ impl<B: Bases> Family<B> {
     }
 }
 
-impl<B: Integrable> Family<B> {
+impl<B: Integrable> HiddenFamily<B> {
     /// β = χ(D_v, D_v) = Σ Wᵢⱼ χ(Aᵢ, Aⱼ), the χ² divergence of D_v from the null.
     pub fn chi_squared(&self) -> Wide {
         self.bases.chi().iter().zip(&self.coupling()).map(|(&chi, &weight)| chi * weight).sum()
@@ -145,7 +165,7 @@ impl<B: Integrable> Family<B> {
     }
 }
 
-impl Family {
+impl HiddenFamily {
     /// D_v/D₀ at a labelled point, as a function of v·x and the label.
     pub fn likelihood_ratio(&self) -> impl Fn(f64, usize) -> f64 {
         let mut mixtures = vec![Vec::new(); self.matrix().classes()];

@@ -4,12 +4,12 @@ use hardcase_core::try_partition_point;
 use hardcase_noise::{HardCondition, Veronese};
 
 use crate::error::require;
-use crate::{AnyBases, Bases, Combs, Family, Lattice, Polynomials, Result, Wide};
+use crate::{AnyBases, Bases, Combs, HiddenFamily, Lattice, Polynomials, Result, Wide};
 
 /// Everything about a hard problem but its direction.
 #[derive(Clone, Debug)]
 pub struct Instance {
-    family: Family,
+    family: HiddenFamily,
     dim: usize,
 }
 
@@ -35,14 +35,14 @@ impl Instance {
     /// Any [`Mixtures`](crate::Mixtures) or [`Combs`], in N = `dim` dimensions.
     ///
     /// # Errors
-    /// Those of [`Family::new`], or a dimension outside 2 to [`MAX_DIM`](Self::MAX_DIM).
+    /// Those of [`HiddenFamily::new`], or a dimension outside 2 to [`MAX_DIM`](Self::MAX_DIM).
     pub fn with_bases(
         condition: HardCondition,
         bases: impl Into<AnyBases>,
         dim: usize,
     ) -> Result<Self> {
         check_dim(dim)?;
-        Ok(Self { family: Family::new(condition, bases.into())?, dim })
+        Ok(Self { family: HiddenFamily::new(condition, bases.into())?, dim })
     }
 
     /// The instance that rules out error opt + Ω(ε) with three labels and separation 0.1:
@@ -120,7 +120,7 @@ impl Instance {
     }
 
     /// The matrix and the base distributions.
-    pub fn family(&self) -> &Family {
+    pub fn family(&self) -> &HiddenFamily {
         &self.family
     }
 

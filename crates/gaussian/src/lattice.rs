@@ -30,6 +30,7 @@ pub struct Lattice {
 /// What the primal attack should need in one dimension. It is a heuristic, and no bound in either direction.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct LatticeEstimate {
     /// What is attacked.
     #[serde(flatten)]

@@ -9,7 +9,7 @@ use crate::{AnyBases, Bases, HiddenDirection, Integrable, Steps, TestFunction};
 
 /// Real vectors with observed labels.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Examples {
+pub struct RealSample {
     /// One point per row.
     pub points: Array2<f64>,
     /// The observed labels.
@@ -38,14 +38,14 @@ impl<B: Bases> Oracle for ExampleStream<'_, B> {
 }
 
 impl<B: Bases> ExampleOracle for ExampleStream<'_, B> {
-    type Sample = Examples;
+    type Sample = RealSample;
 
-    fn draw(&mut self, count: usize) -> Result<Examples> {
+    fn draw(&mut self, count: usize) -> Result<RealSample> {
         let _span = tracing::debug_span!("gaussian_examples", count).entered();
         let rows = self.next_row..self.next_row.saturating_add(count as u64);
         let sample = self.source.sample(self.seed, rows.clone())?;
         self.next_row = rows.end;
-        Ok(Examples { points: sample.points, labels: sample.labels })
+        Ok(RealSample { points: sample.points, labels: sample.labels })
     }
 }
 
@@ -130,7 +130,7 @@ impl<O: Oracle> Oracle for SampledStat<O> {
 impl<Q, O> SqOracle<Q> for SampledStat<O>
 where
     Q: TestFunction + ?Sized,
-    O: ExampleOracle<Sample = Examples>,
+    O: ExampleOracle<Sample = RealSample>,
 {
     fn expect(&mut self, query: &Q, tolerance: Tolerance) -> Result<f64> {
         const VALUES_PER_BATCH: usize = 1 << 18;
@@ -141,7 +141,7 @@ where
         let batch = VALUES_PER_BATCH.div_ceil(self.dim());
         let mut sum = 0.0;
         for done in (0..count).step_by(batch) {
-            let Examples { points, labels } = self.examples.draw(batch.min(count - done))?;
+            let RealSample { points, labels } = self.examples.draw(batch.min(count - done))?;
             for (point, label) in points.rows().into_iter().zip(labels) {
                 let value = query.value(point, label);
                 if !(-1.0..=1.0).contains(&value) {

@@ -5,7 +5,7 @@ use hardcase_noise::Veronese;
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 use crate::direction::{inner, unit};
-use crate::{Bases, Family, IntervalRule, Result, Wide};
+use crate::{Bases, HiddenFamily, IntervalRule, Result, Wide};
 
 /// One polynomial in z = v·x for each class, which is the largest of them on that class's points.
 ///
@@ -33,7 +33,7 @@ pub struct LiftedClassifier {
 
 impl Polynomials {
     /// The polynomials of a family.
-    pub fn new(family: &Family<impl Bases>) -> Self {
+    pub fn new(family: &HiddenFamily<impl Bases>) -> Self {
         let bases = family.bases();
         let mixed_class = family.condition().mixed_class();
         let rule = IntervalRule::along(family, &[1.0]).expect("1 is a direction");

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::direction::{inner, unit};
-use crate::{Bases, Family, Result, Steps};
+use crate::{Bases, HiddenFamily, Result, Steps};
 
 /// Cuts the axis u·x into intervals, and gives each a class. With u = v this is the true classifier f*.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +19,7 @@ impl IntervalRule {
     ///
     /// # Errors
     /// If `direction` cannot be scaled to length 1.
-    pub fn along(family: &Family<impl Bases>, direction: &[f64]) -> Result<Self> {
+    pub fn along(family: &HiddenFamily<impl Bases>, direction: &[f64]) -> Result<Self> {
         let bases = family.bases();
         let owned =
             |base| bases.intervals(base).into_iter().map(move |j| (j, family.class_of(base)));

@@ -1,5 +1,7 @@
 //! Predictions against the optimum.
 
+use std::fmt::{self, Display, Formatter};
+
 use hardcase_core::bisect;
 use hardcase_noise::NoiseMatrix;
 use hardcase_query::{Risk, bounds};
@@ -15,36 +17,53 @@ const RISK: Risk = Risk::constant(0.05);
 /// Errors are averaged over the label noise (MLC Lemma 4.3). The predictions must be made without the
 /// test points' noisy labels, which often equal their true classes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Score {
-    /// The number of test points.
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Scored {
+    /// The number of test rows.
     pub rows: usize,
-    /// The expected error against noisy labels on these points.
+    /// The expected error on the test points, from their true classes and the noise matrix.
     pub error: f64,
-    /// With probability 0.95, the predictor's error on the whole distribution is this close to `error`.
+    /// With probability 0.95, the error on the whole distribution is this close to `error`.
     pub error_radius: f64,
     /// `error`, less that of the true classifier on the same points.
     pub excess: f64,
-    /// With probability 0.95, the predictor's excess error on the whole distribution is in this interval.
+    /// With probability 0.95, the excess on the whole distribution is in this interval.
     pub excess_interval: [f64; 2],
     /// The fraction of predictions that are not the true class.
     pub clean_error: f64,
+    /// The least possible error on the distribution.
+    pub opt: f64,
+    /// The error of the best constant, for a Gaussian set.
+    pub constant_error: Option<f64>,
 }
 
-impl Score {
-    /// Scores one prediction for each true class in `truth`.
+impl Scored {
+    /// Scores one prediction for each true class in `truth`, on a distribution whose least error is `opt`.
     ///
     /// # Errors
     /// If there are no rows, the two lengths differ, or a class is not one of the matrix.
-    pub fn new(noise: &NoiseMatrix, truth: &[usize], predictions: &[usize]) -> Result<Self> {
+    pub fn new(
+        noise: &NoiseMatrix,
+        opt: f64,
+        truth: &[usize],
+        predictions: &[usize],
+    ) -> Result<Self> {
         let rows = truth.len();
         let classes = noise.classes();
         if predictions.len() != rows {
-            return Err(Error::PredictionCount { predictions: predictions.len(), rows });
+            return Err(Error::data(format!(
+                "there are {} predictions for {rows} test rows",
+                predictions.len()
+            )));
         }
         require(rows > 0, "the number of test rows", "at least 1", 0.0)?;
         let mut labels = predictions.iter().enumerate().chain(truth.iter().enumerate());
         if let Some((row, &class)) = labels.find(|&(_, &class)| class >= classes) {
-            return Err(Error::NoSuchClass { row, class, classes });
+            return Err(Error::data(format!(
+                "row {row} is given class {class}, but the classes are 0 to {}",
+                classes - 1
+            )));
         }
         let parts = noise.decompose_labels(truth, predictions);
         let wrong = truth.iter().zip(predictions).filter(|(truth, guess)| truth != guess).count();
@@ -55,6 +74,8 @@ impl Score {
             excess: parts.excess,
             excess_interval: excess_interval(noise, parts.excess, rows),
             clean_error: wrong as f64 / rows as f64,
+            opt,
+            constant_error: None,
         })
     }
 }
@@ -76,4 +97,31 @@ fn excess_interval(noise: &NoiseMatrix, excess: f64, rows: usize) -> [f64; 2] {
     };
     let ends = [bisect(0.0..mean, |q| !is_plausible(q)), bisect(mean..1.0, is_plausible)];
     ends.map(|end| least + range * end)
+}
+
+impl Display for Scored {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self {
+            error,
+            error_radius,
+            excess,
+            excess_interval: [low, high],
+            clean_error,
+            opt,
+            ..
+        } = self;
+        writeln!(
+            f,
+            "Error             {error:.4} ± {error_radius:.4} (95%), averaged over the label noise"
+        )?;
+        writeln!(f, "Optimal error     {opt:.4}")?;
+        if let Some(constant_error) = self.constant_error {
+            writeln!(f, "Constant's error  {constant_error:.4}")?;
+        }
+        writeln!(
+            f,
+            "Excess            {excess:.4} (95%: {low:.4} to {high:.4}) over the true classifier on the same points"
+        )?;
+        writeln!(f, "Wrong classes     {:.2}% of the predictions", 100.0 * clean_error)
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_10;
 use std::fmt;
+use std::ops::Deref;
 
 use hardcase_noise::NoiseMatrix;
 use hardcase_query::Tolerance;
@@ -9,12 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::instance::check_dim;
 use crate::{
-    Bases, Combs, Construction, Instance, LatticeEstimate, Result, TradeOff, Unlabelled, Wide,
+    Bases, Combs, Construction, Correlation, Instance, Lattice, LatticeEstimate, Result, TradeOff,
+    Unlabelled, Wide,
 };
 
 /// What is known about an [`Instance`]. Nothing in it depends on a direction or a seed.
+///
+/// The fields of its [`Hardness`] read as its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Summary {
     /// The noise matrix H, with the true class in rows.
     pub matrix: NoiseMatrix,
@@ -30,10 +35,6 @@ pub struct Summary {
     pub xi: Option<f64>,
     /// The inner teeth, which carry the classes, are numbered −m to m.
     pub m: Option<usize>,
-    /// The base distributions, if they are not combs.
-    pub bases: Option<Construction>,
-    /// The number of coordinates N, before any lift.
-    pub dim: usize,
     /// The degree of the true classifier's polynomials.
     pub degree: usize,
     /// log₁₀ of the number of features d after the lift.
@@ -48,11 +49,6 @@ pub struct Summary {
     pub constant_error: f64,
     /// Half of the gap between the best constant's error and the least possible one.
     pub alpha: f64,
-    /// The tolerance τ of a statistical query.
-    pub tolerance: f64,
-    /// log₁₀ of the queries of tolerance τ that it takes to tell the data from the null, if that is
-    /// more than one query. See [`Certificate`](crate::Certificate).
-    pub log10_queries: Option<f64>,
     /// Whether τ ≤ α/2, so that Lemma 4.4 carries the bound to learning within opt + α.
     pub covers_learning: bool,
     /// The sample size √N/b₁ at which the shift of the class means shows, if it is a finite `f64`.
@@ -61,6 +57,27 @@ pub struct Summary {
     pub recovery_samples: Option<f64>,
     /// The sample size N/2b₂ at which the labels' second moments reveal v, if it is a finite `f64`.
     pub spectral_samples: Option<f64>,
+    /// The largest dimension that the lattice attack should solve on one core, or 0.
+    pub lattice_reach: f64,
+    /// How hard it is to tell from the null.
+    #[serde(flatten)]
+    pub hardness: Hardness,
+}
+
+/// How hard a hidden direction is to find, with labels or without.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Hardness {
+    /// The base distributions, if they are not combs.
+    pub bases: Option<Construction>,
+    /// The number of coordinates N, before any lift.
+    pub dim: usize,
+    /// The tolerance τ of a statistical query.
+    pub tolerance: f64,
+    /// log₁₀ of the queries of tolerance τ that it takes to tell the data from the null, if that is
+    /// more than one query. See [`Certificate`](crate::Certificate).
+    pub log10_queries: Option<f64>,
     /// How many moments of v·x equal the Gaussian's, given any label.
     #[serde(default)]
     pub matched_moments: usize,
@@ -71,32 +88,52 @@ pub struct Summary {
     pub trade_off: TradeOff,
     /// The BKZ block size that should find v without labels, if any should.
     pub lattice_block: Option<usize>,
-    /// The largest dimension that the lattice attack should solve on one core, or 0.
-    pub lattice_reach: f64,
     /// The rest of that estimate, if the points lie near a lattice.
     pub lattice: Option<LatticeEstimate>,
 }
 
-/// What is known about an [`Unlabelled`] distribution. The fields mean what those of [`Summary`] do.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[allow(missing_docs, reason = "`Summary` explains them")]
-pub struct UnlabelledSummary {
-    pub bases: Construction,
-    pub dim: usize,
-    pub tolerance: f64,
-    pub log10_queries: Option<f64>,
-    pub matched_moments: usize,
-    pub chi_squared: f64,
-    #[serde(flatten)]
-    pub trade_off: TradeOff,
-    pub lattice_block: Option<usize>,
-    pub lattice: Option<LatticeEstimate>,
+impl Deref for Summary {
+    type Target = Hardness;
+
+    fn deref(&self) -> &Hardness {
+        &self.hardness
+    }
+}
+
+impl Hardness {
+    fn new(
+        bases: Option<Construction>,
+        correlation: &Correlation,
+        chi_squared: Wide,
+        lattice: Option<Lattice>,
+        dim: usize,
+        tolerance: f64,
+    ) -> Self {
+        let trade_off = correlation.trade_off(dim, tolerance);
+        let lattice = lattice.and_then(|lattice| lattice.estimate(dim));
+        Self {
+            bases,
+            dim,
+            tolerance,
+            log10_queries: trade_off.at(tolerance).map(|point| point.log10_queries),
+            matched_moments: correlation.matched_moments(),
+            chi_squared: finite(Some(chi_squared)),
+            trade_off,
+            lattice_block: lattice.map(|estimate| estimate.block),
+            lattice,
+        }
+    }
+}
+
+fn finite(size: Option<Wide>) -> Option<f64> {
+    size.map(Wide::to_f64).filter(|size| size.is_finite())
 }
 
 /// A reason why a data set may be easier than its certificate suggests.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[allow(missing_docs, reason = "each message explains its fields")]
+#[non_exhaustive]
+#[serde(rename_all = "lowercase")]
 pub enum Caution {
     /// There are enough rows to tell the data from the null.
     Detectable { rows: u64, threshold: f64 },
@@ -161,11 +198,16 @@ impl Instance {
         let condition = family.condition();
         let bases = family.bases();
         let combs = bases.combs();
-        let lattice = self.lattice().and_then(|lattice| lattice.estimate(dim));
         let correlation = family.correlation();
-        let trade_off = correlation.trade_off(dim, tolerance);
-        let finite =
-            |samples: Option<Wide>| samples.map(Wide::to_f64).filter(|size| size.is_finite());
+        let construction = bases.mixtures().map(|mixtures| mixtures.construction().clone());
+        let hardness = Hardness::new(
+            construction,
+            &correlation,
+            family.chi_squared(),
+            self.lattice(),
+            dim,
+            tolerance,
+        );
         Summary {
             matrix: family.matrix().clone(),
             mixed_class: condition.mixed_class(),
@@ -174,8 +216,6 @@ impl Instance {
             delta: combs.map(Combs::delta),
             xi: combs.map(|combs| combs.xi().to_f64()),
             m: combs.map(Combs::m),
-            bases: bases.mixtures().map(|mixtures| mixtures.construction().clone()),
-            dim,
             degree: self.degree(),
             log10_lifted_dim: self.ln_lifted_dim() / LN_10,
             pr_in: bases.inner_mass().to_f64(),
@@ -183,18 +223,12 @@ impl Instance {
             opt: family.opt(),
             constant_error: family.constant_error(),
             alpha: family.alpha(),
-            tolerance,
-            log10_queries: trade_off.at(tolerance).map(|point| point.log10_queries),
             covers_learning: tolerance <= family.alpha() / 2.0,
             detection_samples: finite(correlation.detection_samples(dim)),
             recovery_samples: finite(correlation.recovery_samples(dim)),
             spectral_samples: finite(correlation.spectral_samples(dim)),
-            matched_moments: correlation.matched_moments(),
-            chi_squared: finite(Some(family.chi_squared())),
-            trade_off,
-            lattice_block: lattice.map(|estimate| estimate.block),
-            lattice_reach: lattice.map_or(0.0, |estimate| estimate.lattice.reach() as f64),
-            lattice,
+            lattice_reach: hardness.lattice.map_or(0.0, |estimate| estimate.lattice.reach() as f64),
+            hardness,
         }
     }
 }
@@ -204,22 +238,17 @@ impl Unlabelled {
     ///
     /// # Errors
     /// If the dimension is outside 2 to [`Instance::MAX_DIM`].
-    pub fn certify(&self, dim: usize, tolerance: Tolerance) -> Result<UnlabelledSummary> {
+    pub fn certify(&self, dim: usize, tolerance: Tolerance) -> Result<Hardness> {
         check_dim(dim)?;
-        let tolerance = tolerance.get();
-        let correlation = self.correlation();
-        let trade_off = correlation.trade_off(dim, tolerance);
-        let lattice = self.lattice().and_then(|lattice| lattice.estimate(dim));
-        Ok(UnlabelledSummary {
-            bases: Construction { shared: self.pieces().to_vec(), classes: Vec::new() },
+        let bases = Some(Construction { shared: self.pieces().to_vec(), classes: Vec::new() });
+        let chi_squared = self.chi_squared().into();
+        Ok(Hardness::new(
+            bases,
+            &self.correlation(),
+            chi_squared,
+            self.lattice(),
             dim,
-            tolerance,
-            log10_queries: trade_off.at(tolerance).map(|point| point.log10_queries),
-            matched_moments: correlation.matched_moments(),
-            chi_squared: self.chi_squared(),
-            trade_off,
-            lattice_block: lattice.map(|estimate| estimate.block),
-            lattice,
-        })
+            tolerance.get(),
+        ))
     }
 }

@@ -13,6 +13,7 @@ const DECADES: i32 = 16;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
+#[non_exhaustive]
 pub struct TradeOff {
     /// The bound at tolerances 0.1, 0.03, 0.01, …, while it exceeds one query, and at the one asked for.
     pub curve: Vec<CurvePoint>,
@@ -23,6 +24,7 @@ pub struct TradeOff {
 /// The lower bound at one tolerance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct CurvePoint {
     /// The tolerance τ.
     pub tolerance: f64,

@@ -156,3 +156,10 @@ impl fmt::Display for Wide {
         }
     }
 }
+
+/// A string with seven digits, since JSON's numbers may not hold the exponent.
+impl serde::Serialize for Wide {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{self:.6}"))
+    }
+}

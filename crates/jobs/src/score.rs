@@ -1,43 +1,18 @@
 //! Predictions on a generated data set, against its optimum.
 
-use std::fmt::{self, Display, Formatter};
-
 use hardcase_core::text::{counted, printable, quoted};
 use hardcase_core::{Control, Error, Result, argmax};
 use hardcase_gaussian::Split;
 use hardcase_io::data_set::{Manifest, Origin};
 use hardcase_table::value;
 use ndarray::{Array2, ArrayView1};
-use serde::Serialize;
 
+pub use hardcase_gaussian::Scored;
 pub use hardcase_io::data_set::{AnswerKey, Submission};
 
 /// Compares one prediction for each test row with the optimum. It has no options.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Score;
-
-/// How some predictions did.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Scored {
-    /// The number of test rows.
-    pub rows: usize,
-    /// The expected error on the test points, from their true classes and the noise matrix.
-    pub error: f64,
-    /// With probability 0.95, the error on the whole distribution is this close to `error`.
-    pub error_radius: f64,
-    /// `error`, less that of the true classifier on the same points.
-    pub excess: f64,
-    /// With probability 0.95, the excess on the whole distribution is in this interval.
-    pub excess_interval: [f64; 2],
-    /// The fraction of predictions that are not the true class.
-    pub clean_error: f64,
-    /// The least possible error on the distribution.
-    pub opt: f64,
-    /// The error of the best constant, for a Gaussian set.
-    pub constant_error: Option<f64>,
-}
 
 impl Score {
     /// Scores `predictions` against `key`.
@@ -64,29 +39,12 @@ impl Score {
         };
         check_count(classes.len(), manifest)?;
         control.check()?;
-        let hardcase_gaussian::Score {
-            rows,
-            error,
-            error_radius,
-            excess,
-            excess_interval,
-            clean_error,
-        } = hardcase_gaussian::Score::new(&manifest.noise, truth, &classes)?;
-        let constant_error = match manifest.origin {
-            Origin::Gaussian { constant_error, .. } => Some(constant_error),
-            Origin::Planted { .. } => None,
-        };
+        let mut scored = Scored::new(&manifest.noise, manifest.opt, truth, &classes)?;
+        if let Origin::Gaussian { constant_error, .. } = manifest.origin {
+            scored.constant_error = Some(constant_error);
+        }
         control.advance(1.0);
-        Ok(Scored {
-            rows,
-            error,
-            error_radius,
-            excess,
-            excess_interval,
-            clean_error,
-            opt: manifest.opt,
-            constant_error,
-        })
+        Ok(scored)
     }
 }
 
@@ -151,31 +109,4 @@ fn check_count(count: usize, manifest: &Manifest) -> Result<()> {
         "the predictions hold {}, but the test split has {expected} rows{guess}",
         counted(count, "label")
     )))
-}
-
-impl Display for Scored {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self {
-            error,
-            error_radius,
-            excess,
-            excess_interval: [low, high],
-            clean_error,
-            opt,
-            ..
-        } = self;
-        writeln!(
-            f,
-            "Error             {error:.4} ± {error_radius:.4} (95%), averaged over the label noise"
-        )?;
-        writeln!(f, "Optimal error     {opt:.4}")?;
-        if let Some(constant_error) = self.constant_error {
-            writeln!(f, "Constant's error  {constant_error:.4}")?;
-        }
-        writeln!(
-            f,
-            "Excess            {excess:.4} (95%: {low:.4} to {high:.4}) over the true classifier on the same points"
-        )?;
-        writeln!(f, "Wrong classes     {:.2}% of the predictions", 100.0 * clean_error)
-    }
 }

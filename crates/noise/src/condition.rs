@@ -33,6 +33,12 @@ pub enum Violation {
     TheoremParameters { classes: usize, zeta: f64 },
 }
 
+impl From<Violation> for hardcase_core::Error {
+    fn from(violation: Violation) -> Self {
+        Self::precondition(violation)
+    }
+}
+
 /// A noise matrix, with a proof that one of its rows is a mixture of the others.
 ///
 /// If the other classes occur in the proportions of that mixture, their labels taken together look

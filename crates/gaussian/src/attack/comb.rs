@@ -7,7 +7,7 @@ use ndarray::{Array1, ArrayView2};
 use super::Periodogram;
 use super::second_moment::SecondMoments;
 use crate::direction::{inner, unit};
-use crate::{Family, IntervalRule};
+use crate::{HiddenFamily, IntervalRule};
 
 const REFINEMENTS: usize = 3;
 
@@ -29,12 +29,12 @@ const REFINEMENTS: usize = 3;
 /// It is ours. It shows the gap that MLC §7 describes.
 #[derive(Clone, Copy, Debug)]
 pub struct CombLearner<'a> {
-    family: &'a Family,
+    family: &'a HiddenFamily,
 }
 
 impl<'a> CombLearner<'a> {
     /// A learner for the combs of `family`.
-    pub fn new(family: &'a Family) -> Self {
+    pub fn new(family: &'a HiddenFamily) -> Self {
         Self { family }
     }
 

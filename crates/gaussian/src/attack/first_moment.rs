@@ -4,7 +4,7 @@ use hardcase_query::{SqOracle, Tolerance};
 use ndarray::{Array2, ArrayView2};
 
 use crate::direction::{inner, unit};
-use crate::{AnyBases, Family, Integrable, IntervalRule, Steps};
+use crate::{AnyBases, HiddenFamily, Integrable, IntervalRule, Steps};
 
 /// A statistical query must be bounded, so a coordinate is read through a staircase on ±`RANGE`.
 const RANGE: f64 = 6.0;
@@ -16,7 +16,7 @@ const STAIRS: usize = 49;
 /// the certificate is weak at tolerances below √b₁.
 #[derive(Clone, Debug)]
 pub struct FirstMoment<'a, B = AnyBases> {
-    family: &'a Family<B>,
+    family: &'a HiddenFamily<B>,
     /// μ_y over the largest |μ_y|.
     weights: Vec<f64>,
     /// The length of E\[weight_y·x\].
@@ -25,7 +25,7 @@ pub struct FirstMoment<'a, B = AnyBases> {
 
 impl<'a, B: Integrable> FirstMoment<'a, B> {
     /// It knows the family, but not the direction.
-    pub fn new(family: &'a Family<B>) -> Self {
+    pub fn new(family: &'a HiddenFamily<B>) -> Self {
         let means = family.label_means();
         let largest = means.iter().fold(f64::MIN_POSITIVE, |largest, mean| mean.abs().max(largest));
         let weights: Vec<f64> = means.iter().map(|mean| mean / largest).collect();

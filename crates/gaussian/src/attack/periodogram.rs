@@ -35,6 +35,7 @@ pub struct Periodogram {
 
 /// A direction along which the points lie on a comb.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Peak {
     /// ±v, approximately.
     pub direction: Vec<f64>,

@@ -5,7 +5,7 @@ use ndarray::{Array1, ArrayView1, ArrayView2};
 
 use super::second_moment::SecondMoments;
 use crate::direction::unit;
-use crate::{Bases, Family, IntervalRule};
+use crate::{Bases, HiddenFamily, IntervalRule};
 
 /// The bandwidth starts at about the error of the eigenvector, and shrinks by `COOLING` each step.
 const FIRST_BANDWIDTH: f64 = 0.15;
@@ -34,12 +34,12 @@ const RANGE: f64 = 8.0;
 /// It is ours: a spectral start, then single-index regression.
 #[derive(Clone, Copy, Debug)]
 pub struct SpectralLearner<'a, B> {
-    family: &'a Family<B>,
+    family: &'a HiddenFamily<B>,
 }
 
 impl<'a, B: Bases> SpectralLearner<'a, B> {
     /// A learner for the supports of `family`.
-    pub fn new(family: &'a Family<B>) -> Self {
+    pub fn new(family: &'a HiddenFamily<B>) -> Self {
         Self { family }
     }
 

@@ -11,7 +11,8 @@ const DEGREE: usize = 32;
 const SLACK: f64 = 1e-6;
 
 fn ensure(holds: bool, cause: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Inconsistent(cause())) }
+    let refusal = || Error::data(format!("the base distributions are inconsistent: {}", cause()));
+    if holds { Ok(()) } else { Err(refusal()) }
 }
 
 fn draws(bases: &(impl Bases + ?Sized), base: usize) -> Vec<Draw> {

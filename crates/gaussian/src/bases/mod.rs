@@ -55,7 +55,7 @@ pub trait Bases: Sync {
     /// One draw from the base distribution Aᵢ.
     fn draw(&self, base: usize, rng: &mut impl Rng) -> Draw;
 
-    /// Holds the methods above to Definition 5.2 and to each other. [`Family::new`](crate::Family::new)
+    /// Holds the methods above to Definition 5.2 and to each other. [`HiddenFamily::new`](crate::HiddenFamily::new)
     /// calls it.
     ///
     /// # Errors

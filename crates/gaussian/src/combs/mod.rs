@@ -87,11 +87,17 @@ impl Combs {
         require(delta >= Self::MIN_SPACING, "δ", "at least 0.0001", delta)?;
         let reach = (m as f64 + 1.0) * delta;
         if reach > Self::MAX_REACH {
-            return Err(Error::TooManyTeeth { reach, limit: Self::MAX_REACH });
+            return Err(Error::limit(format!(
+                "(m + 1)δ is {reach}, so the mixed class would never occur: the limit is {}",
+                Self::MAX_REACH
+            )));
         }
         let limit = delta.min(1.0) / (4.0 * count as f64);
         if !(xi > Wide::ZERO && xi < limit.into()) {
-            return Err(Error::ToothWidth { xi, limit });
+            return Err(Error::parameter(format!(
+                "the shifted teeth would overlap: Definition 5.5 needs 0 < 4(k − 1)ξ < min(δ, 1), \
+                 so ξ must be positive and below {limit:.4e}, but it is {xi}"
+            )));
         }
         let proposal = Proposal::new(delta, xi.to_f64());
         let zero = Wide::ZERO;

@@ -84,3 +84,12 @@ pub enum Misstatement {
     )]
     SharedInside { place: String, from: f64, to: f64 },
 }
+
+impl From<Misstatement> for hardcase_core::Error {
+    fn from(cause: Misstatement) -> Self {
+        match cause {
+            Misstatement::TooManyPieces { .. } => Self::limit(cause),
+            _ => Self::data(cause),
+        }
+    }
+}

@@ -42,7 +42,11 @@ impl LabelledPoints {
     /// If it does not fit in memory.
     pub fn zeros(rows: u64, dim: usize) -> Result<Self> {
         let points = usize::try_from(rows).ok().and_then(|rows| large_zeros(rows, dim));
-        let points = points.ok_or(Error::OutOfMemory { rows, dim })?;
+        let points = points.ok_or_else(|| {
+            Error::limit(format!(
+                "{rows} rows of {dim} coordinates do not fit in memory: draw them a range at a time"
+            ))
+        })?;
         Ok(Self { labels: vec![0; points.nrows()], truth: vec![0; points.nrows()], points })
     }
 }

@@ -1,8 +1,8 @@
 use hardcase_gaussian::noise::NoiseMatrix;
-use hardcase_gaussian::{Error, HiddenDirection, Polynomials, Score, Seed};
+use hardcase_gaussian::{HiddenDirection, Polynomials, Scored, Seed};
 use ndarray::ArrayView1;
 
-use crate::{mixed_class_first, three_classes};
+use crate::{assert_refused, mixed_class_first, three_classes};
 
 #[test]
 fn rule_polynomials_and_linear_classifier_give_the_sampled_classes() {
@@ -34,25 +34,20 @@ fn rule_polynomials_and_linear_classifier_give_the_sampled_classes() {
 #[test]
 fn a_lift_too_large_for_memory_is_refused() {
     let polynomials = Polynomials::new(&three_classes(1.0, 1e-3, 1));
-    assert!(matches!(polynomials.lift(&[1.0; 200]), Err(Error::Lift(_))));
+    assert_refused(polynomials.lift(&[1.0; 200]), "too large");
 }
 
 #[test]
 fn a_score_is_the_expected_error_over_the_noise() {
     let noise = three_classes(1.0, 0.01, 0).matrix().clone();
-    let score = Score::new(&noise, &[0, 1, 2, 2], &[0, 2, 0, 2]).unwrap();
+    let score = Scored::new(&noise, 0.5, &[0, 1, 2, 2], &[0, 2, 0, 2]).unwrap();
     assert!((score.error - (0.4 + 0.6 + 0.7 + 0.6) / 4.0).abs() < 1e-15);
     assert!((score.excess - (0.2 + 0.1) / 4.0).abs() < 1e-15);
     assert_eq!(score.clean_error, 0.5);
 
     let identity = NoiseMatrix::identity(2);
-    assert_eq!(
-        Score::new(&identity, &[0, 1], &[0]),
-        Err(Error::PredictionCount { predictions: 1, rows: 2 })
-    );
-    assert_eq!(
-        Score::new(&identity, &[0, 1], &[0, 2]),
-        Err(Error::NoSuchClass { row: 1, class: 2, classes: 2 })
-    );
-    assert!(Score::new(&identity, &[], &[]).is_err());
+    let score = |truth, predictions| Scored::new(&identity, 0.0, truth, predictions);
+    assert_refused(score(&[0, 1], &[0]), "1 predictions for 2 test rows");
+    assert_refused(score(&[0, 1], &[0, 2]), "row 1 is given class 2");
+    assert_refused(score(&[], &[]), "at least 1");
 }

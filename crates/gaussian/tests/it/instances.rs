@@ -1,9 +1,9 @@
 use hardcase_gaussian::noise::HardCondition;
 use hardcase_gaussian::{
-    Bases, Caution, Combs, Error, Instance, Packing, Preset, Score, Seed, Wide, sampling_tolerance,
+    Bases, Caution, Combs, Instance, Packing, Preset, Scored, Seed, Wide, sampling_tolerance,
 };
 
-use crate::three_classes;
+use crate::{assert_refused, three_classes};
 
 #[test]
 fn the_hard_presets_leak_nothing_through_moments_at_their_own_rows() {
@@ -47,7 +47,7 @@ fn the_interval_for_the_excess_covers_and_is_narrow_near_zero() {
     let noise = HardCondition::equation_1().matrix().clone();
     let interval = |wrong: usize| {
         let predictions = Vec::from_iter((0..100).map(|row| usize::from(row < wrong)));
-        Score::new(&noise, &[0; 100], &predictions).unwrap().excess_interval
+        Scored::new(&noise, 0.4, &[0; 100], &predictions).unwrap().excess_interval
     };
     for rate in [0.01f64, 0.2, 0.5, 0.97] {
         let misses =
@@ -84,17 +84,15 @@ fn theorem_6_1_can_be_analysed_where_xi_underflows() {
 
 #[test]
 fn bad_parameters_are_refused() {
-    let build = |delta, xi, m, dim| {
-        Instance::new(HardCondition::equation_1(), delta, xi, m, dim).unwrap_err()
-    };
+    let build = |delta, xi, m, dim| Instance::new(HardCondition::equation_1(), delta, xi, m, dim);
     for xi in [0.125, 0.0, -0.01, f64::NAN, f64::INFINITY] {
-        assert!(matches!(build(1.0, xi, 1, 10), Error::ToothWidth { .. }), "ξ = {xi}");
+        assert_refused(build(1.0, xi, 1, 10), "teeth would overlap");
     }
     for (delta, m) in [(1.0, 40), (f64::INFINITY, 0), (1.0, usize::MAX)] {
-        assert!(matches!(build(delta, 0.01, m, 10), Error::TooManyTeeth { .. }));
+        assert_refused(build(delta, 0.01, m, 10), "would never occur");
     }
     for (delta, dim) in [(0.0, 10), (f64::NAN, 10), (1.0, 1), (1.0, usize::MAX)] {
-        assert!(matches!(build(delta, 1e-9, 1, dim), Error::OutOfRange { .. }));
+        assert_refused(build(delta, 1e-9, 1, dim), "must be");
     }
     assert!(Instance::theorem_6_1(1.0, 100).is_err() && Instance::corollary_6_3(1.0, 100).is_err());
 }
@@ -109,10 +107,7 @@ fn a_packing_knows_its_largest_overlap() {
     let largest =
         (0..100).flat_map(|i| (0..i).map(move |j| (i, j))).map(overlap).fold(0.0, f64::max);
     assert!(largest == packing.overlap() && largest <= 0.5);
-    assert!(matches!(
-        Packing::greedy(2, 4, 0.1, Seed::new(1)),
-        Err(Error::PackingFull { found: 2, .. })
-    ));
+    assert_refused(Packing::greedy(2, 4, 0.1, Seed::new(1)), "only 2 of 4");
 }
 
 #[test]

@@ -11,16 +11,16 @@ mod sampling;
 
 use hardcase_gaussian::noise::{HardCondition, NoiseMatrix};
 use hardcase_gaussian::query::{Risk, bounds};
-use hardcase_gaussian::{Family, Instance};
+use hardcase_gaussian::{HiddenFamily, Instance};
 use ndarray::array;
 
 /// Combs under the matrix of Equation (1).
-fn three_classes(delta: f64, xi: f64, m: usize) -> Family {
+fn three_classes(delta: f64, xi: f64, m: usize) -> HiddenFamily {
     Instance::new(HardCondition::equation_1(), delta, xi, m, 2).unwrap().family().clone()
 }
 
 /// Combs under a matrix whose mixed row is the first, with weights 0.6, 0 and 0.4.
-fn mixed_class_first(delta: f64, xi: f64, m: usize) -> Family {
+fn mixed_class_first(delta: f64, xi: f64, m: usize) -> HiddenFamily {
     let h = array![
         [0.42, 0.36, 0.0, 0.22],
         [0.4, 0.6, 0.0, 0.0],
@@ -40,4 +40,10 @@ fn assert_mean(values: impl IntoIterator<Item = impl Into<f64>>, expected: f64) 
     let mean = sum / count as f64;
     let slack = bounds::hoeffding_radius(count, Risk::new(1e-9).unwrap());
     assert!((mean - expected).abs() <= slack, "{mean} is not {expected} ± {slack}");
+}
+
+#[track_caller]
+fn assert_refused<T>(result: hardcase_gaussian::Result<T>, cause: &str) {
+    let message = result.err().expect("it is refused").to_string();
+    assert!(message.contains(cause), "{message}");
 }

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use hardcase_gaussian::noise::HardCondition;
 use hardcase_gaussian::{
-    Bases, Draw, Family, HiddenDirection, Integrable, Mixtures, Polynomials, Preset, Seed, Wide,
+    Bases, Draw, HiddenDirection, HiddenFamily, Integrable, Mixtures, Polynomials, Preset, Seed,
+    Wide,
 };
 use ndarray::Array2;
 use rand::{Rng, RngExt};
@@ -45,7 +46,7 @@ impl Bases for Slabs {
 
 #[test]
 fn any_base_distributions_can_be_sampled_and_classified() {
-    let family = Family::new(HardCondition::equation_1(), Slabs).unwrap();
+    let family = HiddenFamily::new(HardCondition::equation_1(), Slabs).unwrap();
     let source = HiddenDirection::random(family.clone(), 4, Seed::new(1)).unwrap();
     let sample = source.sample(Seed::new(2), 0..50_000).unwrap();
     assert_eq!(source.truth().predict(sample.points.view()), sample.truth);
@@ -56,7 +57,7 @@ fn any_base_distributions_can_be_sampled_and_classified() {
         linear.predict(linear.map().lift(sample.points.view()).unwrap().view()),
         sample.truth
     );
-    assert!(Family::new(HardCondition::theorem_6_2(4, 0.02).unwrap(), Slabs).is_err());
+    assert!(HiddenFamily::new(HardCondition::theorem_6_2(4, 0.02).unwrap(), Slabs).is_err());
 }
 
 /// Sound mixtures, passed on through the traits with one slip.
@@ -106,9 +107,9 @@ impl Integrable for Slipped {
     }
 }
 
-fn slipped(slip: &'static str) -> hardcase_gaussian::Result<Family<Slipped>> {
+fn slipped(slip: &'static str) -> hardcase_gaussian::Result<HiddenFamily<Slipped>> {
     let sound = Preset::Slabs.instance().family().bases().mixtures().unwrap().clone();
-    Family::new(HardCondition::equation_1(), Slipped(sound, slip))
+    HiddenFamily::new(HardCondition::equation_1(), Slipped(sound, slip))
 }
 
 #[test]

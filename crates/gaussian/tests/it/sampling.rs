@@ -1,10 +1,10 @@
 use hardcase_gaussian::noise::HardCondition;
 use hardcase_gaussian::{
-    Bases, DataSet, Error, HiddenDirection, Instance, Integrable, Preset, Seed, Split, Variant,
+    Bases, DataSet, HiddenDirection, Instance, Integrable, Preset, Seed, Split, Variant,
 };
 use ndarray::{ArrayView1, s};
 
-use crate::{assert_mean, mixed_class_first, three_classes};
+use crate::{assert_mean, assert_refused, mixed_class_first, three_classes};
 
 fn normal_cdf(x: f64) -> f64 {
     libm::erfc(-x / std::f64::consts::SQRT_2) / 2.0
@@ -127,9 +127,8 @@ fn the_invertible_control_of_equation_1() {
 fn what_f64_or_memory_cannot_hold_is_refused() {
     let family = three_classes(1.0, 1e-13, 1);
     assert!(family.bases().margin().to_f64() > 0.0);
-    let refusal = HiddenDirection::random(family, 5, Seed::new(0)).unwrap_err();
-    assert!(matches!(refusal, Error::BelowResolution { .. }));
+    assert_refused(HiddenDirection::random(family, 5, Seed::new(0)), "f64 cannot represent");
     let source = HiddenDirection::random(three_classes(1.0, 0.01, 1), 5, Seed::new(0)).unwrap();
-    assert!(matches!(source.sample(Seed::new(0), 0..u64::MAX), Err(Error::OutOfMemory { .. })));
+    assert_refused(source.sample(Seed::new(0), 0..u64::MAX), "do not fit in memory");
     assert!(HiddenDirection::new(three_classes(1.0, 0.01, 1), &[0.0, 0.0]).is_err());
 }

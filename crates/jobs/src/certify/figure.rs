@@ -1,6 +1,6 @@
 //! A certificate as a figure.
 
-use hardcase_gaussian::CurvePoint;
+use hardcase_gaussian::{CurvePoint, Hardness};
 
 use super::Certified;
 use crate::Chart;
@@ -8,7 +8,7 @@ use crate::Chart;
 impl Certified {
     /// The curve of queries against tolerance, with the line on which the two alternatives are equal.
     pub fn to_svg(&self) -> String {
-        let (trade_off, tolerance) = self.summary.trade_off();
+        let &Hardness { ref trade_off, tolerance, .. } = self.summary.hardness();
         let place = |point: CurvePoint| (point.tolerance, point.log10_queries);
         let curve = trade_off.curve.iter().copied().map(place);
         let tolerances = curve.clone().map(|(tolerance, _)| tolerance).chain([tolerance, 0.1]);

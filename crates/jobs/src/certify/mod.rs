@@ -4,16 +4,14 @@ mod figure;
 mod text;
 
 use hardcase_core::{Control, Error, Result, Tolerance};
-use hardcase_gaussian::{
-    AnyBases, Combs, Instance, Mixtures, TradeOff, Unlabelled, sampling_tolerance,
-};
+use hardcase_gaussian::{AnyBases, Combs, Instance, Mixtures, Unlabelled, sampling_tolerance};
 use hardcase_io::LabelledMatrix;
 use hardcase_noise::{HardCondition, NoiseMatrix};
 use serde::{Deserialize, Serialize};
 
 use hardcase_core::detached;
 
-pub use hardcase_gaussian::{Construction, CurvePoint, Piece, Preset, Summary, UnlabelledSummary};
+pub use hardcase_gaussian::{Construction, CurvePoint, Hardness, Piece, Preset, Summary};
 
 /// Training rows, where no preset says otherwise.
 const USUAL_ROWS: u64 = 50_000;
@@ -78,21 +76,20 @@ pub enum Subject {
     /// Classes under label noise.
     Labelled(Box<Summary>),
     /// One distribution against the Gaussian.
-    Unlabelled(Box<UnlabelledSummary>),
+    Unlabelled(Box<Hardness>),
 }
 
 impl Subject {
     /// log₁₀ of the queries needed at the tolerance that was asked for, if that is more than one query.
     pub fn log10_queries(&self) -> Option<f64> {
-        let (trade_off, tolerance) = self.trade_off();
-        trade_off.at(tolerance).map(|point| point.log10_queries)
+        self.hardness().log10_queries
     }
 
-    /// The bound at every tolerance, and the tolerance that was asked for.
-    pub fn trade_off(&self) -> (&TradeOff, f64) {
+    /// The lower bound, and what else both kinds have.
+    pub fn hardness(&self) -> &Hardness {
         match self {
-            Self::Labelled(summary) => (&summary.trade_off, summary.tolerance),
-            Self::Unlabelled(summary) => (&summary.trade_off, summary.tolerance),
+            Self::Labelled(summary) => &summary.hardness,
+            Self::Unlabelled(hardness) => hardness,
         }
     }
 }
@@ -177,18 +174,18 @@ impl Certify {
             Some(mixtures) => self.refuse_comb_parameters().map(|()| mixtures.into())?,
             None => self.combs(&condition, inherited.and_then(AnyBases::combs))?.into(),
         };
-        Ok(Instance::with_bases(condition, bases, self.dim(preset.as_ref())?)?)
+        Instance::with_bases(condition, bases, self.dim(preset.as_ref())?)
     }
 
     fn combs(&self, condition: &HardCondition, preset: Option<&Combs>) -> Result<Combs> {
-        Ok(Combs::new(
+        Combs::new(
             condition.matrix().classes() - 1,
             self.delta.or(preset.map(Combs::delta)).ok_or_else(|| missing("delta", "δ"))?,
             self.xi
                 .or(preset.map(|combs| combs.xi().to_f64()))
                 .ok_or_else(|| missing("xi", "ξ"))?,
             self.m.or(preset.map(Combs::m)).ok_or_else(|| missing("m", "m"))?,
-        )?)
+        )
     }
 
     fn dim(&self, preset: Option<&Instance>) -> Result<usize> {
@@ -207,7 +204,7 @@ impl Certify {
         self.bases.as_ref().filter(|bases| bases.classes.is_empty()).map(|bases| &bases.shared[..])
     }
 
-    fn certify_unlabelled(&self, pieces: &[Piece]) -> Result<UnlabelledSummary> {
+    fn certify_unlabelled(&self, pieces: &[Piece]) -> Result<Hardness> {
         self.refuse_comb_parameters()?;
         if self.matrix.is_some() {
             return Err(Error::parameter("the base distributions have no classes")
@@ -215,7 +212,7 @@ impl Certify {
         }
         let distribution = Unlabelled::new(pieces)?;
         let dim = self.dim(self.preset.map(Preset::instance).as_ref())?;
-        Ok(distribution.certify(dim, self.tolerance(self.usual_rows())?)?)
+        distribution.certify(dim, self.tolerance(self.usual_rows())?)
     }
 
     /// Adds the title and the names of the classes.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hardcase_core::{Error, Result, Seed};
 use hardcase_gaussian::{
-    Bases, DataSet, LabelledPoints, LiftedClassifier, Polynomials, Preset, Split, Variant,
+    DataSet, LabelledPoints, LiftedClassifier, Polynomials, Preset, Split, Variant,
 };
 use hardcase_io::data_set::{Block, BlockPoints, Key, Manifest, Origin, Precision, Rows};
 use hardcase_noise::Veronese;
@@ -45,12 +45,8 @@ impl Gaussian {
     /// Refuses parameters that the number format cannot represent, and lifts too large for memory.
     pub(super) fn prepare(&self, rows: Rows, seed: Seed) -> Result<Prepared> {
         let instance = self.instance.instance()?;
-        let margin = instance.family().bases().resolution();
-        if self.dtype == Precision::F32 && margin < LEAST_F32_MARGIN.into() {
-            let least = LEAST_F32_MARGIN;
-            return Err(
-                hardcase_gaussian::Error::BelowResolution { format: "f32", margin, least }.into()
-            );
+        if self.dtype == Precision::F32 {
+            instance.family().check_resolution("f32", LEAST_F32_MARGIN)?;
         }
         let map = self.lift.then(|| Veronese::new(instance.dim(), instance.degree()));
         let map = map.transpose().map_err(Error::limit)?;
@@ -69,7 +65,7 @@ impl Gaussian {
         let certified = self.instance.describe(Subject::Labelled(summary.clone()))?;
         let (meaning, cautions) = match self.labels {
             Variant::Hard => {
-                (certified.lower_bound(), summary.cautions(rows.train.saturating_add(rows.test)))
+                (summary.lower_bound(), summary.cautions(rows.train.saturating_add(rows.test)))
             }
             Variant::Null => {
                 ("The labels ignore the points, so there is nothing to learn.".into(), vec![])

@@ -183,7 +183,8 @@ class Coefficient(Part):
 
 @dataclass(frozen=True)
 class Instance(Part):
-    """The runs on one kind of instance."""
+    """The runs on one kind of instance. Those that failed were run again, so these rates are
+    high."""
 
     instance: str
     """The kind."""
@@ -194,7 +195,7 @@ class Instance(Part):
     rejection_rate: float
     """The fraction that rejected."""
     must_accept: bool
-    """Whether the points are uniform, so that to reject is to be incomplete."""
+    """Whether to reject it is to be incomplete, as on uniform points."""
     bad_hypotheses: int
     """How many accepted a hypothesis whose error was shown to be too high."""
     worst_error: float | None
@@ -694,10 +695,6 @@ class Certified(Result):
     """Half the width of a tooth, ξ, or 0 if that is below the range of `f64`."""
     m: int | None
     """The inner teeth, which carry the classes, are numbered −m to m."""
-    bases: dict[str, Any] | None
-    """The base distributions, if they are not combs."""
-    dim: int
-    """The number of coordinates N, before any lift."""
     degree: int | None
     """The degree of the true classifier's polynomials."""
     log10_lifted_dim: float | None
@@ -712,11 +709,6 @@ class Certified(Result):
     """The error of the best constant."""
     alpha: float | None
     """Half of the gap between the best constant's error and the least possible one."""
-    tolerance: float
-    """The tolerance τ of a statistical query."""
-    log10_queries: float | None
-    """log₁₀ of the queries of tolerance τ that it takes to tell the data from the null, if that is
-    more than one query. See `Certificate`."""
     covers_learning: bool | None
     """Whether τ ≤ α/2, so that Lemma 4.4 carries the bound to learning within opt + α."""
     detection_samples: float | None
@@ -727,6 +719,17 @@ class Certified(Result):
     spectral_samples: float | None
     """The sample size N/2b₂ at which the labels' second moments reveal v, if it is a finite
     `f64`."""
+    lattice_reach: float | None
+    """The largest dimension that the lattice attack should solve on one core, or 0."""
+    bases: dict[str, Any] | None
+    """The base distributions, if they are not combs."""
+    dim: int
+    """The number of coordinates N, before any lift."""
+    tolerance: float
+    """The tolerance τ of a statistical query."""
+    log10_queries: float | None
+    """log₁₀ of the queries of tolerance τ that it takes to tell the data from the null, if that is
+    more than one query. See `Certificate`."""
     matched_moments: int
     """How many moments of v·x equal the Gaussian's, given any label."""
     chi_squared: float | None
@@ -739,8 +742,6 @@ class Certified(Result):
     1/√C."""
     lattice_block: int | None
     """The BKZ block size that should find v without labels, if any should."""
-    lattice_reach: float | None
-    """The largest dimension that the lattice attack should solve on one core, or 0."""
     lattice: dict[str, Any] | None
     """The rest of that estimate, if the points lie near a lattice."""
 

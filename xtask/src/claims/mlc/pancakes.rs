@@ -1,5 +1,7 @@
 use anyhow::{Context, Result};
-use hardcase_gaussian::{DataSet, Family, Integrable, Preset, SpectralLearner, Split, Variant};
+use hardcase_gaussian::{
+    DataSet, HiddenFamily, Integrable, Preset, SpectralLearner, Split, Variant,
+};
 use hardcase_jobs::Chart;
 
 use super::shared::{FALSE_ALARMS, VARIANTS, draw, grid, mean, queries, three_classes};
@@ -42,7 +44,7 @@ fn run(settings: Settings) -> Result<Findings> {
     Ok(findings)
 }
 
-fn moments(family: &Family, findings: &mut Findings) {
+fn moments(family: &HiddenFamily, findings: &mut Findings) {
     // The Gaussian's are (t − 1)!! for even t, and 0 for odd t. A gap is measured against the former.
     let gap = |t: i32| {
         let scale: f64 = (1..t).step_by(2).map(f64::from).product();
@@ -67,8 +69,8 @@ fn moments(family: &Family, findings: &mut Findings) {
 }
 
 /// The squared cosine of v with the difference between the means of labels 0 and 1.
-fn class_means(pancakes: &Family, settings: Settings, findings: &mut Findings) -> Result<()> {
-    let attack = |family: &Family| -> Result<f64> {
+fn class_means(pancakes: &HiddenFamily, settings: Settings, findings: &mut Findings) -> Result<()> {
+    let attack = |family: &HiddenFamily| -> Result<f64> {
         let (source, sample) = draw(family, ATTACK_DIM, ATTACK_ROWS, settings.seed.child(0))?;
         let signs = ndarray::Array1::from_iter(sample.labels.iter().map(|&y| [1.0, -1.0, 0.0][y]));
         let found = signs.dot(&sample.points);

@@ -1,7 +1,7 @@
 use std::f64::consts::SQRT_2;
 
 use anyhow::Result;
-use hardcase_gaussian::{Family, HiddenDirection, Integrable, LabelledPoints, Projection};
+use hardcase_gaussian::{HiddenDirection, HiddenFamily, Integrable, LabelledPoints, Projection};
 use hardcase_jobs::Chart;
 use hardcase_noise::NoiseMatrix;
 
@@ -33,7 +33,7 @@ fn run(settings: Settings) -> Result<Findings> {
     let mut chart = Chart::new("v·x", "Density given the label");
 
     let projections = family.projections();
-    for projection @ Projection { label, probability, mixture } in &projections {
+    for projection @ Projection { label, probability, mixture, .. } in &projections {
         let hidden = sorted(&sample, &HIDDEN, *label);
         let share = hidden.len() as f64 / rows as f64;
         let slack = radius(hidden.len());
@@ -111,7 +111,7 @@ fn distance(sorted: &[f64], cdf: impl Fn(f64) -> f64) -> f64 {
     grid(-4.0, 4.0, 400).map(|z| (below(sorted, z) - cdf(z)).abs()).fold(0.0, larger)
 }
 
-fn mixture_distance(sorted: &[f64], family: &Family, projection: &Projection) -> f64 {
+fn mixture_distance(sorted: &[f64], family: &HiddenFamily, projection: &Projection) -> f64 {
     let comb = |base, z| family.bases().mean(base, &[z], |u| f64::from(u <= z));
     distance(sorted, |z| {
         projection.mixture.iter().map(|&(base, share)| share * comb(base, z)).sum()

@@ -4,7 +4,7 @@ use std::f64::consts::LN_10;
 
 use anyhow::{Context, Result};
 use hardcase_gaussian::{
-    Combs, Family, FirstMoment, HiddenDirection, Instance, LabelledPoints, Seed, Variant,
+    Combs, FirstMoment, HiddenDirection, HiddenFamily, Instance, LabelledPoints, Seed, Variant,
 };
 use hardcase_noise::HardCondition;
 use hardcase_query::{Risk, bounds};
@@ -26,17 +26,17 @@ pub(super) fn radius(samples: usize) -> f64 {
 }
 
 /// Combs under the matrix of Equation (1).
-pub(super) fn three_classes(delta: f64, xi: f64, m: usize) -> Result<Family> {
+pub(super) fn three_classes(delta: f64, xi: f64, m: usize) -> Result<HiddenFamily> {
     Ok(Instance::new(HardCondition::equation_1(), delta, xi, m, 2)?.family().clone())
 }
 
-pub(super) fn combs_of(family: &Family) -> Result<&Combs> {
+pub(super) fn combs_of(family: &HiddenFamily) -> Result<&Combs> {
     family.bases().combs().context("the bases are not combs")
 }
 
 /// A random member of a family, and a sample from it.
 pub(super) fn draw(
-    family: &Family,
+    family: &HiddenFamily,
     dim: usize,
     rows: u64,
     seed: Seed,

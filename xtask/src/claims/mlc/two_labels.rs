@@ -1,5 +1,5 @@
 use anyhow::Result;
-use hardcase_gaussian::{DataSet, Instance, LabelledPoints, Preset, Score, Split, Variant};
+use hardcase_gaussian::{DataSet, Instance, LabelledPoints, Preset, Split, Variant};
 use hardcase_noise::{HardCondition, Loss, NoiseMatrix, Softmax};
 use rand::RngExt;
 
@@ -71,10 +71,9 @@ fn share_left(train: &LabelledPoints, test: &LabelledPoints, noise: &NoiseMatrix
     let is_clean = *noise == NoiseMatrix::identity(classes);
     let loss = if is_clean { Loss::Plain { classes } } else { Loss::Forward(noise) };
     let fit = LEARNER.fit(train.points.view(), &train.labels, loss)?;
-    let excess =
-        |guesses: &[usize]| Score::new(noise, &test.truth, guesses).map(|score| score.excess);
+    let excess = |guesses: &[usize]| noise.decompose_labels(&test.truth, guesses).excess;
     let constant = vec![classes - 1; test.truth.len()];
-    Ok(excess(&fit.classifier.predict(test.points.view()))? / excess(&constant)?)
+    Ok(excess(&fit.classifier.predict(test.points.view())) / excess(&constant))
 }
 
 fn expect_optimal(findings: &mut Findings, what: &str, left: f64) {
