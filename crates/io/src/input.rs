@@ -23,16 +23,6 @@ pub(crate) const NOT_TEXT: &str = "this is not UTF-8 text, nor UTF-16 with a byt
 
 type Stream = Box<dyn Read + Send>;
 
-/// Bytes that can be read as an [`Input`] and still be kept.
-#[derive(Clone, Default)]
-pub(crate) struct Shared(pub(crate) Arc<Vec<u8>>);
-
-impl AsRef<[u8]> for Shared {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
 /// An open input. Gzip is recognised by its content, and unpacked as it is read.
 pub struct Input {
     name: String,
@@ -144,9 +134,9 @@ impl Input {
         read.map(|_| bytes).map_err(|cause| Error::io(name, cause))
     }
 
-    /// Another reading of `bytes`, which are not copied.
-    pub(crate) fn of_shared(name: &str, bytes: &Shared) -> Result<Self> {
-        Self::new(name.into(), Box::new(Cursor::new(bytes.clone())), Some(bytes.0.len() as u64))
+    /// An input that reads `bytes` without copying them.
+    pub(crate) fn of_shared(name: &str, bytes: &Arc<[u8]>) -> Result<Self> {
+        Self::new(name.into(), Box::new(Cursor::new(bytes.clone())), Some(bytes.len() as u64))
     }
 
     /// The whole content as text.

@@ -1,11 +1,11 @@
-//! The Rust types from which a column can be built.
+//! The ways to build a column.
 
 use hardcase_cube::Bits;
 use rustc_hash::FxHashMap;
 
-use crate::ordered::GAP;
+use crate::ordered::{GAP, RANK_STEP};
 use crate::value::FIRST_INEXACT;
-use crate::{Column, Ordered, Scale, Values};
+use crate::{Codes, Column, Ordered, Scale, Values};
 
 impl Column {
     /// A column of numbers, truth values or text. `None` and NaN are missing.
@@ -13,6 +13,32 @@ impl Column {
     /// A [`Table`](crate::Table) infers what text holds, as it does for the cells of a file.
     pub fn new<T: Cell>(name: impl Into<String>, cells: impl Into<Vec<T>>) -> Self {
         T::column(cells.into()).named(name)
+    }
+
+    /// A column given as indices into `values`, as pandas and polars hold categories.
+    ///
+    /// The values may come in any order, repeat or never occur. A code past the last is missing, and
+    /// so is one that stands for NaN. Words are text, as in [`new`](Self::new).
+    pub fn from_codes(name: impl Into<String>, values: Values, codes: impl Into<Codes>) -> Self {
+        Self::coded(&values, codes.into(), false).named(name)
+    }
+
+    /// A column of categories with no order, given as in [`from_codes`](Self::from_codes). Each of
+    /// the `names` is a category of its own, whatever it spells.
+    pub fn of_categories(
+        name: impl Into<String>,
+        names: Vec<String>,
+        codes: impl Into<Codes>,
+    ) -> Self {
+        Self::coded(&Values::Words(names), codes.into(), true).named(name)
+    }
+
+    /// A column of categories that are ordered as their `names` are. A model keeps all the names, so
+    /// one that no row has here still has its place in another table.
+    pub fn of_ranks(name: impl Into<String>, names: Vec<String>, codes: impl Into<Codes>) -> Self {
+        let ticks = (0..names.len() as i128).map(|rank| rank * RANK_STEP).collect();
+        let values = Values::Ordered(Ordered::new(Scale::Ranks(names), ticks));
+        Self::coded(&values, codes.into(), true).named(name)
     }
 
     /// A column of dates, times of day or durations. Each cell counts units of `unit` nanoseconds,

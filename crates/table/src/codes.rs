@@ -92,7 +92,7 @@ impl Codes {
         (0..self.rows()).map(|row| self.get(row))
     }
 
-    /// Each row's entry in `entries`. A code past the last entry takes the last.
+    /// `entries[code]` for each row's code. The last entry serves for every code past the end.
     pub fn map<T: Copy>(&self, entries: &[T]) -> Vec<T> {
         let entry = |code: usize| entries[code.min(entries.len() - 1)];
         match self {
@@ -146,7 +146,8 @@ impl NumberCoder {
     /// The code of `number`.
     #[inline]
     pub fn code(&mut self, number: f64) -> u32 {
-        // Small numbers differ only in their top bits, which the hash function would lose.
+        // As doubles, small whole numbers differ only in their top bits, and the hash function needs
+        // differences in the low ones.
         let key = number.to_bits() ^ number.to_bits() >> 32;
         self.codes.get(&key).copied().unwrap_or_else(|| {
             self.codes.insert(key, self.numbers.len() as u32);

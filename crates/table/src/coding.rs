@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Column, Ordered};
 
-/// The most distinct values of a column of numbers or dates that is not cut. Ten keeps the digits, and
-/// the usual rating scales, as they are.
+/// A column of numbers or dates with at most this many distinct values gets a level for each. Ten is
+/// enough for digits and for the usual rating scales.
 const FEW_VALUES: usize = 10;
 /// The number of ranges into which a column with more values is cut.
 const QUARTILES: usize = 4;
@@ -51,7 +51,7 @@ enum Levels {
     Ordered(Ordered),
 }
 
-/// A column under its own [`Coding`].
+/// The level of each row of a column, with the [`Coding`] that was made from that column.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Coded<'a> {
     /// What the levels stand for.
@@ -60,7 +60,7 @@ pub struct Coded<'a> {
     pub codes: Cow<'a, [u8]>,
 }
 
-/// A column under the [`Coding`] of another.
+/// The level of each row of a new column, under a [`Coding`] that was made from a training column.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recoded {
     /// The level of each row. It is `None` for a category that has no level, and for a missing cell
@@ -74,7 +74,7 @@ impl Coding {
     /// The most levels that a column may have, the missing one included: those that a byte can count.
     pub const MAX_LEVELS: usize = 256;
 
-    /// Codes `column`.
+    /// Chooses the levels of `column`, and gives each row its level.
     ///
     /// # Errors
     /// If it has more than [`MAX_LEVELS`](Self::MAX_LEVELS) categories.
@@ -177,7 +177,8 @@ impl Coding {
         !self.is_ordered() || self.ordered().is_some_and(Ordered::are_categories)
     }
 
-    /// If the levels stand for ordered values, the greatest at each level but the last of a cut column.
+    /// The upper end of each level, if the levels stand for ordered values. The last range of a cut
+    /// column has none.
     pub fn ordered(&self) -> Option<&Ordered> {
         match &self.levels {
             Levels::OrderedCuts(values) | Levels::Ordered(values) => Some(values),
@@ -185,7 +186,7 @@ impl Coding {
         }
     }
 
-    /// The greatest number at `level`, if the levels stand for numbers and that one has an upper end.
+    /// The upper end of `level`, if the levels stand for numbers. The last range of a cut column has none.
     pub fn greatest_at(&self, level: usize) -> Option<f64> {
         match &self.levels {
             Levels::Cuts(numbers) | Levels::Numbers(numbers) => numbers.get(level).copied(),
@@ -215,7 +216,7 @@ impl Coding {
         }
     }
 
-    /// The condition that `column` is at `level`, or its negation unless it `holds`, in words such as
+    /// The condition that `column` is at `level` (if `holds`) or is not (otherwise), in words such as
     /// `town = Oslo`, `age ∉ (20, 30]` or `dose is missing`.
     ///
     /// # Panics
@@ -304,7 +305,8 @@ impl From<Coding> for (Levels, bool) {
     }
 }
 
-/// The range at `level` among those that `cuts` cuts make, such as `(1.5, 3]`. `name` spells a cut.
+/// The range that `level` stands for, such as `(1.5, 3]`. There are `cuts` cut points, and `name`
+/// spells each.
 fn range(level: usize, cuts: usize, name: impl Fn(usize) -> String) -> String {
     let low = level.checked_sub(1).map_or("-∞".into(), &name);
     if level < cuts { format!("({low}, {}]", name(level)) } else { format!("({low}, ∞)") }

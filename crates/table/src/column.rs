@@ -9,7 +9,6 @@ use hardcase_core::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use crate::codes::{self, Codes, NumberCoder, Values};
-use crate::ordered::RANK_STEP;
 use crate::text::not_a_number;
 use crate::value::{Lookup, is_usual_gap, real, truth};
 use crate::{Ordered, Scale};
@@ -46,33 +45,8 @@ enum Cells {
 }
 
 impl Column {
-    /// A column given as indices into `values`, as pandas and polars hold categories.
-    ///
-    /// The values may come in any order, repeat or never occur. A code past the last is missing, and
-    /// so is one that stands for NaN. Words are text, as in [`new`](Self::new).
-    pub fn from_codes(name: impl Into<String>, values: Values, codes: impl Into<Codes>) -> Self {
-        Self::coded(&values, codes.into(), false).named(name)
-    }
-
-    /// A column of categories with no order, given as in [`from_codes`](Self::from_codes). Each of
-    /// the `names` is a category of its own, whatever it spells.
-    pub fn of_categories(
-        name: impl Into<String>,
-        names: Vec<String>,
-        codes: impl Into<Codes>,
-    ) -> Self {
-        Self::coded(&Values::Words(names), codes.into(), true).named(name)
-    }
-
-    /// A column of categories that are ordered as their `names` are. A model keeps all the names, so
-    /// one that no row has here still has its place in another table.
-    pub fn of_ranks(name: impl Into<String>, names: Vec<String>, codes: impl Into<Codes>) -> Self {
-        let ticks = (0..names.len() as i128).map(|rank| rank * RANK_STEP).collect();
-        let values = Values::Ordered(Ordered::new(Scale::Ranks(names), ticks));
-        Self::coded(&values, codes.into(), true).named(name)
-    }
-
-    fn coded(values: &Values, codes: Codes, declared: bool) -> Self {
+    /// The column whose rows have these `codes` into `values`. `declared` is as for the field.
+    pub(crate) fn coded(values: &Values, codes: Codes, declared: bool) -> Self {
         let (values, codes, missing) = codes::normalise(values, codes, declared);
         Self { declared, ..Self::of_cells(Cells::Coded(values, codes), missing) }
     }
@@ -338,7 +312,7 @@ impl Column {
         Self { cells: column.cells, missing: column.missing, ..self }
     }
 
-    /// Makes missing every cell whose spelling `is_mark`.
+    /// Makes missing every cell for whose spelling `is_mark` is true.
     #[must_use]
     pub(crate) fn without_words(self, is_mark: impl Fn(&str) -> bool) -> Self {
         let (values, codes) = self.distinct();
@@ -351,7 +325,8 @@ impl Column {
         Self { cells: column.cells, missing: column.missing, ..self }
     }
 
-    /// The first row whose spelling is `wanted` and is not a usual mark of a gap, and that spelling.
+    /// The first row whose spelling satisfies `wanted`, and that spelling. Marks of a missing value,
+    /// such as `NA`, are passed over.
     pub(crate) fn first_word(&self, wanted: impl Fn(&str) -> bool) -> Option<(usize, String)> {
         let (values, codes) = self.distinct();
         let words = values.spellings();

@@ -51,11 +51,6 @@ impl Encoding {
         &self.codings[column]
     }
 
-    /// What each level of a feature stands for, as in [`Coding::names`].
-    pub fn levels(&self, column: usize) -> Vec<String> {
-        self.codings[column].names()
-    }
-
     /// How the table spells the label bits 0 and 1.
     pub fn classes(&self) -> &[String; 2] {
         &self.classes
@@ -76,11 +71,7 @@ impl Encoding {
     }
 
     /// The condition that an indicator variable has `value`, in words such as `town ≠ Oslo`.
-    ///
-    /// # Panics
-    /// If there is no such variable.
-    #[track_caller]
-    pub fn literal(&self, variable: usize, value: bool) -> String {
+    fn literal(&self, variable: usize, value: bool) -> String {
         let (column, level) = self.indicator(variable);
         self.codings[column].condition(self.schema.name(column), level, value)
     }

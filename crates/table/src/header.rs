@@ -102,8 +102,8 @@ impl Header {
         self.file.iter().fold(error, Error::in_file)
     }
 
-    /// Names the source and `column` as the place of `error`. A hint of an option that takes a
-    /// column gets this one as its value.
+    /// Names the source and `column` as the place of `error`. If its hint is to ignore a column or to
+    /// declare one categorical, this column's name is put into the hint.
     pub fn error_in(&self, column: usize, error: Error) -> Error {
         let title = self.title(column);
         let error = match error.hint().cloned() {
@@ -116,8 +116,8 @@ impl Header {
         self.error(error).in_column(title)
     }
 
-    /// The column that a user calls `wanted`: a name, an index from 0, `first` or `last`. A name
-    /// comes before an index.
+    /// The column that a user calls `wanted`: a name, an index from 0, `first` or `last`. If `wanted` could
+    /// be either a name or an index, it is the name.
     ///
     /// # Errors
     /// If there is no such column, or two have that name.

@@ -7,10 +7,11 @@ use crate::text::{as_categories, check_for_strays, measurements};
 use crate::value::{is_usual_gap, one_number_twice, real};
 use crate::{Column, Values};
 
-/// The most values that numbers may take and pass for classes, in a column that the user named. It
-/// is also the most for words that hardly repeat. Common benchmarks with more number them from 0 or 1.
+/// Labels with more distinct values than this are doubted, if they hardly repeat or are numbers that
+/// do not count from 0 or 1. Benchmarks with over 20 classes, such as CIFAR-100, do count so.
 const FEW_CLASSES: usize = 20;
-/// The same limit for a column that is the label only for being last: the ten digits.
+/// The most distinct numbers that pass for classes in a column that is the label only because it is
+/// last, and the most fractions in any column. Ten is enough for digits.
 const FEW_GUESSED_CLASSES: usize = 10;
 
 /// The class of every row.
@@ -83,7 +84,7 @@ pub(crate) fn of_text(column: Column, file: bool) -> Result<Column> {
     if let Some(cause) = one_number_twice(words) {
         return Err(column.error(as_categories(Error::data(cause))));
     }
-    // `None` may be a class, such as the least of some grades.
+    // `None` is not taken for a gap, since it may be a class, as in None, 1, 2.
     let is_gap = |word: &str| is_usual_gap(word) && word != "None";
     let are_numbers = words.iter().any(|word| real(word).is_some())
         && words.iter().all(|word| real(word).is_some() || is_gap(word));
@@ -91,8 +92,8 @@ pub(crate) fn of_text(column: Column, file: bool) -> Result<Column> {
     Ok(if are_numbers { column.without_words(is_gap) } else { column })
 }
 
-/// Refuses labels that may as well be measurements or identifiers, unless they are declared. A column
-/// that is a `guess`, taken only for being last, is held to more.
+/// Refuses labels that may as well be measurements or identifiers, unless they are declared. The
+/// limits are stricter for a `guess`: a column that was chosen only because it is last.
 pub(crate) fn check_are_classes(column: &Column, guess: bool) -> Result<()> {
     let refusal = |cause: String| {
         Err(column.error(match guess {

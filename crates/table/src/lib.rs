@@ -7,6 +7,7 @@ mod column;
 mod encoding;
 mod header;
 mod labels;
+mod notes;
 mod ordered;
 mod reading;
 mod roles;

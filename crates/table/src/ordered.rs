@@ -14,8 +14,8 @@ use crate::{Column, Values, times};
 /// The tick that stands for a missing value until a column is built, as NaN does among numbers.
 pub(crate) const GAP: i128 = i128::MIN;
 
-/// The ticks from one ordered category to the next. The tick between them is for a category that
-/// only a later table declares.
+/// The difference between the ticks of neighbouring ordered categories. It is 2, which leaves a tick
+/// between them for a category that appears only at prediction.
 pub(crate) const RANK_STEP: i128 = 2;
 
 /// What the ticks of [`Ordered`] values count.
@@ -38,7 +38,7 @@ pub enum Scale {
 }
 
 impl Scale {
-    /// The scales that text may spell, in the order in which they are tried.
+    /// The scales of time that text may spell, in the order in which they are tried.
     pub(crate) const OF_TIMES: [Self; 4] = [Self::Date, Self::Instant, Self::Time, Self::Duration];
 
     /// The tick that `text` spells. Ordered categories are looked up by name instead.
@@ -46,7 +46,7 @@ impl Scale {
         let text = text.trim();
         let date = |zoned| times::date(text, day_first).filter(|date| date.1 == zoned);
         match self {
-            // Rounding up keeps a fraction on its side of every threshold, which is "at most".
+            // For a whole threshold t, x ≤ t exactly if ⌈x⌉ ≤ t, so a fraction is rounded up.
             Self::Whole => whole(text).or_else(|| Some((real(text)?.ceil() as i128).max(GAP + 1))),
             Self::Date => date(false).map(|date| date.0),
             Self::Instant => date(true).map(|date| date.0),
@@ -74,7 +74,7 @@ impl Scale {
     pub(crate) fn noun(&self) -> &'static str {
         match self {
             Self::Whole => "a number",
-            Self::Date => "a date with no time zone",
+            Self::Date => "a date (with no time zone)",
             Self::Instant => "a date and time with an offset from UTC",
             Self::Time => "a time of day",
             Self::Duration => "a duration",
@@ -82,7 +82,7 @@ impl Scale {
         }
     }
 
-    /// The ticks in the unit in which a linear model measures the values.
+    /// The number of ticks in one unit of [`Ordered::distance`]: a day, a second or a place.
     fn unit(&self) -> f64 {
         (match self {
             Self::Whole => 1,

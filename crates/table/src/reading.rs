@@ -20,12 +20,12 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// Starts with what `file` turned out to hold.
+    /// The reading of `file`, with a `summary` of what it holds and no notes yet.
     pub fn new(file: impl Into<String>, summary: impl Into<String>) -> Self {
         Self { file: file.into(), summary: summary.into(), notes: Vec::new() }
     }
 
-    /// Starts with what was handed over in memory.
+    /// The same for data in memory, which has no file name.
     pub fn in_memory(summary: impl Into<String>) -> Self {
         Self::new("from memory", summary)
     }

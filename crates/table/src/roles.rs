@@ -2,15 +2,19 @@
 
 use hardcase_core::{Error, Result};
 
-use crate::Header;
+use crate::{Column, Header, Scale};
+
+/// The fewest rows in which values that never repeat suggest an identifier. With fewer, any column may
+/// be distinct by chance.
+const MIN_IDENTIFIED_ROWS: usize = 5;
 
 /// How the columns of a source are to be used.
 ///
 /// A column is given by its name, its index from 0, `first` or `last`. Row names do not count.
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
-    /// The labels. Without it, a column with one of the [usual names](Self::USUAL_LABELS), else the
-    /// last. A table with no header needs it.
+    /// The label column. By default it is the one with a [usual name](Self::USUAL_LABELS), or else the
+    /// last. A table with no header has no default.
     pub label: Option<String>,
     /// Columns that are neither features nor labels.
     pub ignore: Vec<String>,
@@ -103,4 +107,33 @@ fn usual_label(header: &Header, is_ignored: &[bool], last: usize) -> Result<Opti
         return Err(header.error(error.with_hint("label", "chooses the column")));
     }
     Ok(found.pop())
+}
+
+/// Refuses text in which over nine rows in ten have a value of their own, and whole numbers that
+/// never repeat under a name such as `id`. Dates and other numbers may well be all distinct.
+pub(crate) fn check_not_identifier(column: &Column) -> Result<()> {
+    let present = column.rows() - column.missing();
+    let name = column.name();
+    let last_word = name.rsplit([' ', '_', '.', '-']).next().unwrap_or(name);
+    let is_named_so =
+        ["index", "idx", "rownames"].iter().any(|word| word.eq_ignore_ascii_case(name))
+            || last_word.eq_ignore_ascii_case("id")
+            || name.ends_with("Id")
+            || name.ends_with("ID");
+    let are_whole = || match column.ordered() {
+        Some(values) => *values.scale() == Scale::Whole,
+        None => {
+            column.numbers().is_ok_and(|all| all.iter().all(|x| x.is_nan() || x.fract() == 0.0))
+        }
+    };
+    let identifies = match column.categories() {
+        _ if column.is_declared() || present < MIN_IDENTIFIED_ROWS => false,
+        Some(words) => 10 * words.len() > 9 * present,
+        None => is_named_so && are_whole() && column.distinct().0.count() == present,
+    };
+    if !identifies {
+        return Ok(());
+    }
+    let cause = "this is an identifier and not a feature: nearly every row has its own value";
+    Err(column.error(Error::data(cause).with_hint("ignore", "leaves it out")))
 }

@@ -142,7 +142,7 @@ impl Schema {
         }
         frame.settle(|index, column| {
             let words = column.text().filter(|_| !categorical.contains(&used[index]));
-            // Text that is left as it is gets its error from the model, which knows what it needs.
+            // Other text is kept. The model refuses it later, and can then say which type it needs.
             let column = match words.and_then(|words| measurements(words).ok()?) {
                 Some(values) => column.with_values(values),
                 None => column,

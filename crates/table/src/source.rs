@@ -36,7 +36,7 @@ impl<S: ColumnSource> ColumnSource for Under<S> {
 pub struct Request<'a> {
     /// Names that some columns should have, which help to tell a header from a row of data.
     pub expected: &'a [&'a str],
-    /// Whether to keep a row in which every cell is empty. A prediction does, to answer every row.
+    /// Whether to keep a row in which every cell is empty, as prediction must to answer every row.
     pub empty_rows: bool,
     /// The marks of a missing value that a model remembers. A file's own options replace them.
     pub missing: &'a [String],
@@ -56,9 +56,9 @@ impl<'a> Request<'a> {
 /// One column that is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Wanted {
-    /// Its index in the [`Header`].
+    /// The column's index in the [`Header`].
     pub position: usize,
-    /// What it is wanted for.
+    /// What the column is wanted for.
     pub role: Role,
 }
 
@@ -85,9 +85,9 @@ impl Wanted {
 pub struct Frame {
     /// All the columns of the source.
     pub header: Header,
-    /// Those that were asked for, in that order.
+    /// The columns that were asked for, in the order of the request.
     pub columns: Vec<Column>,
-    /// The index of each in the header.
+    /// The index in the header of each of `columns`.
     pub positions: Vec<usize>,
     /// The number of rows, even if no column was asked for.
     pub rows: usize,

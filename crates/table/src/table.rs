@@ -4,19 +4,14 @@ use hardcase_core::text::{counted, listed};
 use hardcase_core::{Error, Result};
 use hardcase_cube::Sample;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use crate::labels::{self, another_column};
-use crate::roles::{no_features, two_roles};
-use crate::value::{folded, number};
+use crate::notes::{note_alike, note_features};
+use crate::roles::{check_not_identifier, no_features, two_roles};
 use crate::{
     Coded, Coding, Column, ColumnSource, Columns, Frame, Header, Labels, Reading, Request, Role,
-    Scale, Schema, Wanted, row_ids, text,
+    Schema, Wanted, text,
 };
-
-/// The fewest rows in which values that never repeat suggest an identifier. With fewer, any column may
-/// be distinct by chance.
-const MIN_IDENTIFIED_ROWS: usize = 5;
 
 /// Feature columns, and a class for every row. Rows that came with no label are left out.
 #[derive(Clone, Debug)]
@@ -26,6 +21,8 @@ pub struct Table {
     features: Vec<Column>,
     labels: Labels,
     unlabelled: Vec<usize>,
+    /// The line on which each row of the source starts. Empty unless the source is text.
+    lines: Vec<u32>,
     reading: Reading,
 }
 
@@ -56,7 +53,7 @@ impl Table {
         let header = Header::named(names).in_file(reading.file());
         let labels = Labels::of_bits(sample.labels());
         let unlabelled = Vec::new();
-        Self { header, schema, features, labels, unlabelled, reading }
+        Self { header, schema, features, labels, unlabelled, lines: Vec::new(), reading }
     }
 
     /// Chooses the labels and the features among the columns of `source`, such as a file or a vector
@@ -113,7 +110,8 @@ impl Table {
         let file = frame.header.is_of_file();
         frame.settle(|index, column| {
             let column = labels::of_text(column, file)?;
-            // Where the user names the column, a matrix or probabilities confirm its classes.
+            // Only a guess is checked. A column that the user names is paired with a matrix, with
+            // probabilities or with other labels, and fails there if it holds no classes.
             if index == 0 && roles.label_is_a_guess {
                 labels::check_are_classes(&column, true)?;
             }
@@ -123,7 +121,8 @@ impl Table {
         Ok(frame)
     }
 
-    /// The table whose labels are the last column of `frame`. The other arguments are as in `Roles`.
+    /// The table whose labels are the last column of `frame`. `is_categorical` and `ignored` refer to
+    /// positions in the header, and `label_is_a_guess` says that nothing but being last chose the labels.
     fn of_frame(
         mut frame: Frame,
         is_categorical: &[bool],
@@ -142,7 +141,8 @@ impl Table {
         frame.note_labels(last);
         note_alike(&frame.columns, &mut frame.reading);
 
-        let Frame { header, columns: mut features, mut positions, rows, mut reading, .. } = frame;
+        let Frame { header, columns: mut features, mut positions, rows, lines, mut reading } =
+            frame;
         let (Some(mut labels), Some(label), false) =
             (features.pop(), positions.pop(), features.is_empty())
         else {
@@ -180,7 +180,7 @@ impl Table {
             reading.note(format!("ignored {}", titles.join(", ")));
         }
         note_features(&features, &mut reading);
-        Ok(Self { header, schema, features, labels, unlabelled, reading })
+        Ok(Self { header, schema, features, labels, unlabelled, lines, reading })
     }
 
     /// The number of rows, all of which have a label.
@@ -246,7 +246,7 @@ impl Table {
         self.map_features(check_not_identifier).map(drop)
     }
 
-    /// Every feature as levels.
+    /// Each feature under its own [`Coding`]: the few levels that a search for juntas counts.
     ///
     /// # Errors
     /// As for [`check_features`](Self::check_features) and [`Coding::of`].
@@ -268,9 +268,16 @@ impl Table {
         reading
     }
 
-    /// For each row, the index of the first row with the same value in every feature.
-    pub fn row_ids(&self) -> Vec<u32> {
-        row_ids(self.rows(), &self.features)
+    /// Places an error about `feature` in the source: its file, line and column.
+    pub fn locate(&self, feature: usize, error: Error) -> Error {
+        let error = self.header.error_in(self.schema.position(feature), error);
+        let Some(row) = error.place().and_then(|place| place.row) else { return error };
+        let row =
+            self.unlabelled.iter().fold(row, |row, &left_out| row + usize::from(left_out <= row));
+        self.lines
+            .get(row)
+            .iter()
+            .fold(error.at_row(row), |error, &&line| error.at_line(line as usize))
     }
 
     /// Maps each feature on all threads.
@@ -283,80 +290,18 @@ impl Table {
     ) -> Result<Vec<T>> {
         let results: Vec<_> = self.features.par_iter().map(&map).collect();
         let place = |(feature, result): (usize, Result<T>)| {
-            result.map_err(|error| self.header.error_in(self.schema.position(feature), error))
+            result.map_err(|error| self.locate(feature, error))
         };
         results.into_iter().enumerate().map(place).collect()
     }
 }
 
-/// Makes categories of the columns of `frame` whose position in the header `is_categorical`.
+/// Turns into categories each column of `frame` that the user declared so. `is_categorical` has an
+/// entry for each position in the header.
 fn declare(frame: &mut Frame, is_categorical: &[bool]) -> Result<()> {
     let declared =
         Vec::from_iter(frame.positions.iter().map(|&at| is_categorical.get(at) == Some(&true)));
     frame.settle(|index, column| {
         Ok(if declared[index] { column.into_categorical() } else { column })
     })
-}
-
-/// Refuses text in which over nine rows in ten have a value of their own, and whole numbers that
-/// never repeat under a name such as `id`. Dates and other numbers may well be all distinct.
-fn check_not_identifier(column: &Column) -> Result<()> {
-    let present = column.rows() - column.missing();
-    let name = column.name();
-    let last_word = name.rsplit([' ', '_', '.', '-']).next().unwrap_or(name);
-    let is_named_so =
-        ["index", "idx", "rownames"].iter().any(|word| word.eq_ignore_ascii_case(name))
-            || last_word.eq_ignore_ascii_case("id")
-            || name.ends_with("Id")
-            || name.ends_with("ID");
-    let are_whole = || match column.ordered() {
-        Some(values) => *values.scale() == Scale::Whole,
-        None => {
-            column.numbers().is_ok_and(|all| all.iter().all(|x| x.is_nan() || x.fract() == 0.0))
-        }
-    };
-    let identifies = match column.categories() {
-        _ if column.is_declared() || present < MIN_IDENTIFIED_ROWS => false,
-        Some(words) => 10 * words.len() > 9 * present,
-        None => is_named_so && are_whole() && column.distinct().0.count() == present,
-    };
-    if !identifies {
-        return Ok(());
-    }
-    let cause = "this is an identifier and not a feature: nearly every row has its own value";
-    Err(column.error(Error::data(cause).with_hint("ignore", "leaves it out")))
-}
-
-/// Notes the first two categories that differ only in case, spacing or a final full stop. They stay
-/// apart. Words of one or two letters, such as the genotypes `Aa` and `aa`, get no note.
-fn note_alike(columns: &[Column], reading: &mut Reading) {
-    let alike = |column: &Column| {
-        let mut seen = FxHashMap::default();
-        let mut words = column.text()?.iter().filter(|word| word.chars().count() > 2);
-        let pair = words.find_map(|word| Some([seen.insert(folded(word), word)?, word]))?;
-        let name = Some(column.name()).filter(|name| !name.is_empty());
-        let place = name.map(|name| format!(", in {}", listed([name]))).unwrap_or_default();
-        Some(format!("kept apart the similar spellings {}{place}", listed(pair)))
-    };
-    columns.par_iter().find_map_first(alike).into_iter().for_each(|note| reading.note(note));
-}
-
-/// Notes which features have gaps, and what was inferred where that is not plain from the text.
-fn note_features(features: &[Column], reading: &mut Reading) {
-    let mut note = |what: &str, wanted: &dyn Fn(&Column) -> bool| {
-        let names = listed(features.iter().filter(|feature| wanted(feature)).map(Column::name));
-        if !names.is_empty() {
-            reading.note(format!("{what}, in {names}"));
-        }
-    };
-    let missing = counted(features.iter().map(Column::missing).sum(), "missing value");
-    note(&missing, &|feature| feature.missing() > 0);
-    note("dates, times or durations keep their order", &|feature| {
-        feature.ordered().is_some_and(|values| Scale::OF_TIMES.contains(values.scale()))
-    });
-    // Numbers sort before words, so the first category shows whether there are any.
-    note("numbers beside words are categories", &|feature| {
-        let first = feature.text().and_then(<[String]>::first);
-        first.is_some_and(|first| number(first).is_some()) && feature.numbers().is_err()
-    });
 }

@@ -6,18 +6,19 @@
 
 use hardcase_core::text::quoted;
 use hardcase_core::{Error, Result};
+use rustc_hash::FxHashMap;
 
 use crate::value::{FIRST_INEXACT, is_usual_gap, number, one_number_twice, real, whole};
 use crate::{Column, Ordered, Scale, Values, times};
 
 /// The most values that a column of numbers beside words may take and still pass for categories,
 /// such as 0, 1, 2 and `3+`. Rating scales and coded answers have fewer.
-const MAX_MIXED_VALUES: usize = 16;
+pub(crate) const MAX_MIXED_VALUES: usize = 16;
 /// The fewest digits in a string of bits that is refused. Shorter ones, such as the months `01` and
 /// `10`, are ordinary numbers.
 const MIN_BITS: usize = 4;
-/// The number of evenly spaced rows that decide what most of a column holds. It gives a share to ±3%.
-const SAMPLED_ROWS: usize = 1000;
+/// The number of evenly spaced rows that decide what most of a column holds. It gives a share to ±6%.
+const SAMPLED_ROWS: usize = 250;
 
 /// Gives a column of text its type. Any other column is returned as it is. If the text is from a
 /// `file`, an error suggests the option that only a file has.
@@ -76,11 +77,14 @@ pub(crate) fn check_for_strays(column: &Column, file: bool) -> Result<()> {
     let Some(words) = column.text() else { return Ok(()) };
     let codes = column.distinct().1;
     let rows = (0..column.rows()).step_by(column.rows().div_ceil(SAMPLED_ROWS).max(1));
-    let sample = rows.filter_map(|row| words.get(codes.get(row))).map(|word| word.trim());
-    let sample: Vec<_> = sample.filter(|word| !is_usual_gap(word)).collect();
+    let mut sample = FxHashMap::<_, usize>::default();
+    for word in rows.filter_map(|row| words.get(codes.get(row))).map(|word| word.trim()) {
+        *sample.entry(word).or_default() += usize::from(!is_usual_gap(word));
+    }
     let mostly = |fits: &dyn Fn(&str) -> bool| {
-        let has_digit = |word: &str| word.contains(char::is_numeric);
-        2 * sample.iter().filter(|word| has_digit(word) && fits(word)).count() > sample.len()
+        let fitting =
+            sample.iter().filter(|(word, _)| word.contains(char::is_numeric) && fits(word));
+        2 * fitting.map(|(_, count)| count).sum::<usize>() > sample.values().sum()
     };
     let is_few = words.len() <= MAX_MIXED_VALUES;
     let is_dressed =
@@ -118,7 +122,11 @@ pub(crate) fn as_categories(error: Error) -> Error {
 pub(crate) fn not_a_number(word: &str) -> Error {
     let advice =
         "; write plain digits, with one kind of decimal mark and no units or thousands separators";
-    let advice = if is_dressed_number(word) { advice } else { "" };
+    let advice = if word.contains(char::is_numeric) && times::date(word, Some(true)).is_none() {
+        advice
+    } else {
+        ""
+    };
     Error::data(format!("{} is not a number{advice}", quoted(word)))
 }
 

@@ -23,6 +23,8 @@ const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p"]
 ///
 /// A date such as `01/02/2024` is read only if `day_first` says how.
 pub(crate) fn date(text: &str, day_first: Option<bool>) -> Option<(i128, bool)> {
+    // Most words lack the four digits of a year, and are spared the parsers.
+    text.as_bytes().array_windows::<4>().find(|year| year.iter().all(u8::is_ascii_digit))?;
     let since_epoch = |day: Date, time| day.to_datetime(time).duration_since(EPOCH).as_nanos();
     if let Ok(iso) = Pieces::parse(text) {
         let offset = iso.to_numeric_offset().map(|offset| i128::from(offset.seconds()) * SECOND);
@@ -80,7 +82,8 @@ pub(crate) fn time_of_day(text: &str) -> Option<i128> {
 }
 
 /// The nanoseconds in a duration such as `PT90M`, `90 minutes`, `25:30:00` or pandas'
-/// `-1 days +23:00:00`. Months and years have no fixed length, and are not read.
+/// `-1 days +23:00:00`. With one colon, as in `25:30.5`, it is in minutes and seconds. Months
+/// and years have no fixed length, and are not read.
 pub(crate) fn duration(text: &str) -> Option<i128> {
     // A unit of one letter is left alone, since `3m` may be minutes, months or metres.
     let has_word = text.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 1);
@@ -88,7 +91,9 @@ pub(crate) fn duration(text: &str) -> Option<i128> {
         return None;
     }
     let part = |part: &str| {
-        let span: Span = part.parse().or_else(|_| format!("{part}:00").parse()).ok()?;
+        let in_minutes =
+            || part.split_once(':').and_then(|(m, s)| format!("{m}m {s}s").parse().ok());
+        let span: Span = part.parse().ok().or_else(in_minutes)?;
         Some(span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.as_nanos())
     };
     text.splitn(2, " +").map(part).sum()

@@ -23,7 +23,7 @@ pub(crate) fn real(text: &str) -> Option<f64> {
 }
 
 /// The whole number of up to 38 digits that `text` spells.
-pub(crate) fn whole(text: &str) -> Option<i128> {
+pub fn whole(text: &str) -> Option<i128> {
     plain(text.trim()).parse().ok()
 }
 
@@ -52,8 +52,14 @@ pub fn is_usual_gap(text: &str) -> bool {
 /// A name in lower case, without spaces, underscores or a final full stop, and with full-width
 /// letters made ordinary. Names that someone typed are compared in this form.
 pub(crate) fn folded(name: &str) -> String {
-    let kept = name.trim_end_matches('.').nfkc().filter(|&c| !c.is_whitespace() && c != '_');
-    kept.flat_map(char::to_lowercase).collect()
+    let name = name.trim_end_matches('.');
+    let mut folded = if name.is_ascii() {
+        name.to_lowercase()
+    } else {
+        name.nfkc().flat_map(char::to_lowercase).collect()
+    };
+    folded.retain(|c| !c.is_whitespace() && c != '_');
+    folded
 }
 
 /// Whether the names are 0, 1, 2, … or 1, 2, 3, …

@@ -139,6 +139,7 @@ fn every_way_of_saving_probabilities_gives_the_same_matrix() {
         probabilities("Oak,'=ash,\"elm, wych\"\n", |row, [a, b, c]| plain(row, [c, a, b])),
         probabilities("p_oak,\"p_elm, wych\",p_=ash\n", |row, [a, b, c]| plain(row, [c, b, a])),
         probabilities("0,1,2\n", plain),
+        probabilities("", plain) + ",,\n,,\n",
         probabilities("\"V1\",\"V2\",\"V3\"\n", plain),
         probabilities(",0,1,2\n", indexed),
         probabilities("id,=ash,\"elm, wych\",oak\n", indexed),

@@ -3,7 +3,7 @@
 use hardcase_core::text::counted;
 use hardcase_table::Reading;
 use hardcase_table::value::number;
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1, s};
 
 use crate::table::Sheet;
 use crate::{Error, Input, Result, TableOptions, is_npy, read_npy};
@@ -76,7 +76,13 @@ impl Probabilities {
             && first.is_ok_and(|numbers| is_index(&numbers[rows - sheet.shape().0..]))
             && sheet.frame.columns[0].distinct().0.count() + 1 >= rows;
 
-        let values = sheet.numbers(|_| Ok(()))?;
+        let mut values = sheet.numbers(|_| Ok(()))?;
+        // A spreadsheet may save rows of bare separators below the last row.
+        let is_empty = |row: ArrayView1<f64>| row.iter().all(|p| p.is_nan());
+        let filled = values.outer_iter().rposition(|row| !is_empty(row)).map_or(0, |last| last + 1);
+        if let Some(&rows) = lengths.iter().find(|rows| (filled..=values.nrows()).contains(rows)) {
+            values.slice_collapse(s![..rows, ..]);
+        }
         let names = sheet.column_names();
         let titled = if names.is_some() { "a header" } else { "no header" };
         let mut reading =

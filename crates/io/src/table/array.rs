@@ -67,8 +67,7 @@ fn columns(mut npy: Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<Op
     } else {
         let mut large = Words::default();
         let columns = numbers(&mut npy, is_wanted, &mut large, control)?;
-        let finish =
-            |column: Growing| column.finish(&large, |_| false, |digits| Some(digits.into()));
+        let finish = |column: Growing| column.finish(&large, |_| false, |_| None);
         let mut finished = columns.into_par_iter().map(finish).collect::<Vec<_>>().into_iter();
         is_wanted.iter().map(|&wanted| if wanted { finished.next() } else { None }).collect()
     };
@@ -96,14 +95,14 @@ fn bytes(npy: &mut Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<Opt
     Ok(columns)
 }
 
-/// The wanted columns of any array. A whole number that `f64` would round becomes one of the `large` words.
+/// The wanted columns of any array. A whole number that `f64` would round is kept in `large`.
 fn numbers(
     npy: &mut Npy,
     is_wanted: &[bool],
     large: &mut Words,
     control: &Control,
 ) -> Result<Vec<Growing>> {
-    let exact = &mut |number: i128| large.cell(&number.to_string());
+    let exact = &mut |number: i128| large.large(number);
     let mut columns = vec![Growing::default(); is_wanted.iter().filter(|&&wanted| wanted).count()];
     let expected_rows = if npy.is_complete { npy.rows } else { 0 };
     let mut block = [Vec::new()];

@@ -2,7 +2,7 @@
 
 use hardcase_core::Control;
 use hardcase_core::text::{counted, quoted};
-use hardcase_table::value::{FIRST_INEXACT, is_usual_gap, number};
+use hardcase_table::value::{FIRST_INEXACT, is_usual_gap, number, whole};
 use hardcase_table::{Column, Frame, Reading, Request, Role, Wanted};
 use rayon::prelude::*;
 
@@ -25,9 +25,9 @@ pub(super) struct Delimited<'a> {
     file: String,
     pub(super) dialect: Dialect,
     pub(super) wanted: Vec<Wanted>,
-    /// For each wanted column, whether its numbers are kept as they are spelled. Any other's are
-    /// parsed as they are read, which is much faster.
-    is_text: Vec<bool>,
+    /// The position of each wanted column, and whether its numbers are kept as they are spelled.
+    /// Otherwise they are parsed as they are read, which is much faster.
+    parsed: Vec<(usize, bool)>,
     pub(super) layout: Layout,
     /// Whether a number in the first rows is written as a percentage.
     pub(super) has_percent_signs: bool,
@@ -95,7 +95,7 @@ impl<'a> Delimited<'a> {
             column.as_text() || data().any(|row| is_spelled(row.cell(at)))
         };
         let text = Self {
-            is_text: wanted.iter().map(is_text).collect(),
+            parsed: wanted.iter().map(|column| (column.position, is_text(column))).collect(),
             has_percent_signs: data()
                 .any(|row| row.cells.iter().skip(1).any(|cell| cell.ends_with('%'))),
             empty_rows: request.empty_rows,
@@ -204,13 +204,12 @@ impl<'a> Delimited<'a> {
         let mut part = Part::default();
         self.for_each_row(block, |line, fields| {
             let Part { cells, words, lines } = &mut part;
-            cells.extend(self.wanted.iter().zip(&self.is_text).map(|(column, &is_text)| {
-                let field = fields[column.position];
-                // A whole number that `f64` would round stays text, for the table to read exactly.
-                let is_kept = |x: &f64| x.abs() < FIRST_INEXACT || field.contains(['e', 'E']);
-                let number =
-                    if is_text { None } else { self.dialect.number(field).filter(is_kept) };
-                number.unwrap_or_else(|| words.cell(content(field)))
+            cells.extend(self.parsed.iter().map(|&(position, is_text)| {
+                let field = fields[position];
+                match if is_text { None } else { self.dialect.number(field) } {
+                    Some(number) if number.abs() < FIRST_INEXACT => number,
+                    number => unusual_cell(field, number, words),
+                }
             }));
             lines.push(u32::try_from(line).unwrap_or(u32::MAX));
         })?;
@@ -287,5 +286,14 @@ impl<'a> Delimited<'a> {
         }
         let column = column.without_numbers(&options.missing_numbers());
         Ok(plink::known(header, position, column, stated).named(header.name(position)))
+    }
+}
+
+/// The cell for a `field` that is a word, or a `number` so large that `f64` may have rounded it.
+#[inline(never)]
+fn unusual_cell(field: &str, number: Option<f64>, words: &mut Words) -> f64 {
+    match number {
+        Some(number) => whole(content(field)).map_or(number, |exact| words.large(exact)),
+        None => words.cell(content(field)),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use hardcase_core::text::quoted;
@@ -13,7 +14,6 @@ use super::blocks::{count_lines, not_in_encoding};
 use super::delimited::Delimited;
 use super::options::TableOptions;
 use super::records::unpadded;
-use crate::input::Shared;
 use crate::npy::Npy;
 use crate::{Error, Input, Output, Result, csv_cell, foreign, is_npy};
 
@@ -22,7 +22,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// A table, held as it was written, whose labels can be replaced. Of a split folder it holds only
 /// `y.npy`.
 pub struct LabelEditor {
-    bytes: Shared,
+    bytes: Arc<[u8]>,
     /// Where each row's label is in `bytes`.
     spans: Vec<Range<usize>>,
     form: Form,
@@ -55,12 +55,11 @@ impl LabelEditor {
             options.encoding = None;
             (as_utf8(&file, input.read_up_to(u64::MAX)?, encoding)?, Some(encoding))
         };
-        let bytes = Shared(bytes.into());
+        let bytes = Arc::<[u8]>::from(bytes);
         let open = || Input::of_shared(&file, &bytes);
 
         let (frame, spans, form) = if let Some(encoding) = encoding {
-            let start =
-                if bytes.0.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+            let start = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
             let mut spans = Vec::new();
             let source =
                 Spanned { file: TableFile { input: open()?, options }, start, spans: &mut spans };
@@ -68,7 +67,7 @@ impl LabelEditor {
         } else {
             let frame = Table::read_labels(TableFile { input: open()?, options }, columns, &[])?;
             let npy = Npy::open(open()?)?;
-            let spans = npy.spans(frame.positions[0], bytes.0.len());
+            let spans = npy.spans(frame.positions[0], bytes.len());
             (frame, spans, Form::Array(npy))
         };
         let Frame { mut columns, reading, .. } = frame;
@@ -102,8 +101,7 @@ impl LabelEditor {
         let mut spellings = vec![None; classes.len()];
         for (span, class) in self.spans.iter().zip(&old) {
             if let Some(class) = class {
-                spellings[*class as usize]
-                    .get_or_insert_with(|| self.bytes.0[span.clone()].to_vec());
+                spellings[*class as usize].get_or_insert_with(|| self.bytes[span.clone()].to_vec());
             }
         }
         let spell =
@@ -121,12 +119,12 @@ impl LabelEditor {
             let mut copied = 0;
             for ((span, old), new) in self.spans.iter().zip(&old).zip(new.iter()) {
                 if new < classes.len() && *old != Some(new as u32) {
-                    put(&self.bytes.0[copied..span.start])?;
+                    put(&self.bytes[copied..span.start])?;
                     put(&spellings[new])?;
                     copied = span.end;
                 }
             }
-            put(&self.bytes.0[copied..])
+            put(&self.bytes[copied..])
         })
     }
 

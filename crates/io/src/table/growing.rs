@@ -2,19 +2,23 @@
 
 use std::collections::TryReserveError;
 
+use hardcase_table::value::FIRST_INEXACT;
 use hardcase_table::{Codes, Column, NumberCoder, Values};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// The top half of a cell that stands for a word: a NaN that no arithmetic produces.
 const WORD_TAG: u64 = 0x7ffc_0000;
+/// The same for a whole number that `f64` would round.
+const LARGE_TAG: u64 = 0x7ffd_0000;
 
-/// The distinct words of a table. A cell is an `f64`, which for a word is a NaN that holds the
-/// word's index, so that one vector can hold a column before its type is known.
+/// The distinct words of a table, and its large whole numbers. A cell is an `f64`, which for one of
+/// these is a NaN that holds its index, so that one vector can hold a column before its type is known.
 #[derive(Debug, Default)]
 pub(super) struct Words {
     list: Vec<String>,
     index: FxHashMap<String, u32>,
+    large: Vec<i128>,
 }
 
 impl Words {
@@ -29,21 +33,49 @@ impl Words {
         f64::from_bits(WORD_TAG << 32 | u64::from(index))
     }
 
+    /// The cell that stands for a whole `number` that `f64` would round.
+    pub(super) fn large(&mut self, number: i128) -> f64 {
+        self.large.push(number);
+        f64::from_bits(LARGE_TAG << 32 | (self.large.len() - 1) as u64)
+    }
+
     /// Takes in the words of `other`, each `respelled`, and makes its `cells` refer to them here.
     pub(super) fn absorb(&mut self, other: Self, cells: &mut [f64], respelled: fn(&str) -> String) {
         let own: Vec<_> = other.list.iter().map(|word| self.cell(&respelled(word))).collect();
-        if !own.is_empty() {
-            cells.iter_mut().for_each(|cell| *cell = word_index(*cell).map_or(*cell, |at| own[at]));
+        if own.is_empty() && other.large.is_empty() {
+            return;
+        }
+        for cell in cells {
+            let moved = other.get_large(*cell).map(|number| self.large(number));
+            *cell = moved.or_else(|| Some(own[index(WORD_TAG, *cell)?])).unwrap_or(*cell);
         }
     }
 
     fn get(&self, cell: f64) -> Option<&str> {
-        self.list.get(word_index(cell)?).map(|word| &**word)
+        self.list.get(index(WORD_TAG, cell)?).map(|word| &**word)
+    }
+
+    fn get_large(&self, cell: f64) -> Option<i128> {
+        self.large.get(index(LARGE_TAG, cell)?).copied()
+    }
+
+    /// A column of `cells`, in which every word is a gap. Large whole numbers stay exact, unless
+    /// there are fractions beside them.
+    fn numbers(&self, mut cells: Vec<f64>) -> Column {
+        if !self.large.is_empty() && cells.iter().any(|&cell| self.get_large(cell).is_some()) {
+            if cells.iter().all(|x| x.is_nan() || x.fract() == 0.0 && x.abs() < FIRST_INEXACT) {
+                let exact = |&x: &f64| self.get_large(x).or((!x.is_nan()).then_some(x as i128));
+                return Column::new("", Vec::from_iter(cells.iter().map(exact)));
+            }
+            cells.iter_mut().for_each(|x| *x = self.get_large(*x).map_or(*x, |large| large as f64));
+        }
+        cells.shrink_to_fit();
+        Column::new("", cells)
     }
 }
 
-fn word_index(cell: f64) -> Option<usize> {
-    (cell.to_bits() >> 32 == WORD_TAG).then(|| cell.to_bits() as u32 as usize)
+fn index(tag: u64, cell: f64) -> Option<usize> {
+    (cell.to_bits() >> 32 == tag).then(|| cell.to_bits() as u32 as usize)
 }
 
 /// A column that takes one byte a cell for as long as its values are few.
@@ -106,24 +138,33 @@ impl Growing {
         is_gap: impl Fn(&str) -> bool,
         mut spell: impl FnMut(&str) -> Option<String>,
     ) -> Column {
-        let Self { mut distinct, codes, mut many } = self;
+        let Self { mut distinct, codes, many } = self;
         let holds_numbers =
             |cells: &[f64]| cells.iter().all(|&cell| words.get(cell).is_none_or(&is_gap));
         let codes = if many.is_empty() {
             Codes::Narrow(codes)
         } else if holds_numbers(&many) {
-            many.shrink_to_fit();
-            return Column::new("", many);
+            return words.numbers(many);
         } else {
             Codes::Wide(many.into_iter().map(|cell| distinct.code(cell)).collect())
         };
         let cells = distinct.into_numbers();
         if holds_numbers(&cells) {
-            return Column::from_codes("", Values::Numbers(cells), codes);
+            return match cells.iter().any(|&cell| words.get_large(cell).is_some()) {
+                true => words.numbers(codes.map(&cells)),
+                false => Column::from_codes("", Values::Numbers(cells), codes),
+            };
         }
         let mut spellings = Vec::new();
         let renumber = |&cell: &f64| {
-            let spelling = words.get(cell).map_or_else(|| Some(cell.to_string()), &mut spell);
+            let digits = || {
+                Some(
+                    words
+                        .get_large(cell)
+                        .map_or_else(|| cell.to_string(), |large| large.to_string()),
+                )
+            };
+            let spelling = words.get(cell).map_or_else(digits, &mut spell);
             spelling.map_or(u32::MAX, |spelling| {
                 spellings.push(spelling);
                 spellings.len() as u32 - 1

@@ -214,7 +214,10 @@ impl<'a> Top<'a> {
             columns.clone().any(|at| asked.contains(&cells[at].to_lowercase()) && is_new_name(at));
         // Where the numbers are evenly spaced, as wavelengths are, one name among them is enough.
         let numbers: Vec<_> = cells.iter().filter_map(|cell| self.dialect.number(cell)).collect();
-        if all_words || has_asked || misfits > fits || misfits > 0 && evenly_spaced(&numbers) {
+        let is_series = evenly_spaced(&numbers)
+            && (numbers.len() > 2
+                || numbers.iter().all(|x| x.fract() == 0.0) && numbers.is_sorted());
+        if all_words || has_asked || misfits > fits || misfits > 0 && is_series {
             return Some(true);
         }
         let corner = cells.iter().take_while(|cell| self.dialect.number(cell).is_none()).count();
@@ -242,7 +245,8 @@ impl<'a> Top<'a> {
         if numbers.len() < 2 + corner.min(1) || below.iter().any(is_like) {
             return Some(false);
         }
-        let are_expected = expected.len() > 1 && expected.iter().all(|name| cells.contains(name));
+        let names: FxHashSet<_> = cells.iter().collect();
+        let are_expected = expected.len() > 1 && expected.iter().all(|name| names.contains(name));
         (are_expected || corner > 0 && numbers.len() > 3 && evenly_spaced(&numbers)).then_some(true)
     }
 

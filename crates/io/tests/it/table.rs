@@ -221,7 +221,8 @@ fn real_columns_are_cut_at_their_quartiles_whatever_the_labels() {
         );
         assert!(coded.codes.iter().copied().eq((0..40).map(|row| row / 10)));
     }
-    assert_eq!(table("a,b,y\nyes,0,1\nno,0,1\nYES,-0.0,0\n", None).unwrap().row_ids(), [0, 1, 0]);
+    let repeats = table("a,b,y\nyes,0,1\nno,0,1\nYES,-0.0,0\n", None).unwrap();
+    assert_eq!(hardcase_table::row_ids(3, repeats.features()), [0, 1, 0]);
 }
 
 #[test]

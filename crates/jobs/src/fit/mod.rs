@@ -176,7 +176,8 @@ impl Fit {
         };
 
         let terms = Term::of_all(table, self.degree > 1, control)?;
-        let rows = Rows::new(&terms, table.features(), control, |_, error| error)?;
+        let rows =
+            Rows::new(&terms, table.features(), control, |at, error| table.locate(at, error))?;
         let Self { degree, ridge, max_passes, .. } = *self;
         let settings = Softmax { degree, ridge, max_passes, ..Softmax::default() };
         let fit = settings.fit_under(&rows, &labels, loss, &control.stage(0.98))?;

@@ -100,7 +100,8 @@ impl Infer {
         let copies = copies(table, control)?;
         let folds = Folds::new(labels.indices(), labels.classes().len(), Some(&copies), self.seed)?;
         let terms = Term::of_all(table, self.degree > 1, control)?;
-        let rows = Rows::new(&terms, table.features(), control, |_, error| error)?;
+        let rows =
+            Rows::new(&terms, table.features(), control, |at, error| table.locate(at, error))?;
         let settings = Softmax { degree: self.degree, ridge: self.ridge, ..Softmax::default() };
         let stage = control.stage(1.0 - AUDIT_SHARE);
         let estimate = NoiseEstimate::from_features(&settings, &rows, &folds, &stage)?;
@@ -201,7 +202,7 @@ impl Infer {
 
 /// For each row, the first row whose features have the same 64-bit hash.
 ///
-/// `Table::row_ids` is exact, but sorts whole columns between two looks at the control.
+/// `row_ids` is exact, but sorts whole columns between two looks at the control.
 fn copies(table: &Table, control: &Control) -> Result<Vec<u32>> {
     let mut hashes = vec![0; table.rows()];
     for column in table.features() {

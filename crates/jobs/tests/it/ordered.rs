@@ -111,6 +111,10 @@ fn an_infinite_number_is_split_off_by_a_tree_and_refused_by_a_fit() {
         assert_eq!(again.indices, table.labels().indices());
         assert!(!again.input.to_string().contains("new to the model"));
         let refusal = Fit::default().run(&table, &Control::new()).unwrap_err();
-        assert!(refusal.to_string().ends_with("inf is not a finite number"), "{refusal}");
+        assert!(
+            refusal.to_string().starts_with("t, line ")
+                && refusal.to_string().ends_with("inf is not a finite number"),
+            "{refusal}"
+        );
     }
 }

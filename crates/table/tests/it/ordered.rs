@@ -36,8 +36,9 @@ fn each_spelling_has_the_right_ticks_and_is_kept() {
         (["1/31/2024 9:00 PM", "2/2/2024 21:00"], Scale::Date, evenings),
         (["2024-01-31T22:00+01:00", "2024-02-02 21:00:00 UTC"], Scale::Instant, evenings),
         (["9:00", "9:00:00 pm"], Scale::Time, hours),
+        (["00:34.9", "1:02:10"], Scale::Duration, [349 * SECOND / 10, 3730 * SECOND]),
         (["PT9H", "21 hours"], Scale::Duration, hours),
-        (["-1 days +23:00:00", "25:00"], Scale::Duration, [-3600 * SECOND, 25 * 3600 * SECOND]),
+        (["-1 days +23:00:00", "25:00:00"], Scale::Duration, [-3600 * SECOND, 25 * 3600 * SECOND]),
         (["-9007199254740993", "9007199254740993"], Scale::Whole, [-(1 << 53) - 1, (1 << 53) + 1]),
     ] {
         let column = inferred(&[cells[1], "NA", cells[0]]);
@@ -122,7 +123,8 @@ fn a_model_reads_doubtful_dates_as_its_training_table_wrote_them() {
         |column: &Column| iso.ordered().unwrap().ticks_of(column).unwrap_err().to_string();
     assert!(refusal(&new).contains("the day or the month first"));
     assert!(
-        refusal(&Column::new("x", ["2024-01-31T00:00Z"])).contains("not a date with no time zone")
+        refusal(&Column::new("x", ["2024-01-31T00:00Z"]))
+            .contains("not a date (with no time zone)")
     );
     assert!(refusal(&Column::new("x", [7])).starts_with(r#"row 0, column "x": "7" is not a date"#));
 }

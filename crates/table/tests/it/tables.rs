@@ -99,6 +99,31 @@ fn text_with_two_readings_is_refused_unless_it_is_declared() {
 }
 
 #[test]
+fn a_few_values_beside_a_word_that_repeats_are_categories_and_the_report_says_so() {
+    for (cells, kind) in
+        [(["2", "3", "5more"], "numbers"), (["2024-01-31", "2024-02-01", "never"], "dates")]
+    {
+        let table =
+            read(Column::new("x", cycle(&cells)), Column::new("label", cycle(&[0, 1]))).unwrap();
+        assert!(
+            table
+                .reading()
+                .to_string()
+                .ends_with(&format!("{kind} beside words are categories, in \"x\""))
+        );
+    }
+}
+
+#[test]
+fn an_error_names_the_row_of_the_source() {
+    let feature = Column::new("x", [0.0, 1.0, 2.0, f64::INFINITY]);
+    let table =
+        Table::new(vec![feature], Column::new("y", [None, Some(0), None, Some(1)])).unwrap();
+    let error = table.map_features(Column::check_finite).unwrap_err();
+    assert_eq!(error.place().unwrap().row, Some(3));
+}
+
+#[test]
 fn a_measurement_is_not_taken_for_classes() {
     let feature = || Column::new("ill", [0, 1].repeat(150));
     let numbers = |name, first, count| {
