@@ -25,19 +25,19 @@ const COPYINGS: [(&str, Copying); 7] = [
 const SHAPES: [(usize, u8, usize); 7] =
     [(4, 2, 30), (4, 2, 300), (4, 3, 100), (4, 20, 100), (6, 2, 200), (8, 2, 200), (16, 2, 200)];
 
-/// Known to miss 3%, by their copying, original rows and levels: on four columns and so few rows,
-/// the copies of one row can fill a cell. They count only towards their copying's total.
-const FILL_WHOLE_CELLS: [(&str, usize, u8); 3] = [
-    ("oversampled", 30, 2),
-    ("a few rows copied very often", 30, 2),
-    ("a few rows copied very often", 100, 3),
+/// On four columns and so few rows, the copies of one row can fill a cell, and noise passes for
+/// structure more often than the level. These cases, by their copying, original rows and levels, are
+/// held to the rate that the docs state for them.
+const FILL_WHOLE_CELLS: [((&str, usize, u8), f64); 3] = [
+    (("oversampled", 30, 2), 0.07),
+    (("a few rows copied very often", 30, 2), 0.11),
+    (("a few rows copied very often", 100, 3), 0.05),
 ];
 
 #[test]
 fn copied_noise_is_seldom_plain_structure() {
     const TRIALS: u64 = 200;
     for (name, copying) in COPYINGS {
-        let mut in_all = 0;
         for (columns, levels, originals) in SHAPES {
             let rate = if name == "oversampled" { 0.1 } else { 0.5 };
             let plain = count(TRIALS, |seed| {
@@ -54,15 +54,12 @@ fn copied_noise_is_seldom_plain_structure() {
                     &rows.test(Class::junta(2 + seed.child(0).rng().random_range(0..2))),
                 )
             });
-            in_all += plain;
-            let what = format!("  {originals} rows of {columns} columns with {levels} levels");
-            if FILL_WHOLE_CELLS.contains(&(name, originals, levels)) {
-                println!("{what}, where 3% is not met: {plain} of {TRIALS}");
-            } else {
-                assert_at_most(0.03, plain, TRIALS, &what);
-            }
+            let known =
+                FILL_WHOLE_CELLS.iter().find(|(case, _)| *case == (name, originals, levels));
+            let what =
+                format!("{name}: {originals} rows of {columns} columns with {levels} levels");
+            assert_at_most(known.map_or(LEVEL, |&(_, rate)| rate), plain, TRIALS, &what);
         }
-        assert_at_most(0.03, in_all, TRIALS * SHAPES.len() as u64, name);
     }
 }
 

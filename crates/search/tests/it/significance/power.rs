@@ -9,6 +9,9 @@ const COLUMNS: usize = 20;
 const TRIALS: u64 = 60;
 /// The odds ratios of the effect.
 const ODDS_RATIOS: [f64; 8] = [1.5, 2.0, 3.0, 4.0, 6.0, 10.0, 20.0, 40.0];
+/// A *clear* effect is one that the scan puts a thousand times below the level. This share of them may
+/// be missed, unless both the cases and the exposure are rare.
+const MISSED: f64 = 0.02;
 
 /// An effect of columns 0 and 1.
 struct Scenario {
@@ -18,6 +21,8 @@ struct Scenario {
     is_exposed: fn(&[u8]) -> bool,
     /// Whether column 2 has a stronger effect of its own.
     has_rival: bool,
+    /// With 2% cases, the share of the scan's clear effects that may be missed, as the docs state it.
+    missed_if_rare: f64,
 }
 
 const SCENARIOS: [Scenario; 4] = [
@@ -26,19 +31,28 @@ const SCENARIOS: [Scenario; 4] = [
         frequency: 0.5,
         is_exposed: |x| (x[0] + x[1]) % 2 == 1,
         has_rival: false,
+        missed_if_rare: MISSED,
     },
-    Scenario { name: "rare exposure", frequency: 0.02, is_exposed: |x| x[0] > 0, has_rival: false },
+    Scenario {
+        name: "rare exposure",
+        frequency: 0.02,
+        is_exposed: |x| x[0] > 0,
+        has_rival: false,
+        missed_if_rare: 0.08,
+    },
     Scenario {
         name: "rare pair",
         frequency: 0.12,
         is_exposed: |x| x[0] > 0 && x[1] > 0,
         has_rival: false,
+        missed_if_rare: 0.19,
     },
     Scenario {
         name: "beside a stronger effect",
         frequency: 0.5,
         is_exposed: |x| (x[0] + x[1]) % 2 == 1,
         has_rival: true,
+        missed_if_rare: MISSED,
     },
 ];
 
@@ -87,11 +101,10 @@ fn scan(rows: &Rows, pair: &[usize]) -> f64 {
 
 #[test]
 fn what_a_chi_square_scan_puts_far_below_the_level_is_found() {
-    let (mut clear, mut clear_and_found) = (0, 0);
     for scenario in &SCENARIOS {
         for cases in [0.02, 0.1, 0.5] {
             let mut curves = String::new();
-            let before = [clear, clear_and_found];
+            let (mut clear, mut missed) = (0, 0);
             for odds_ratio in ODDS_RATIOS {
                 let trial = |trial| {
                     let rows = scenario.draw(
@@ -112,20 +125,17 @@ fn what_a_chi_square_scan_puts_far_below_the_level_is_found() {
                 curves +=
                     &format!(" {}/{}", count(|trial| trial.1), count(|trial| trial.0 <= LEVEL));
                 clear += count(|trial| trial.0 <= LEVEL / 1000.0);
-                clear_and_found += count(|trial| trial.0 <= LEVEL / 1000.0 && trial.1);
+                missed += count(|trial| trial.0 <= LEVEL / 1000.0 && !trial.1);
             }
-            let [these, found] = [clear - before[0], clear_and_found - before[1]];
-            let share = format!("{found} of {these}");
-            // With a rare exposure and a rare class together, 95% is not met. See the next test.
-            let is_doubly_rare = scenario.frequency < 0.5 && cases < 0.1;
-            assert!(is_doubly_rare || found * 100 >= these * 95, "{}: {share}", scenario.name);
-            println!(
-                "{}, {cases} cases, ours/scan of {TRIALS}:{curves}; far below: {share}",
-                scenario.name
-            );
+            let what = format!("{}, {cases} cases", scenario.name);
+            println!("{what}, ours/scan of {TRIALS}:{curves}");
+            assert!(clear >= 20, "{what}: only {clear} effects are clear");
+            let rate = if cases < 0.1 { scenario.missed_if_rare } else { MISSED };
+            // A case with few clear effects would pass the binomial bound too easily.
+            assert!(missed as f64 <= 2.5 * rate * clear as f64, "{what}: {missed} of {clear}");
+            assert_at_most(rate, missed as u64, clear as u64, &format!("{what}, missed"));
         }
     }
-    assert!(clear > 2000 && clear_and_found * 100 >= clear * 95, "{clear_and_found} of {clear}");
 }
 
 /// The scan's lead on rare classes is not real power: there, its own false alarms pass the level.
