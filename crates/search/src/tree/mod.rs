@@ -153,7 +153,7 @@ impl TreeSearch {
     /// Runs the search.
     ///
     /// # Errors
-    /// If an option is out of range, or the search is cancelled. An [`anytime`](Self::anytime) search
+    /// If an option is out of range, memory runs out, or the search is cancelled. An [`anytime`](Self::anytime) search
     /// that has the greedy tree by then returns its best instead.
     pub fn run(&self, table: &CodedTable, control: &Control) -> Result<FoundTrees> {
         let LevelTrees { roots, optimal, splits } = self.run_on_levels(table, control)?;
@@ -190,12 +190,12 @@ impl TreeSearch {
         }
 
         let passes = Passes::new(&root, &scale, depth, self.min_leaf, level, &watch);
-        let (sketches, optimal) = if self.top == 1 {
-            let (best, optimal) = passes.best(self.anytime).ok_or_else(Error::cancelled)?;
-            (vec![best], optimal)
-        } else {
-            (passes.ranking(self.top), !watch.has_stopped())
+        let found = match self.top {
+            1 => passes.best(self.anytime).map(|(best, optimal)| (vec![best], optimal)),
+            _ => Some((passes.ranking(self.top), !watch.has_stopped())),
         };
+        watch.check_memory()?;
+        let (sketches, optimal) = found.ok_or_else(Error::cancelled)?;
         if !optimal && !self.anytime {
             control.check()?;
         }

@@ -42,6 +42,21 @@ impl Node {
         }
     }
 
+    /// The most memory that making this node, or one below it, takes.
+    pub(super) fn bytes(&self) -> usize {
+        Self::bytes_for(
+            self.rows,
+            self.plane_cuts.len(),
+            self.thresholds.len() + self.categories.len(),
+        )
+    }
+
+    /// The most memory that making a node with so many `rows`, `planes` and `lists` takes. While
+    /// repeated planes are dropped, there are two copies of them.
+    pub(super) fn bytes_for(rows: usize, planes: usize, lists: usize) -> usize {
+        2 * planes * rows.div_ceil(8) + (lists + 1) * rows * size_of::<KeyedRow>()
+    }
+
     pub(super) fn has_only_planes(&self) -> bool {
         self.thresholds.is_empty() && self.categories.is_empty()
     }

@@ -1,6 +1,6 @@
 //! Lays out a whole table as the root node, in memory that follows the number of its cells.
 
-use hardcase_core::{Control, Result};
+use hardcase_core::{Control, Result, check_memory};
 use hardcase_cube::Batch;
 use rayon::prelude::*;
 
@@ -53,6 +53,10 @@ pub(super) fn root_of(
             }
         }
     }
+
+    let bytes =
+        Node::bytes_for(rows, plane_cuts.len(), threshold_chains.len() + category_chains.len());
+    check_memory(bytes as f64, "the splits of this table")?;
 
     let mut by_subclass: Vec<usize> = (0..rows).collect();
     by_subclass.sort_by_key(|&row| table.subclasses()[row]);

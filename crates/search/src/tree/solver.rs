@@ -91,7 +91,7 @@ impl Solver<'_> {
         if let Some(known) = self.memory.recall(&key, bound) {
             return known;
         }
-        if self.watch.must_stop() {
+        if self.watch.must_stop() || !self.watch.has_room_for(at.node.bytes()) {
             return Solution::at_least(bound);
         }
         let solution =

@@ -1,19 +1,24 @@
 //! When a search must stop, and how far it has come.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use hardcase_core::Control;
+use hardcase_core::{Control, Error, Result, check_memory};
 
 /// Progress is counted in whole steps, of which the full search has this many, so that threads can
 /// add to it atomically.
 const STEPS: f64 = (1u64 << 40) as f64;
+/// Asking the system for room takes microseconds, so it is done only for nodes of this many bytes.
+const LARGE_NODE: usize = 1 << 20;
 
 pub(super) struct Watch {
     control: Control,
     started: Instant,
     limit: Option<Duration>,
     stopped: AtomicBool,
+    /// Whether a node did not fit in memory. Every watch of one search shares it.
+    out_of_memory: Arc<AtomicBool>,
     proved: AtomicU64,
     reported: AtomicU64,
 }
@@ -25,6 +30,7 @@ impl Watch {
             started: Instant::now(),
             limit,
             stopped: AtomicBool::new(false),
+            out_of_memory: Arc::default(),
             proved: AtomicU64::new(0),
             reported: AtomicU64::new(0),
         }
@@ -37,7 +43,30 @@ impl Watch {
 
     /// A watch that ignores the time limit, and stops the work only if it is cancelled.
     pub(super) fn without_limit(&self) -> Self {
-        Self::start(&self.control.stage(0.0), None)
+        Self {
+            out_of_memory: self.out_of_memory.clone(),
+            ..Self::start(&self.control.stage(0.0), None)
+        }
+    }
+
+    /// Whether every thread could allocate a node of so many `bytes`. If not, the search stops.
+    pub(super) fn has_room_for(&self, bytes: usize) -> bool {
+        let needed = (bytes * rayon::current_num_threads()) as f64;
+        if bytes >= LARGE_NODE && check_memory(needed, "nodes").is_err() {
+            self.out_of_memory.store(true, Relaxed);
+            self.stopped.store(true, Relaxed);
+        }
+        !self.has_stopped()
+    }
+
+    /// Fails if the search stopped for lack of memory.
+    pub(super) fn check_memory(&self) -> Result<()> {
+        match self.out_of_memory.load(Relaxed) {
+            true => Err(Error::limit(
+                "a tree this deep needs more copies of the table than fit in memory",
+            )),
+            false => Ok(()),
+        }
     }
 
     /// Whether time is up or the search is cancelled. Callers then return at once, so the lower
