@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use anyhow::Result;
 use hardcase_cube::Seed;
 use hardcase_io::{Columns, Input, Table};
-use hardcase_noise::{Counts, Loss, NoiseAudit, NoiseMatrix, Softmax};
+use hardcase_noise::{Control, Counts, Loss, NoiseAudit, NoiseMatrix, Softmax};
 use ndarray::{Array1, Array2, ArrayView1};
 use rand::{Rng, RngExt};
 use rand_distr::{Exp1, StandardNormal};
@@ -39,7 +39,10 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
     bench.job("hull distances, dense k = 100", Some(LINPROG), |job| {
         let matrix = dense_matrix(100)?;
         job.share("matrix", &matrix.entries())?;
-        job.time(|| matrix.hull_distances(), |rows| rows.iter().map(|row| row.distance).collect())
+        job.time(
+            || matrix.hull_distances(&Control::new()),
+            |rows| rows.unwrap().iter().map(|row| row.distance).collect(),
+        )
     })?;
     bench.job("hull verdict, dense k = 1000", None, |job| {
         let matrix = dense_matrix(1000)?;

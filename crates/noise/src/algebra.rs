@@ -6,7 +6,8 @@ use ndarray::{Array2, ArrayView2};
 
 use crate::NoiseMatrix;
 
-/// A matrix whose inverse is larger than 1/this is singular, as far as `f64` can tell.
+/// The singular value below which a matrix counts as singular: the rounding error of `f64` on a matrix
+/// of a few thousand classes.
 pub(crate) const SINGULAR: f64 = 1e-12;
 
 impl NoiseMatrix {

@@ -50,7 +50,7 @@ impl From<Violation> for hardcase_core::Error {
 /// # Differences
 /// Any row may be the mixed one, not only the last. The [`gain`](Self::gain) must be positive: the
 /// paper does not ask for that, but without it the lower bound is about an empty task.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct HardCondition {
     matrix: NoiseMatrix,
     mixed_class: usize,

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use crate::NoiseMatrix;
 
-/// Labels that share one random stream.
+/// The labels that one random generator serves, and so one thread. Changing it changes every result.
 const LABELS_PER_STREAM: usize = 1 << 16;
-/// A slot holds its alias in these bits, and its threshold in the others.
+/// A slot of an alias table is a `u64`. This mask is its alias, a class. The high 48 bits are the
+/// probability of giving the slot's own class instead.
 const ALIAS: u64 = 0xffff;
 
 impl NoiseMatrix {
@@ -39,7 +40,8 @@ impl NoiseMatrix {
             noisy.par_chunks_mut(LABELS_PER_STREAM).zip(labels.par_chunks(LABELS_PER_STREAM));
         chunks.zip(streams).for_each(|((noisy, labels), mut stream)| {
             for (noisy, &label) in noisy.iter_mut().zip(labels) {
-                // The whole part of k·u picks a slot, and its fraction tosses the slot's coin.
+                // With u uniform in [0, 1), the whole part of k·u picks a slot. The fractional part
+                // chooses between the slot's own class and its alias.
                 let scaled = u128::from(stream.next_u64()) * classes as u128;
                 let own = (scaled >> 64) as usize;
                 let coin = scaled as u64;

@@ -1,11 +1,13 @@
 //! The error of any hypothesis under random classification noise (MLC Lemma 4.3).
 
 use ndarray::{Array2, ArrayView2};
+use serde::Serialize;
 
 use crate::NoiseMatrix;
 
 /// The two terms of Lemma 4.3, whose sum is the error against noisy labels.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Decomposition {
     /// Σⱼ Pr(Sⱼ)(1 − Hⱼⱼ), the error of the true classifier.
     pub unavoidable: f64,

@@ -47,8 +47,8 @@ impl NoiseMatrix {
         Self::flipping_to(classes, rate, |i| (i + 1) % classes)
     }
 
-    /// Each way in which words spell the classes of a [named](Self::from_str) `family`, in its
-    /// order. There is none if its classes have no meaning, or sort into their order.
+    /// The usual lists of class names for a [named](Self::from_str) `family`, in the order of its rows.
+    /// There are none if its classes have no meaning, or if their names are in alphabetical order.
     pub fn usual_names(family: &str) -> &'static [&'static [&'static str]] {
         match family.to_ascii_lowercase().split(':').next() {
             Some("mnist") => {

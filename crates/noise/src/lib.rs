@@ -10,6 +10,7 @@ mod family;
 mod inference;
 mod matrix;
 mod softmax;
+mod text;
 mod veronese;
 mod zeros;
 
@@ -18,8 +19,9 @@ pub use condition::{HardCondition, Violation};
 pub use counts::Counts;
 pub use decomposition::Decomposition;
 pub use family::FamilyError;
+pub use hardcase_core::{Control, Seed};
 pub use inference::{Doubt, Folds, NoiseEstimate};
 pub use matrix::{MatrixError, NoiseMatrix};
-pub use softmax::{Bulk, Classifier, Features, Fit, FitError, Indicators, Loss, Softmax};
+pub use softmax::{Bulk, Classifier, Features, FitError, Indicators, Loss, Softmax, Trained};
 pub use veronese::{LiftError, Veronese};
 pub use zeros::large_zeros;

@@ -90,7 +90,8 @@ impl Veronese {
             return Err(LiftError::NoFeatures);
         }
         let ln_columns = Self::ln_columns(inputs as f64, degree as f64);
-        // There are more columns than inputs or degrees; that test also covers a rounded logarithm.
+        // The logarithm is inaccurate for huge arguments. But the columns outnumber both the inputs
+        // and the degree, so either of those being too large settles it.
         let too_long = degree > 0 && inputs.max(degree) >= Self::MAX_COLUMNS;
         if too_long || libm::exp(ln_columns).round() > Self::MAX_COLUMNS as f64 {
             let log10_columns = ln_columns / std::f64::consts::LN_10;

@@ -180,7 +180,7 @@ impl Fit {
             Rows::new(&terms, table.features(), control, |at, error| table.locate(at, error))?;
         let Self { degree, ridge, max_passes, .. } = *self;
         let settings = Softmax { degree, ridge, max_passes, ..Softmax::default() };
-        let fit = settings.fit_under(&rows, &labels, loss, &control.stage(0.98))?;
+        let fit = settings.train(&rows, &labels, loss, &control.stage(0.98))?;
         let predicted = fit.classifier.classify(&rows, &control.stage(0.02))?;
         let agreeing = predicted.iter().zip(&labels).filter(|(a, b)| a == b).count();
 

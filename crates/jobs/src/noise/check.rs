@@ -78,18 +78,20 @@ impl Check {
     ) -> Result<Checked> {
         let mut rng = self.seed.rng();
         detached(control, move |control| {
-            let mut audit = NoiseAudit::under(
-                &matrix,
-                &control.stage(if sizes.is_some() { 0.6 } else { 1.0 }),
-            )?;
+            let mut audit =
+                NoiseAudit::run(&matrix, &control.stage(if sizes.is_some() { 0.6 } else { 1.0 }))?;
             if let Some(sizes) = sizes {
-                let counted =
-                    audit.clone().with_floor(&matrix, &sizes, &mut rng, &control.stage(0.4))?;
-                audit = if holds_counts {
-                    counted
+                let counted = audit.clone().allow_for_sampling(
+                    &matrix,
+                    &sizes,
+                    &mut rng,
+                    &control.stage(0.4),
+                )?;
+                if holds_counts {
+                    audit = counted;
                 } else {
-                    NoiseAudit { floor: counted.floor, ..audit }
-                };
+                    audit.floor = counted.floor;
+                }
             }
             let verdict = match audit.verdict {
                 NoiseVerdict::Hard(_) => Verdict::Hard,

@@ -153,7 +153,7 @@ impl Infer {
         input: Reading,
         control: &Control,
     ) -> Result<Inferred> {
-        let NoiseEstimate { matrix, may_be_overlap, confident_rows, doubts } = estimate;
+        let NoiseEstimate { matrix, may_be_overlap, confident_rows, doubts, .. } = estimate;
         let classes = labels.classes().to_vec();
         let rows = doubts.len();
         let suspect = |((doubt, &label), row): ((Doubt, _), _)| Suspect {

@@ -228,7 +228,7 @@ fn about_floor(
     counted: bool,
     names: &[String],
 ) -> String {
-    let SamplingFloor { class, median, high, trials } = floor;
+    let SamplingFloor { class, median, high, trials, .. } = floor;
     format!(
         "Sampling floor{}: were class {} exactly a mixture, this many labels would\n  \
          put it at about {}, and below {} in 95% of {trials} simulated counts.\n  \

@@ -1,4 +1,4 @@
-//! The distance that sampling error alone would show.
+//! The hull distance that sampling error alone would give a row of counts.
 
 use fearless_simd::Level;
 use hardcase_core::Control;
@@ -7,18 +7,21 @@ use rand::{Rng, SeedableRng};
 use rand_distr::{Binomial, Distribution};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::hull::{BUDGET, neighbours, support, work};
 use super::simplex;
 use crate::NoiseMatrix;
 
+/// The bootstrap samples. One more is a multiple of 20, so the 95th percentile is one of them.
 const TRIALS: usize = 199;
-/// With fewer trials there is no 95th percentile.
+/// The fewest bootstrap samples that have a 95th percentile.
 const MIN_TRIALS: usize = 19;
 
-/// The hull distance that a row would show if it were exactly a mixture, but counted from as few
-/// labels. It comes from a parametric bootstrap, so it is an estimate.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The hull distance that a row would show if it were exactly a mixture, but were counted from as
+/// many labels as it was. It comes from a parametric bootstrap, so it is an estimate.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct SamplingFloor {
     /// The class whose row was replaced by its nearest mixture.
     pub class: usize,
@@ -26,7 +29,7 @@ pub struct SamplingFloor {
     pub median: f64,
     /// The 95th percentile.
     pub high: f64,
-    /// How many times the matrix was counted again.
+    /// The number of bootstrap samples.
     pub trials: usize,
 }
 

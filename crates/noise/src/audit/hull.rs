@@ -1,21 +1,24 @@
 //! How far each row of a noise matrix is from being a mixture of the others.
 
 use fearless_simd::Level;
-use hardcase_core::{Control, Result};
+use hardcase_core::{Control, Result, argmax};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::simplex;
 use crate::NoiseMatrix;
 use crate::algebra::to_faer;
 
-/// Bounds this close count as one exact distance.
+/// A distance counts as exact if its upper and lower bounds are this close, in total variation.
 pub(super) const EXACT: f64 = 1e-9;
-/// The work for one matrix, in units of [`work`]: enough for every row of 200 dense classes.
+/// The multiply-adds, as [`work`] counts them, that one matrix may take. It is a few seconds, and
+/// enough for every row of 200 dense classes.
 pub(super) const BUDGET: f64 = 4e9;
 
 /// The total-variation distance from one row to the convex hull of the others.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct HullDistance {
     /// The distance, to 10⁻⁹ if it is `exact`, and a lower bound on it if not.
     pub distance: f64,
@@ -35,11 +38,10 @@ impl NoiseMatrix {
     ///
     /// # Cost
     /// About m²k steps for a row with m positive entries.
-    pub fn hull_distances(&self) -> Vec<HullDistance> {
-        self.hull_distances_under(&Control::new()).expect("nothing can cancel it")
-    }
-
-    pub(super) fn hull_distances_under(&self, control: &Control) -> Result<Vec<HullDistance>> {
+    ///
+    /// # Errors
+    /// If it is cancelled.
+    pub fn hull_distances(&self, control: &Control) -> Result<Vec<HullDistance>> {
         let h = self.entries();
         let classes = self.classes();
         let works: Vec<_> = h.rows().into_iter().map(work).collect();
@@ -64,14 +66,15 @@ impl NoiseMatrix {
         (0..classes).into_par_iter().with_max_len(1).map(solve).collect()
     }
 
-    /// Lower bounds from two cheap tests: the labels that the row gives more often than any other
-    /// row does, and its column of H⁻¹, scaled to [0, 1].
+    /// A lower bound on each row's distance. Any f with values in [0, 1] gives the bound h_r·f − maxⱼ hⱼ·f.
+    /// Two are tried: the indicator of the labels that row r gives more often than any other row
+    /// does, and column r of H⁻¹, rescaled.
     fn hull_bounds(&self) -> Vec<f64> {
         let h = self.entries();
         let classes = self.classes();
         let mut bounds = vec![0.0; classes];
         for column in h.columns() {
-            let top = (0..classes).max_by(|&a, &b| column[a].total_cmp(&column[b])).unwrap_or(0);
+            let top = argmax(column);
             let runner_up =
                 (0..classes).filter(|&j| j != top).map(|j| column[j]).fold(0.0, f64::max);
             bounds[top] += column[top] - runner_up;
@@ -89,7 +92,8 @@ impl NoiseMatrix {
     }
 }
 
-/// The usual cost of a row's program: a pivot for each positive entry, on a table of that width.
+/// The usual multiply-adds in the linear program of a row with m positive entries: m pivots on a
+/// tableau of k × m.
 pub(super) fn work(row: ArrayView1<f64>) -> f64 {
     (support(row).len() as f64).powi(2) * row.len() as f64
 }
@@ -98,8 +102,8 @@ pub(super) fn support(row: ArrayView1<f64>) -> Vec<usize> {
     (0..row.len()).filter(|&label| row[label] > 0.0).collect()
 }
 
-/// The other rows that share a label with `labels`, and their entries there. The rest cannot help
-/// a mixture, but one is kept if there is nothing else.
+/// The other rows that share a label with `labels`, and their entries there. A row that shares
+/// none cannot bring a mixture closer. If no row shares one, any one is returned, as the program needs one.
 pub(super) fn neighbours(
     h: ArrayView2<f64>,
     row: usize,
@@ -130,7 +134,7 @@ fn solve(h: ArrayView2<f64>, row: usize, bound: f64) -> HullDistance {
     let mut mixture: Vec<_> =
         rows.into_iter().zip(found.mixture).filter(|&(_, weight)| weight > 0.0).collect();
     mixture.sort_by(|a, b| b.1.total_cmp(&a.1));
-    // A sum of rounding errors is no distance.
+    // A distance this small is rounding error, and is reported as 0.
     let distance = if found.upper < 1e-14 { 0.0 } else { found.upper };
     HullDistance { distance, exact: true, mixture }
 }

@@ -4,21 +4,24 @@ mod floor;
 mod hull;
 mod simplex;
 
-use hardcase_core::Control;
+use hardcase_core::{Control, Result};
 use rand::Rng;
+use serde::Serialize;
 
 pub use floor::SamplingFloor;
 pub use hull::HullDistance;
 
 use crate::algebra::SINGULAR;
-use crate::{Counts, HardCondition, MatrixError, NoiseMatrix};
+use crate::{Counts, HardCondition, NoiseMatrix};
 use hull::EXACT;
 
-/// Up to this many classes, every mixture that gives a row is searched, and not only the one found.
+/// The most classes for which a linear program finds the mixture with the largest gain. With more,
+/// that takes too long, and only the mixture that the hull distance found is tried.
 const MAX_SEARCHED_CLASSES: usize = 200;
 
 /// The conclusion of a [`NoiseAudit`]. It is about the worst data for this matrix, not about any given.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum NoiseVerdict {
     /// MLC Definition 4.1 holds, so the lower bound for statistical queries applies.
     Hard(HardCondition),
@@ -35,7 +38,7 @@ pub enum NoiseVerdict {
     Undecided,
 }
 
-/// The three measures of a noise matrix, which can disagree, and a verdict.
+/// The separation, singular values and hull distances of a noise matrix, and a verdict.
 ///
 /// ```
 /// use hardcase_noise::{NoiseAudit, HardCondition, NoiseMatrix, NoiseVerdict};
@@ -48,7 +51,8 @@ pub enum NoiseVerdict {
 /// assert_eq!((audit.verdict, audit.hull[0].distance), (NoiseVerdict::Undecided, 0.5));
 /// # Ok::<(), hardcase_noise::FamilyError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct NoiseAudit {
     /// The conclusion.
     pub verdict: NoiseVerdict,
@@ -65,33 +69,35 @@ pub struct NoiseAudit {
 }
 
 impl NoiseAudit {
-    /// A row this close to a mixture, in total variation, is near one.
+    /// The total-variation distance up to which a row counts as nearly a mixture. It is our convention.
     pub const NEAR: f64 = 0.05;
 
-    /// Audits a matrix that is known exactly.
+    /// [`run`](Self::run), to the end.
     pub fn new(matrix: &NoiseMatrix) -> Self {
-        Self::under(matrix, &Control::new()).expect("nothing can cancel it")
+        Self::run(matrix, &Control::new()).expect("nothing can cancel it")
     }
 
     /// Audits the matrix estimated from `counts`, with an allowance for sampling error.
     ///
     /// # Errors
-    /// If the counts give no [matrix](Counts::matrix).
-    pub fn of_counts(counts: &Counts, rng: &mut (impl Rng + ?Sized)) -> Result<Self, MatrixError> {
+    /// If the counts give no [matrix](Counts::matrix), or it is cancelled.
+    pub fn of_counts(
+        counts: &Counts,
+        rng: &mut (impl Rng + ?Sized),
+        control: &Control,
+    ) -> Result<Self> {
         let matrix = counts.matrix()?;
-        let audit =
-            Self::new(&matrix).with_floor(&matrix, &counts.class_sizes(), rng, &Control::new());
-        Ok(audit.expect("nothing can cancel it"))
+        let audit = Self::run(&matrix, &control.stage(0.6))?;
+        audit.allow_for_sampling(&matrix, &counts.class_sizes(), rng, &control.stage(0.4))
     }
 
-    /// As [`new`](Self::new), under a `control`. It is looked at for each row's hull distance, but
-    /// not during the singular value decomposition.
+    /// Audits a matrix that is known exactly. Cancellation waits for the singular value decomposition.
     ///
     /// # Errors
     /// If it is cancelled.
-    pub fn under(matrix: &NoiseMatrix, control: &Control) -> hardcase_core::Result<Self> {
+    pub fn run(matrix: &NoiseMatrix, control: &Control) -> Result<Self> {
         let (mut singular_values, hull) =
-            rayon::join(|| matrix.singular_values(), || matrix.hull_distances_under(control));
+            rayon::join(|| matrix.singular_values(), || matrix.hull_distances(control));
         singular_values
             .iter_mut()
             .filter(|value| **value < SINGULAR)
@@ -117,13 +123,13 @@ impl NoiseAudit {
     ///
     /// # Errors
     /// If it is cancelled.
-    pub fn with_floor(
+    pub fn allow_for_sampling(
         mut self,
         matrix: &NoiseMatrix,
         sizes: &[u64],
         rng: &mut (impl Rng + ?Sized),
         control: &Control,
-    ) -> hardcase_core::Result<Self> {
+    ) -> Result<Self> {
         self.floor = self.nearest().and_then(|class| {
             SamplingFloor::estimate(matrix, sizes, class, &self.hull[class].mixture, rng, control)
         });
@@ -131,7 +137,7 @@ impl NoiseAudit {
         if self.floor.is_none() {
             control.advance(1.0);
         }
-        // The floor only widens what counts as near.
+        // Sampling error can only make more rows count as near, so an earlier `NearHard` stands.
         if !matches!(self.verdict, NoiseVerdict::Hard(_))
             && let Some(class) = self.near_class(matrix)
         {
@@ -173,14 +179,15 @@ impl NoiseAudit {
         }
     }
 
-    /// The nearest class whose row is almost a mixture that would be worth telling it from.
+    /// The class whose row is nearest to a mixture, among those that nearly meet Definition 4.1.
     fn near_class(&self, matrix: &NoiseMatrix) -> Option<usize> {
         let h = matrix.entries();
         let near = |&class: &usize| {
             let HullDistance { distance, mixture, .. } = &self.hull[class];
             let floor = self.floor.filter(|floor| floor.class == class);
             let slack = floor.map_or(0.0, |floor| floor.high).max(Self::NEAR) + EXACT;
-            // Rows that are all alike are near mixtures too, but leave nothing to learn.
+            // If all rows are alike, each is near a mixture, but no classifier beats a constant. So
+            // the gain, as in `HardCondition::gain`, must exceed the distance.
             let gain: f64 = mixture.iter().map(|&(j, a)| a * (h[[j, j]] - h[[j, class]])).sum();
             *distance <= slack && self.separation >= -slack && gain > distance + EXACT
         };

@@ -1,16 +1,21 @@
 //! The total-variation distance from a distribution p to the convex hull of others, q₁ … qₙ.
 //!
 //! By duality it is the largest advantage of a test: max over f ∈ [0, 1]ᵐ of p·f − maxⱼ qⱼ·f. A
-//! dense simplex method climbs that program, whose multipliers are the nearest mixture. Outcomes
+//! dense simplex method solves that program, whose dual variables are the nearest mixture. Outcomes
 //! that p never takes have f = 0, so a sparse row makes a small program.
+//!
+//! `microlp`, which `condition.rs` uses, can solve it too, and the tests compare the two. We have our
+//! own solver for speed. An audit solves hundreds of these small dense programs, and on a dense
+//! matrix of 100 classes a vectorised tableau takes a ninth of the time of that sparse solver.
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
+use hardcase_core::argmax;
 use ndarray::ArrayView2;
 
-/// Smaller gains are rounding.
+/// The least reduced cost for which a variable enters the basis. A smaller one is rounding error.
 const LEAST_GAIN: f64 = 1e-12;
-/// Smaller pivots would amplify rounding.
+/// The least size of a pivot element. Dividing by a smaller one would amplify rounding errors.
 const LEAST_PIVOT: f64 = 1e-9;
 /// The constraints are loosened by distinct amounts of about this size, so that no vertex is
 /// degenerate and the method cannot cycle.
@@ -29,7 +34,7 @@ pub(super) struct Solution {
 /// `target` is p, and row j of `others` is qⱼ, on the outcomes where p is positive.
 pub(super) fn distance(level: Level, target: &[f64], others: ArrayView2<f64>) -> Solution {
     let mut tableau = Tableau::new(target, others);
-    dispatch!(level, simd => climb(simd, &mut tableau));
+    dispatch!(level, simd => maximise(simd, &mut tableau));
     let (test, mixture) = tableau.witnesses();
 
     let mean = |p: ndarray::ArrayView1<f64>| p.iter().zip(&test).map(|(p, f)| p * f).sum::<f64>();
@@ -105,7 +110,7 @@ impl Tableau {
                 Variable::Test { .. } if rate > LEAST_PIVOT => 1.0 - value,
                 _ => return None,
             };
-            // The small allowance lets the larger pivot win a near tie.
+            // Among rows with no room left, the 10⁻¹⁵ makes the largest pivot element win.
             Some((at, (room.max(0.0) + 1e-15) / rate.abs()))
         });
         limits.min_by(|a, b| a.1.total_cmp(&b.1))
@@ -162,7 +167,7 @@ impl Tableau {
 }
 
 #[simd]
-fn climb<S: Simd>(_: S, tableau: &mut Tableau) {
+fn maximise<S: Simd>(_: S, tableau: &mut Tableau) {
     for _ in 0..50 * (tableau.basic.len() + tableau.free.len()) {
         let column = argmax(tableau.gains().iter().copied());
         if tableau.gains()[column] <= LEAST_GAIN {
@@ -175,8 +180,4 @@ fn climb<S: Simd>(_: S, tableau: &mut Tableau) {
             _ => return,
         }
     }
-}
-
-fn argmax(values: impl Iterator<Item = f64>) -> usize {
-    values.enumerate().fold((0, f64::MIN), |best, next| if next.1 > best.1 { next } else { best }).0
 }

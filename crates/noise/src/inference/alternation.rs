@@ -1,4 +1,5 @@
-//! Takes turns between the scores, given the matrix, and the matrix, given the scores.
+//! Alternates between fitting the scores, given the noise matrix, and the matrix, given the scores.
+//! One of each is a *round*.
 
 use hardcase_core::{Control, Result};
 use ndarray::Array2;
@@ -10,21 +11,24 @@ use super::clusters::least_sharpness;
 use super::explanation::Explanation;
 use super::folds::{Fold, Folds};
 use super::pooling::{Pooling, without};
-use super::posterior::{Calibration, Posterior, Tally, Verdict};
+use super::posterior::{Assessment, Calibration, Posterior, Tally};
 use crate::NoiseMatrix;
 
-/// The most rounds for a free matrix.
+/// The most rounds in which the matrix is unconstrained, or *free*. Tuned.
 const FREE_ROUNDS: usize = 4;
-/// One more takes the labels as true, one has symmetric noise, and one shakes the matrix free.
+/// The most rounds in all. Three come before the free ones: one with no noise, one with symmetric
+/// noise, and one that finds a starting point for the free matrix.
 const ROUNDS: usize = FREE_ROUNDS + 3;
-/// The further rounds for probabilities.
+/// The extra rounds, when the scores come from a user's probabilities, that count anchor rows. Tuned.
 const ANCHOR_ROUNDS: usize = 3;
-/// The steps of expectation–maximisation in a round.
+/// The steps of expectation–maximisation in a round. Tuned.
 const STEPS: usize = 8;
-/// The share of the labels that is taken to be random, wherever a search starts.
+/// The share of the labels that are drawn uniformly at random, under the matrix from which
+/// expectation–maximisation starts. A half favours neither little noise nor much.
 const FIRST_GUESS: f64 = 0.5;
-/// How much sharper than calibrated the scores are taken to be while shaking.
-const SHAKING_SHARPNESS: f64 = 3.0;
+/// The factor by which the calibrated scores are multiplied when the estimate is restarted, so that
+/// disagreeing labels are put down to noise and not to overlapping classes. Tuned.
+const RESTART_SHARPNESS: f64 = 3.0;
 
 /// Gives a score for each class, in each row of one fold, under a noise matrix.
 pub(super) type Scorer<'a> =
@@ -32,25 +36,27 @@ pub(super) type Scorer<'a> =
 
 pub(super) struct Alternation<'a> {
     folds: &'a Folds<'a>,
-    parts: Vec<Part<'a>>,
+    parts: Vec<HeldOut<'a>>,
     calibration: Calibration,
     pooling: Pooling,
-    /// The latest counts, over all folds.
+    /// The expected number of rows of each class (row) with each label (column), over all folds.
     counts: Array2<f64>,
 }
 
-/// A fold, with what the other folds say about it.
-struct Part<'a> {
+/// A fold, with the scores and the matrix that were fitted for it on the other folds.
+struct HeldOut<'a> {
     fold: &'a Fold,
     scorer: Box<Scorer<'a>>,
     scores: Vec<f32>,
-    /// It leaves out the fold's own counts, or each wrong label would vouch for itself.
+    /// The matrix leaves out this fold's counts. Otherwise a wrong label would raise the very entry
+    /// that is used to judge it.
     matrix: NoiseMatrix,
 }
 
-/// The explanations of the held-out labels.
+/// The fitted models of the noise that compete to explain the held-out labels.
 enum Rivals {
-    /// The classes lie apart, so any label that disagrees is noise.
+    /// The classes are well separated, so a label that disagrees with the scores is noise. Only the
+    /// free matrix is kept.
     Apart(Explanation),
     Overlapping {
         clean: Explanation,
@@ -62,7 +68,7 @@ enum Rivals {
 impl<'a> Alternation<'a> {
     pub(super) fn new(folds: &'a Folds, scorers: Vec<Box<Scorer<'a>>>) -> Self {
         let classes = folds.classes;
-        let part = |(fold, scorer)| Part {
+        let part = |(fold, scorer)| HeldOut {
             fold,
             scorer,
             scores: Vec::new(),
@@ -90,7 +96,8 @@ impl<'a> Alternation<'a> {
 
     /// For scores that come from probabilities of the noisy label. If those are exact, they explain
     /// the labels perfectly with no noise at all, so the likelihood alone would find none. The
-    /// labels of the anchors then decide, unless the likeliest noise clearly predicts them better.
+    /// matrix is therefore counted from the anchor rows, unless the maximum-likelihood matrix
+    /// predicts the anchors' labels significantly better.
     pub(super) fn run_with_anchors(mut self, control: &Control) -> Result<NoiseEstimate> {
         let round = control.stage(1.0 / (ROUNDS + ANCHOR_ROUNDS) as f64);
         let (likeliest, clean) = match self.rivals(&round.stage(ROUNDS as f64))? {
@@ -105,7 +112,7 @@ impl<'a> Alternation<'a> {
             anchors = self.count_anchors(control)?;
         }
         self.score(&round)?;
-        self.calibration.sharpen(SHAKING_SHARPNESS);
+        self.calibration.sharpen(RESTART_SHARPNESS);
         self.calibrate(2 * STEPS, control)?;
         let anchored = self.explanation(control)?;
         let is_refuted = likeliest.clearly_beats(&anchored, anchors.into_iter());
@@ -134,7 +141,7 @@ impl<'a> Alternation<'a> {
         Ok(by_class.iter().flatten().map(|anchor| anchor.row).collect())
     }
 
-    /// Fits each kind of noise in turn, from the scores of the one before.
+    /// Fits no noise, symmetric noise and a free matrix in turn, each from the scores of the one before.
     fn rivals(&mut self, control: &Control) -> Result<Rivals> {
         let round = control.stage(1.0 / ROUNDS as f64);
         let Folds { labels, classes, .. } = *self.folds;
@@ -151,9 +158,10 @@ impl<'a> Alternation<'a> {
         (0..STEPS).try_for_each(|_| self.step(false, control))?;
         let symmetric = self.explanation(control)?;
 
-        // Labels that are split between two classes are also explained, less well, by an unsure
-        // classifier and no noise. To leave that optimum, trust the scores more and the labels less.
-        self.calibration.sharpen(SHAKING_SHARPNESS);
+        // If a class often gets one other label, the likelihood has a poor local maximum, with no
+        // noise and a classifier that is unsure between the two. A restart from sharper scores and
+        // much noise escapes it.
+        self.calibration.sharpen(RESTART_SHARPNESS);
         self.score(&round)?;
         self.assume(&first_guess(classes));
         self.recount(counts_of(self.tallies(control)?), true, control)?;
@@ -164,7 +172,8 @@ impl<'a> Alternation<'a> {
             self.calibration.least_sharpness = apart.unwrap_or(0.0);
             (0..STEPS).try_for_each(|step| self.step(step == 0, control))?;
             if apart.is_some() {
-                // Further rounds would only move each fold's boundary about inside the gap.
+                // Refitting the scores would only shift each boundary within the empty space between
+                // the classes. So the remaining rounds update the matrix alone.
                 (0..rounds_left * STEPS).try_for_each(|step| self.step(step == 0, control))?;
                 round.advance(rounds_left as f64);
                 return self.explanation(control).map(Rivals::Apart);
@@ -194,7 +203,7 @@ impl<'a> Alternation<'a> {
         Ok(())
     }
 
-    /// One step of expectation–maximisation, which may also choose the pooling anew.
+    /// One step of expectation–maximisation, which with `repool` also chooses the priors' strengths.
     fn step(&mut self, repool: bool, control: &Control) -> Result<()> {
         let tallies = self.tallies(control)?;
         self.calibration.improve(&tallies);
@@ -220,12 +229,16 @@ impl<'a> Alternation<'a> {
     }
 
     fn explanation(&self, control: &Control) -> Result<Explanation> {
-        let mut verdicts = vec![Verdict::default(); self.folds.labels.len()];
+        let mut assessments = vec![Assessment::default(); self.folds.labels.len()];
         for part in &self.parts {
-            let found = part.posterior(&self.calibration).verdicts(control)?;
-            part.fold.rows.iter().zip(found).for_each(|(&row, verdict)| verdicts[row] = verdict);
+            let found = part.posterior(&self.calibration).assessments(control)?;
+            part.fold
+                .rows
+                .iter()
+                .zip(found)
+                .for_each(|(&row, assessment)| assessments[row] = assessment);
         }
-        Ok(Explanation { matrix: self.pooling.matrix(self.counts.clone()), verdicts })
+        Ok(Explanation { matrix: self.pooling.matrix(self.counts.clone()), assessments })
     }
 }
 
@@ -238,7 +251,7 @@ fn counts_of(tallies: Vec<Tally>) -> Vec<Array2<f64>> {
     tallies.into_iter().map(|tally| tally.counts).collect()
 }
 
-impl Part<'_> {
+impl HeldOut<'_> {
     fn posterior<'a>(&'a self, calibration: &'a Calibration) -> Posterior<'a> {
         let Self { fold, scores, matrix, .. } = self;
         Posterior { scores, labels: &fold.labels, matrix, calibration }

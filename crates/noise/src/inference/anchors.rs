@@ -1,8 +1,10 @@
-//! The rows that lie furthest inside each class, whose labels show its noise directly.
+//! Anchors: rows whose scores leave no doubt of their true class. The labels of a class's anchors are
+//! then a sample from its row of the noise matrix.
 
 use hardcase_core::{Control, Result, argmax};
 
-/// The standard errors in the lower bound. With fewer, a lucky run of right labels ends the anchors.
+/// The z-score of the Wilson lower bound in [`keep_deepest`]. With a smaller one, a few top rows that
+/// happen to be labelled rightly would be the only anchors. Tuned.
 const CAUTION: f64 = 3.0;
 
 /// A row, as a candidate for an anchor of the class in which it scores highest.
@@ -11,7 +13,7 @@ pub(super) struct Anchor {
     pub(super) row: usize,
     pub(super) label: usize,
     pub(super) fold: usize,
-    /// Its lead over the next class.
+    /// Its highest score less its second highest.
     pub(super) lead: f32,
 }
 
@@ -23,7 +25,8 @@ pub(super) fn leader(scores: &[f32]) -> (usize, f32) {
 }
 
 /// Keeps in each class the rows with the largest leads, as many as give the highest lower bound on
-/// the share of right labels. That is all of a plateau, and only the top of a slope.
+/// the share of rows that are labelled with that class. If that share is the same at every lead, all
+/// rows are kept, since more rows tighten the bound. If it falls with the lead, only the top rows are.
 pub(super) fn keep_deepest(by_class: &mut [Vec<Anchor>], control: &Control) -> Result<()> {
     for (class, rows) in by_class.iter_mut().enumerate() {
         control.check()?;

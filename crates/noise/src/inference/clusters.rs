@@ -1,19 +1,23 @@
-//! Whether the classes lie apart, which their labels alone cannot show.
+//! Whether the scores show well separated classes, which the labels alone cannot.
 //!
-//! Two clusters with mixed labels are explained by noise, and just as well by a classifier that is
-//! unsure of both. Only the gap between them tells that it could be sure.
+//! Take two clusters of rows, each with a mix of two labels. The likelihood is the same under label
+//! noise with a sure classifier as under no noise with an unsure one. Only the empty space between
+//! the clusters favours the first. It is measured by the *squared separation* D²: the squared distance
+//! between the two means, over the variance within a cluster.
 
 use hardcase_core::{Control, Result, argmax};
 use ndarray::Array2;
 
-/// The squared separation of the two halves of a flat density. Only a dip between them gives more.
+/// D² for the two halves of a uniform distribution: (1/2)² over (1/2)²/12. A larger D² is taken to
+/// show that the density dips between the two classes.
 const FLAT: f64 = 12.0;
-/// Beyond this squared separation, no row is in any doubt.
+/// The cap on D², which keeps the sharpness finite. Normal clusters this far apart overlap in under
+/// one row of 10,000.
 const CERTAIN: f64 = 60.0;
-/// The fewest degrees of freedom from which a variance is believed.
+/// The fewest degrees of freedom from which the variance within a cluster is estimated. Tuned.
 const LEAST_FREEDOM: f64 = 5.0;
 
-/// The lead zᵢ − zⱼ over the rows of one fold in which class i has the highest score.
+/// The count, sum and sum of squares of the lead zᵢ − zⱼ, over the rows of one fold in which class i has the highest score.
 #[derive(Clone, Copy, Default)]
 struct Leads {
     rows: f64,
@@ -21,7 +25,9 @@ struct Leads {
     squares: f64,
 }
 
-/// The same over all folds. Each has its own classifier, so its scatter is in units of its own Δ.
+/// For two classes, the sums over the folds of Δ (the distance between their mean leads), of the
+/// degrees of freedom, and of the squared deviations. Each fold has its own classifier and so its own
+/// scale, so its deviations are divided by its own Δ.
 #[derive(Clone, Copy, Default)]
 struct Pooled {
     folds: f64,
@@ -30,7 +36,8 @@ struct Pooled {
     scatter: f64,
 }
 
-/// The least sharpness that the gaps imply, if there is one between every two of the `judged` classes.
+/// A lower bound on the sharpness t, the factor that turns scores into log-odds. It is `None` unless
+/// every two of the `judged` classes are well separated.
 ///
 /// Let zᵢ − zⱼ be higher by Δ where class i leads than where class j does, and let σ² be the larger
 /// of its two variances. Between Gaussian clusters the log-odds change by D² = Δ²/σ², while the

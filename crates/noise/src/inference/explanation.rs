@@ -1,22 +1,25 @@
-//! Rival accounts of the same labels, and their average.
+//! Competing models of the noise in the same labels, and their average.
 //!
 //! Where classes overlap, much noise under a sharp classifier predicts the labels about as well as
 //! little noise under an unsure one. To pick the winner would claim more than the labels show.
 
 use hardcase_core::argmax;
 use ndarray::{Array1, Array2};
+use serde::Serialize;
 
 use super::NoiseEstimate;
-use super::posterior::{Guess, Verdict};
+use super::posterior::{Assessment, Guess};
 use crate::NoiseMatrix;
 
-/// A row is confident if one class has this probability before its label is seen.
+/// The probability that one class must have, from the features alone, for a row to count as confident.
 const CONFIDENT: f64 = 0.9;
-/// The standard errors by which one explanation must lead, to be clearly better than another.
+/// The z-score at which one model's held-out log-likelihood is significantly higher than another's.
+/// It is a one-sided level of 0.6%.
 const MARGIN: f64 = 2.5;
 
 /// How much one row's label is in doubt, given its features and the label.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Doubt {
     /// The most probable true class.
     pub likely: usize,
@@ -27,18 +30,19 @@ pub struct Doubt {
 /// A matrix, and what it implies for each held-out row.
 pub(super) struct Explanation {
     pub(super) matrix: NoiseMatrix,
-    pub(super) verdicts: Vec<Verdict>,
+    pub(super) assessments: Vec<Assessment>,
 }
 
 impl Explanation {
     /// Each of the `rivals` weighs exp(−z²/2), if it trails the likeliest by z standard errors.
     ///
-    /// The likelihoods themselves would be too decisive, since on many rows a larger matrix also
-    /// gains by making up for the faults of a linear classifier.
+    /// Weighting by the likelihoods themselves would all but always pick the free matrix on a large
+    /// table, since its extra parameters also absorb the errors of a linear classifier.
     pub(super) fn average<const N: usize>(rivals: [&Self; N]) -> Self {
-        let total = |rival: &Self| rival.verdicts.iter().map(|row| row.log_likelihood).sum::<f64>();
+        let total =
+            |rival: &Self| rival.assessments.iter().map(|row| row.log_likelihood).sum::<f64>();
         let likeliest = rivals[argmax(rivals.map(total))];
-        let rows = 0..likeliest.verdicts.len();
+        let rows = 0..likeliest.assessments.len();
         let weights =
             rivals.map(|rival| libm::exp(-likeliest.lead_over(rival, rows.clone()).powi(2) / 2.0));
         let weights = weights.map(|weight| weight / weights.iter().sum::<f64>());
@@ -47,33 +51,38 @@ impl Explanation {
         for (rival, weight) in rivals.iter().zip(weights) {
             entries.scaled_add(weight, &rival.matrix.entries());
         }
-        let verdict = |row: usize| {
-            let verdicts = rivals.map(|rival| rival.verdicts[row]);
-            let mean = |of: fn(&Verdict) -> f64| {
-                verdicts.iter().zip(weights).map(|(verdict, weight)| weight * of(verdict)).sum()
+        let assessment = |row: usize| {
+            let assessments = rivals.map(|rival| rival.assessments[row]);
+            let mean = |of: fn(&Assessment) -> f64| {
+                assessments
+                    .iter()
+                    .zip(weights)
+                    .map(|(assessment, weight)| weight * of(assessment))
+                    .sum()
             };
-            Verdict {
-                leader: vote(verdicts.map(|verdict| verdict.leader), weights),
-                alternative: vote(verdicts.map(|verdict| verdict.alternative), weights),
-                probability_wrong: mean(|verdict| verdict.probability_wrong),
-                log_likelihood: libm::log(mean(|verdict| libm::exp(verdict.log_likelihood))),
+            Assessment {
+                leader: vote(assessments.map(|assessment| assessment.leader), weights),
+                alternative: vote(assessments.map(|assessment| assessment.alternative), weights),
+                probability_wrong: mean(|assessment| assessment.probability_wrong),
+                log_likelihood: libm::log(mean(|assessment| libm::exp(assessment.log_likelihood))),
             }
         };
         Self {
             matrix: NoiseMatrix::from_weights(entries).expect("every entry is positive"),
-            verdicts: rows.map(verdict).collect(),
+            assessments: rows.map(assessment).collect(),
         }
     }
 
-    /// A paired test on the held-out labels of `rows`.
+    /// Whether it predicts the held-out labels of `rows` significantly better, by a paired z-test.
     pub(super) fn clearly_beats(&self, other: &Self, rows: impl Iterator<Item = usize>) -> bool {
         self.lead_over(other, rows) > MARGIN
     }
 
     /// By how many standard errors it predicts the labels of `rows` better than `other` does.
     fn lead_over(&self, other: &Self, rows: impl Iterator<Item = usize>) -> f64 {
-        let gain =
-            |row: usize| self.verdicts[row].log_likelihood - other.verdicts[row].log_likelihood;
+        let gain = |row: usize| {
+            self.assessments[row].log_likelihood - other.assessments[row].log_likelihood
+        };
         let gains: Array1<f64> = rows.map(gain).collect();
         match gains.sum() {
             0.0 => 0.0,
@@ -81,21 +90,21 @@ impl Explanation {
         }
     }
 
-    /// `overlap` is the explanation with no noise, unless the classes lie apart.
+    /// `overlap` is the model with no noise. It is `None` if the classes are well separated.
     pub(super) fn into_estimate(self, labels: &[usize], overlap: Option<&Self>) -> NoiseEstimate {
         let may_be_overlap =
             overlap.is_some_and(|rival| !self.clearly_beats(rival, 0..labels.len()));
-        let Self { matrix, verdicts } = self;
+        let Self { matrix, assessments } = self;
         let mut confident_rows = vec![0; matrix.classes()];
-        for Verdict { leader, .. } in &verdicts {
+        for Assessment { leader, .. } in &assessments {
             confident_rows[leader.class] += usize::from(leader.probability >= CONFIDENT);
         }
-        let doubt = |(verdict, &label): (&Verdict, _)| {
-            let Verdict { alternative, probability_wrong, .. } = *verdict;
+        let doubt = |(assessment, &label): (&Assessment, _)| {
+            let Assessment { alternative, probability_wrong, .. } = *assessment;
             let is_outvoted = alternative.probability > 1.0 - probability_wrong;
             Doubt { likely: if is_outvoted { alternative.class } else { label }, probability_wrong }
         };
-        let doubts = verdicts.iter().zip(labels).map(doubt).collect();
+        let doubts = assessments.iter().zip(labels).map(doubt).collect();
         NoiseEstimate { matrix, may_be_overlap, confident_rows, doubts }
     }
 }

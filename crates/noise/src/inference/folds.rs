@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 
 use crate::{FitError, NoiseMatrix};
 
+/// The number of folds, as is usual in cross-validation.
 const FOLDS: usize = 5;
 
 /// Noisy labels, dealt at random into five folds that each get their share of every label.
@@ -77,13 +78,13 @@ impl<'a> Folds<'a> {
         self.folds.iter()
     }
 
-    /// The classes whose label is common enough to reach every fold twice.
+    /// The classes with at least two labelled rows for each fold.
     pub(super) fn common_classes(&self) -> Vec<usize> {
         let sizes = sizes(self.labels, self.classes);
         (0..self.classes).filter(|&class| sizes[class] >= 2 * FOLDS).collect()
     }
 
-    /// The labels, with the number of classes in place of each one in `fold`.
+    /// The labels, with those of `fold` replaced by k, the number of classes. A fit skips that label.
     pub(super) fn labels_without(&self, fold: &Fold) -> Vec<usize> {
         let mut labels = self.labels.to_vec();
         fold.rows.iter().for_each(|&row| labels[row] = self.classes);
@@ -99,8 +100,9 @@ fn sizes(labels: &[usize], classes: usize) -> Vec<usize> {
 
 /// For each row, the row whose fold it goes to.
 ///
-/// Equal rows are not always copies. If their labels differ, they were labelled separately. If they
-/// are over half of what one fold gets of their label, the features just take few values.
+/// That is its original, if it is a copy, and otherwise itself. Rows with equal features are not
+/// copies if their labels differ. Nor are they if they make up over a tenth of the rows with their
+/// label: then the features just take few values, and one fold for them all would unbalance the folds.
 #[track_caller]
 fn leaders(labels: &[usize], classes: usize, originals: &[u32]) -> Vec<usize> {
     assert_eq!(originals.len(), labels.len(), "one original for each row");

@@ -1,9 +1,15 @@
 //! A noise matrix from noisy labels alone.
 //!
-//! `alternation` takes turns between scoring each of the `folds` without its own labels and counting
-//! labels under the `posterior` of the true classes. `pooling` turns the counts into a matrix. Each
-//! kind of noise gives an `explanation`, and they are averaged unless the classes form `clusters`.
-//! A user's probabilities also need the `anchors`.
+//! A classifier scores each row without seeing its label (`folds`). The scores and the label give a
+//! probability of each true class (`posterior`), and so expected counts of each class with each label.
+//! Those are smoothed into a matrix (`pooling`), under which the classifier is fitted again
+//! (`alternation`).
+//!
+//! That is done for three models: no noise, symmetric noise and any noise. Their results are averaged
+//! (`explanation`), unless the scores show well separated classes (`clusters`). When the scores come
+//! from a user's probabilities, the matrix is also counted from the surest rows (`anchors`).
+//!
+//! Constants that are called *tuned* were set on the development tables of `docs/label-noise.md`.
 
 mod alternation;
 mod anchors;
@@ -16,6 +22,7 @@ mod posterior;
 use faer::{Accum, MatMut, Par, linalg::matmul::matmul};
 use hardcase_core::{Control, Result};
 use ndarray::{ArrayView2, Axis};
+use serde::Serialize;
 
 use alternation::{Alternation, Scorer};
 pub use explanation::Doubt;
@@ -26,12 +33,14 @@ use crate::algebra::to_faer;
 use crate::softmax::{Targets, Training, room_for};
 use crate::{Features, Loss, NoiseMatrix, Softmax};
 
-/// A fold's first fit starts from nothing. Later ones go on from it, and take fewer passes.
+/// The passes over the data in a fold's first fit, which starts from zero weights. Tuned.
 const FIRST_PASSES: usize = 20;
+/// The passes in each later fit of that fold, which starts from the previous weights. Tuned.
 const LATER_PASSES: usize = 8;
-/// Spread over the classes and added to a user's probabilities, since forests give exact zeros.
+/// The probability, shared evenly among the classes, that is added to each row of a user's
+/// probabilities. Random forests give exact zeros, whose logarithm would be infinite.
 const PROBABILITY_FLOOR: f64 = 1e-4;
-/// The multiply-adds between two looks at the control.
+/// The multiply-adds between two checks for cancellation: a few milliseconds.
 const WORK_PER_STEP: usize = 1 << 26;
 
 /// The noise in labels of which none is known to be true, and what it implies for each row.
@@ -59,23 +68,25 @@ const WORK_PER_STEP: usize = 1 << 26;
 /// result is the same at any thread count.
 ///
 /// # Cost
-/// Five numbers of single precision for each pair of classes, one for each row and class, and from
-/// features about 340 passes of [`Softmax`].
+/// Memory for a k × k matrix in each of five folds, and for a score in each row and class. From
+/// features, the time of about 340 passes of [`Softmax`].
 ///
 /// # Method
 /// The matrix maximises the likelihood of held-out labels, since in sample a classifier explains
 /// wrong labels by overfitting. The scores are calibrated along with it, so that overlap is not
 /// counted as noise. Unless the classes lie apart, the estimates for no noise, symmetric noise and
 /// any noise are averaged by how well they predict those labels.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct NoiseEstimate {
     /// The estimate of H.
     pub matrix: NoiseMatrix,
     /// Whether overlapping classes, with no wrong labels, explain the labels about as well.
     pub may_be_overlap: bool,
-    /// For each class, the rows that it gets a probability of 0.9 or more in, without their labels.
+    /// For each class, the number of rows whose features alone give it a probability of 0.9 or more.
     pub confident_rows: Vec<usize>,
-    /// One for each row.
+    /// One for each row. They are too many for a report, so it leaves them out.
+    #[serde(skip)]
     pub doubts: Vec<Doubt>,
 }
 
@@ -83,7 +94,7 @@ impl NoiseEstimate {
     /// Tells the classes apart by softmax regression on `features`, with forward correction.
     ///
     /// # Errors
-    /// As for [`Softmax::fit_under`].
+    /// As for [`Softmax::train`].
     ///
     /// # Panics
     /// If the folds do not have one label for each row.

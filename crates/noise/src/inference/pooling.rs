@@ -1,16 +1,16 @@
-//! A matrix from counts that may be few, by borrowing from the other classes.
+//! A noise matrix from counts that may be small, shrunk towards a symmetric one by two priors.
 
 use hardcase_core::{Control, Result, try_partition_point};
 use ndarray::{Array2, ArrayView2};
 
 use crate::NoiseMatrix;
 
-/// Each class is taken to have this many more rows, all labelled rightly. Where the labels fit
-/// several amounts of noise, this picks the least.
+/// A pseudo-count of rightly labelled rows that is added to each class. If several amounts of noise
+/// fit the labels equally well, it breaks the tie towards the least. Tuned.
 const CLEAN_ROWS: f64 = 2.0;
-/// Keeps every entry positive, so that no label is impossible.
+/// A pseudo-count of wrong labels in the whole table. It keeps every entry of the matrix positive.
 const LEAST_FLIPS: f64 = 0.01;
-/// The strengths that are tried are ½, 1, 2, 4 and so on.
+/// How many strengths of a prior are tried: ½, 1, 2, 4 and so on, up to 4,096 rows.
 const STRENGTHS: usize = 14;
 
 /// The strengths of two priors, each as a number of rows.
@@ -18,11 +18,11 @@ const STRENGTHS: usize = 14;
 pub(super) struct Pooling {
     /// Draws each class's rate of wrong labels towards the rate of all classes.
     rate: f64,
-    /// Draws its wrong labels towards an even spread.
+    /// Draws each class's wrong labels towards an even spread over the other classes.
     spread: f64,
 }
 
-/// The rows of one class that have its own label, and the others.
+/// How many rows of one class have its own label, and how many have another.
 #[derive(Clone, Copy)]
 struct Split {
     kept: f64,
@@ -30,7 +30,7 @@ struct Split {
 }
 
 impl Pooling {
-    /// So strong that the matrix is symmetric.
+    /// Priors so strong that the matrix is symmetric, whatever the counts.
     pub(super) const SYMMETRIC: Self = Self { rate: 1e12, spread: 1e12 };
 
     /// The strengths under which the `total` of the other folds best predicts each fold's `counts`.
@@ -40,7 +40,8 @@ impl Pooling {
         control: &Control,
     ) -> Result<Self> {
         let strength = |step: usize| (1 << step) as f64 / 2.0;
-        // The likelihood is taken to have one peak, which the sign of its slope then locates.
+        // The likelihood is assumed to be unimodal in the strength, so its maximum is found by
+        // bisection on the sign of its derivative.
         let peak = |slope: fn(ArrayView2<f64>, ArrayView2<f64>, f64) -> f64| {
             let rises = |step: usize| {
                 let slope = |&held_out| {
@@ -110,7 +111,7 @@ fn rate_slope(held_out: ArrayView2<f64>, others: ArrayView2<f64>, strength: f64)
     splits(held_out).into_iter().zip(others).map(slope).sum()
 }
 
-/// The same for what those wrong labels are.
+/// The derivative, in the strength, of the log-likelihood of which wrong label each wrong row has.
 fn spread_slope(held_out: ArrayView2<f64>, others: ArrayView2<f64>, strength: f64) -> f64 {
     let wrong_labels = (others.nrows() - 1) as f64;
     let slope = |(class, split): (usize, Split)| {

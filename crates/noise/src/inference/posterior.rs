@@ -8,18 +8,19 @@ use ndarray::Array2;
 use crate::NoiseMatrix;
 use crate::softmax::exponentials;
 
-/// The values that are exponentiated together, between two looks at the control.
+/// The values that are exponentiated together, between two checks for cancellation.
 const BLOCK_VALUES: usize = 1 << 12;
-/// One over the variance of the prior on ln t. Without it, the labels of a weak classifier would be
-/// explained by a certain one and noise of nearly a half.
+/// The precision (one over the variance) of the normal prior on ln t. Without it, features that say
+/// little would be read as a huge t, so a sure classifier, with nearly half the labels wrong. Tuned.
 const SHARPNESS_PRIOR: f64 = 2.0;
 
-/// The sharpness t and the offsets b. A penalised fit is too timid, which would hide noise.
+/// The *sharpness* t, an inverse temperature, and the offsets b. A penalty shrinks the scores. Without
+/// t > 1 to undo that, wrong labels would be put down to the classifier's doubt.
 #[derive(Clone, Debug)]
 pub(super) struct Calibration {
     sharpness: f64,
     offsets: Vec<f64>,
-    /// What the sharpness is held above.
+    /// A lower bound on the sharpness, from well separated classes, or 0.
     pub(super) least_sharpness: f64,
 }
 
@@ -30,11 +31,11 @@ struct Derivatives {
     curvature: f64,
 }
 
-/// What one fold says about the matrix and the calibration.
+/// One fold's sufficient statistics for the matrix, and its derivatives for the calibration.
 pub(super) struct Tally {
-    /// The expected number of rows of each class (row) with each label (column). Each row counts as
-    /// its prior's top probability to the fourth power, since a linear classifier is wrong about the
-    /// shape of the overlap more often than about the rows far from it.
+    /// The expected number of rows of each class (row) with each label (column). A row has weight
+    /// (max p)⁴, since a linear classifier's probabilities are least reliable near a boundary. The
+    /// power is tuned.
     pub(super) counts: Array2<f64>,
     sharpness: Derivatives,
     offsets: Vec<Derivatives>,
@@ -42,7 +43,7 @@ pub(super) struct Tally {
 
 /// What is concluded about one row.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Verdict {
+pub(super) struct Assessment {
     /// The most probable class before the label is seen.
     pub(super) leader: Guess,
     /// The most probable class after that, apart from the label.
@@ -105,8 +106,8 @@ impl Posterior<'_> {
         Ok(Tally { counts, sharpness, offsets })
     }
 
-    pub(super) fn verdicts(&self, control: &Control) -> Result<Vec<Verdict>> {
-        let mut verdicts = Vec::with_capacity(self.labels.len());
+    pub(super) fn assessments(&self, control: &Control) -> Result<Vec<Assessment>> {
+        let mut assessments = Vec::with_capacity(self.labels.len());
         self.for_each_row(control, |row| {
             let Row { label, powers, likelihoods, top, posterior_scale, .. } = row;
             let joint = |class: usize| f64::from(powers[class] * likelihoods[class]);
@@ -115,14 +116,14 @@ impl Posterior<'_> {
             let wrong = others().sum::<f64>();
             let whole = wrong + joint(label);
             let class = argmax(others());
-            verdicts.push(Verdict {
+            assessments.push(Assessment {
                 leader: Guess { class: argmax(powers), probability: top.into() },
                 alternative: Guess { class, probability: joint(class) / whole },
                 probability_wrong: wrong / whole,
                 log_likelihood: libm::log(f64::from(top / posterior_scale)),
             });
         })?;
-        Ok(verdicts)
+        Ok(assessments)
     }
 
     fn for_each_row(&self, control: &Control, mut visit: impl FnMut(Row)) -> Result<()> {
@@ -187,7 +188,7 @@ impl Calibration {
         self.sharpness = (t * libm::exp(step.clamp(-0.5, 0.5))).max(self.least_sharpness);
         for (class, offset) in self.offsets.iter_mut().enumerate() {
             let (slope, curvature) = total(&|tally| tally.offsets[class]);
-            // Rival classes move against each other, so each goes half the way.
+            // Only differences of offsets matter, and all move at once, so full steps would overshoot.
             *offset += (0.5 * (slope - *offset) / (curvature + 1.0)).clamp(-1.0, 1.0);
         }
     }

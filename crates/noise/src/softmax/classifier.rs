@@ -68,7 +68,7 @@ impl Classifier {
         self.lift.as_ref().map(|lift| lift.map.monomials())
     }
 
-    /// The class of each row, on all threads.
+    /// [`classify`](Self::classify) on an array, to the end.
     ///
     /// # Panics
     /// If `features` does not have [`inputs`](Self::inputs) columns.
@@ -77,7 +77,7 @@ impl Classifier {
         self.classify(&features, &Control::new()).expect("nothing can cancel it")
     }
 
-    /// As [`predict`](Self::predict), for any features and under a `control`.
+    /// The class of each row, on all threads.
     ///
     /// # Errors
     /// If it is cancelled.
@@ -118,7 +118,7 @@ impl Classifier {
         self.map_scores(features, &mut all, classes, control, |scores, probabilities| {
             let top = scores.iter().copied().fold(f64::MIN, f64::max);
             for (probability, score) in probabilities.iter_mut().zip(scores) {
-                // Scores that overflow are equal, so that their row still sums to 1.
+                // Infinite scores count as tied, where ∞ − ∞ would make the probabilities NaN.
                 *probability = libm::exp((score.max(f64::MIN) - top).min(0.0));
             }
             let sum: f64 = probabilities.iter().sum();
@@ -127,7 +127,7 @@ impl Classifier {
         Ok(all)
     }
 
-    /// Lets `fill` turn each row's scores into its `per_row` places of `out`.
+    /// Calls `fill` with each row's scores, and with that row's `per_row` entries of `out`.
     #[track_caller]
     fn map_scores<T: Send>(
         &self,

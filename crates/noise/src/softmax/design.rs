@@ -1,4 +1,4 @@
-//! The training set, laid out for the kernel: centred, in single precision, sixteen rows abreast.
+//! The training set, laid out for the kernel: centred, in single precision, in tiles of 16 rows.
 
 use std::ops::Range;
 
@@ -13,10 +13,10 @@ use super::outliers::{Outliers, Weighting};
 use super::tiling::{Tiled, offsets, tile};
 use super::{Bulk, FitError};
 
-/// Rows are dealt into at most this many shares, whatever the number of threads, and the shares'
-/// sums are added in order.
+/// The most [`Share`]s into which the rows are cut. The cut does not depend on the number of threads,
+/// and the shares' sums are added in order, so neither does the result.
 const SHARES: usize = 16;
-/// A smaller share would cost more to hand to a thread than to compute.
+/// The fewest values in a share. A smaller one would cost more to hand to a thread than to compute.
 const MIN_SHARE_CELLS: usize = 1 << 15;
 
 /// How a feature x is stored, as d = (x − `mean`)·`shrink`, and the spread of d.
@@ -39,7 +39,7 @@ pub(super) struct Design<'a> {
     /// The numbers, the indicators, and then the constant 1 of the intercept.
     pub(super) columns: Vec<Column>,
     numbers: usize,
-    /// The tiles hold the numbers and the constant.
+    /// The rows. Their tiles hold the numbers and the constant, but not the indicators.
     shares: Vec<Share<'a>>,
     pub(super) outliers: Outliers,
 }
@@ -85,7 +85,7 @@ impl<'a> Design<'a> {
     /// `weights` (columns × classes) as the kernel takes them.
     ///
     /// Centring an indicator would fill in its zeros. So the kernel sees it as it is, with weight
-    /// w·`shrink`, and the intercept pays for its mean.
+    /// w·`shrink`, and w·`shrink`·`mean` is subtracted from the intercept.
     fn for_kernel(&self, weights: ArrayView2<f64>) -> ByFeature<f32> {
         let indicators = self.indicator_columns();
         let (of_numbers, rest) = weights.split_at(Axis(0), self.numbers);
@@ -188,7 +188,7 @@ fn shares(features: &dyn Features) -> Vec<Range<usize>> {
     split(0..rows, size.next_multiple_of(LANES)).collect()
 }
 
-/// What [`centres`] and [`tile`] would find for indicators that were written out.
+/// The mean and spread of each indicator, as if it were stored as a column of 0 and 1.
 fn indicator_columns(indicators: Indicators, rows: usize) -> impl Iterator<Item = Column> {
     let mut ones = vec![0; indicators.count];
     for &indicator in indicators.set.iter().filter(|&&at| (at as usize) < indicators.count) {

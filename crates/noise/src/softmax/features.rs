@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::{ArrayView2, Axis, CowArray, Ix2};
 
-/// The values in a block, unless it would then have fewer rows than a tile.
+/// The values in a block of rows: 256 KiB, to stay in cache. A block has at least 16 rows even so.
 const BLOCK_VALUES: usize = 1 << 15;
 
 /// Rows of features: first some numbers, which are made a block at a time, and then [`Indicators`].

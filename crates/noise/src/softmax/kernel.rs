@@ -1,4 +1,6 @@
-//! The loss and its gradient in one pass. Each vector lane is a row, so no class count wastes any.
+//! The loss and its gradient in one pass over the rows.
+//!
+//! Each SIMD lane holds a row, not a class, so every lane is used whatever the number of classes.
 
 use std::ops::Range;
 
@@ -10,10 +12,12 @@ use hardcase_core::{Control, detached};
 use super::{FitError, Loss};
 use crate::NoiseMatrix;
 
+/// The rows in a *tile*: as many `f32` as fill a cache line, or one AVX-512 register.
 pub(super) const LANES: usize = 16;
-/// The most classes whose sums stay in registers together, where one register holds all the lanes.
+/// The most classes that are summed in one loop. Each needs an AVX-512 register for its running sum.
 const GROUP: usize = 10;
-/// The tiles of a block should still be in cache when the gradient needs them again.
+/// The bytes in a *block* of tiles. A block is read for the scores and again for the gradient, so it
+/// should fit in the second-level cache.
 const BLOCK_BYTES: usize = 1 << 18;
 /// Stands for ln 0, and stays finite when a score is added.
 const LN_ZERO: f32 = -1e30;
@@ -26,10 +30,11 @@ pub(super) struct Lanes(pub(super) [f32; LANES]);
 /// What a row with label y is compared with: row y of a k × k table.
 pub(crate) enum Targets {
     Plain,
-    /// ln Hᵀ, and then zeros for the label k. Every class explains that label, so a row that has it
-    /// adds nothing to the loss.
+    /// ln Hᵀ, and then a row of zeros for the extra label k, which marks a held-out row. That label
+    /// has likelihood 1 in every class, so the row adds nothing to the loss.
     Forward(Vec<f32>),
-    /// The weight of each class's plain loss, such as H⁻¹.
+    /// Entry (y, c) is the weight of −ln p_c in the loss of a row with label y. For backward
+    /// correction the table is H⁻¹.
     Weighted(Vec<f32>),
 }
 
@@ -90,8 +95,9 @@ impl Targets {
     }
 }
 
-/// The loss of a block in each lane, as gap + ln ratio. Each row's ratio is within a factor k of 1,
-/// so one logarithm serves for all.
+/// The loss of a block in each lane, as Σ gap + ln Π ratio over its rows. A row's gap is the part of
+/// its loss that is linear in the scores, and its ratio is a quotient of two sums of exponentials.
+/// Each ratio lies in [1/k, k], so the product stays in range and one logarithm serves the block.
 struct BlockLoss {
     gaps: [f64; LANES],
     ratios: [f64; LANES],
@@ -115,7 +121,7 @@ macro_rules! for_group {
     };
 }
 
-/// The rows that one thread takes.
+/// A run of rows whose loss one thread sums.
 pub(super) struct Share<'a> {
     /// Tiles of [`LANES`] rows, each column by column.
     pub(super) tiles: Vec<Lanes>,
@@ -128,7 +134,7 @@ pub(super) struct Share<'a> {
 
 /// Weights or their slopes, with one row for each feature and one column for each class.
 pub(super) struct ByFeature<T> {
-    /// Of the tiles' columns.
+    /// For the columns that are stored in tiles: the numbers, and then the intercept.
     pub(super) tiled: Vec<T>,
     pub(super) indicators: Vec<T>,
 }
@@ -162,7 +168,8 @@ pub(super) fn total_loss<S: Simd>(
 
     let blocks = share.tiles.chunks(depth * width).zip(labels.chunks(depth * LANES));
     for (block, labels) in blocks.take_while(|_| !control.is_cancelled()) {
-        // A vector that is read straight after its lanes are written would stall.
+        // A whole block is filled first, since loading a vector just after its lanes were written
+        // one by one stalls the processor.
         targets.fill(labels, classes, &mut wanted);
         let mut block_loss = BlockLoss { gaps: [0.0; LANES], ratios: [1.0; LANES] };
         let tiles = block.chunks_exact(width).zip(labels.chunks(LANES));
@@ -221,7 +228,7 @@ pub(super) fn depth(width: usize) -> usize {
     (BLOCK_BYTES / size_of::<Lanes>() / width).clamp(8, 32)
 }
 
-/// Splits the classes into groups of nearly one size, whose sums fit the registers.
+/// How many classes are summed in one loop: few enough for the registers, in nearly equal groups.
 fn group_size<S: Simd>(classes: usize) -> usize {
     let most = if S::f32s::LEN == LANES { GROUP } else { GROUP / 2 };
     classes.div_ceil(classes.div_ceil(most))
@@ -249,8 +256,8 @@ fn score_tile<S: Simd>(
     });
 }
 
-/// Calls `visit` with the lane of each indicator that is 1 in a tile, and with where its row starts
-/// among the indicators' `weights`.
+/// Calls `visit(lane, start)` for each indicator that is 1 in a tile. Its weights begin at `start` in
+/// the table of all indicators' weights, which has `weights` entries.
 #[inline(always)]
 fn for_each_set(
     indicators: &[u32],

@@ -130,7 +130,8 @@ impl Progress {
     }
 }
 
-/// The two-loop recursion. `history` has the newest secant first. Once cancelled, it cuts both short.
+/// The L-BFGS direction, by the two-loop recursion, with the diagonal `scales` as the first guess at the
+/// inverse Hessian. `history` has the newest secant first. After cancellation the result is meaningless.
 fn direction(
     gradient: &Array1<f64>,
     scales: &Array1<f64>,
@@ -159,7 +160,7 @@ fn direction(
     direction
 }
 
-/// A point along `direction` that is lower and less steep, found by bracketing.
+/// A point along `direction` that meets the Wolfe conditions, or their approximate form, by bracketing.
 fn search(
     probe: impl Fn(Array1<f64>) -> Probe,
     from: &Probe,

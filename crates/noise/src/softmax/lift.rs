@@ -1,4 +1,5 @@
-//! The Veronese map of standardised features, whose powers are far from collinear.
+//! The Veronese map, applied after standardising. The powers of a raw feature that lies far from 0
+//! would be nearly collinear.
 
 use std::ops::Range;
 

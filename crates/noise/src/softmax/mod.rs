@@ -15,6 +15,7 @@ mod training;
 
 use hardcase_core::{Control, ErrorKind};
 use ndarray::ArrayView2;
+use serde::Serialize;
 
 pub use bulk::Bulk;
 pub use classifier::Classifier;
@@ -25,9 +26,10 @@ pub(crate) use training::Training;
 
 use crate::{LiftError, NoiseMatrix};
 
-/// The most weights that a fit may have. The optimiser keeps some sixty copies of them.
+/// The most weights that a fit may have. The optimiser keeps some sixty copies, which is then 4 GB.
 const MAX_WEIGHTS: usize = 1 << 23;
-/// The highest degree. Far below it, powers already pass the range of single precision.
+/// The highest degree of a polynomial. At 64, a value 4 standard deviations out has a power of 2¹²⁸,
+/// the limit of single precision.
 const MAX_DEGREE: usize = 64;
 
 /// What is minimised, where p is the softmax of the scores and y the observed label.
@@ -43,7 +45,8 @@ pub enum Loss<'a> {
     },
     /// −ln (pH)_y, the likelihood of the noisy label. It takes any H, and is not convex.
     Forward(&'a NoiseMatrix),
-    /// −Σⱼ (H⁻¹)_yj ln pⱼ, which is the clean loss on average. It is convex but noisier.
+    /// −Σⱼ (H⁻¹)_yj ln pⱼ, whose mean over the noise is the plain loss on the true class. It
+    /// is convex, but has a larger variance than the forward loss.
     Backward(&'a NoiseMatrix),
 }
 
@@ -118,7 +121,7 @@ impl From<FitError> for hardcase_core::Error {
 /// # Guarantee
 /// The result is the same at any thread count. Without [`ridge`](Self::ridge), it does not depend
 /// on the unit or the origin of any feature, up to rounding, and no row has unbounded influence.
-/// [`Fit::converged`] says how near the result is to the optimum.
+/// [`Trained::converged`] says how near the result is to the optimum.
 ///
 /// # Cost
 /// Each step is one pass over a single-precision copy of the features, with 2·k multiply-adds a
@@ -135,13 +138,13 @@ pub struct Softmax {
     /// 2/(`ridge`·rows) with two classes, for which it keeps only the difference of their weights.
     ///
     /// By default each weight is instead penalised in units of its feature's typical deviation
-    /// from the mean, E d²/E|d|. The standard deviation would blow up a feature that is seldom
-    /// set. That penalty is strong on small weights and grows only as the logarithm of large ones,
+    /// from the mean, E d²/E|d|. In standard deviations, the weight of an indicator that is seldom
+    /// 1 would be all but free. That penalty is strong on small weights and grows only as the logarithm of large ones,
     /// so the data sets their size. By default, too, a row that reaches r times as far as the
     /// [`Bulk`] of a feature has weight 1/r in the loss, or 1/r² if giving up such rows predicts
     /// the labels better. With a ridge, every row has weight 1.
     pub ridge: Option<f64>,
-    /// The fit goes on until it has [converged](Fit::converged) and no derivative of the loss, per
+    /// The fit goes on until it has [converged](Trained::converged) and no derivative of the loss, per
     /// standard deviation of a feature, is larger than this.
     pub tolerance: f64,
     /// The most passes over the data.
@@ -149,9 +152,11 @@ pub struct Softmax {
 }
 
 /// A trained classifier, and how the training went.
-#[derive(Clone, Debug)]
-pub struct Fit {
-    /// Predicts the true class.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Trained {
+    /// Predicts the true class. It is stored on its own, so the report leaves it out.
+    #[serde(skip)]
     pub classifier: Classifier,
     /// The mean loss, with the penalty.
     pub loss: f64,
@@ -176,12 +181,10 @@ impl Default for Softmax {
 }
 
 impl Softmax {
-    /// Trains on all threads. Forward correction is not convex, so it starts from a short convex fit
-    /// to the classes that each label points to.
+    /// [`train`](Self::train) on an array, to the end.
     ///
     /// # Errors
-    /// If the settings are out of range, the data is empty or not finite, a label is not a class,
-    /// the weights or the lift are too large, or backward correction meets a singular matrix.
+    /// Those of `train`.
     ///
     /// # Panics
     /// If there is not one label for each row.
@@ -191,25 +194,28 @@ impl Softmax {
         features: ArrayView2<f64>,
         labels: &[usize],
         loss: Loss,
-    ) -> Result<Fit, FitError> {
-        self.fit_under(&features, labels, loss, &Control::new())
+    ) -> Result<Trained, FitError> {
+        self.train(&features, labels, loss, &Control::new())
     }
 
-    /// As [`fit`](Self::fit), for any features and under a `control`.
+    /// Trains on all threads. Forward correction is not convex, so it starts from a short convex fit
+    /// to the probability of each class given the label.
     ///
     /// # Errors
-    /// As for [`fit`](Self::fit). Also if it is cancelled, or a lift meets indicators.
+    /// If the settings are out of range, the data is empty or not finite, a label is not a class,
+    /// the weights or the lift are too large, a lift meets indicators, backward correction meets a
+    /// singular matrix, or it is cancelled.
     ///
     /// # Panics
     /// If there is not one label for each row.
     #[track_caller]
-    pub fn fit_under(
+    pub fn train(
         &self,
         features: &dyn Features,
         labels: &[usize],
         loss: Loss,
         control: &Control,
-    ) -> Result<Fit, FitError> {
+    ) -> Result<Trained, FitError> {
         Training::new(self, features, labels, loss, control)?.run(labels, loss, control)
     }
 

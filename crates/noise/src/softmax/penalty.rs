@@ -5,10 +5,11 @@ use ndarray::ArrayView2;
 use super::Loss;
 use super::design::{Column, Design};
 
-/// The default penalty's strength at zero weights, where it is greatest.
+/// λ: the default penalty's ridge on the total loss at zero weights, where that ridge is greatest.
+/// Both constants were set on the development tables of `docs/label-noise.md`.
 const STRONGEST: f64 = 20.0;
-/// The share of the weights that the data is taken to determine. Correlated features and easy rows
-/// leave the rest to the penalty.
+/// γ over the number of weights, where γ is MacKay's effective number of parameters. It is below 1
+/// because correlated features and easily classified rows leave many weights undetermined.
 const DETERMINED: f64 = 0.5;
 
 /// A function of the weights' size Q = Σ scaleⱼ·W²ⱼc.
@@ -23,7 +24,7 @@ const DETERMINED: f64 = 0.5;
 /// that maximises the evidence (MacKay, *Bayesian Interpolation*, 1992). Backward correction can
 /// fall without bound, faster than a logarithm grows, so there the ridge stays at λ.
 pub(super) struct Penalty {
-    /// One for each column of the design, divided by the rows. The last, the intercept, is free.
+    /// scaleⱼ for each column of the design, for the mean loss. The intercept, which is last, has 0.
     pub(super) scales: Vec<f64>,
     shape: Shape,
 }
@@ -32,7 +33,7 @@ enum Shape {
     Ridge {
         strength: f64,
     },
-    /// With γ divided by the rows.
+    /// The default. `gamma` is γ/rows.
     Logarithmic {
         gamma: f64,
     },

@@ -10,18 +10,20 @@ use super::lift::{Lift, Lifted};
 use super::objective::PenalisedLoss;
 use super::outliers::Weighting;
 use super::penalty::Penalty;
-use super::{Classifier, Features, Fit, FitError, Loss, MAX_WEIGHTS, Softmax, lbfgs};
+use super::{Classifier, Features, FitError, Loss, MAX_WEIGHTS, Softmax, Trained, lbfgs};
 use crate::NoiseMatrix;
 
-/// The passes that find a start for forward correction.
+/// The passes over the data, on a convex loss, that give forward correction its starting weights.
+/// It was set on the development tables of `docs/label-noise.md`.
 const STARTING_PASSES: usize = 5;
 /// The tolerance to which two weightings of the outliers are fitted before they are compared.
 /// It leaves the loss within 0.1 of its least value, and usually within 0.001.
 const ROUGH_TOLERANCE: f64 = 1e-4;
-/// The share of the labels that are taken to be random in that comparison. It caps the loss of a
-/// row at ln(100k), a few times what a wrong row usually costs.
+/// The share of the labels that are taken to be random when two weightings are compared. With k
+/// classes it caps the loss of a row at ln(100k), a few times what a misclassified row usually costs.
 const CONTAMINATION: f64 = 0.01;
 
+/// The features in the kernel's layout, with the penalty that suits them.
 pub(crate) struct Training<'a> {
     settings: Softmax,
     classes: usize,
@@ -30,7 +32,7 @@ pub(crate) struct Training<'a> {
     penalty: Penalty,
 }
 
-/// Where a descent ended. The rest is as in [`Fit`].
+/// The weights at which a descent ended. The other fields are those of [`Trained`].
 pub(crate) struct Descent {
     /// A row for each column of the design, and a column for each class.
     pub(crate) weights: Array2<f64>,
@@ -40,7 +42,8 @@ pub(crate) struct Descent {
 }
 
 impl<'a> Training<'a> {
-    /// Checks the settings and the `labels` too. The `loss` gives the classes and the kind of penalty.
+    /// Checks the settings and the `labels`, and lays out the features. Of the `loss`, only the number
+    /// of classes and whether it is backward correction matter here.
     #[track_caller]
     pub(crate) fn new(
         settings: &Softmax,
@@ -81,7 +84,7 @@ impl<'a> Training<'a> {
         labels: &[usize],
         loss: Loss,
         control: &Control,
-    ) -> Result<Fit, FitError> {
+    ) -> Result<Trained, FitError> {
         let Softmax { ridge, max_passes, .. } = self.settings;
         let targets = Targets::new(loss, control)?;
         let unreported = control.stage(0.0);
@@ -104,7 +107,7 @@ impl<'a> Training<'a> {
         let Descent { weights, loss, converged, passes: last } =
             self.descend(labels, &targets, &found.weights, max_passes - passes, control)?;
         let classifier = Classifier::new(self.lift, &self.design.columns, weights);
-        Ok(Fit {
+        Ok(Trained {
             classifier,
             loss,
             converged,

@@ -1,6 +1,6 @@
 //! Hull distances against a general solver, and the verdicts.
 
-use hardcase_noise::{Counts, HardCondition, NoiseAudit, NoiseMatrix, NoiseVerdict};
+use hardcase_noise::{Control, Counts, HardCondition, NoiseAudit, NoiseMatrix, NoiseVerdict};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use ndarray::{Array1, Array2, array};
 use rand::{RngExt, SeedableRng};
@@ -38,7 +38,8 @@ fn distances_agree_with_a_general_solver_and_mixtures_attain_them() {
     for case in 0..240 {
         let k = 2 + case % 23;
         let matrix = random_matrix(k, [2, 3, 1000][case % 3], [1.0, 5.0][case % 2], &mut rng);
-        for (row, found) in matrix.hull_distances().into_iter().enumerate() {
+        for (row, found) in matrix.hull_distances(&Control::new()).unwrap().into_iter().enumerate()
+        {
             assert!(found.exact, "{matrix:?}");
             assert!((found.distance - by_general_solver(&matrix, row)).abs() < 1e-8, "{matrix:?}");
             let mut gap: Array1<f64> = matrix.row(row).to_owned();
@@ -105,7 +106,7 @@ fn the_floor_covers_sampling_error_and_no_more() {
     let mut within_floor = |matrix: &NoiseMatrix| {
         let within = |_: &usize| {
             let counts = Counts::from_pairs(3, &truth, &matrix.corrupt(&truth, &mut rng));
-            let audit = NoiseAudit::of_counts(&counts, &mut rng).unwrap();
+            let audit = NoiseAudit::of_counts(&counts, &mut rng, &Control::new()).unwrap();
             let floor = audit.floor.unwrap();
             audit.hull[floor.class].distance <= floor.high
         };

@@ -6,5 +6,6 @@ mod corrupt;
 mod inference;
 mod matrix;
 mod outliers;
+mod reports;
 mod softmax;
 mod veronese;
