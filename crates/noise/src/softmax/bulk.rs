@@ -3,8 +3,8 @@
 use super::Features;
 
 /// The radius of the bulk, in units of the upper quartile of the distances from the median. That
-/// is 23 standard deviations of a normal feature. Of 6, 10, 20 and 40, it is the least that cost no
-/// accuracy on the unspoilt tables of `docs/label-noise.md`.
+/// is 23 standard deviations of a normal feature. Of 6, 10, 20 and 40, the smaller did better on
+/// spoilt tables, but 6 and 10 cost accuracy on the unspoilt tables of `docs/label-noise.md`.
 const FENCE: f64 = 20.0;
 
 /// The interval around a feature's median outside which a value is an *outlier*.
