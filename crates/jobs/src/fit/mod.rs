@@ -85,7 +85,7 @@ pub struct Fitted {
     pub singular: bool,
     /// The mean loss, with the penalty.
     pub loss: f64,
-    /// Whether the gradient vanished.
+    /// Whether the gradient shows that no nearby model has a clearly lower loss.
     pub converged: bool,
     /// The passes over the data.
     pub passes: usize,

@@ -666,7 +666,7 @@ class FittedFields(Result):
     loss: float
     """The mean loss, with the penalty."""
     converged: bool
-    """Whether the gradient vanished."""
+    """Whether the gradient shows that no nearby model has a clearly lower loss."""
     passes: int
     """The passes over the data."""
     agreement: float
