@@ -15,6 +15,9 @@ use crate::runner::{Caller, Runner};
 
 /// With fewer cells than this, a conversion is over before other threads would have started.
 const FEW_CELLS: usize = 1 << 17;
+/// The most blocks that are read at once. The numpy crate compares each new borrow with all those
+/// of the same array, and a frame's columns share one, so to borrow them all takes quadratic time.
+const BORROWED_BLOCKS: usize = 128;
 
 /// A `Data` of `_data.py`.
 #[derive(FromPyObject)]
@@ -77,7 +80,11 @@ impl ColumnSource for Source<'_> {
         let converted = self.caller.call(move |py| {
             let blocks = take.bind(py).call1(arguments)?;
             let runner = (!is_small).then_some(Runner { py, threads, progress: None });
-            convert(&blocks.extract::<Vec<_>>()?, runner)
+            let mut columns = Vec::new();
+            for some in blocks.extract::<Vec<_>>()?.chunks(BORROWED_BLOCKS) {
+                columns.extend(convert(some, runner.as_ref())?);
+            }
+            Ok(columns)
         })?;
 
         let name = |(column, &position): (Column, _)| column.named(header.name(position));
@@ -89,7 +96,7 @@ impl ColumnSource for Source<'_> {
 }
 
 /// The columns of `blocks`, in order: on the threads of `runner`, or else on this one.
-fn convert(blocks: &[Bound<PyTuple>], runner: Option<Runner>) -> PyResult<Vec<Column>> {
+fn convert(blocks: &[Bound<PyTuple>], runner: Option<&Runner>) -> PyResult<Vec<Column>> {
     let blocks = blocks.iter().map(block).collect::<PyResult<Vec<_>>>()?;
     let strips: Vec<Strip> = blocks.iter().flat_map(|block| block.strips()).collect();
     let Some(runner) = runner else { return Ok(strips.iter().flat_map(|strip| strip()).collect()) };
