@@ -1,7 +1,8 @@
 //! The options of every command that reads a table.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use hardcase_io::{Columns, Format, Input, Logic, Table, TableFile, TableOptions};
+use hardcase_jobs::options::refuse;
 
 /// Which columns of a table are labels and features, and how it is written.
 #[derive(clap::Args)]
@@ -96,11 +97,8 @@ impl TableArgs {
 
     /// Refuses the `output` of a PLA or circuit where the source is a table.
     pub(crate) fn forbid_output(output: Option<&str>) -> Result<()> {
-        ensure!(
-            output.is_none(),
-            "a table has no --output: --label names its labels, and -o a file to write"
-        );
-        Ok(())
+        let cause = "this is a table, for which --label names the labels and -o a file to write";
+        Ok(refuse(cause, [("output", output.is_some())])?)
     }
 
     /// Refuses these options for a source that is not a table.
@@ -148,11 +146,6 @@ impl TextArgs {
     }
 }
 
-fn forbid<const N: usize>(options: [(&str, bool); N]) -> Result<()> {
-    match options.into_iter().find(|&(_, is_given)| is_given) {
-        Some((option, _)) => {
-            bail!("--{option} is for tables; --output chooses among a file's outputs")
-        }
-        None => Ok(()),
-    }
+fn forbid<const N: usize>(options: [(&'static str, bool); N]) -> Result<()> {
+    Ok(refuse("this is not a table, and --output chooses among its outputs", options)?)
 }

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use hardcase_core::{Error, Result};
 
+pub use crate::inapplicable::refuse;
+
 /// The most worker threads. Each reserves a stack, so a mistyped count could exhaust the memory.
 const MAX_THREADS: usize = 1024;
 

@@ -30,6 +30,9 @@ pub(crate) fn matrix(options: &Options) -> PyResult<Option<LabelledMatrix>> {
             .get::<PathBuf>("matrix_source")?
             .map(|source| LabelledMatrix::open(source, &written))
     };
+    if read.is_none() {
+        options.refuse("there is no matrix", ["true_class", "entries"])?;
+    }
     read.transpose().map_err(exception)
 }
 

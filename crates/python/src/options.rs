@@ -77,6 +77,16 @@ impl<'py> Options<'py> {
         self.get(name)?.map(choose).transpose()
     }
 
+    /// Fails, for this `cause`, at the first of these keywords that is given.
+    pub(crate) fn refuse<const N: usize>(
+        &self,
+        cause: &str,
+        names: [&'static str; N],
+    ) -> PyResult<()> {
+        let given = names.map(|name| (name, self.value(name).is_ok_and(|value| value.is_some())));
+        hardcase_jobs::options::refuse(cause, given).map_err(exception)
+    }
+
     /// What `threads` and `progress` ask for.
     pub(crate) fn runner(&self) -> PyResult<Runner<'py>> {
         let threads = self.get("threads")?.map(hardcase_jobs::options::threads).transpose();

@@ -118,6 +118,12 @@ def test_numpy_s_scalars_are_options(genotypes: pd.DataFrame) -> None:
 def test_options_that_do_not_apply(genotypes: pd.DataFrame) -> None:
     with pytest.raises(ValueError, match="penalty= does not apply"):
         hardcase.learn(genotypes, family="junta", penalty=0.1)
+    with pytest.raises(ValueError, match="inputs= does not apply"):
+        hardcase.learn(genotypes, family="junta", inputs=3)
+    with pytest.raises(ValueError, match="y= does not apply"):
+        hardcase.learn(lambda X: X[:, 0], [0, 1], family="junta", inputs=3)
+    with pytest.raises(ValueError, match="no matrix; true_class= does not apply"):
+        hardcase.fit(genotypes, true_class="rows")
     with pytest.raises(ValueError, match="noise= does not apply"):
         hardcase.generate("hard3", noise=0.1)
     with pytest.raises(ValueError, match="budget= does not apply"):

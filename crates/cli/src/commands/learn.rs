@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use hardcase_io::{Format, Logic, Output, Pla, Table};
 use hardcase_jobs::cube::Family;
 use hardcase_jobs::learn::LearnedConcept;
-use hardcase_jobs::options::time_limit;
+use hardcase_jobs::options::{refuse, time_limit};
 use hardcase_jobs::{Learn, Objective};
 
 use crate::files::OutputArgs;
@@ -70,11 +70,9 @@ impl Args {
             seed: options.seed.unwrap_or(defaults.seed),
             ..defaults
         };
-        ensure!(
-            svg.is_none() || job.family == Family::Tree,
-            "a {} is not a tree; --svg does not apply",
-            job.family
-        );
+        if job.family != Family::Tree {
+            refuse(&format!("a {} is not a tree", job.family), [("svg", svg.is_some())])?;
+        }
         let svg = svg.map(|path| out.check_beside(path, &source.paths())).transpose()?;
         let output = out.check(&source.paths())?;
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use hardcase_core::{Risk, Shard};
 use hardcase_io::{Format, Input, Pla};
 use hardcase_jobs::cube::Family;
-use hardcase_jobs::options::time_limit;
+use hardcase_jobs::options::{refuse, time_limit};
 use hardcase_jobs::refute::{Group, Part, Repeats};
 use hardcase_jobs::{Objective, Refute};
 
@@ -78,7 +78,7 @@ impl Args {
         let input = Input::open(&self.table)?;
         let table = if Format::of(&input) == Format::Pla {
             self.columns.forbid()?;
-            anyhow::ensure!(job.group.is_none(), "a PLA has no --group: each cube counts once");
+            refuse("each cube of a PLA counts once", [("group", job.group.is_some())])?;
             let examples = Pla::read(input)?.examples(self.output.as_deref())?;
             let table = examples.table();
             job.group = Some(Group::Cubes(examples.cubes));

@@ -154,7 +154,7 @@ fn nothing_is_overwritten_or_left_half_done() {
     assert_refused(&["learn", &circuit, "--class", "tree", "-o", &circuit, "--force"], "input");
     assert_refused(
         &["learn", &circuit, "--class", "tree", "--label", "y", "-o", &model],
-        "for tables",
+        "not a table",
     );
     assert_refused(
         &["learn", "data/switches.csv", "--class", "tree", "--output", "1", "-o", &model],

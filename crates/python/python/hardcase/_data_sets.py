@@ -62,7 +62,7 @@ def certify(
         preset's rows or else 50,000.
     """
     keywords = dict(locals())
-    instance = matrix_options(matrix, true_class, entries) | _bases_options(bases)
+    instance = matrix_options(matrix) | _bases_options(bases)
     return Certified(run(_hardcase.certify, keywords, **instance))
 
 
@@ -140,7 +140,7 @@ def generate(
         preset's rows or else 50,000.
     """
     keywords = dict(locals())
-    keywords |= matrix_options(matrix, true_class, entries) | _bases_options(bases)
+    keywords |= matrix_options(matrix) | _bases_options(bases)
     keywords["shard"] = spelled_shard(shard)
     if out is not None:
         return DataSet(run(_hardcase.write_data_set, keywords))

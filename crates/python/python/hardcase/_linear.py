@@ -65,7 +65,7 @@ def fit(
     """
     keywords = dict(locals())
     data = Data(X, names, ignore, categorical).labelled(y)
-    keywords |= matrix_options(matrix, true_class, entries)
+    keywords |= matrix_options(matrix)
     report, model, noise = run(_hardcase.fit, keywords, data=data)
     labels = data.label_type
     estimate = None if noise is None else inferred(noise, labels)

@@ -17,14 +17,8 @@ TrueClass: TypeAlias = Literal["rows", "columns"]
 Entries: TypeAlias = Literal["counts", "probabilities"]
 
 
-def matrix_options(
-    matrix: Matrix, true_class: TrueClass | None, entries: Entries | None
-) -> dict[str, Any]:
-    if matrix is None:
-        if true_class is not None or entries is not None:
-            raise ValueError("true_class and entries describe a matrix, and there is none")
-        return {}
-    return _source(matrix)
+def matrix_options(matrix: Matrix) -> dict[str, Any]:
+    return {} if matrix is None else _source(matrix)
 
 
 def headings(table: Table, parts: Parts) -> list[str] | None:

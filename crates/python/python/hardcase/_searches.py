@@ -165,16 +165,9 @@ def learn(
     """
     keywords = dict(locals())
     if callable(X) or isinstance(X, Circuit):
-        if not (y is None and ignore is None and categorical is None):
-            raise ValueError(
-                "a function or a circuit is learned by queries; y, ignore and categorical are for "
-                "a table"
-            )
         source = black_box_options(X, inputs, names)
         report, model = run(_hardcase.learn_by_queries, keywords, **source)
         return Learned(report, LabelType.of_spellings(model.classes), model=Model(model))
-    if inputs is not None:
-        raise ValueError("a table is searched, not queried; inputs= does not apply")
     data = Data(X, names, ignore, categorical).labelled(y)
     report, model = run(_hardcase.learn, keywords, data=data)
     return Learned(report, data.label_type, model=Model(model, data))

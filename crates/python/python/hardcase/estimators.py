@@ -246,7 +246,7 @@ class NoisyLabelClassifier(_Classifier):
         classes = np.unique(y).tolist()
         if classes != list(range(len(classes))):
             return
-        options = matrix_options(self.noise_matrix, self.true_class, None)
+        options = matrix_options(self.noise_matrix)
         names = _hardcase.matrix_classes({"true_class": self.true_class} | options)
         if names is not None and set(LabelType.of_spellings(names).array(names)) != set(classes):
             raise ValueError(

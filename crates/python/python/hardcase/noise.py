@@ -48,7 +48,7 @@ def check(
         The seed of the simulated counts. Default: 0.
     """
     keywords = dict(locals())
-    keywords |= matrix_options(matrix, true_class, entries)
+    keywords |= matrix_options(matrix)
     return Checked(run(_hardcase.check_noise, keywords))
 
 
@@ -182,7 +182,7 @@ def apply(
     keywords = dict(locals())
     y = as_vector(y, "y")
     data = Data(categorical=categorical).labelled(y)
-    keywords |= matrix_options(matrix, true_class, entries)
+    keywords |= matrix_options(matrix)
     report, classes, indices = run(_hardcase.apply_noise, keywords, data=data)
     labels = like(y, data.label_type.array(classes), indices)
     return Applied(report, data.label_type, labels=labels)

@@ -34,6 +34,7 @@ pub(crate) fn refute(options: Options) -> PyResult<Report> {
 
 #[pyfunction]
 pub(crate) fn learn(options: Options) -> PyResult<(Report, Model)> {
+    options.refuse("a table is searched, not queried", ["inputs"])?;
     let job = options.onto(&Learn::new(family(&options)?))?;
     let data: Data = options.required("data")?;
     let found = options.runner()?.run(|control, caller| job.run(&data.table(caller)?, control))?;
@@ -42,6 +43,8 @@ pub(crate) fn learn(options: Options) -> PyResult<(Report, Model)> {
 
 #[pyfunction]
 pub(crate) fn learn_by_queries(options: Options) -> PyResult<(Report, Model)> {
+    let cause = "a function is learned by queries, not from rows";
+    options.refuse(cause, ["y", "ignore", "categorical"])?;
     let job = options.onto(&Learn::new(family(&options)?))?;
     let black_box = BlackBox::new(&options)?;
     let (found, input) = options.runner()?.run(|control, caller| {
