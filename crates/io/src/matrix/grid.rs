@@ -1,7 +1,7 @@
 //! The numbers of a saved matrix, and the headings around them.
 
 use hardcase_noise::NoiseMatrix;
-use hardcase_table::value::{Lookup, counts_up};
+use hardcase_table::value::{Lookup, counts_up, number};
 use ndarray::{Array2, Axis};
 
 use super::names::is_truth;
@@ -100,11 +100,12 @@ impl Grid {
             sheet.lift_header();
         } else if !sheet.has_row_names {
             let down = sheet.first_column();
-            let is_across = |all: &Vec<String>| Lookup::new(&all[1..]).find_all(&down).is_ok();
-            let is_cornered = sheet
-                .headings
-                .as_ref()
-                .is_some_and(|all| Lookup::new(&down).find(&all[0]).is_none() && is_across(all));
+            // A cross-tabulation has a word in its corner, and most of its names on both sides.
+            let is_cornered = sheet.headings.as_ref().is_some_and(|all| {
+                let across = Lookup::new(&all[1..]);
+                let shared = down.iter().filter(|name| across.find(name).is_some()).count();
+                number(&all[0]).is_none() && 2 * shared > down.len().min(all.len() - 1)
+            });
             sheet.has_row_names =
                 columns > 2 && (is_cornered || rows + 1 == columns && counts_up(&down));
         }

@@ -121,7 +121,7 @@ impl Layout {
 enum Kind {
     Gap,
     Number,
-    /// Any other text that starts with a digit, such as a date.
+    /// Any other text that starts with a digit and has at least four, as a date or a time does.
     Figure,
     Word,
 }
@@ -132,27 +132,29 @@ struct Top<'a> {
     options: &'a TableOptions,
     rows: &'a [Row<'a>],
     width: usize,
-    /// The columns that mostly hold numbers or figures, and which of the two.
-    measured: Vec<(usize, Kind)>,
+    /// The commonest kind of value in each column, which is `Gap` only if it has no values.
+    kinds: Vec<Kind>,
 }
 
 impl<'a> Top<'a> {
     fn new(dialect: Dialect, options: &'a TableOptions, rows: &'a [Row<'a>], width: usize) -> Self {
-        let top = Self { dialect, options, rows, width, measured: Vec::new() };
-        let measured = |column: usize| {
+        let top = Self { dialect, options, rows, width, kinds: Vec::new() };
+        let commonest = |column: usize| {
             let mut counts = [0; 4];
             later(rows).iter().for_each(|row| counts[top.kind(row.cell(column)) as usize] += 1);
-            let is_most = |&kind: &Kind| 2 * counts[kind as usize] > counts[1..].iter().sum();
-            Some((column, [Kind::Number, Kind::Figure].into_iter().find(is_most)?))
+            let kinds = [Kind::Number, Kind::Figure, Kind::Word].into_iter();
+            let found = kinds.filter(|&kind| counts[kind as usize] > 0);
+            found.max_by_key(|&kind| counts[kind as usize]).unwrap_or(Kind::Gap)
         };
-        Self { measured: (0..width).filter_map(measured).collect(), ..top }
+        Self { kinds: (0..width).map(commonest).collect(), ..top }
     }
 
     fn kind(&self, cell: &str) -> Kind {
+        let is_digit = |c: char| c.is_ascii_digit();
         match cell {
             _ if self.dialect.number(cell).is_some() => Kind::Number,
             _ if is_usual_gap(cell) || self.options.is_missing(cell) => Kind::Gap,
-            _ if cell.starts_with(|c: char| c.is_ascii_digit()) => Kind::Figure,
+            _ if cell.starts_with(is_digit) && cell.matches(is_digit).count() >= 4 => Kind::Figure,
             _ if cell.parse::<f64>().is_ok() => Kind::Number,
             _ => Kind::Word,
         }
@@ -162,13 +164,31 @@ impl<'a> Top<'a> {
         matches!(self.kind(cell), Kind::Figure | Kind::Word)
     }
 
-    /// How many of these `cells` fit the measured column that they are in, and how many are names.
-    fn fits_and_misfits(&self, cells: &[&str]) -> (usize, usize) {
-        let kinds =
-            self.measured.iter().filter_map(|&(at, own)| Some((self.kind(cells.get(at)?), own)));
-        let kinds: Vec<_> = kinds.filter(|&(kind, _)| kind != Kind::Gap).collect();
-        let fits = kinds.iter().filter(|&&(kind, own)| kind == own || kind == Kind::Number).count();
-        (fits, kinds.len() - fits)
+    /// Whether no row below the row `at` has `cell` in this `column`.
+    fn is_new(&self, at: usize, column: usize, cell: &str) -> bool {
+        self.rows[at + 1..].iter().all(|row| !row.cell(column).eq_ignore_ascii_case(cell))
+    }
+
+    /// The evidence that the row `at` is data, and that it is a header: how many of its cells are
+    /// numbers or figures like their column, and how many are new values of another kind.
+    fn fits_and_misfits(&self, at: usize) -> (usize, usize) {
+        let cells = uncommented(&self.rows[at], self.dialect);
+        // Where files were joined, the header comes again. The reader then refuses it by its line.
+        let is_repeated = cells.iter().all(|cell| self.is_name(cell))
+            && self.rows[at + 1..].iter().any(|row| row.cells == cells);
+        let (mut fits, mut misfits) = (0, 0);
+        for (column, (cell, &usual)) in cells.into_iter().zip(&self.kinds).enumerate() {
+            match (self.kind(cell), usual) {
+                (Kind::Gap, _) | (_, Kind::Gap) | (Kind::Word, Kind::Word) => {}
+                (kind, _) if kind == usual => fits += 1,
+                _ => {
+                    misfits += usize::from(
+                        is_repeated && usual == Kind::Number || self.is_new(at, column, cell),
+                    )
+                }
+            }
+        }
+        (fits, misfits)
     }
 
     fn is_prose(&self, row: &Row) -> bool {
@@ -185,27 +205,26 @@ impl<'a> Top<'a> {
         let apart = comment
             || row.cells.len() > self.width
             || below.first().is_some_and(|next| next.line > row.line + 1);
-        let is_clear_header = |row: &Row| {
-            row.cells.len() + 1 >= self.width
-                && matches!(self.fits_and_misfits(&row.cells), (0, 1..))
+        let is_clear_header = |at: usize| {
+            self.rows[at].cells.len() + 1 >= self.width
+                && matches!(self.fits_and_misfits(at), (0, 1..))
         };
         row.cells.len() < self.width
             || (comment || self.dialect.separator == b' ')
                 && self.is_name(row.cell(0))
                 && uncommented(row, self.dialect).len() != self.width
-            || apart && below.iter().take(20).any(is_clear_header)
+            || apart && (at + 1..self.rows.len()).take(20).any(is_clear_header)
     }
 
     /// Whether the row `at` is a header, or `None` if it may as well be data.
     fn is_header(&self, at: usize, expected: &[&str]) -> Option<bool> {
         let cells = uncommented(&self.rows[at], self.dialect);
         let below = &self.rows[at + 1..];
-        let is_new =
-            |at: usize| below.iter().all(|row| !row.cell(at).eq_ignore_ascii_case(cells[at]));
+        let is_new = |column: usize| self.is_new(at, column, cells[column]);
         let is_new_name = |at: usize| self.is_name(cells[at]) && is_new(at);
         let asked = Columns::USUAL_LABELS.iter().chain(expected).filter(|name| name.len() > 1);
         let asked: FxHashSet<_> = asked.map(|name| name.to_lowercase()).collect();
-        let (fits, misfits) = self.fits_and_misfits(&cells);
+        let (fits, misfits) = self.fits_and_misfits(at);
         let mut columns = 0..cells.len();
         let all_words = fits == 0
             && columns.clone().all(|at| is_new_name(at) || at == 0 && cells[0].is_empty())
@@ -234,7 +253,7 @@ impl<'a> Top<'a> {
             let numbers = cells.iter().skip(corner).map(|cell| cell.parse::<usize>().ok());
             numbers.collect::<Option<Vec<_>>>().is_some_and(|all| all.is_sorted_by(|a, b| a < b))
         };
-        if below.is_empty() || !increases(&cells) || !columns.any(is_new) {
+        if below.is_empty() || numbers.is_empty() || !increases(&cells) || !columns.any(is_new) {
             return Some(false);
         }
         let from_zero = numbers.iter().zip(0..).all(|(&x, at)| x == f64::from(at));
@@ -242,7 +261,12 @@ impl<'a> Top<'a> {
             return Some(true);
         }
         let is_like = |row: &Row| row.cells.len() == cells.len() && increases(&row.cells);
-        if numbers.len() < 2 + corner.min(1) || below.iter().any(is_like) {
+        let tops_its_column = |(column, &x): (usize, &f64)| {
+            below.iter().all(|row| self.dialect.number(row.cell(column)) < Some(x))
+        };
+        let stands_out =
+            corner > 0 && (0..corner).all(is_new) && (corner..).zip(&numbers).all(tops_its_column);
+        if !stands_out && (numbers.len() < 2 + corner.min(1) || below.iter().any(is_like)) {
             return Some(false);
         }
         let names: FxHashSet<_> = cells.iter().collect();

@@ -48,6 +48,7 @@ fn every_way_of_saving_the_numbers_gives_the_same_matrix() {
         &format!("\"V1\",\"V2\",\"V3\"\n{BARE}"),
         ",0,1,2\n0,0.6,0,0.4\n1,0.1,0.7,0.2\n2,0.25,0.25,0.5\n",
         "y,0,1,2\n0,12,0,8\n1,1,7,2\n2,10,10,20\n",
+        "y,0,1,2\n0,12,0,8\n1,1,7,2\n2,10,10,20\nAll,23,17,30\n",
         "0,12,0,8\n1,1,7,2\n2,10,10,20\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",12,0,8\n\"2\",1,7,2\n\"3\",10,10,20\n",
         "\"V1\" \"V2\" \"V3\"\n\"1\" 12 0 8\n\"2\" 1 7 2\n\"3\" 10 10 20\n",
@@ -95,6 +96,8 @@ fn every_way_of_saving_the_names_gives_the_same_classes() {
         assert_reads(text, ["cat", "dog", "fox"]);
     }
     assert_reads(",10,2,7\n10,12,0,8\n2,1,7,2\n7,10,10,20\n", ["10", "2", "7"]);
+    // No label is 3, so the numbers with their row names happen to be square.
+    assert_eq!(read("y,1,2\n1,9,1\n2,2,8\n3,1,1\n").unwrap().classes(), ["1", "2", "3"]);
 }
 
 #[test]

@@ -486,6 +486,15 @@ fn none_is_a_class_or_a_missing_label_as_the_user_says() {
 }
 
 #[test]
+fn a_header_is_what_does_not_fit_its_columns() {
+    let rows = |text: &str| table(text, Some("last")).map(|table| table.rows());
+    assert_eq!(rows("crew,a\n1st,b\ncrew,a\n2nd,b\n3rd,a\n"), Ok(5));
+    assert_eq!(rows("1st,kind\n2nd,a\n3rd,b\n2nd,a\n"), Ok(3));
+    assert_eq!(rows("land,2000,2001\nPeru,low,a\nMali,low,b\n"), Ok(2));
+    assert_refused(rows("land,2000\nPeru,0\nMali,1\nPeru,1\n"), "see header");
+}
+
+#[test]
 fn a_first_row_of_dates_is_data() {
     let bare = "2024-01-01,a\n2024-01-02,b\n2024-01-03,c\n";
     assert_eq!(table(bare, Some("last")).unwrap().rows(), 3);
