@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::{Control, Error, Result};
 
+/// The time between checks for a cancellation: too short for a person to notice.
 const POLL: Duration = Duration::from_millis(20);
 
 /// Runs `work` on a thread of its own, so that a cancellation returns at once. The thread then goes

@@ -47,7 +47,7 @@ pub use distribution::HiddenDirection;
 pub use family::{HiddenFamily, Projection};
 pub use instance::Instance;
 pub use lattice::{Lattice, LatticeEstimate};
-pub use mixtures::{Construction, Misstatement, Mixtures, Piece, Unlabelled};
+pub use mixtures::{Construction, Mixtures, Piece, Unlabelled};
 pub use oracle::{ExampleStream, RealSample, SampledStat, Stat};
 pub use polynomials::{LiftedClassifier, Polynomials};
 pub use preset::Preset;

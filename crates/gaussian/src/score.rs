@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::error::require;
 use crate::{Error, Result};
 
+/// The probability that a confidence interval misses: the customary 5%.
 const RISK: Risk = Risk::constant(0.05);
 
 /// How well some predictions do on test points whose true classes are known.

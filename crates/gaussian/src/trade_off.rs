@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::certificate::GRID;
 use crate::{Correlation, Wide};
 
-/// The curve ends at 10 to minus this power, if the bound has not ended before.
+/// The powers of ten of tolerance that the curve spans at most: the digits of an `f64`.
 const DECADES: i32 = 16;
 
 /// A statistical-query lower bound says: many queries, or a fine tolerance. This is all of it.

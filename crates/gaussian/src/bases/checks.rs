@@ -5,9 +5,11 @@ use hardcase_core::{Risk, Seed, bounds};
 use super::{Bases, Draw, Integrable};
 use crate::{Error, Result, hermite};
 
+/// Draws from each base distribution. They show an error of about 0.03 in a probability.
 const DRAWS: usize = 20_000;
 /// Coefficients up to this degree are integrated again. The later ones are held to the envelope.
 const DEGREE: usize = 32;
+/// The rounding error allowed in a position, or in an integral relative to its envelope.
 const SLACK: f64 = 1e-6;
 
 fn ensure(holds: bool, cause: impl FnOnce() -> String) -> Result<()> {

@@ -13,10 +13,10 @@ use ndarray::Array2;
 use rand::Rng;
 
 use self::draw::Proposal;
-use self::part::{MASS_SLACK, Part};
-pub use self::piece::{Construction, Misstatement, Piece};
+use self::part::{MASS_SLACK, Part, no_mass_left};
+pub use self::piece::{Construction, Piece};
 pub use self::unlabelled::Unlabelled;
-use crate::{Bases, Draw, Integrable, Lattice, Result, Wide};
+use crate::{Bases, Draw, Error, Integrable, Lattice, Result, Wide};
 
 /// The χ² divergence takes an integral for each pair of pieces.
 const MAX_PIECES: usize = 500;
@@ -59,23 +59,23 @@ impl Mixtures {
     /// Checks a construction.
     ///
     /// # Errors
-    /// A [`Misstatement`]: a piece that is malformed, masses that do not sum to 1 within 10⁻⁶, classes
-    /// that overlap, or a shared piece among them.
+    /// A piece that is malformed, masses that do not sum to 1 within 10⁻⁶, classes that overlap, or a
+    /// shared piece among them. The message names the place as in a file, such as `classes[1][0]`.
     pub fn new(construction: Construction) -> Result<Self> {
         check_size(construction.shared.len() + construction.classes.concat().len())?;
         if construction.classes.is_empty() {
-            return Err(Misstatement::Empty { place: "classes".into() }.into());
+            return Err(Error::data("classes has no pieces"));
         }
         let shared = Part::list(&construction.shared, "shared", None)?;
         let taken = mass(&shared);
         if taken >= 1.0 - MASS_SLACK {
-            return Err(Misstatement::NoMassLeft { place: "the classes".into(), taken }.into());
+            return Err(no_mass_left("the classes", taken));
         }
         let class = |(i, pieces): (usize, &Vec<Piece>)| {
             Part::list(pieces, &format!("classes[{i}]"), Some(1.0 - taken))
         };
         let classes = construction.classes.iter().enumerate().map(class);
-        let classes = classes.collect::<std::result::Result<Vec<_>, _>>()?;
+        let classes = classes.collect::<Result<Vec<_>>>()?;
         let supports = disjoint_supports(&classes)?;
         let window =
             window(*supports[0].0.start(), *supports[supports.len() - 1].0.end(), &shared)?;
@@ -114,7 +114,9 @@ impl Mixtures {
 
 fn check_size(pieces: usize) -> Result<()> {
     if pieces > MAX_PIECES {
-        return Err(Misstatement::TooManyPieces { pieces, limit: MAX_PIECES }.into());
+        return Err(Error::limit(format!(
+            "there are {pieces} pieces, and the limit is {MAX_PIECES}"
+        )));
     }
     Ok(())
 }
@@ -133,7 +135,10 @@ fn disjoint_supports(classes: &[Vec<Part>]) -> Result<Vec<(RangeInclusive<f64>, 
     let mut supports: Vec<(f64, &Part, usize)> = Vec::new();
     for (part, class) in parts {
         if !part.is_bounded {
-            return Err(Misstatement::Unbounded { place: part.place.clone() }.into());
+            return Err(Error::data(format!(
+                "{} is unbounded, but Definition 5.2 keeps the classes within an interval",
+                part.place
+            )));
         }
         match supports.last_mut() {
             Some((_, last, owner)) if *owner == class && part.low() <= last.high() + TOUCHING => {
@@ -142,13 +147,12 @@ fn disjoint_supports(classes: &[Vec<Part>]) -> Result<Vec<(RangeInclusive<f64>, 
                 }
             }
             Some((_, last, _)) if part.low() < last.high() - TOUCHING => {
-                return Err(Misstatement::Overlap {
-                    first: last.place.clone(),
-                    second: part.place.clone(),
-                    from: as_typed(part.low()),
-                    to: as_typed(part.high().min(last.high())),
-                }
-                .into());
+                let (from, to) = (as_typed(part.low()), as_typed(part.high().min(last.high())));
+                return Err(Error::data(format!(
+                    "{} and {} overlap from {from} to {to}, but Definition 5.2 needs disjoint \
+                     supports: a point there would have two true classes",
+                    last.place, part.place
+                )));
             }
             _ => supports.push((part.low(), part, class)),
         }
@@ -166,10 +170,11 @@ fn window(low: f64, high: f64, shared: &[Part]) -> Result<RangeInclusive<f64>> {
         } else if part.low() >= high - TOUCHING {
             above = above.min(part.low());
         } else {
-            let place = part.place.clone();
-            let inside =
-                Misstatement::SharedInside { place, from: as_typed(low), to: as_typed(high) };
-            return Err(inside.into());
+            let (place, from, to) = (&part.place, as_typed(low), as_typed(high));
+            return Err(Error::data(format!(
+                "{place} reaches into the interval from {from} to {to} that holds the classes, but \
+                 Definition 5.2 keeps the shared pieces outside it"
+            )));
         }
     }
     Ok(below.midpoint(low)..=above.midpoint(high))

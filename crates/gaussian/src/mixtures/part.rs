@@ -2,9 +2,9 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use super::piece::{Misstatement, Piece};
+use super::piece::Piece;
 use crate::hermite::{self, gaussian};
-use crate::quadrature;
+use crate::{Error, Result, quadrature};
 
 /// The farthest that a stated position may be from 0. There 1/φ is 10⁸⁷.
 const FARTHEST: f64 = 20.0;
@@ -30,37 +30,37 @@ pub(super) struct Part {
     area: f64,
 }
 
+pub(super) fn no_mass_left(place: &str, taken: f64) -> Error {
+    Error::data(format!("no mass is left for {place}: the other pieces already have {taken:.9}"))
+}
+
 impl Part {
     /// Checks a list of pieces, and makes their masses sum to `total` if there is one.
-    pub(super) fn list(
-        pieces: &[Piece],
-        place: &str,
-        total: Option<f64>,
-    ) -> Result<Vec<Self>, Misstatement> {
+    pub(super) fn list(pieces: &[Piece], place: &str, total: Option<f64>) -> Result<Vec<Self>> {
         let checked = |(i, piece)| Self::new(piece, format!("{place}[{i}]"));
-        let mut parts: Vec<Self> =
-            pieces.iter().enumerate().map(checked).collect::<Result<_, _>>()?;
+        let mut parts: Vec<Self> = pieces.iter().enumerate().map(checked).collect::<Result<_>>()?;
         let stated: f64 = parts.iter().map(|part| part.mass).sum();
         let mut unstated: Vec<_> = parts.iter_mut().filter(|part| part.mass == 0.0).collect();
         match (total, unstated.first()) {
             (None, None) => {}
             (None, Some(part)) => {
-                return Err(Misstatement::SharedMass { place: part.place.clone() });
+                let place = &part.place;
+                return Err(Error::data(format!("{place} is a shared tooth, so it needs a mass")));
             }
             (Some(_), _) if pieces.is_empty() => {
-                return Err(Misstatement::Empty { place: place.into() });
+                return Err(Error::data(format!("{place} has no pieces")));
             }
             (Some(total), Some(part)) if total - stated <= MASS_SLACK => {
-                let taken = 1.0 - total + stated;
-                return Err(Misstatement::NoMassLeft { place: part.place.clone(), taken });
+                return Err(no_mass_left(&part.place, 1.0 - total + stated));
             }
             (Some(total), Some(_)) => {
                 let share = (total - stated) / unstated.len() as f64;
                 unstated.iter_mut().for_each(|part| part.mass = share);
             }
             (Some(total), None) if (stated - total).abs() > MASS_SLACK => {
-                let place = place.into();
-                return Err(Misstatement::Mass { place, found: stated, expected: total });
+                return Err(Error::data(format!(
+                    "the masses of {place} sum to {stated:.9}, but they must sum to {total:.9}"
+                )));
             }
             (Some(total), None) => parts.iter_mut().for_each(|part| part.mass *= total / stated),
         }
@@ -68,10 +68,12 @@ impl Part {
     }
 
     /// A tooth with no stated mass is given 0.
-    fn new(piece: &Piece, place: String) -> Result<Self, Misstatement> {
-        let require = |holds: bool, name, allowed, value| match holds {
+    fn new(piece: &Piece, place: String) -> Result<Self> {
+        let require = |holds: bool, name: &str, allowed: &str, value: f64| match holds {
             true => Ok(value),
-            false => Err(Misstatement::Value { place: place.clone(), name, allowed, value }),
+            false => {
+                Err(Error::data(format!("{place}: {name} must be {allowed}, but it is {value}")))
+            }
         };
         let position = |name, z: f64| require(z.abs() <= FARTHEST, name, "from −20 to 20", z);
         let (Piece::Tooth { mass, .. } | Piece::Gaussian { mass, .. }) = *piece;

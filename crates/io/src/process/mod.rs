@@ -17,6 +17,7 @@ use hardcase_core::{Control, Error, Result};
 use group::Group;
 pub use group::kill_all_programs;
 
+/// The longest line, in bytes, that a program may write. It bounds the memory for its output.
 const MAX_LINE: usize = 1 << 24;
 /// How often a wait for output checks that the program is still there, and still wanted.
 const PULSE: Duration = Duration::from_millis(20);

@@ -10,7 +10,7 @@ use super::planting::Planting;
 
 /// The share of the cube on which a decoy's marginal lies, if that leaves it enough points.
 const SHARE: f64 = 1.0 / 16.0;
-/// The fewest points that it should have.
+/// The fewest points in the support of a decoy's marginal.
 const LEAST_POINTS: f64 = 32.0;
 
 /// One function on a patch of the cube, and another elsewhere.

@@ -13,7 +13,7 @@ use super::planting::Planting;
 
 /// The probability of the point. The rest is uniform.
 const MASS: f64 = 0.75;
-/// The points of each density among which it is looked for.
+/// Candidates for the heavy point: this many sparse points, and as many uniform ones.
 const PROBES: usize = 256;
 
 /// The concept labels the heavy point, and the rival all the others. It is a point where the two

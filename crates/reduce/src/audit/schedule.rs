@@ -7,9 +7,9 @@ use hardcase_query::cube::Seed;
 
 use super::instance::AuditInstance;
 
-/// The fewest rounds by default. The last of every so many plants the smallest concepts.
+/// The fewest rounds by default, and the period at which a round plants the smallest concepts.
 pub(super) const ROUNDS: usize = 12;
-/// The rates of noise, as shares of the highest. Most mistakes show best there, so it comes twice.
+/// Noise rates, as fractions of the highest rate. That rate exposes most mistakes, so it comes twice.
 const NOISE_SHARES: [f64; 4] = [1.0, 0.5, 1.0, 0.2];
 
 /// The rounds in which every size is planted, and every variable matters on uniform points.

@@ -7,7 +7,7 @@ use super::report::AuditScore;
 
 /// The most examples on which one hypothesis is scored.
 const MAX_SCORED: usize = 1 << 27;
-/// A first look takes one part in this many of the examples, and settles most good hypotheses.
+/// The ratio of the full sample to the first one, whose radius is thus three times as wide.
 const FIRST_LOOK: usize = 9;
 
 /// The sizes of scoring, for one promise.
