@@ -42,6 +42,8 @@ for job in [
     lambda: hardcase.generate("parity", rows=10**6, dim=10**5, threads=1),
     lambda: model.predict_proba(np.zeros((200_000, 1)), threads=1),
     lambda: hardcase.audit(lambda access: access.examples(3 * 10**8), budget=10**9, threads=1),
+    lambda: hardcase.fit(np.eye(64, 2500) + rows[:64, None], rows[:64] % 2, degree=2, threads=1),
+    lambda: hardcase.fit(np.c_[rows, rows % 7] / 7, rows % 3000, degree=64, threads=1),
 ]:
     try:
         job()
@@ -49,7 +51,7 @@ for job in [
         print(error)
 """
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert ran.stdout.count("fit in") == 4, ran.stdout
+    assert ran.stdout.count("fit in") == 6, ran.stdout
 
 
 def test_other_threads_run_during_a_job() -> None:

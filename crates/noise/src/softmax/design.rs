@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
-use hardcase_core::Control;
+use hardcase_core::{Control, check_memory};
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
@@ -52,8 +52,13 @@ impl<'a> Design<'a> {
         control: &Control,
     ) -> Result<Self, FitError> {
         let rows = features.row_count();
-        let mut columns = centres(features, control)?;
         let parts = shares(features);
+        // Bytes for each number: 4 a row, and for each share a block of 16 rows in double precision
+        // and room for 32 statistics.
+        let bytes = 4 * rows + 8 * (LANES + 32) * parts.len();
+        check_memory(bytes as f64 * features.numbers() as f64, "the features")
+            .map_err(|_| FitError::OutOfMemory)?;
+        let mut columns = centres(features, control)?;
         let tile = |part: &Range<usize>| dispatch!(Level::new(), simd => tile(simd, features, part.clone(), &columns, control));
         let tiled: Vec<_> = parts.par_iter().map(tile).collect::<Result<_, _>>()?;
         let mut shares = Vec::new();

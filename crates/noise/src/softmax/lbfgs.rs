@@ -50,6 +50,12 @@ pub(super) struct Probe {
 /// A step s, the change y of the gradient over it, and s·y.
 type Secant = (Array1<f64>, Array1<f64>, f64);
 
+/// About the most bytes that a descent holds: two vectors for each past step, and 16 for the points,
+/// gradients and directions in hand.
+pub(super) fn bytes_needed(dim: usize, max_evaluations: usize) -> f64 {
+    (2 * MEMORY.min(max_evaluations) + 16) as f64 * dim as f64 * size_of::<f64>() as f64
+}
+
 /// Descends from `start` until it converges, stalls, runs out of evaluations or is cancelled.
 pub(super) fn minimise(
     objective: &impl Objective,

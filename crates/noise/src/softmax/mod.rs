@@ -73,7 +73,7 @@ pub enum FitError {
     Singular,
     #[error("{classes} classes on {features} features are past the limit of {MAX_WEIGHTS} weights")]
     TooManyWeights { classes: usize, features: usize },
-    #[error("the features do not fit in this machine's memory")]
+    #[error("the features and weights do not fit in this machine's memory")]
     OutOfMemory,
     #[error(
         "the degree must be from 1 to {MAX_DEGREE}, and the ridge and tolerance finite and not negative"

@@ -1,6 +1,6 @@
 //! Features that are laid out once, and then fitted under any labels, loss and starting weights.
 
-use hardcase_core::Control;
+use hardcase_core::{Control, check_memory};
 use ndarray::Array2;
 
 use super::design::Design;
@@ -205,6 +205,8 @@ fn minimise(
     start: &Array2<f64>,
     max_passes: usize,
 ) -> Result<Descent, FitError> {
+    check_memory(lbfgs::bytes_needed(start.len(), max_passes), "the weights")
+        .map_err(|_| FitError::OutOfMemory)?;
     let found =
         lbfgs::minimise(objective, start.flatten().into_owned(), max_passes, objective.control);
     if objective.control.is_cancelled() {
