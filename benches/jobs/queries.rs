@@ -42,6 +42,7 @@ pub(crate) fn jobs(bench: &mut Bench) -> Result<()> {
                             1 << 20,
                             0,
                             Seed::new(1),
+                            &Control::new(),
                         )
                     },
                     |found| {

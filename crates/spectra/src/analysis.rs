@@ -1,7 +1,11 @@
 //! The mean, influences and spectrum of a black box.
 
+use std::fmt;
+
+use hardcase_core::text::counted;
 use hardcase_core::{Control, Measurement, Result};
 use hardcase_cube::TruthTable;
+use serde::Serialize;
 
 use crate::fitted::Fitted;
 use crate::terms::{Terms, influences_of};
@@ -14,18 +18,20 @@ use crate::terms::{Terms, influences_of};
 /// ```
 /// use hardcase_cube::{Class, Function, Seed};
 /// use hardcase_spectra::{Analysis, Basis, Budget};
-/// use hardcase_query::{BlackBox, Risk};
+/// use hardcase_query::{BlackBox, Control, Risk};
 ///
 /// let tree = Class::tree(4).random(200, &mut Seed::new(1).rng())?;
 /// let oracle = &mut BlackBox::new(200, &tree);
-/// let found = Analysis::of(oracle, Budget::frugal(None), None, Risk::new(0.01)?, Seed::new(2))?;
+/// let (risk, control) = (Risk::new(0.01)?, &Control::new());
+/// let found = Analysis::of(oracle, Budget::frugal(None), None, risk, Seed::new(2), control)?;
 /// assert!(matches!(found.basis, Basis::Recovery { .. }) && found.queries < 5000);
-/// assert_eq!(Some(found.largest(usize::MAX, 0.0).into_iter().collect()), tree.polynomial());
+/// assert_eq!(Some(found.largest(usize::MAX, 0.0, control)?.into_iter().collect()), tree.polynomial());
 /// # Ok::<(), hardcase_query::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct Analysis {
-    /// How the rest was found.
+    /// The method that gave these results.
     pub basis: Basis,
     /// E\[F\].
     pub mean: Measurement,
@@ -38,28 +44,30 @@ pub struct Analysis {
     pub residual: Measurement,
     /// 1 − residual / Var F. It is 1 for a constant that was found.
     pub r_squared: f64,
-    /// A lower bound on that, unless F may be constant.
+    /// A lower confidence bound on R². There is none if F may be constant.
     pub r_squared_bound: Option<f64>,
     /// The points on which P was measured. None of them played a part in making it.
     pub fresh_points: usize,
     /// The queries asked.
     pub queries: usize,
+    #[serde(skip)]
     pub(crate) terms: Terms,
 }
 
 /// What an [`Analysis`] rests on.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Basis {
-    /// Every point. All is exact.
+    /// Every point of the cube was asked, so every figure is exact.
     Enumeration,
     /// A sparse polynomial, which agreed with the function on this many fresh points.
     Recovery {
         /// The number of points.
         checks: usize,
     },
-    /// A polynomial that was fitted by regression. Light terms may be missing.
-    Search {
-        /// About the least size of coefficient that is found whatever its degree. Far lighter ones
+    /// A polynomial that was fitted by regression. Small terms may be missing.
+    Regression {
+        /// About the least size of coefficient that is found whatever its degree. Far smaller ones
         /// are found if they are one variable away from another term.
         threshold: f64,
     },
@@ -67,15 +75,10 @@ pub enum Basis {
 
 impl Analysis {
     /// The exact analysis of a truth table.
-    pub fn of_table(table: &TruthTable) -> Self {
-        Self::of_table_under(table, &Control::new()).expect("nobody can cancel it")
-    }
-
-    /// [`of_table`](Self::of_table), which can be cancelled.
     ///
     /// # Errors
     /// Cancellation.
-    pub fn of_table_under(table: &TruthTable, control: &Control) -> Result<Self> {
+    pub fn of_table(table: &TruthTable, control: &Control) -> Result<Self> {
         let mut spectrum = hardcase_cube::WalshSpectrum::default();
         table.spectrum_into(&mut spectrum, control)?;
         let mean = spectrum.coefficient(0);
@@ -97,7 +100,8 @@ impl Analysis {
         }
     }
 
-    /// The root of an influence is a seminorm, so those of F and P differ by at most ‖F − P‖.
+    /// The analysis that a regression gives. The square root of an influence is a seminorm, so it
+    /// differs between F and P by at most ‖F − P‖. That gives the influences their radii.
     pub(crate) fn fitted(dim: usize, fitted: Fitted, queries: usize) -> Self {
         let Fitted { polynomial, measured, fresh_points, .. } = fitted;
         let most = measured.residual.value + measured.residual.radius;
@@ -107,7 +111,7 @@ impl Analysis {
             basis: if fitted.is_exact {
                 Basis::Recovery { checks: fresh_points }
             } else {
-                Basis::Search { threshold: fitted.reach }
+                Basis::Regression { threshold: fitted.reach }
             },
             mean: Measurement { value: polynomial.mean(), radius: measured.mean_radius },
             influences: influences_of(&polynomial, dim).into_iter().map(influence).collect(),
@@ -141,15 +145,10 @@ impl Analysis {
     }
 
     /// At most `count` of those terms: the largest first and, among equals, the smaller sets.
-    pub fn largest(&self, count: usize, threshold: f64) -> Vec<(Vec<usize>, f64)> {
-        self.largest_under(count, threshold, &Control::new()).expect("nobody can cancel it")
-    }
-
-    /// [`largest`](Self::largest), which can be cancelled.
     ///
     /// # Errors
     /// Cancellation.
-    pub fn largest_under(
+    pub fn largest(
         &self,
         count: usize,
         threshold: f64,
@@ -161,5 +160,18 @@ impl Analysis {
     /// Σ F̂(S)² over the terms found of each degree, up to the largest.
     pub fn weight_by_degree(&self) -> Vec<f64> {
         self.terms.weight_by_degree(self.influences.len())
+    }
+}
+
+impl fmt::Display for Analysis {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let method = match self.basis {
+            Basis::Enumeration => "Enumerated",
+            Basis::Recovery { .. } => "Recovered",
+            Basis::Regression { .. } => "Fitted",
+        };
+        let Self { queries, mean, residual, .. } = self;
+        writeln!(f, "{method} {} in {queries} queries.", counted(self.count(0.0), "term"))?;
+        write!(f, "Mean {mean}, total influence {}, residual {residual}.", self.total_influence())
     }
 }

@@ -5,12 +5,15 @@ use hardcase_core::{Control, Error, Result};
 use hardcase_cube::{Batch, Seed, sign};
 use hardcase_query::MembershipOracle;
 
-/// The most points, and the most bits, in one call to a real-valued box.
+/// The most points in one call to a real-valued box. Cancellation is checked between calls.
 const CALL_POINTS: usize = 1 << 14;
+/// The most input bits in one call, which limits the memory of a box that unpacks them.
 const CALL_BITS: usize = 1 << 26;
-/// Answers of this size, or of its inverse, leave room for sums of squares and their rounding errors.
+/// The largest size of an answer, and one over the least size of the largest. Between the two, sums of
+/// squares and their rounding errors stay within the range of `f64`.
 const LARGEST: f64 = 1e100;
-/// Differences below this share of the answers' deviation count as rounding. It allows for `f32`.
+/// The share of the answers' standard deviation below which a difference counts as rounding error. It
+/// is about eight times the epsilon of `f32`, in which many models compute.
 const PRECISION: f64 = 1e-6;
 
 type Function<'a> = dyn FnMut(&Batch) -> Result<Vec<f64>> + 'a;
@@ -32,7 +35,8 @@ impl<'a> RealBox<'a> {
         self.dim
     }
 
-    /// The answers, once they are known to be usable. Each one is `step` of `control`'s work.
+    /// The answers at `points`, or an error if they are too few, too many, too large or NaN. Each answer
+    /// advances `control` by `step`.
     fn ask(&mut self, points: &Batch, control: &Control, step: f64) -> Result<Vec<f64>> {
         let most = CALL_POINTS.min(CALL_BITS / self.dim.max(1));
         let mut values = Vec::with_capacity(points.len());
@@ -61,7 +65,7 @@ impl<'a> RealBox<'a> {
 
 enum Asked<'a, 'b> {
     Bits(&'a mut dyn MembershipOracle),
-    /// With the progress that one answer makes.
+    /// The box, and the share of the control's work that one answer completes.
     Reals(&'a mut RealBox<'b>, f64),
 }
 
@@ -87,7 +91,7 @@ impl<'a, 'b> Answers<'a, 'b> {
         Self::new(oracle.dim(), oracle.control(), Asked::Bits(oracle))
     }
 
-    /// The work of `control` is done after `expected` answers.
+    /// The answers of a real box. `control` shows the work as complete after `expected` of them.
     pub(crate) fn of_reals(
         function: &'a mut RealBox<'b>,
         control: &Control,
@@ -149,7 +153,7 @@ impl<'a, 'b> Answers<'a, 'b> {
         (self.sum_of_squares / count - (self.sum / count).powi(2)).max(0.0)
     }
 
-    /// How far from their mean the answers have strayed.
+    /// The largest distance of an answer so far from their mean.
     pub(crate) fn spread(&self) -> f64 {
         let mean = self.sum / self.spent.max(1) as f64;
         (mean - self.range[0]).max(self.range[1] - mean)
@@ -161,7 +165,7 @@ impl<'a, 'b> Answers<'a, 'b> {
         least.max(greatest)
     }
 
-    /// The most by which storing an answer can have changed it.
+    /// The largest error that rounding an answer to `f64` can have made.
     pub(crate) fn resolution(&self) -> f64 {
         self.largest() * f64::EPSILON / 2.0
     }
@@ -171,7 +175,7 @@ impl<'a, 'b> Answers<'a, 'b> {
         PRECISION * self.variance().sqrt() + 2.0 * self.resolution()
     }
 
-    /// Checks that the squares of the answers have not vanished.
+    /// Refuses answers that are all so small that their squared errors could underflow.
     pub(crate) fn check_scale(&self) -> Result<()> {
         if 0.0 < self.largest() && self.largest() < LARGEST.recip() {
             return Err(Error::data(format!(

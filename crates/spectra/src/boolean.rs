@@ -1,8 +1,8 @@
 //! The analysis of a Boolean black box, by the best means that a budget allows.
 
-use hardcase_core::Measurement;
+use hardcase_core::{Control, Measurement};
 use hardcase_cube::{Polynomial, Seed};
-use hardcase_query::{MembershipOracle, Metered, Oracle, Rate, Result, Risk, Tolerance};
+use hardcase_query::{MembershipOracle, Metered, Oracle, Rate, Result, Risk, Tolerance, Watched};
 
 use crate::HashedFinder;
 use crate::analysis::{Analysis, Basis};
@@ -36,14 +36,15 @@ impl Analysis {
         threshold: Option<Tolerance>,
         risk: Risk,
         seed: Seed,
+        control: &Control,
     ) -> Result<Self> {
         let dim = oracle.dim();
         let _span = tracing::debug_span!("analysis", dim).entered();
-        let oracle = &mut Metered::new(oracle);
+        let oracle = &mut Metered::new(Watched::new(oracle, control));
         let is_random = budget.enumerates(dim)
             && !Answers::of_bits(oracle).repeat_at(budget.repeated(dim), seed.child(4))?;
         if budget.enumerates(dim) && !is_random {
-            let found = Self::of_table_under(&enumerate(oracle)?, &oracle.control())?;
+            let found = Self::of_table(&enumerate(oracle)?, control)?;
             return Ok(Self { queries: oracle.spent().queries, ..found });
         }
         budget.check(dim)?;
@@ -60,7 +61,8 @@ impl Analysis {
         for (recover, share) in attempts.into_iter().filter(|_| !is_random) {
             // What an earlier attempt has spent comes out of this one's share.
             if let share @ 1.. = share.saturating_sub(oracle.spent().queries) {
-                let sparse = recover(oracle, share, budget.checks.min(share / 2), seed.child(0))?;
+                let sparse =
+                    recover(oracle, share, budget.checks.min(share / 2), seed.child(0), control)?;
                 if let Some(checks) = sparse.verified_on {
                     let q = sparse.disagreement(risk);
                     let queries = oracle.spent().queries;
@@ -78,7 +80,7 @@ impl Analysis {
             checks: budget.checks,
             threshold: threshold.map_or(0.0, Tolerance::get),
             // Once a long recovery has failed, a few points that agree would prove little.
-            in_stages: oracle.spent().queries < LONG_RECOVERY,
+            starts_small: oracle.spent().queries < LONG_RECOVERY,
             hints,
         };
         let fitted = plan.run(&mut Answers::of_bits(oracle), risk, seed.child(1))?;
@@ -102,8 +104,10 @@ impl Analysis {
         Ok(Self { queries: oracle.spent().queries, ..found })
     }
 
-    /// F and h both have norm 1, and agree outside a set of measure q. So each has squared norm q on
-    /// that set, which bounds every difference between them.
+    /// The analysis from a polynomial h of norm 1 that equals F except on a share q of the points.
+    ///
+    /// F has norm 1 too, so both have squared norm q on those points, and ‖F − h‖² ≤ 4q. By
+    /// Cauchy–Schwarz on those points, each coefficient and each influence is then off by at most 2q.
     fn recovered(dim: usize, h: Polynomial, checks: usize, q: f64, queries: usize) -> Self {
         let influence = |value| Measurement { value, radius: 2.0 * q };
         let least_variance = 1.0 - (h.mean().abs() + 2.0 * q).powi(2);
@@ -123,7 +127,8 @@ impl Analysis {
 }
 
 /// A sparse recovery, given its budget and its checks.
-type Recovery = fn(&mut dyn MembershipOracle, usize, usize, Seed) -> Result<SparseSpectrum>;
+type Recovery =
+    fn(&mut dyn MembershipOracle, usize, usize, Seed, &Control) -> Result<SparseSpectrum>;
 
 /// Sets with large coefficients, where the variables are too many for regression to decode them.
 fn hashed_sets(

@@ -5,13 +5,14 @@ use hardcase_core::{Error, Result};
 /// How many queries a black box may be asked, and how freely.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
-    pub(crate) queries: usize,
+    /// The most queries, unless the cube is enumerated.
+    pub queries: usize,
     /// The most queries of an enumeration, with those that check that the answers repeat.
-    pub(crate) enumerated: usize,
-    /// Whether the answers may be random, as those of a circuit cannot be.
-    pub(crate) may_be_random: bool,
-    /// The fewest fresh points on which a recovered spectrum is checked.
-    pub(crate) checks: usize,
+    pub enumerated: usize,
+    /// Whether the box may answer one point in two ways. A program may, and a circuit cannot.
+    pub may_be_random: bool,
+    /// The fewest fresh points on which a recovered spectrum is checked, as far as `queries` allows.
+    pub checks: usize,
 }
 
 impl Budget {
@@ -21,7 +22,8 @@ impl Budget {
     pub const MAX_VARIABLES: usize = 1 << 16;
     /// The queries that regression keeps for itself.
     const SMALL: usize = 1 << 16;
-    /// The fewest points that make a check that the answers repeat, and the most that one takes.
+    /// The fewest and the most points that are asked twice, to check that the answers repeat. If a tenth
+    /// of the answers are flipped at random, 16 points miss that one time in 24.
     const LEAST_REPEATED: usize = 16;
     const MOST_REPEATED: usize = 256;
 
@@ -57,12 +59,6 @@ impl Budget {
         Self { queries, enumerated, may_be_random: false, checks: (queries / 64).min(1 << 18) }
     }
 
-    /// Checks a recovered spectrum on at least this many fresh points, as far as the budget allows.
-    #[must_use]
-    pub fn with_checks(self, checks: usize) -> Self {
-        Self { checks, ..self }
-    }
-
     /// Whether the whole cube of `dim` variables is within the budget.
     pub fn enumerates(self, dim: usize) -> bool {
         dim <= Self::MAX_ENUMERATED && 1 << dim <= self.enumerated
@@ -73,8 +69,8 @@ impl Budget {
         self.may_be_random && self.enumerates(dim) && self.repeated(dim) < Self::LEAST_REPEATED
     }
 
-    /// The points that are asked twice before a cube that fits is enumerated. A larger cube can hide
-    /// rarer noise, and can afford more of them.
+    /// How many points are asked twice before the cube is enumerated: an eighth of it, within the
+    /// limits above and what the budget has to spare.
     pub(crate) fn repeated(self, dim: usize) -> usize {
         let cube = 1usize << dim;
         let wanted = (cube / 8).clamp(Self::LEAST_REPEATED, Self::MOST_REPEATED);
@@ -86,7 +82,8 @@ impl Budget {
         if self.enumerates(dim) { (1 << dim) + 2 * self.repeated(dim) } else { self.queries }
     }
 
-    /// The same budget for a function of real answers, which is never enumerated without the check.
+    /// This budget, for a function that answers with numbers. Such a function is enumerated only if
+    /// there is room to check that its answers repeat.
     pub(crate) fn for_real(self, dim: usize) -> Self {
         let budget = Self { may_be_random: true, ..self };
         if budget.enumerates_unchecked(dim) { Self { enumerated: 0, ..budget } } else { budget }
@@ -114,7 +111,7 @@ impl Budget {
         left - left.saturating_sub(1 << 14) / 3
     }
 
-    /// Checks that estimates are possible.
+    /// Refuses a budget that is too small to estimate anything, or too many variables.
     pub(crate) fn check(self, dim: usize) -> Result<()> {
         if self.queries < 256 {
             let queries = self.queries;

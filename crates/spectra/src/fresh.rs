@@ -1,7 +1,7 @@
 //! How well a polynomial fits, measured on points that played no part in making it.
 //!
-//! No sample bounds a mean unless something bounds the values. These bounds take the largest error
-//! to be about the largest that was seen.
+//! A confidence bound on a mean needs a bound on the values, since a rare huge one could hide from any
+//! sample. These bounds assume that no error is much larger than the largest that was seen.
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
@@ -95,6 +95,7 @@ impl Fresh {
         risk: Risk,
         control: &Control,
     ) -> Result<Measured> {
+        // The residual has two sides. The variance, the mean and the coefficients have one claim each.
         let risk = risk.split(5);
         let count = self.points.len() as f64;
         let largest_error = largest_size(&self.errors).max(largest_error);
@@ -138,7 +139,7 @@ impl Fresh {
     }
 }
 
-/// What `polynomial` leaves of the `values` at these `points`.
+/// Each of the `values`, less that of `polynomial` at its point.
 fn errors(
     polynomial: &Polynomial,
     points: &Batch,
@@ -166,13 +167,13 @@ fn largest_size(values: &[f64]) -> f64 {
 
 /// An upper confidence bound on the expected Σ `values`².
 ///
-/// It is the gamma interval for a weighted sum of counts. As there, the sample gets one more value
-/// of the `largest` size, which stands for whatever it happened to miss.
+/// It is Fay and Feuer's gamma interval for a weighted sum of Poisson counts. As in their method, one
+/// more value of the `largest` size is added, to allow for large values that the sample missed.
 fn most_sum_of_squares(values: &[f64], largest: f64, risk: Risk) -> f64 {
     gamma_quantile(values.iter().chain([&largest]), largest, -normal_quantile(risk))
 }
 
-/// The matching lower bound.
+/// A lower confidence bound on the expected Σ `values`², from the same gamma interval.
 fn least_sum_of_squares(values: &[f64], risk: Risk) -> f64 {
     gamma_quantile(values.iter(), largest_size(values), normal_quantile(risk))
 }

@@ -10,13 +10,15 @@ use hardcase_cube::kernel::count_ones;
 use hardcase_cube::{Batch, Bits, Conjunction, Sample, Tree};
 use rustc_hash::FxHashMap;
 
-/// Words of data that the wider searches may visit: under a second's work.
+/// The 64-bit words of data that the search may read before it stops trying more variables at a node.
+/// It is under a second's work.
 const WORK: usize = 1 << 26;
 
 /// The data that lies in one subcube.
 struct Cell {
     path: Conjunction,
     rows: Sample,
+    /// The points at which each variable was flipped.
     starts: Batch,
     /// For each start and variable, whether flipping the variable changes the label.
     changes: Batch,
@@ -113,7 +115,7 @@ impl Search<'_> {
         let within = |points: &Batch| -> Bits {
             if value { points.column(variable) } else { !points.column(variable) }
         };
-        // The last level counts errors for every variable, and needs no guide.
+        // A node at depth 1 tries every variable, so it needs no influences, and its starts are dropped.
         let kept = if depth > 1 { within(&cell.starts) } else { Bits::zeros(cell.starts.len()) };
         let side = Cell {
             rows: cell.rows.select(&within(cell.rows.points())),

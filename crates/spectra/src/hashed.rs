@@ -3,14 +3,15 @@
 use hardcase_cube::{
     Batch, Bits, Function, Parity, Polynomial, Sample, Seed, TruthTable, WalshSpectrum,
 };
-use hardcase_query::{Control, Error, MembershipOracle, Result, Tolerance};
+use hardcase_query::{Control, Error, MembershipOracle, Oracle, Result, Tolerance, Watched};
 use rayon::prelude::*;
 
 /// Finds large Fourier coefficients from membership queries, in about n/θ² of them.
 ///
 /// The transform of F = (−1)^f on a random affine subspace of 2ᵇ points adds the coefficients into
 /// 2ᵇ bins, with random signs. Shifting the subspace by eᵢ negates the sets that hold variable i,
-/// so a bin with one large coefficient spells out its set. Fresh points then measure each set.
+/// so the signs of a bin with one large coefficient give that coefficient's set, a bit at a time.
+/// Fresh points then measure each set.
 ///
 /// # Guarantee
 /// None in the worst case. The other coefficients add noise of deviation at most θ/4 to a bin, so
@@ -25,6 +26,7 @@ pub struct HashedFinder {
 }
 
 impl HashedFinder {
+    /// The largest b. One subspace then has four million points, and θ is 2⁻⁹.
     const MAX_BITS: u32 = 22;
 
     /// The search for coefficients of size at least θ = `threshold`, which is 2⁻⁹ or more.
@@ -57,16 +59,18 @@ impl HashedFinder {
         &self,
         oracle: &mut dyn MembershipOracle,
         seed: Seed,
+        control: &Control,
     ) -> Result<Polynomial> {
+        let oracle = &mut Watched::new(oracle, control);
         let sets = self.candidates(oracle, seed.child(0))?;
         let points = Batch::uniform(oracle.dim(), 4 << self.bits, &mut seed.child(1).rng());
         let labels = oracle.query(&points)?;
-        let values = correlations(&sets, &Sample::new(points, labels), &oracle.control())?;
+        let values = correlations(&sets, &Sample::new(points, labels), control)?;
         let terms = sets.iter().map(|set| set.variables().to_vec()).zip(values);
         Ok(terms.filter(|term| term.1.abs() >= self.threshold / 2.0).collect())
     }
 
-    /// The sets that the large bins spell, from (n + 1)·2ᵇ queries.
+    /// The set that the signs of each large bin give, from (n + 1)·2ᵇ queries.
     pub(crate) fn candidates(
         &self,
         oracle: &mut dyn MembershipOracle,
@@ -90,7 +94,8 @@ impl HashedFinder {
                 *strength += spectrum.coefficient(*bin).abs() / dim as f64;
             }
         }
-        // A bin that was large by chance is ordinary at the other offsets.
+        // A bin with a large coefficient stays large at every shift. One that was large only because
+        // many small coefficients happened to align does not, and is dropped.
         let steady =
             bins.iter().zip(strength).filter(|(_, strength)| *strength >= self.threshold / 2.0);
         let mut sets: Vec<&Bits> = steady.map(|(bin, _)| &bin.2).collect();

@@ -1,32 +1,40 @@
 //! A parity, junta or tree for a black box, within a budget of queries.
 
 use std::cmp::Reverse;
+use std::fmt;
 use std::time::Duration;
 
 use hardcase_core::{Control, Error, Measurement};
 use hardcase_cube::{Batch, Class, Concept, Family, Junta, Parity, Sample, Seed, TruthTable};
-use hardcase_query::{BlackBox, Cost, MembershipOracle, Metered, Oracle, Rate, Result, Risk};
+use hardcase_query::{
+    BlackBox, Cost, MembershipOracle, Metered, Oracle, Rate, Result, Risk, Watched,
+};
 use hardcase_search::Search;
+use serde::Serialize;
 
 use crate::answers::Answers;
 use crate::sampling::{enumerate, sensitivities, uniform_sample};
 use crate::{Analysis, Basis, Budget, guided_tree};
 
-/// Up to this many variables, juntas and trees are fitted to the whole cube.
+/// The most variables for which a junta or tree is fitted to the whole cube, if the budget allows.
+/// The cube is then no larger than the usual sample.
 const FITTED_WHOLE: usize = 16;
+/// The most variables of a junta. Its table then has a million cells.
 const MAX_JUNTA: usize = 20;
+/// The greatest depth of a tree. No sample here has enough rows to fill a deeper one.
 const MAX_DEPTH: usize = 32;
-/// The most points on which an error is measured.
+/// The most fresh points on which an error is measured. They give it to ± 0.005 at a risk of 1%.
 const MAX_HELD_OUT: usize = 1 << 16;
 
 /// A concept that was learned by queries, with its error under the uniform distribution.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Learned {
     /// The concept.
     pub concept: Concept,
     /// Its error: exact after enumeration, and otherwise measured on fresh points.
     pub error: Measurement,
-    /// The points behind that figure, and the errors among them.
+    /// The points on which the error was measured, and how many of them the concept got wrong.
     pub measured: Rate,
     /// The queries asked.
     pub queries: usize,
@@ -51,13 +59,14 @@ impl Learned {
         budget: Budget,
         risk: Risk,
         seed: Seed,
+        control: &Control,
     ) -> Result<Self> {
         let _span = tracing::debug_span!("learning by queries", %class).entered();
         let dim = oracle.dim();
-        let control = oracle.control();
+        let oracle: &mut dyn MembershipOracle = &mut Watched::new(oracle, control);
         let class = Class { k: class.k.min(dim), ..class };
         let most = match class.family {
-            Family::Parity => return Self::parity(oracle, class.k, budget, risk, seed),
+            Family::Parity => return Self::parity(oracle, class.k, budget, risk, seed, control),
             Family::Junta => MAX_JUNTA,
             Family::Tree => MAX_DEPTH,
         };
@@ -76,7 +85,7 @@ impl Learned {
             let table = enumerate(oracle)?;
             let cube = Sample::new(Batch::counting(dim, 0..1 << dim), table.values().clone());
             let changes = sensitivities(&mut BlackBox::new(dim, table), &cube)?;
-            let concept = fit(class, &cube, cube.points(), &changes, &control)?;
+            let concept = fit(class, &cube, cube.points(), &changes, control)?;
             let measured = Rate { hits: cube.errors(&concept), trials: cube.len() };
             return Ok(Self::on_whole_cube(measured, concept, oracle.spent().queries));
         }
@@ -88,11 +97,12 @@ impl Learned {
                 uniform_sample(oracle, (queries / 2 / (dim + 1)).min(1 << 14), seed.child(0))?;
             let changes = sensitivities(oracle, &starts)?;
             let rows = uniform_sample(oracle, (queries / 4).min(enough_rows), seed.child(1))?;
-            let concept = fit(class, &rows, starts.points(), &changes, &control)?;
+            let concept = fit(class, &rows, starts.points(), &changes, control)?;
             Self::held_out(oracle, concept, queries / 4, risk.split(3), seed.child(2))
         };
         for (share, index) in [(64, 0), (8, 1)] {
-            // The fresh points must be enough to meet every cell or leaf many times.
+            // An early stage may end the search only if its fresh points would land about 16 times in
+            // each cell of a junta, or leaf of a tree.
             let queries = budget.queries / share;
             if (queries / 4).min(MAX_HELD_OUT) >= (16 << class.k.min(16)).max(1024) {
                 let learned = stage(oracle, queries, seed.child(index))?;
@@ -111,19 +121,26 @@ impl Learned {
         budget: Budget,
         risk: Risk,
         seed: Seed,
+        control: &Control,
     ) -> Result<Self> {
         let held_out = (budget.queries / 8).min(MAX_HELD_OUT);
         let oracle = &mut Metered::new(oracle);
-        // A budget that is too small is refused as the caller gave it.
+        // The analysis needs 256 queries. A smaller budget is passed on whole, so that the refusal
+        // quotes the caller's own number.
         let rest = if budget.queries < 256 {
             budget.queries
         } else {
             (budget.queries - held_out).max(256)
         };
-        let analysis =
-            Analysis::of(oracle, Budget { queries: rest, ..budget }, None, risk, seed.child(0))?;
-        let (set, value) =
-            analysis.terms.largest(k, 1, 0.0, &oracle.control())?.pop().unwrap_or_default();
+        let analysis = Analysis::of(
+            oracle,
+            Budget { queries: rest, ..budget },
+            None,
+            risk,
+            seed.child(0),
+            control,
+        )?;
+        let (set, value) = analysis.terms.largest(k, 1, 0.0, control)?.pop().unwrap_or_default();
         let concept = Concept::Parity(Parity::new(set, value < 0.0));
         if analysis.basis == Basis::Enumeration {
             let trials = 1 << oracle.dim();
@@ -157,7 +174,15 @@ impl Learned {
     }
 }
 
-/// A junta or tree for `rows`, guided by which flips `changes` the label at the points `starts`.
+impl fmt::Display for Learned {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { concept, error, queries, .. } = self;
+        write!(f, "{concept}\nError {error}, from {queries} queries.")
+    }
+}
+
+/// A junta or tree that fits `rows`, from the most influential variables. For each point of `starts`
+/// and each variable, `changes` says whether flipping that variable changed the label.
 fn fit(
     class: Class,
     rows: &Sample,
@@ -166,7 +191,7 @@ fn fit(
     control: &Control,
 ) -> Result<Concept> {
     let influence: Vec<usize> = (0..rows.dim()).map(|i| changes.column(i).count_ones()).collect();
-    // With too few starts to tell, every variable stays a candidate.
+    // A variable whose flips never changed the label is dropped, unless it had under 64 flips.
     let mut ranked: Vec<usize> =
         (0..rows.dim()).filter(|&i| influence[i] > 0 || starts.len() < 64).collect();
     ranked.sort_by_key(|&i| Reverse(influence[i]));

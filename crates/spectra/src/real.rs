@@ -17,14 +17,14 @@ impl Analysis {
     ///
     /// ```
     /// use hardcase_cube::{Batch, Polynomial, Seed};
-    /// use hardcase_learn::{Analysis, Budget, RealBox};
+    /// use hardcase_spectra::{Analysis, Budget, RealBox};
     /// use hardcase_query::{Control, Risk};
     ///
     /// let truth = Polynomial::from_iter([(vec![3], 0.37), (Vec::from_iter(10..50), -1.5)]);
     /// let function = &mut RealBox::new(64, |points: &Batch| Ok(truth.values(points)));
     /// let (budget, risk) = (Budget::real(Some(1000)), Risk::new(0.01)?);
     /// let found = Analysis::of_real(function, budget, 0.0, risk, Seed::new(1), &Control::new())?;
-    /// assert!(found.r_squared > 0.999_999 && found.largest(1, 0.0)[0].0.len() == 40);
+    /// assert!(found.r_squared > 0.999_999 && found.largest(1, 0.0, &Control::new())?[0].0.len() == 40);
     /// # Ok::<(), hardcase_query::Error>(())
     /// ```
     ///
@@ -53,7 +53,7 @@ impl Analysis {
                 queries: budget.queries - answers.spent,
                 checks: budget.checks,
                 threshold,
-                in_stages: true,
+                starts_small: true,
                 hints: Vec::new(),
             };
             Self::fitted(dim, plan.run(answers, risk, seed.child(1))?, answers.spent)
@@ -62,7 +62,8 @@ impl Analysis {
         Ok(found)
     }
 
-    /// The transform of every answer. A coefficient that rounding could account for is 0.
+    /// The exact analysis, by the Walsh–Hadamard transform of every answer. A coefficient that is no
+    /// larger than rounding error is set to 0.
     fn enumerated(answers: &mut Answers) -> Result<Self> {
         const BLOCK: usize = 1 << 14;
         let dim = answers.dim;

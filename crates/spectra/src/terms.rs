@@ -33,7 +33,7 @@ impl Terms {
         }
     }
 
-    /// The largest `count` of those that have at most `degree` variables.
+    /// The largest `count` terms that have size at least `threshold` and at most `degree` variables.
     pub(crate) fn largest(
         &self,
         degree: usize,
@@ -94,10 +94,11 @@ pub(crate) fn largest_first(polynomial: &Polynomial) -> Vec<Term> {
 /// The place of a term of a dense spectrum, in the order of [`largest_first`].
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
-    /// The bits of a positive number are in the same order as its value.
+    /// The bits of the coefficient's size. Positive floats are in the same order as their bits.
     size: Reverse<u64>,
     degree: u32,
-    /// With its bits reversed, a larger set comes earlier in lexicographic order.
+    /// The set's mask with its bits reversed. Among sets of one degree, a larger such number means that
+    /// the list of variables comes earlier in lexicographic order.
     reversed_set: Reverse<u32>,
 }
 

@@ -113,7 +113,7 @@ impl LearnedConcept {
         found: hardcase_spectra::Learned,
         source: &Source,
     ) -> Result<Self> {
-        let hardcase_spectra::Learned { concept, error, measured, queries } = found;
+        let hardcase_spectra::Learned { concept, error, measured, queries, .. } = found;
         let concept = concept.renamed(source.support());
         let encoding =
             Encoding::bits(source.names().len(), source.is_named().then_some(source.names()));

@@ -127,7 +127,7 @@ impl Learn {
         let budget = source.budget(self.budget);
         let class = class_of(self.family, self.k, source.names().len());
         let found = source.query(budget, control, |oracle| {
-            hardcase_spectra::Learned::by_queries(oracle, class, budget, RISK, self.seed)
+            hardcase_spectra::Learned::by_queries(oracle, class, budget, RISK, self.seed, control)
         })?;
         control.advance(1.0);
         LearnedConcept::by_queries(class, found, &source)

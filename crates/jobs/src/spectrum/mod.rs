@@ -4,7 +4,7 @@ mod figure;
 mod text;
 
 use hardcase_core::{Control, Error, Measurement, Result, Seed, Tolerance};
-use hardcase_spectra::{Analysis, Basis};
+use hardcase_spectra::{Analysis, Basis, Budget};
 use serde::{Deserialize, Serialize};
 
 use crate::source::{RISK, Source};
@@ -166,7 +166,7 @@ impl Spectrum {
         let (method, checks, search_threshold) = match analysis.basis {
             Basis::Enumeration => (Method::Enumeration, None, None),
             Basis::Recovery { checks } => (Method::SparseRecovery, Some(checks), None),
-            Basis::Search { threshold } => (Method::HeavyCoefficients, None, Some(threshold)),
+            Basis::Regression { threshold } => (Method::HeavyCoefficients, None, Some(threshold)),
         };
         let exact = method == Method::Enumeration;
         control.advance(1.0);
@@ -210,10 +210,10 @@ impl Spectrum {
     fn analyse(&self, source: &mut Source, control: &Control) -> Result<Analysis> {
         control.check()?;
         let budget = source.budget(self.budget);
-        let budget = self.checks.map_or(budget, |checks| budget.with_checks(checks));
+        let budget = Budget { checks: self.checks.unwrap_or(budget.checks), ..budget };
         // A table needs no queries to be enumerated.
         if let Some(table) = source.table().filter(|table| budget.enumerates(table.dim())) {
-            return Analysis::of_table_under(table, control);
+            return Analysis::of_table(table, control);
         }
         if let Some(function) = source.as_real() {
             let threshold = self.threshold.unwrap_or(0.0);
@@ -222,7 +222,7 @@ impl Spectrum {
         // A threshold of 0 or 1 puts no limit on the search.
         let threshold = self.threshold.and_then(|threshold| Tolerance::new(threshold).ok());
         source.query(budget, control, |oracle| {
-            Analysis::of(oracle, budget, threshold, RISK, self.seed)
+            Analysis::of(oracle, budget, threshold, RISK, self.seed, control)
         })
     }
 
@@ -247,7 +247,7 @@ impl Spectrum {
             variables: set.into_iter().map(|variable| support[variable]).collect(),
             value,
         };
-        Ok(analysis.largest_under(top, threshold, control)?.into_iter().map(coefficient).collect())
+        Ok(analysis.largest(top, threshold, control)?.into_iter().map(coefficient).collect())
     }
 }
 

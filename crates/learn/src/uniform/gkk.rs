@@ -32,7 +32,8 @@ impl<O: MqSqOracle> CoefficientFinder<O> for KushilevitzMansour {
 /// Through membership queries, of which it needs far fewer.
 impl<O: MembershipOracle> CoefficientFinder<O> for HashedFinder {
     fn gradient(&self, oracle: &mut O, p: &Polynomial, seed: Seed) -> Result<Polynomial> {
-        self.coefficients(&mut Gradient::new(oracle, p), seed)
+        let control = oracle.control();
+        self.coefficients(&mut Gradient::new(oracle, p), seed, &control)
     }
 }
 

@@ -18,12 +18,13 @@ pub(super) struct Candidate {
     flipped: Option<usize>,
     pub(super) key: u64,
     /// Σ weight(T)·influence(i) over the terms T and variables i that lead to it, each as a share
-    /// of its total. In most models, a large term has large neighbours.
+    /// of its total. It is a prior guess at the squared coefficient, since in most models a large term has
+    /// large neighbours.
     pub(super) promise: f64,
 }
 
 impl Candidate {
-    /// Its term in the next polynomial.
+    /// The candidate as a term. One that is new has a coefficient of 0.
     pub(super) fn term(&self, terms: &[Term], cosets: &Cosets) -> Term {
         let mut term = terms[self.term].clone();
         if let Some(i) = self.flipped {
@@ -39,10 +40,12 @@ impl Candidate {
     }
 }
 
-/// Every term, followed by every other variable and about `count` of the most promising flips of other terms.
+/// The `terms`, then each single variable that is not among them, and about `count` of the most promising
+/// *flips*. A flip is a term with one variable added or removed.
 ///
-/// Each term's weight is credited with the `noise` that may hide it, and each variable's influence
-/// with its part of what is `unexplained`.
+/// A term's weight is its square plus `noise`, its sampling variance, so that one estimated at 0 still
+/// has neighbours. Each variable's influence gets an equal part of the `unexplained` variance, so that
+/// one which is in no term can still be tried.
 pub(super) fn candidates(
     terms: &[Term],
     keys: &[u64],
@@ -61,7 +64,7 @@ pub(super) fn candidates(
     variables.sort_by(|a, b| b.1.total_cmp(&a.1));
     let weights = shares(terms.iter().map(weight).collect());
 
-    // The least promise of a flip is found by bisection of its logarithm.
+    // Finds the cut-off on promise that lets about `count` flips through, by bisecting its logarithm.
     let reach = |weight: f64, least: f64| variables.partition_point(|v| weight * v.1 >= least);
     let [mut low, mut high] = [1e-30_f64, 1.0];
     for _ in 0..10 {

@@ -70,14 +70,14 @@ impl Cosets {
         Ok(())
     }
 
-    /// For each bin, what it holds on every coset.
+    /// For each bin, its value on every coset: the Walsh–Hadamard transform of each coset's answers.
     pub(super) fn binned(&self, control: &Control) -> Result<Vec<Vec<f64>>> {
         let mut bins = self.values.clone();
         self.transform(&mut bins, 1.0 / self.bins() as f64, control)?;
         Ok(bins.into_iter().map(padded).collect())
     }
 
-    /// The largest size, at any of the points, of the function whose bins these are.
+    /// Undoes [`binned`](Self::binned), and returns the largest absolute value at any point.
     pub(super) fn largest_value(&self, mut bins: Vec<Vec<f64>>, control: &Control) -> Result<f64> {
         self.transform(&mut bins, 1.0, control)?;
         Ok(bins.iter().flatten().fold(0.0, |largest, value| value.abs().max(largest)))

@@ -12,28 +12,33 @@ use rayon::prelude::*;
 use super::cosets::Cosets;
 use super::ridge::Residual;
 
-/// The most variables. An attempt takes time in the cube of their number.
+/// The most variables for which terms are decoded. An attempt takes time in the cube of their number.
 pub(crate) const MAX_DECODED: usize = 1 << 11;
-/// The fewest equations that can test a solution.
+/// The fewest equations, beyond one for each variable, that are needed to test a solution. The z-score
+/// of 32 equations can reach √32 = 5.7, and so pass [`SUPPORT`].
 pub(super) const SPARE_EQUATIONS: usize = 32;
-/// The standard errors by which they must support it. Chance does so under 4 times in 10⁵.
+/// The z-score by which the spare equations must agree with a solution. By Hoeffding's inequality, a
+/// wrong solution does so under 4 times in 10⁵.
 const SUPPORT: f64 = 4.5;
-/// The words that the attempts of one round may add: some tens of milliseconds.
+/// The operations on 64-bit words that all the attempts of one round may take: tens of milliseconds.
 const WORK: usize = 1 << 25;
-/// The loudest bins may hold several terms of like size, so they get more tries, in other orders.
+/// How many of the bins with the largest residuals are decoded again. Such a bin may hold several terms
+/// of like size, and another random order of its equations may then single one out. Tuned.
 const RETRIED_BINS: usize = 4;
+/// The extra attempts in a round, shared among those bins. Tuned.
 const RETRIES: usize = 32;
 
 pub(super) struct Decoder {
     dim: usize,
     /// The left side of each coset's equation. Unknown `dim` is the sign of the coefficient.
     cosets: Vec<Bits>,
-    /// The same for each basis vector. Its right side is a bit of the bin.
+    /// The left side of one more equation for each basis vector j of the subspace: the set's parity on
+    /// that vector is bit j of its bin.
     basis: Vec<Bits>,
 }
 
 impl Decoder {
-    /// Whether this many equations can name a set of `dim` variables.
+    /// Whether this many equations can determine and test a set among `dim` variables.
     pub(super) fn applies(dim: usize, equations: usize) -> bool {
         dim <= MAX_DECODED && equations >= dim + SPARE_EQUATIONS
     }
@@ -52,7 +57,7 @@ impl Decoder {
         })
     }
 
-    /// The sets that dominate the loudest bins.
+    /// The sets that dominate a bin. The bins with the largest residuals are tried first.
     pub(super) fn sets(
         &self,
         residuals: &[Residual],

@@ -6,9 +6,11 @@
 //!
 //! 1. [decodes](decoding) the terms that dominate a bin, whatever their degree;
 //! 2. estimates the coefficients of the terms so far and of their [neighbours](candidates);
-//! 3. [shrinks](shrinkage) each estimate by what those of like promise show, and keeps the terms
-//!    that are still worth having;
+//! 3. [shrinks](shrinkage) each estimate by empirical Bayes, among candidates whose neighbours are
+//!    about as large, and keeps the terms that are still large enough;
 //! 4. refits those by [ridge] regression, with the penalties that give that shrinkage.
+//!
+//! Constants that are called *tuned* were set on the development models of `docs/spectra.md`.
 
 mod candidates;
 mod cosets;
@@ -30,22 +32,31 @@ use decoding::{Decoder, SPARE_EQUATIONS};
 use ridge::{Residual, Term};
 use shrinkage::{Shrinkage, shrinkages};
 
-/// With fewer cosets, the bins' shares of the terms would be too uneven.
+/// The fewest cosets, if there are that many points. Each coset is one equation in every bin. With fewer
+/// equations, and so more bins, some bins would by chance get more terms than they can fit. Tuned.
 const LEAST_COSETS: usize = 192;
-/// A term is kept if its shrunken square is this many times its sampling variance.
+/// The least square of a term's shrunken estimate, in units of its sampling variance, for the term to
+/// be kept. Tuned.
 const WORTH_KEEPING: f64 = 0.3;
+/// The most terms of the polynomial. It limits the time of a round.
 const MAX_TERMS: usize = 1 << 15;
-/// The most neighbours that a round tries, and the most of them times the cosets.
+/// The most candidates in a round that are a term with one variable added or removed. It limits memory.
 const MAX_FLIPS: usize = 1 << 18;
+/// The most of those candidates times the cosets, which is the multiply-adds that estimate them.
 const MAX_SIGNS: usize = 1 << 27;
-/// The most terms in a bin, for each of its equations.
+/// The most terms in a bin, as a share of its equations. Near 1, the fit would interpolate. Tuned.
 const MAX_LOAD: f64 = 0.8;
-/// A fit ends after `PATIENCE` rounds that leave the noise above this share of its least value.
+/// A round makes progress if it brings the coefficients' sampling variance below this share of its least
+/// value so far. Tuned.
 const PROGRESS: f64 = 0.95;
+/// The rounds in a row without progress that end a fit. The second searches more widely than the first.
 const PATIENCE: usize = 2;
+/// The most rounds in a fit. It only guards against one that improves slowly for ever.
 const MAX_ROUNDS: usize = 40;
-/// One coset in this many is held out, and an error on them of `SETBACK` times its least ends a fit.
+/// One coset in this many is left out of the fit, to detect overfitting. Tuned.
 const HELD_OUT: usize = 8;
+/// The squared error on the held-out cosets, as a multiple of its least value so far, at which a fit
+/// ends and goes back to its best terms. Tuned.
 const SETBACK: f64 = 1.1;
 
 /// A polynomial, and the points that it is fitted to.
@@ -53,12 +64,13 @@ pub(super) struct Regression {
     cosets: Cosets,
     /// In the order of their bins. The constant is always among them.
     terms: Vec<Term>,
-    /// The cosets that are fitted. The rest are held out.
+    /// The number of cosets that are fitted, each an equation in every bin. The rest are held out.
     equations: usize,
-    /// What each bin holds, and what the terms leave of it.
+    /// For each bin, its value on each coset.
     targets: Vec<Vec<f64>>,
+    /// For each bin, those values less the fitted terms.
     residuals: Vec<Residual>,
-    /// The least sampling variance that is believed, given the rounding of the answers.
+    /// A floor on a coefficient's sampling variance: what rounding of the answers alone would give.
     least_noise: f64,
     seed: Seed,
 }
@@ -87,16 +99,16 @@ impl Regression {
         regression
     }
 
-    /// The points that `cosets` cosets of `bins` points still lack.
+    /// The queries that are still needed to have `cosets` cosets of `bins` points each.
     pub(super) fn lacking(&self, cosets: usize, bins: usize) -> usize {
         cosets * (bins - self.cosets.bins())
     }
 
-    /// Asks those points, and fits the polynomial.
+    /// Asks the points that `cosets` cosets of `bins` points still lack, and fits the polynomial.
     ///
-    /// The noise that a fit sees in its own residual is far too small if a few points hold most of
-    /// the variance. So some cosets are held out, and a fit that gets worse on them is undone. The
-    /// `last` fit then takes those in too.
+    /// If a few points hold most of the variance, the residual on the fitted points far understates
+    /// the error. So some cosets are held out, and a fit that gets worse on them is undone. The
+    /// `last` fit then uses the held-out cosets too.
     pub(super) fn fit(
         &mut self,
         answers: &mut Answers,
@@ -126,7 +138,7 @@ impl Regression {
         Ok(())
     }
 
-    /// Runs rounds for as long as they lower the noise. If they raise the error on the cosets that
+    /// Runs rounds for as long as they lower the coefficients' sampling variance. If they raise the error on the cosets that
     /// are held out, it goes back to the best terms and returns false.
     fn improve(&mut self, control: &Control) -> Result<bool> {
         let decoder = Decoder::new(&self.cosets);
@@ -140,7 +152,7 @@ impl Regression {
             if let Some(decoder) = &decoder {
                 self.consider(decoder.sets(&self.residuals, self.seed.child(1), control)?);
             }
-            // A round that follows one of no use looks further afield.
+            // After a round that made no progress, the next considers more candidates.
             let is_growing = self.select(idle > 0 || held_out > best.0, control)?;
             self.solve(control)?;
 
@@ -160,12 +172,13 @@ impl Regression {
         Ok(true)
     }
 
-    /// The polynomial, whose values are those of [`Answers`].
+    /// The fitted polynomial. Like [`Answers::values`], it leaves out the offset.
     pub(super) fn polynomial(&self) -> Polynomial {
         self.terms.iter().map(|term| (term.set.clone(), term.value)).collect()
     }
 
-    /// A guess at the root mean square error on new points. The fit has had a part in it.
+    /// An estimate of the root mean square error on new points. It comes from the fitted points, with a
+    /// correction for degrees of freedom, so it steers the fit but is never reported.
     pub(super) fn error(&self) -> f64 {
         let total: f64 = self.residuals.iter().map(|residual| residual.noise).sum();
         (total * self.equations as f64).sqrt()
@@ -177,7 +190,9 @@ impl Regression {
         self.cosets.largest_value(bins.collect(), control)
     }
 
-    /// About the least coefficient that is found whatever its degree, beside an `error` of this size.
+    /// About the least coefficient that is found whatever its degree, if the fit has this root mean square
+    /// `error`. Decoding needs a term to be twice the rest of its bin. Without it, a term as large as the
+    /// whole error may be missed.
     pub(super) fn reach(&self, error: f64) -> f64 {
         let decodes = Decoder::applies(self.cosets.offsets.dim(), self.cosets.count());
         if decodes { error.min(2.0 * error / (self.cosets.bins() as f64).sqrt()) } else { error }
@@ -203,8 +218,8 @@ impl Regression {
 
     /// Chooses the terms and their penalties anew, from more candidates if the search is `wide`.
     ///
-    /// At most doubling their number keeps the first rounds from fitting what later ones explain
-    /// better. This says whether that held any back.
+    /// The number of terms at most doubles, or early rounds would spend many false terms on what a few
+    /// true ones, not yet found, explain. Returns whether that limit left any term out.
     fn select(&mut self, wide: bool, control: &Control) -> Result<bool> {
         let room = (2 * self.terms.len()).clamp(32, MAX_TERMS);
         let noise = self.noise();
@@ -215,8 +230,9 @@ impl Regression {
             let flips = flips.min(MAX_FLIPS).min(MAX_SIGNS / cosets.count());
             candidates(terms, &cosets.keys, noise, unexplained, flips, control)
         };
-        // A term may be two variables from the nearest one, as in an odd or an even function. So
-        // the single variables, and in a wide search the most promising sets, lead on to others.
+        // In an odd or an even function, terms differ by two variables, so one flip finds none. So
+        // some sets are added as stepping stones, with a coefficient of 0: each single variable, and in
+        // a wide search the most promising flips. The candidates are then their flips too.
         let steps = neighbours(terms, if wide { (points / 8).min(1 << 12) } else { 0 })?;
         let steps =
             Vec::from_iter(steps[terms.len()..].iter().map(|step| step.term(terms, cosets)));
@@ -224,7 +240,8 @@ impl Regression {
         let candidates = neighbours(terms, (4 * points).max(if wide { 1 << 17 } else { 1 << 14 }))?;
         let estimates = estimates(&candidates, terms, cosets, residuals, control)?;
 
-        // A bin that looks quiet has often been overfitted, so it is moved towards the average.
+        // A bin with a small residual has often been overfitted. So a variance below the average of all
+        // bins is moved halfway up to it.
         let deviation = |bin: &Residual| bin.noise.max((bin.noise + noise) / 2.0).sqrt();
         let deviations = Vec::from_iter(residuals.iter().map(deviation));
         let scores = Vec::from_iter(candidates.iter().zip(&estimates).map(|(candidate, value)| {

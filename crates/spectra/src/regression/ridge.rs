@@ -6,10 +6,13 @@ use hardcase_core::{Control, Result};
 
 use crate::signs::{add, dot, sum_of_squares};
 
-/// A solve ends when the gradient has shrunk by this factor. The next one starts from there.
+/// The factor by which conjugate gradients must shrink the gradient. A rough solution is enough, since
+/// the next round's solve starts from it.
 const GRADIENT_CUT: f64 = 1e-3;
+/// The most steps of conjugate gradients in one solve.
 const MAX_STEPS: usize = 50;
-/// The share of a bin's equations that counts as free, however many terms it has.
+/// A floor on a bin's residual degrees of freedom, as a share of its equations. It keeps the estimate
+/// of the variance finite when a bin has almost as many terms as equations. Tuned.
 const LEAST_FREE: f64 = 0.15;
 
 /// A term of the polynomial.
@@ -20,17 +23,17 @@ pub(super) struct Term {
     /// Its parity at the offset of each coset.
     pub(super) signs: Vec<u64>,
     pub(super) value: f64,
-    /// The ridge penalty on it, for each free equation.
+    /// The ridge penalty on its coefficient, per residual degree of freedom of its bin.
     pub(super) penalty: f64,
-    /// The degrees of freedom that it uses, those of choosing it included.
+    /// The degrees of freedom that it uses. They can exceed 1, since selecting it was also fitted.
     pub(super) freedom: f64,
 }
 
-/// What the terms leave of a bin.
+/// A bin's values less its fitted terms.
 pub(super) struct Residual {
-    /// One for each equation, padded.
+    /// One for each equation, and then zeros up to a multiple of 64.
     pub(super) values: Vec<f64>,
-    /// The equations less the degrees of freedom of the terms.
+    /// The residual degrees of freedom: the equations less the degrees of freedom of the terms.
     pub(super) free: f64,
     /// The variance of an estimate of one coefficient of this bin.
     pub(super) noise: f64,
@@ -80,7 +83,8 @@ fn conjugate_gradients<S: Simd>(
     let least = (8.0 * f64::EPSILON).powi(2) * sum_of_squares(target);
     for _ in 0..MAX_STEPS {
         control.check()?;
-        // The gradient is scaled by the diagonal, which large penalties would make uneven.
+        // Jacobi preconditioning: each slope is divided by its diagonal entry of the Hessian. Those
+        // entries differ widely when some penalties are large.
         let mut size = 0.0;
         for (scaled, term) in gradient.iter_mut().zip(&*terms) {
             let penalty = free * term.penalty;

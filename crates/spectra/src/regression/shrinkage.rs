@@ -1,4 +1,4 @@
-//! How much of each noisy estimate to believe, learned from the estimates themselves.
+//! Empirical-Bayes shrinkage: how far to move each noisy estimate towards 0, learned from all of them.
 //!
 //! An estimate in units of its standard error is a score u = θ + N(0, 1). Within a group, θ is taken
 //! to come from a mixture of centred normals, whose weights are fitted by expectation-maximisation.
@@ -8,18 +8,22 @@ use std::array;
 
 use rustc_hash::FxHashMap;
 
-/// The variances of the mixture's components.
+/// The variances of θ in the mixture's components: a point mass at 0, and then steps of a factor of 4.
 const VARIANCES: [f64; 7] = [0.0, 0.5, 2.0, 8.0, 32.0, 128.0, 512.0];
-/// Counts that each group starts with. Those at 0 keep a small group from believing its noise.
+/// Pseudo-counts for each component's weight. The two on θ = 0 keep a group of few scores from taking
+/// chance for signal, and the others keep every weight positive.
 const PRIOR_COUNTS: Mixture = [2.0, 1e-3, 1e-3, 1e-3, 1e-3, 1e-3, 1e-3];
+/// The steps of expectation-maximisation. Tuned.
 const STEPS: usize = 60;
-/// Scores are counted in cells of this width. One in the last cell needs no prior.
+/// The width, in standard errors, of a cell of the histogram of |u| on which the mixture is fitted.
 const CELL: f64 = 0.125;
+/// The cells of that histogram. The last holds every |u| from 16 up. Such a score is certainly not
+/// noise, so it is shrunk by 1 − 1/u² whatever its group.
 const CELLS: usize = 129;
 
 type Mixture = [f64; VARIANCES.len()];
 
-/// What to make of one score u.
+/// The posterior mean of θ for one score u, as a factor on u, and its degrees of freedom.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Shrinkage {
     /// E\[θ | u\] / u.

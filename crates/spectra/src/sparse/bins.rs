@@ -6,10 +6,14 @@ use rand::seq::SliceRandom;
 use super::derivative::Derivative;
 use super::memo::{Memo, Step};
 
-/// Up to this many variables, hashing cannot beat enumeration.
+/// The most variables for which a derivative is always enumerated. Up to here, the two hashes that are
+/// the least needed would ask almost as many points.
 const ALWAYS_ENUMERATED: usize = 6;
 
-/// The spectrum of g with every variable but these fixed as at its anchor.
+/// The spectrum of g as a function of `variables`, with the others fixed as at its anchor.
+///
+/// Random hashes are added until the terms found explain them all. The number of bins is steered to keep
+/// a quarter to three quarters of them occupied. Once that would cost as much as enumeration, it enumerates.
 pub(super) fn spectrum(memo: &mut Memo, g: &Derivative, variables: &[usize]) -> Step<Polynomial> {
     let count = variables.len();
     let mut hashes = Vec::<Hash>::new();
@@ -35,7 +39,7 @@ pub(super) fn spectrum(memo: &mut Memo, g: &Derivative, variables: &[usize]) -> 
             bits = (bits - 1).max(2);
         }
     }
-    // With as many bins as sets, every term is alone.
+    // Enumeration is a hash with one bin for each set, so no two terms share a bin.
     let whole = Hash::new(memo, g, variables, count)?;
     Ok(polynomial((0..1 << count).filter_map(|bin| whole.lone_term(bin)).collect()))
 }
@@ -44,14 +48,16 @@ fn polynomial(terms: Vec<(Bits, f64)>) -> Polynomial {
     terms.into_iter().map(|(set, value)| (set.ones().collect(), value)).collect()
 }
 
-/// Takes out each term that is alone in a bin, which may leave others alone. Says if there was one.
+/// Moves each term that is alone in its bin to `terms`, and subtracts it from every hash, which may leave
+/// other terms alone in theirs. Returns whether it found any.
 fn peel(hashes: &mut [Hash], terms: &mut Vec<(Bits, f64)>) -> bool {
     let before = terms.len();
     for h in 0..hashes.len() {
         for bin in 0..hashes[h].bins() {
             let Some((set, value)) = hashes[h].lone_term(bin) else { continue };
-            // Several terms can pose as one, so all the hashes have a say. A term that passes
-            // lowers their total energy, which is why peeling ends.
+            // Several terms in one bin can look like a single term. So all the hashes together must
+            // estimate its coefficient at over half of `value`. Subtracting it then lowers their
+            // weighted sum of squares, so the peeling cannot go on for ever.
             let evidence = hashes.iter().map(|hash| hash.evidence(&set));
             let (sum, weight) = evidence.fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
             if sum / weight / value > 0.5 {
@@ -63,7 +69,8 @@ fn peel(hashes: &mut [Hash], terms: &mut Vec<(Bits, f64)>) -> bool {
     terms.len() > before
 }
 
-/// The transforms of g on one affine subspace, and on its shift by each variable that is no pivot.
+/// The transforms of g on one affine subspace, and on its shift by each variable that is not a pivot.
+/// A *pivot* is a variable that is 1 in exactly one vector of the basis.
 ///
 /// Set S falls in the bin whose bit j is S·`basis[j]`, with the sign of χ_S at the offset.
 struct Hash {
@@ -136,7 +143,8 @@ impl Hash {
             .count()
     }
 
-    /// The term that would explain a bin alone: the shifts' signs spell it, and the bin its pivots.
+    /// The single term that accounts for a bin, if its value has the same size at every shift. The set
+    /// holds each variable whose shift negates that value, and the bin's number then fixes the pivots.
     fn lone_term(&self, bin: usize) -> Option<(Bits, f64)> {
         let (&first, shifted) = self.values[self.range(bin)].split_first()?;
         if first == 0.0 || shifted.iter().any(|value| value.abs() != first.abs()) {
@@ -151,7 +159,7 @@ impl Hash {
         Some((set, value))
     }
 
-    /// Where a set falls, and its sign at the offset and at each shift.
+    /// The entries of `values` for the bin of a set, and its sign at the offset and at each shift.
     fn footprint(&self, set: &Bits) -> (std::ops::Range<usize>, Vec<f64>) {
         let bin = self.basis.iter().rfold(0, |bin, vector| bin << 1 | usize::from(set.dot(vector)));
         let shifts = [false].into_iter().chain(self.others().iter().map(|&i| set.get(i)));

@@ -4,13 +4,18 @@ use hardcase_cube::{Bits, Polynomial};
 
 use super::memo::{Memo, Step, find_edge};
 
-/// Tries in a row that must show no new variable: from each witness, and then from random points.
+/// How many trials in a row must reveal no new variable of a derivative g, before the search leaves a
+/// *witness*, a point at which g is not 0. Each trial re-draws all the variables that are not yet known.
+/// These three constants were tuned for few queries on random trees.
 const QUIET_AT_WITNESS: usize = 5;
+/// How many trials from random points must then reveal no new variable, before the list is complete.
 const QUIET_AT_RANDOM: usize = 4;
-/// The most variables accepted of a derivative, for four directions each. After that, any number.
+/// Limits on the variables of a derivative. One that has more is dropped for a derivative in another
+/// direction, since the queries grow quickly with its variables. Each limit is tried on four
+/// directions in turn, and after those twelve any number of variables is accepted.
 const CAPS: [usize; 3] = [4, 6, 9];
 
-/// g = (ρ at xᵢ = 0 less ρ at xᵢ = 1) / 2, for the residual ρ = F − h.
+/// g = (ρ at xᵢ = 0 less ρ at xᵢ = 1) / 2, where ρ = F − h is the function less the terms found so far.
 ///
 /// Its terms are those of ρ that contain i, with i taken out.
 pub(super) struct Derivative {
@@ -18,13 +23,14 @@ pub(super) struct Derivative {
     pub(super) direction: usize,
     /// A point at which g is not 0.
     pub(super) anchor: Bits,
-    /// The same derivative of h.
+    /// The derivative of h in direction i, which is subtracted from that of F.
     known: Polynomial,
 }
 
+/// The variables on which a derivative g depends.
 enum Variables {
     All(Bits),
-    /// Some of them, with the last one found and a point at which flipping it changes g.
+    /// More than the limit: those found, the last of them, and a point at which flipping that changes g.
     TooMany(Bits, usize, Bits),
 }
 
@@ -43,7 +49,8 @@ impl Derivative {
         Ok((derivative.value(memo, &derivative.anchor)? != 0.0).then_some(derivative))
     }
 
-    /// A derivative with few variables if one is near, and those variables, starting from an edge.
+    /// A derivative and its variables, starting from an edge along which ρ changes. While it has too
+    /// many variables, the derivative in the direction of the last one found is taken instead.
     pub(super) fn isolate(
         memo: &mut Memo,
         h: &Polynomial,
@@ -60,7 +67,8 @@ impl Derivative {
                 Variables::TooMany(variables, newest, mut point) => {
                     suspects = variables;
                     suspects.set(g.direction, true);
-                    // The mixed derivative is not 0, so the new one is not 0 on one side of xᵢ.
+                    // The second derivative in the old and new directions is not 0 at this point. So the
+                    // derivative in the new one is not 0 here, or else with the old variable flipped.
                     next = Self::along(memo, h, point.clone(), newest)?;
                     if next.is_none() {
                         point.flip(g.direction);
@@ -90,7 +98,8 @@ impl Derivative {
         Ok(self.values(memo, std::slice::from_ref(point))?[0])
     }
 
-    /// The variables of g, found by changing all the others at once and bisecting if g notices.
+    /// The variables of g, or `cap` + 1 of them. Each trial re-draws all the variables not yet found, and
+    /// if g changes, bisection finds one that caused it. The `suspects` are tried first, one by one.
     fn variables(
         &self,
         memo: &mut Memo,
@@ -106,11 +115,12 @@ impl Derivative {
             found.set(i, self.value(memo, &flipped)? != at_anchor);
         }
 
-        // Most of g may be 0, so the search starts from witnesses, at which it is not.
+        // g may be 0 at most points, where no change would show. So trials start from a witness.
         let mut witness = Some(self.anchor.clone());
         let mut quiet = 0;
         loop {
-            // A variable that is missed spoils the hashing, which costs more the longer we have run.
+            // If g has many variables, its spectrum is costly, and missing one wastes all of that. So
+            // there is then one more trial for each 256 queries spent so far.
             let thorough = if found.count_ones() > CAPS[2] { memo.spent() / 256 } else { 0 };
             if witness.is_some() && quiet == QUIET_AT_WITNESS {
                 (witness, quiet) = (None, 0);

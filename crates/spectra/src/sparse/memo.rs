@@ -1,13 +1,16 @@
-//! Queries that are paid for once, and the search for an edge.
+//! An oracle that remembers its answers, and the bisection for an edge of the cube at which a function
+//! changes.
 
 use hardcase_cube::{Batch, Bits, Polynomial, Seed, sign};
 use hardcase_query::{Control, Error, MembershipOracle};
 use rustc_hash::FxHashMap;
 
-/// The most arithmetic, in terms evaluated at a point of a batch: a few seconds.
+/// The most arithmetic in a recovery: a few seconds. The unit is one term evaluated at one point of a
+/// batch. The two costs below are rough measurements in that unit.
 const MAX_WORK: u64 = 1 << 34;
-/// The same measure of one term at a point by itself, and of setting a term up for a batch.
+/// The cost of evaluating one term at a single point, outside any batch.
 const UNSLICED: u64 = 64;
+/// The fixed cost of evaluating one term on a batch, whatever its size.
 const SETUP: u64 = 256;
 
 /// Why the search ends early.
@@ -37,7 +40,8 @@ pub(super) struct Memo<'a> {
     budget: usize,
     /// The search gives up if more variables than this turn out to matter.
     most_variables: usize,
-    /// Calls are limited too: they are slow, and those answered from memory cost no query.
+    /// The calls to `signs`. They have their own limit, since one that is answered from memory takes
+    /// time but spends no query.
     calls: usize,
     work: u64,
     seed: Seed,
@@ -50,9 +54,10 @@ impl<'a> Memo<'a> {
         oracle: &'a mut dyn MembershipOracle,
         most_variables: usize,
         seed: Seed,
+        control: &Control,
     ) -> Self {
         Self {
-            control: oracle.control(),
+            control: control.clone(),
             oracle,
             answers: FxHashMap::default(),
             spent: 0,
@@ -102,7 +107,7 @@ impl<'a> Memo<'a> {
         if relevant.count_ones() > self.most_variables { Err(Stop::Exhausted) } else { Ok(()) }
     }
 
-    /// The labels of points that are unlikely to come up again.
+    /// Asks the oracle without storing the answers, for points that are unlikely to come up again.
     pub(super) fn unremembered(&mut self, points: &Batch) -> Step<Bits> {
         self.afford(points.len())?;
         let labels = self.oracle.query(points)?;
@@ -110,13 +115,14 @@ impl<'a> Memo<'a> {
         Ok(labels)
     }
 
-    /// [`Polynomial::values`], which counts as work.
+    /// The values of a polynomial on a batch. The cost counts towards [`MAX_WORK`].
     pub(super) fn values(&mut self, polynomial: &Polynomial, points: &Batch) -> Step<Vec<f64>> {
         self.work += polynomial.sparsity() as u64 * (points.len() as u64 + SETUP);
         self.afford(0).map(|()| polynomial.values(points))
     }
 
-    /// The same, without the cost of slicing when there are only a few points.
+    /// The values of a polynomial at a list of points. Under 16 are evaluated one by one, which is
+    /// quicker than packing them into a batch.
     pub(super) fn values_at(&mut self, polynomial: &Polynomial, points: &[Bits]) -> Step<Vec<f64>> {
         if points.len() >= 16 {
             return self.values(polynomial, &Batch::from_points(self.oracle.dim(), points));
@@ -158,8 +164,9 @@ impl Drop for Memo<'_> {
 
 /// A point x and a variable i such that `value` differs between x and x ⊕ eᵢ.
 ///
-/// `value` is `start` at the first of the `ends`, and something else at the second. The first
-/// question is whether the `likely` variables account for that.
+/// `value` is `start` at the first of the `ends`, and something else at the second. The variables in
+/// which the ends differ are bisected. The first cut separates the `likely` ones, which are few and
+/// usually hold the answer.
 pub(super) fn find_edge(
     mut value: impl FnMut(&Bits) -> Step<f64>,
     ends: [Bits; 2],

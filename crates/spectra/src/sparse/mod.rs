@@ -4,8 +4,12 @@ mod bins;
 mod derivative;
 mod memo;
 
+use std::fmt;
+
+use hardcase_core::text::counted;
 use hardcase_cube::{Batch, Bits, Polynomial, Seed, TruthTable};
-use hardcase_query::{MembershipOracle, Rate, Result, Risk};
+use hardcase_query::{Control, MembershipOracle, Rate, Result, Risk};
+use serde::{Serialize, Serializer};
 
 use super::sampling::BATCH_BITS;
 use crate::hashed::random_subspace;
@@ -16,13 +20,16 @@ use memo::{Memo, Step, Stop, find_edge};
 const PATIENCE: [usize; 2] = [1 << 13, 1 << 15];
 /// That test counts the empty ones among this many bins, or an eighth of the budget if that is less.
 const DENSITY_BINS: usize = 1 << 14;
-/// A search that ends sooner than this spends the rest on checks, so that rare points can show.
-const USUAL_COST: usize = 1 << 12;
-/// The fewest fresh points that verify a result, however little of the budget is left.
+/// The queries that a recovery asks in all, even if it finds the terms sooner. The rest go to fresh
+/// points, so that behaviour on one point in a thousand is likely to show.
+const LEAST_QUERIES: usize = 1 << 12;
+/// The fewest fresh points that verify a result, however little of the budget is left. They show an
+/// error rate of 2% with probability 99%.
 const LEAST_CHECKS: usize = 256;
-/// The most terms.
+/// The most terms of a recovered spectrum. The arithmetic on more would take over a few seconds.
 const MAX_TERMS: usize = 1 << 15;
-/// Random points that are kept after they have been found to agree.
+/// The most *probes* that are kept although h is right at them. A probe is a random point at which F
+/// is known. After h changes, those kept reveal most new errors without a query.
 const KEPT_PROBES: usize = 1 << 11;
 
 /// The spectrum of F = (−1)^f, found with no hint of its sparsity or degree.
@@ -40,15 +47,18 @@ const KEPT_PROBES: usize = 1 << 11;
 /// # Cost
 /// About 5,000 queries for a tree of depth 5, almost whatever n. It is cheap when some derivative
 /// has few variables, and otherwise takes about as many queries as there are terms times variables.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct SparseSpectrum {
     /// The terms found. Unless verified, they may be anything.
+    #[serde(serialize_with = "as_terms")]
     pub polynomial: Polynomial,
     /// The number of fresh points on which it was verified, if it was.
     pub verified_on: Option<usize>,
     /// The queries asked, verification included.
     pub queries: usize,
-    /// How many polynomials were put to that test.
+    /// How many polynomials were tried on fresh points, the last included.
+    #[serde(skip)]
     tested: usize,
 }
 
@@ -65,9 +75,10 @@ impl SparseSpectrum {
         budget: usize,
         checks: usize,
         seed: Seed,
+        control: &Control,
     ) -> Result<Self> {
         let _span = tracing::debug_span!("sparse spectrum", budget).entered();
-        let mut search = Peeling::new(oracle, usize::MAX, checks, seed);
+        let mut search = Peeling::new(oracle, usize::MAX, checks, seed, control);
         let patience = match (budget / 4).clamp(PATIENCE[0], PATIENCE[1]) {
             patience if 2 * patience > budget => budget,
             // Where queries are plentiful, the test comes first.
@@ -91,9 +102,11 @@ impl SparseSpectrum {
         budget: usize,
         checks: usize,
         seed: Seed,
+        control: &Control,
     ) -> Result<Self> {
         // A junta takes up to three queries for each cell of its table, and four more to verify.
-        let mut search = Peeling::new(oracle, (budget / 7).max(1).ilog2() as usize, checks, seed);
+        let mut search =
+            Peeling::new(oracle, (budget / 7).max(1).ilog2() as usize, checks, seed, control);
         let verified_on = unless_exhausted(search.run(budget))?;
         Ok(search.result(verified_on))
     }
@@ -106,9 +119,28 @@ impl SparseSpectrum {
     }
 }
 
+impl fmt::Display for SparseSpectrum {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "{} from {} queries, ",
+            counted(self.polynomial.sparsity(), "term"),
+            self.queries
+        )?;
+        match self.verified_on {
+            Some(checks) => write!(f, "right on {checks} fresh points."),
+            None => write!(f, "not verified."),
+        }
+    }
+}
+
+fn as_terms<S: Serializer>(h: &Polynomial, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_seq(h.terms())
+}
+
 /// The fresh points on which a polynomial must be right, after `spent` queries of a `budget`.
 pub(super) fn usual_checks(polynomial: &Polynomial, spent: usize, budget: usize) -> usize {
-    let spare = USUAL_COST.min(budget / 2).saturating_sub(spent);
+    let spare = LEAST_QUERIES.min(budget / 2).saturating_sub(spent);
     spare.max(4 * polynomial.sparsity() + LEAST_CHECKS)
 }
 
@@ -120,6 +152,7 @@ fn unless_exhausted<T>(step: Step<T>) -> Result<Option<T>> {
     }
 }
 
+/// The state of a recovery, which peels the terms off F one derivative at a time.
 struct Peeling<'a> {
     memo: Memo<'a>,
     /// The polynomial h of the terms found so far.
@@ -139,10 +172,11 @@ impl<'a> Peeling<'a> {
         most_variables: usize,
         checks: usize,
         seed: Seed,
+        control: &Control,
     ) -> Self {
         let dim = oracle.dim();
         Self {
-            memo: Memo::new(oracle, most_variables, seed),
+            memo: Memo::new(oracle, most_variables, seed, control),
             found: Polynomial::default(),
             probes: Batch::zeros(dim, 0),
             residuals: Vec::new(),
@@ -236,7 +270,8 @@ impl<'a> Peeling<'a> {
                 let edge = find_edge(residual_at, ends, residual, relevant)?;
                 let isolated = edge.map(|edge| Derivative::isolate(memo, found, edge, relevant));
                 let Some((derivative, variables)) = isolated.transpose()?.flatten() else {
-                    // A noisy function need not repeat what it said at the probes.
+                    // F − h differed between the two probes, yet no edge between them shows it. So the
+                    // function's answers are random, and these probes would lead here for ever.
                     self.forget([witness, other]);
                     return Ok(());
                 };

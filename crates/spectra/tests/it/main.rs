@@ -1,4 +1,5 @@
 //! Spectra from queries against exact ones.
 
 mod regression;
+mod reports;
 mod spectra;

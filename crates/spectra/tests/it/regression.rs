@@ -37,7 +37,7 @@ fn analyse(
 }
 
 fn polynomial(found: &Analysis) -> Polynomial {
-    found.largest(usize::MAX, 0.0).into_iter().collect()
+    found.largest(usize::MAX, 0.0, &Control::new()).unwrap().into_iter().collect()
 }
 
 fn distance(a: &Polynomial, b: &Polynomial) -> f64 {
@@ -99,7 +99,7 @@ fn a_small_cube_with_noisy_answers_is_not_called_exact() {
         let found = analyse(dim, budget, 0, |points| {
             truth.values(points).into_iter().map(|y| y + normal(rng)).collect()
         });
-        assert!(matches!(found.basis, Basis::Search { .. }));
+        assert!(matches!(found.basis, Basis::Regression { .. }));
         assert!(distance(&polynomial(&found), &truth) < 0.2);
         assert!(found.residual.value > 0.6);
     }
@@ -148,14 +148,21 @@ fn random_bits_are_not_called_exact() -> Result<()> {
         let budget = Budget::frugal(limit);
         let oracle = || Metered::new(Unsteady(dim, Seed::new(0).rng()));
         let asked = &mut oracle();
-        let found = Analysis::of(asked, budget, None, RISK, Seed::new(1))?;
-        assert!(matches!(found.basis, Basis::Search { .. }));
+        let found = Analysis::of(asked, budget, None, RISK, Seed::new(1), &Control::new())?;
+        assert!(matches!(found.basis, Basis::Regression { .. }));
         assert!((found.residual.value - 0.36).abs() <= found.residual.radius);
         assert!(
             found.queries == asked.spent().queries && found.queries <= limit.unwrap_or(1 << 20)
         );
         for class in [Class::parity(1), Class::junta(1)] {
-            let learned = Learned::by_queries(&mut oracle(), class, budget, RISK, Seed::new(1))?;
+            let learned = Learned::by_queries(
+                &mut oracle(),
+                class,
+                budget,
+                RISK,
+                Seed::new(1),
+                &Control::new(),
+            )?;
             assert!(learned.error.radius > 0.0 && learned.queries <= limit.unwrap_or(1 << 20));
             assert!((learned.error.value - 0.1).abs() <= learned.error.radius);
         }
@@ -168,7 +175,8 @@ fn steady_bits_are_enumerated_whenever_the_cube_fits() -> Result<()> {
     let cases = [(10, Some(1024), 1024), (10, Some(1100), 1100), (20, None, (1 << 20) + 512)];
     for (dim, limit, queries) in cases {
         let oracle = &mut BlackBox::new(dim, Parity::new([3], false));
-        let found = Analysis::of(oracle, Budget::frugal(limit), None, RISK, Seed::new(0))?;
+        let found =
+            Analysis::of(oracle, Budget::frugal(limit), None, RISK, Seed::new(0), &Control::new())?;
         assert_eq!((found.basis, found.queries), (Basis::Enumeration, queries));
     }
     Ok(())
@@ -197,7 +205,7 @@ fn a_rare_peak_is_either_fitted_or_within_the_bounds() {
         let (found, truth, _) = with_peak(12, seed);
         let residual = distance(&polynomial(&found), &truth).powi(2);
         let variance = truth.dot(&truth) - truth.mean().powi(2);
-        assert!(matches!(found.basis, Basis::Search { .. }) || residual < 1e-9, "seed {seed}");
+        assert!(matches!(found.basis, Basis::Regression { .. }) || residual < 1e-9, "seed {seed}");
         assert!(residual <= found.residual.value + found.residual.radius, "seed {seed}");
         assert!(found.r_squared_bound.unwrap() <= 1.0 - residual / variance, "seed {seed}");
     }
@@ -302,7 +310,7 @@ pub(crate) fn claims_hold(table: &[f64], noise: f64, budget: usize, seed: u128) 
     };
     let mut missed = spectrum.clone();
     let mut worst: f64 = 0.0;
-    for (set, value) in found.largest(usize::MAX, 0.0) {
+    for (set, value) in found.largest(usize::MAX, 0.0, &Control::new()).unwrap() {
         let set: usize = set.iter().map(|i| 1 << i).sum();
         missed[set] -= value;
         worst = worst.max(missed[set].abs());
@@ -382,8 +390,14 @@ fn sparse_boolean_functions_are_exact_within_a_small_budget() -> Result<()> {
         for seed in (0..8).map(Seed::new) {
             let f = class.random(dim, &mut seed.rng())?;
             let oracle = &mut Metered::new(BlackBox::new(dim, &f));
-            let found =
-                Analysis::of(oracle, Budget::frugal(Some(5000)), None, RISK, seed.child(0))?;
+            let found = Analysis::of(
+                oracle,
+                Budget::frugal(Some(5000)),
+                None,
+                RISK,
+                seed.child(0),
+                &Control::new(),
+            )?;
             assert!(Some(polynomial(&found)) == f.polynomial(), "{class} on {dim}");
             assert!(matches!(found.basis, Basis::Recovery { .. }));
             assert!(found.queries == oracle.spent().queries && found.queries <= 5000);
@@ -398,8 +412,15 @@ fn a_noisy_parity_is_found_among_very_many_variables() -> Result<()> {
         let parity = Parity::new((0..dim).step_by(7), false);
         let f = Xor(&parity, KeyedFunction::new(Probability::new(0.05)?, Seed::new(1)));
         let budget = Budget::frugal(Some(if dim > 2048 { 1 << 20 } else { 40_000 }));
-        let found = Analysis::of(&mut BlackBox::new(dim, f), budget, None, RISK, Seed::new(0))?;
-        assert_eq!(found.largest(1, 0.0)[0].0, parity.variables());
+        let found = Analysis::of(
+            &mut BlackBox::new(dim, f),
+            budget,
+            None,
+            RISK,
+            Seed::new(0),
+            &Control::new(),
+        )?;
+        assert_eq!(found.largest(1, 0.0, &Control::new()).unwrap()[0].0, parity.variables());
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Spectra and concepts from queries, against functions whose spectrum is known.
 
 use hardcase_cube::*;
-use hardcase_query::{BlackBox, Cost, Metered, Result, Risk};
+use hardcase_query::{BlackBox, Control, Cost, Metered, Result, Risk};
 use hardcase_spectra::{Analysis, Basis, Budget, Learned, SparseSpectrum};
 use rand::seq::index;
 
@@ -30,7 +30,7 @@ fn risk() -> Risk {
 
 fn recover(dim: usize, f: &dyn Function, seed: Seed) -> SparseSpectrum {
     let oracle = &mut Metered::new(BlackBox::new(dim, f));
-    let found = SparseSpectrum::recover(oracle, 1 << 20, 0, seed).unwrap();
+    let found = SparseSpectrum::recover(oracle, 1 << 20, 0, seed, &Control::new()).unwrap();
     assert_eq!(found.queries, oracle.spent().queries);
     found
 }
@@ -54,10 +54,17 @@ fn a_budget_of_the_callers_own_is_reported_when_it_runs_out() -> Result<()> {
     let tree = Class::tree(5).random(64, &mut Seed::new(0).rng())?;
     let allowed = Cost { examples: 0, queries: 100 };
     let oracle = &mut Metered::with_budget(BlackBox::new(64, &tree), allowed);
-    let error = SparseSpectrum::recover(oracle, 1 << 20, 0, Seed::new(0)).unwrap_err();
+    let error =
+        SparseSpectrum::recover(oracle, 1 << 20, 0, Seed::new(0), &Control::new()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OverBudget);
     // The search's own budget is no error.
-    let found = SparseSpectrum::recover(&mut BlackBox::new(64, &tree), 100, 0, Seed::new(0))?;
+    let found = SparseSpectrum::recover(
+        &mut BlackBox::new(64, &tree),
+        100,
+        0,
+        Seed::new(0),
+        &Control::new(),
+    )?;
     assert_eq!(found.verified_on, None);
     Ok(())
 }
@@ -93,17 +100,21 @@ fn functions_of_long_parities_and_a_bit_of_a_sum_are_exact() -> Result<()> {
 fn enumeration_and_recovery_tell_the_same_story() -> Result<()> {
     for (class, dim) in [(Class::junta(0), 0), (Class::junta(6), 14), (Class::tree(4), 18)] {
         let f = class.random(dim, &mut Seed::new(1).rng())?;
-        let exact = Analysis::of_table(&TruthTable::of(dim, &f)?);
+        let exact = Analysis::of_table(&TruthTable::of(dim, &f)?, &Control::new())?;
         let found = Analysis::of(
             &mut BlackBox::new(dim, &f),
             Budget::frugal(Some(8000)),
             None,
             risk(),
             Seed::new(0),
+            &Control::new(),
         )?;
         assert_eq!(found.basis == Basis::Enumeration, dim == 0);
         for (count, threshold) in [(0, 0.0), (5, 0.0), (usize::MAX, 0.125), (usize::MAX, 0.0)] {
-            assert_eq!(found.largest(count, threshold), exact.largest(count, threshold));
+            assert_eq!(
+                found.largest(count, threshold, &Control::new()).unwrap(),
+                exact.largest(count, threshold, &Control::new()).unwrap()
+            );
             assert_eq!(found.count(threshold), exact.count(threshold));
         }
         assert_eq!(found.weight_by_degree(), exact.weight_by_degree());
@@ -122,10 +133,17 @@ fn a_noisy_function_gets_heavy_coefficients_and_errors_that_hold_at_any_budget()
     let truth = |set: &[usize]| spectrum.coefficient(set.iter().map(|i| 1 << i).sum());
     for budget in [256, 5000, 100_000, 1 << 20] {
         let oracle = &mut Metered::new(BlackBox::new(22, &f));
-        let found = Analysis::of(oracle, Budget::frugal(Some(budget)), None, risk(), Seed::new(0))?;
-        assert!(matches!(found.basis, Basis::Search { .. }));
+        let found = Analysis::of(
+            oracle,
+            Budget::frugal(Some(budget)),
+            None,
+            risk(),
+            Seed::new(0),
+            &Control::new(),
+        )?;
+        assert!(matches!(found.basis, Basis::Regression { .. }));
         assert!(found.queries <= budget && found.queries == oracle.spent().queries);
-        let terms = found.largest(usize::MAX, 0.0);
+        let terms = found.largest(usize::MAX, 0.0, &Control::new()).unwrap();
         assert!(
             terms.iter().all(|(set, value)| (value - truth(set)).abs() <= found.coefficient_radius)
         );
@@ -155,6 +173,7 @@ fn what_random_points_cannot_see_is_within_the_stated_residual() -> Result<()> {
         None,
         risk(),
         Seed::new(0),
+        &Control::new(),
     )?;
     assert!(found.basis != Basis::Enumeration && found.residual.radius >= 4.0 / 16384.0);
     Ok(())
@@ -175,8 +194,14 @@ fn planted_concepts_are_learned_with_and_without_noise() -> Result<()> {
         let fresh = Sample::labelled_by(Batch::uniform(dim, 1 << 14, &mut Seed::new(3).rng()), &f);
         for noise in [0.0, 0.05] {
             let oracle = &mut Metered::new(BlackBox::new(dim, noisy(&f, noise)));
-            let learned =
-                Learned::by_queries(oracle, class, Budget::frugal(None), risk(), Seed::new(0))?;
+            let learned = Learned::by_queries(
+                oracle,
+                class,
+                Budget::frugal(None),
+                risk(),
+                Seed::new(0),
+                &Control::new(),
+            )?;
             assert!(learned.queries == oracle.spent().queries && learned.queries <= 1 << 20);
             // On the small cube, a concept can fit some of the noise.
             let slack = if dim == 12 && noise > 0.0 { 0.02 } else { 0.0 };
