@@ -4,21 +4,20 @@ use hardcase_core::{Control, Measurement};
 use hardcase_cube::{Polynomial, Seed};
 use hardcase_query::{MembershipOracle, Metered, Oracle, Rate, Result, Risk, Tolerance, Watched};
 
-use crate::HashedFinder;
 use crate::analysis::{Analysis, Basis};
 use crate::answers::Answers;
 use crate::budget::Budget;
 use crate::fitted::{Fitted, Plan};
-use crate::regression::MAX_DECODED;
 use crate::sampling::{BATCH_BITS, enumerate, influences};
 use crate::sparse::SparseSpectrum;
-use crate::terms::{Terms, influences_of, largest_first};
+use crate::terms::{Terms, influences_of};
+use crate::{HashedFinder, ladder};
 
-/// The most terms of an unfinished recovery that regression starts from.
-const MOST_HINTS: usize = 1 << 11;
-/// A recovery of this many queries would have finished a tree of depth 5.
+/// The queries after which derivatives would have recovered a tree of depth 5. If they have failed with
+/// so many, the function is not that simple, and regression skips its small stages.
 const LONG_RECOVERY: usize = 1 << 13;
-/// From fewer flips of each variable, a polynomial tells more about the influences.
+/// The fewest flips of each variable from which influences are measured directly. With fewer, the
+/// regression's polynomial usually gives the tighter bounds.
 const LEAST_FLIPS: usize = 256;
 
 impl Analysis {
@@ -41,45 +40,56 @@ impl Analysis {
         let dim = oracle.dim();
         let _span = tracing::debug_span!("analysis", dim).entered();
         let oracle = &mut Metered::new(Watched::new(oracle, control));
-        let is_random = budget.enumerates(dim)
-            && !Answers::of_bits(oracle).repeat_at(budget.repeated(dim), seed.child(4))?;
-        if budget.enumerates(dim) && !is_random {
-            let found = Self::of_table(&enumerate(oracle)?, control)?;
-            return Ok(Self { queries: oracle.spent().queries, ..found });
-        }
-        budget.check(dim)?;
-        let left = |oracle: &Metered<_>| budget.queries - oracle.spent().queries;
-        // Two recoveries, the regression and the influences each make claims.
-        let risk = risk.split(4);
-
-        let mut hints = Vec::new();
-        let attempts: [(Recovery, usize); 2] = [
-            (SparseSpectrum::recover_junta, budget.for_junta()),
-            (SparseSpectrum::recover, budget.for_recovery(dim)),
-        ];
-        // A recovery remembers each answer, so it would take random ones for a function.
-        for (recover, share) in attempts.into_iter().filter(|_| !is_random) {
-            // What an earlier attempt has spent comes out of this one's share.
-            if let share @ 1.. = share.saturating_sub(oracle.spent().queries) {
-                let sparse =
-                    recover(oracle, share, budget.checks.min(share / 2), seed.child(0), control)?;
-                if let Some(checks) = sparse.verified_on {
-                    let q = sparse.disagreement(risk);
-                    let queries = oracle.spent().queries;
-                    return Ok(Self::recovered(dim, sparse.polynomial, checks, q, queries));
-                }
-                let terms = largest_first(&sparse.polynomial).into_iter().take(MOST_HINTS);
-                hints.extend(terms.map(|(set, _)| set));
+        let may_repeat = !budget.enumerates(dim)
+            || Answers::of_bits(oracle).repeat_at(budget.repeated(dim), seed.child(4))?;
+        let found = if budget.enumerates(dim) && may_repeat {
+            Self::of_table(&enumerate(oracle)?, control)?
+        } else {
+            budget.check(dim)?;
+            // Four kinds of claim share the risk: a recovery, an exact fit, error bars and influences.
+            let risk = risk.split(4);
+            // Derivatives remember each answer, so they would take random answers for a function.
+            let sparse =
+                if may_repeat { Self::by_derivatives(oracle, budget, risk, seed)? } else { None };
+            match sparse {
+                Some(found) => found,
+                None => Self::by_regression(oracle, budget, threshold, risk, seed)?,
             }
-        }
-        let for_hashing = left(oracle) / 2;
-        hints.extend(hashed_sets(oracle, for_hashing, seed.child(3))?);
+        };
+        Ok(Self { queries: oracle.spent().queries, ..found })
+    }
 
+    /// The first stage of the [`ladder`], if it finds the spectrum.
+    fn by_derivatives(
+        oracle: &mut dyn MembershipOracle,
+        budget: Budget,
+        risk: Risk,
+        seed: Seed,
+    ) -> Result<Option<Self>> {
+        let (dim, control) = (oracle.dim(), oracle.control());
+        let allowance = ladder::for_derivatives(budget.queries, dim);
+        let checks = budget.checks.min(allowance.junta / 2);
+        let sparse = SparseSpectrum::within(oracle, allowance, checks, seed.child(0), &control)?;
+        let q = sparse.disagreement(risk);
+        Ok(sparse.verified_on.map(|checks| Self::recovered(dim, sparse.polynomial, checks, q)))
+    }
+
+    /// The other stages of the [`ladder`].
+    fn by_regression(
+        oracle: &mut Metered<impl MembershipOracle>,
+        budget: Budget,
+        threshold: Option<Tolerance>,
+        risk: Risk,
+        seed: Seed,
+    ) -> Result<Self> {
+        let dim = oracle.dim();
+        let left = |oracle: &Metered<_>| budget.queries - oracle.spent().queries;
+        let for_hashing = ladder::for_hashing(left(oracle), dim);
+        let hints = hashed_sets(oracle, for_hashing, seed.child(3))?;
         let plan = Plan {
-            queries: Budget::for_regression(left(oracle)),
+            queries: ladder::for_regression(left(oracle)),
             checks: budget.checks,
             threshold: threshold.map_or(0.0, Tolerance::get),
-            // Once a long recovery has failed, a few points that agree would prove little.
             starts_small: oracle.spent().queries < LONG_RECOVERY,
             hints,
         };
@@ -87,28 +97,41 @@ impl Analysis {
         if fitted.is_exact && fitted.polynomial.dot(&fitted.polynomial) == 1.0 {
             let checks = fitted.fresh_points;
             let q = Rate { hits: 0, trials: checks }.upper_bound(fitted.risk);
-            return Ok(Self::recovered(dim, fitted.polynomial, checks, q, oracle.spent().queries));
+            return Ok(Self::recovered(dim, fitted.polynomial, checks, q));
         }
         let mut found = Self::fitted(dim, Fitted { is_exact: false, ..fitted }, 0);
-        for Measurement { value, radius } in &mut found.influences {
+        let flips = left(oracle) / (dim + 1);
+        found.tighten_influences(oracle, flips, risk, seed.child(2))?;
+        Ok(found)
+    }
+
+    /// Keeps each influence's interval no wider than [0, 1] needs, and replaces it by one from `flips`
+    /// flips of its variable if that is tighter.
+    fn tighten_influences(
+        &mut self,
+        oracle: &mut dyn MembershipOracle,
+        flips: usize,
+        risk: Risk,
+        seed: Seed,
+    ) -> Result<()> {
+        for Measurement { value, radius } in &mut self.influences {
             *radius = radius.min(value.max(1.0 - *value));
         }
-        if let flips @ LEAST_FLIPS.. = left(oracle) / (dim + 1) {
-            let sampled = influences(oracle, flips, risk, seed.child(2))?;
-            for (influence, sampled) in found.influences.iter_mut().zip(sampled) {
-                if sampled.radius < influence.radius {
-                    *influence = sampled;
-                }
+        let sampled =
+            if flips < LEAST_FLIPS { Vec::new() } else { influences(oracle, flips, risk, seed)? };
+        for (influence, sampled) in self.influences.iter_mut().zip(sampled) {
+            if sampled.radius < influence.radius {
+                *influence = sampled;
             }
         }
-        Ok(Self { queries: oracle.spent().queries, ..found })
+        Ok(())
     }
 
     /// The analysis from a polynomial h of norm 1 that equals F except on a share q of the points.
     ///
     /// F has norm 1 too, so both have squared norm q on those points, and ‖F − h‖² ≤ 4q. By
     /// Cauchy–Schwarz on those points, each coefficient and each influence is then off by at most 2q.
-    fn recovered(dim: usize, h: Polynomial, checks: usize, q: f64, queries: usize) -> Self {
+    fn recovered(dim: usize, h: Polynomial, checks: usize, q: f64) -> Self {
         let influence = |value| Measurement { value, radius: 2.0 * q };
         let least_variance = 1.0 - (h.mean().abs() + 2.0 * q).powi(2);
         Self {
@@ -120,24 +143,20 @@ impl Analysis {
             r_squared: 1.0,
             r_squared_bound: (least_variance > 0.0).then(|| 1.0 - 4.0 * q / least_variance),
             fresh_points: checks,
-            queries,
+            queries: 0,
             terms: Terms::Sparse(h),
         }
     }
 }
 
-/// A sparse recovery, given its budget and its checks.
-type Recovery =
-    fn(&mut dyn MembershipOracle, usize, usize, Seed, &Control) -> Result<SparseSpectrum>;
-
-/// Sets with large coefficients, where the variables are too many for regression to decode them.
+/// Sets with large coefficients, by hashing in at most this many `queries`. It needs 32 bins to be of use.
 fn hashed_sets(
     oracle: &mut dyn MembershipOracle,
     queries: usize,
     seed: Seed,
 ) -> Result<Vec<Vec<usize>>> {
     let bins = queries.min(8 * BATCH_BITS) / (oracle.dim() + 1);
-    if oracle.dim() <= MAX_DECODED || bins < 32 {
+    if bins < 32 {
         return Ok(Vec::new());
     }
     let sets = HashedFinder::with_bits(bins.ilog2()).candidates(oracle, seed)?;

@@ -1,4 +1,4 @@
-//! How many queries a black box may be asked, and how they are shared out.
+//! How many queries a black box may be asked, and whether its cube is enumerated.
 
 use hardcase_core::{Error, Result};
 
@@ -20,8 +20,6 @@ impl Budget {
     pub const MAX_ENUMERATED: usize = 26;
     /// The most variables that are analysed by queries.
     pub const MAX_VARIABLES: usize = 1 << 16;
-    /// The queries that regression keeps for itself.
-    const SMALL: usize = 1 << 16;
     /// The fewest and the most points that are asked twice, to check that the answers repeat. If a tenth
     /// of the answers are flipped at random, 16 points miss that one time in 24.
     const LEAST_REPEATED: usize = 16;
@@ -89,28 +87,6 @@ impl Budget {
         if budget.enumerates_unchecked(dim) { Self { enumerated: 0, ..budget } } else { budget }
     }
 
-    /// The queries that sparse recovery may spend on any function, before regression has its turn.
-    ///
-    /// Recovery is all or nothing, and regression needs fewer queries for most sparse functions. So
-    /// recovery gets only what a large budget can spare, up to two thirds.
-    pub(crate) fn for_recovery(self, dim: usize) -> usize {
-        let spare = self.queries.saturating_sub(Self::SMALL).min(self.queries - self.queries / 3);
-        // It remembers every point.
-        spare.min((1 << 30) / dim.max(512))
-    }
-
-    /// The queries that it may spend on a function that shows few variables. Such a spectrum can be
-    /// flat, and then regression finds no term to start from.
-    pub(crate) fn for_junta(self) -> usize {
-        let is_needed = (1 << 11..2 * Self::SMALL).contains(&self.queries);
-        if is_needed { self.queries - self.queries / 16 } else { 0 }
-    }
-
-    /// The part of `left` queries that goes to regression. The rest measures Boolean influences.
-    pub(crate) fn for_regression(left: usize) -> usize {
-        left - left.saturating_sub(1 << 14) / 3
-    }
-
     /// Refuses a budget that is too small to estimate anything, or too many variables.
     pub(crate) fn check(self, dim: usize) -> Result<()> {
         if self.queries < 256 {
@@ -126,24 +102,5 @@ impl Budget {
             )));
         }
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_larger_budget_never_gives_a_stage_less() {
-        let shares = |queries: usize| {
-            let recovery = Budget::frugal(Some(queries)).for_recovery(100);
-            let left = queries - recovery;
-            let regression = Budget::for_regression(left);
-            [recovery, regression, left - regression]
-        };
-        for queries in 256..1 << 22 {
-            let [before, after] = [queries, queries + 1].map(shares);
-            assert!((0..3).all(|stage| before[stage] <= after[stage]), "{queries}");
-        }
     }
 }

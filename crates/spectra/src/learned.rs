@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 use std::fmt;
-use std::time::Duration;
 
+use hardcase_core::counting::binomial;
 use hardcase_core::{Control, Error, Measurement};
 use hardcase_cube::{Batch, Class, Concept, Family, Junta, Parity, Sample, Seed, TruthTable};
 use hardcase_query::{
@@ -25,6 +25,9 @@ const MAX_JUNTA: usize = 20;
 const MAX_DEPTH: usize = 32;
 /// The most fresh points on which an error is measured. They give it to ± 0.005 at a risk of 1%.
 const MAX_HELD_OUT: usize = 1 << 16;
+/// The most operations in the search for a junta: a few tenths of a second. Each set of k variables counts
+/// as 2ᵏ·(rows/128 + 2ᵏ), a formula that was fitted to the search's running times.
+const JUNTA_WORK: f64 = 2e10;
 
 /// A concept that was learned by queries, with its error under the uniform distribution.
 #[derive(Clone, Debug, Serialize)]
@@ -204,7 +207,8 @@ fn fit(
     Ok(Concept::Tree(guided_tree::fit(class.k, rows, starts, changes, control)?).renamed(&ranked))
 }
 
-/// The best junta on as many of the `ranked` variables as can be searched in a moment.
+/// The best junta on as many of the `ranked` variables as [`JUNTA_WORK`] allows. If that is only k, it
+/// is the majority label in each cell of the first k.
 fn junta(k: usize, rows: &Sample, ranked: &[usize], control: &Control) -> Result<Concept> {
     let search = Search::new(Class::junta(k));
     let leading = |count: usize| {
@@ -212,13 +216,11 @@ fn junta(k: usize, rows: &Sample, ranked: &[usize], control: &Control) -> Result
         variables.sort_unstable();
         (Sample::new(columns(rows.points(), &variables), rows.labels().clone()), variables)
     };
-    let is_quick = |&count: &usize| {
-        search
-            .estimate(&leading(count).0.into())
-            .is_ok_and(|time| time <= Duration::from_millis(300))
-    };
+    let cells = (1 << k) as f64;
+    let per_set = cells * (rows.len() as f64 / 128.0 + cells);
+    let is_affordable = |&count: &usize| binomial(count, k) * per_set <= JUNTA_WORK;
     let counts = Vec::from_iter(k + 1..=ranked.len());
-    if let Some(&count) = counts[..counts.partition_point(is_quick)].last() {
+    if let Some(&count) = counts[..counts.partition_point(is_affordable)].last() {
         let (sample, variables) = leading(count);
         return Ok(search.best(&sample, &control.stage(0.0))?.concept.renamed(&variables));
     }

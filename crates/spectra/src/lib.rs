@@ -8,6 +8,7 @@ mod fitted;
 mod fresh;
 mod guided_tree;
 mod hashed;
+mod ladder;
 mod learned;
 mod real;
 mod regression;

@@ -5,6 +5,8 @@ use hardcase_cube::{Batch, Bits, Polynomial, Seed, sign};
 use hardcase_query::{Control, Error, MembershipOracle};
 use rustc_hash::FxHashMap;
 
+use super::Allowance;
+
 /// The most arithmetic in a recovery: a few seconds. The unit is one term evaluated at one point of a
 /// batch. The two costs below are rough measurements in that unit.
 const MAX_WORK: u64 = 1 << 34;
@@ -15,7 +17,7 @@ const SETUP: u64 = 256;
 
 /// Why the search ends early.
 pub(super) enum Stop {
-    /// It has used up its own allowance of queries, arithmetic, terms or variables. That is an outcome, and
+    /// It has used up its own allowance of queries, arithmetic or terms. That is an outcome, and
     /// never reaches the caller as an error.
     Exhausted,
     /// The oracle failed, or the work was cancelled.
@@ -37,9 +39,9 @@ pub(super) struct Memo<'a> {
     control: Control,
     answers: FxHashMap<Bits, bool>,
     spent: usize,
-    budget: usize,
-    /// The search gives up if more variables than this turn out to matter.
-    most_variables: usize,
+    /// The limit on `spent`, which falls to that for any function once many variables matter.
+    allowance: Allowance,
+    is_junta: bool,
     /// The calls to `signs`. They have their own limit, since one that is answered from memory takes
     /// time but spends no query.
     calls: usize,
@@ -49,20 +51,20 @@ pub(super) struct Memo<'a> {
 }
 
 impl<'a> Memo<'a> {
-    /// It starts with no budget.
     pub(super) fn new(
         oracle: &'a mut dyn MembershipOracle,
-        most_variables: usize,
+        allowance: Allowance,
         seed: Seed,
         control: &Control,
     ) -> Self {
+        let (answers, control) = (FxHashMap::default(), control.clone());
         Self {
-            control: control.clone(),
             oracle,
-            answers: FxHashMap::default(),
+            control,
+            answers,
             spent: 0,
-            budget: 0,
-            most_variables,
+            allowance,
+            is_junta: true,
             calls: 0,
             work: 0,
             seed,
@@ -70,12 +72,17 @@ impl<'a> Memo<'a> {
         }
     }
 
-    pub(super) fn allow(&mut self, budget: usize) {
-        self.budget = budget;
+    /// Raises the limit for a function that is not a junta.
+    pub(super) fn allow(&mut self, queries: usize) {
+        self.allowance.any = queries;
     }
 
     pub(super) fn budget(&self) -> usize {
-        self.budget
+        if self.is_junta { self.allowance.junta } else { self.allowance.any }
+    }
+
+    pub(super) fn dim(&self) -> usize {
+        self.oracle.dim()
     }
 
     pub(super) fn spent(&self) -> usize {
@@ -94,17 +101,18 @@ impl<'a> Memo<'a> {
     /// Stops unless `count` more queries fit the budget.
     pub(super) fn afford(&self, count: usize) -> Step<()> {
         self.control.check()?;
-        let too_slow = self.calls > (self.budget / 8).max(1 << 15) || self.work > MAX_WORK;
-        if too_slow || count > self.budget - self.spent {
+        let too_slow = self.calls > (self.budget() / 8).max(1 << 15) || self.work > MAX_WORK;
+        if too_slow || self.spent.saturating_add(count) > self.budget() {
             return Err(Stop::Exhausted);
         }
         Ok(())
     }
 
-    /// Adds variable i to those that are `relevant`, and stops if they are then too many.
-    pub(super) fn admit(&self, i: usize, relevant: &mut Bits) -> Step<()> {
+    /// Adds variable i to those that are `relevant`, and stops if the budget for so many is spent.
+    pub(super) fn admit(&mut self, i: usize, relevant: &mut Bits) -> Step<()> {
         relevant.set(i, true);
-        if relevant.count_ones() > self.most_variables { Err(Stop::Exhausted) } else { Ok(()) }
+        self.is_junta = relevant.count_ones() <= self.allowance.junta_variables();
+        self.afford(0)
     }
 
     /// Asks the oracle without storing the answers, for points that are unlikely to come up again.

@@ -16,9 +16,11 @@ use crate::hashed::random_subspace;
 use derivative::Derivative;
 use memo::{Memo, Step, Stop, find_edge};
 
-/// A function that resists a quarter of the budget, within this range, is tested for being dense.
-const PATIENCE: [usize; 2] = [1 << 13, 1 << 15];
-/// That test counts the empty ones among this many bins, or an eighth of the budget if that is less.
+/// The queries after which an unfinished recovery tests whether the spectrum is too dense to go on with.
+/// It is a quarter of the budget, but within this range. The least is enough for a tree of depth 5.
+const BEFORE_DENSITY_TEST: [usize; 2] = [1 << 13, 1 << 15];
+/// The most bins of the density test, each of which costs a query. The test hashes the terms into bins,
+/// and calls the spectrum dense if under a tenth of the bins are empty.
 const DENSITY_BINS: usize = 1 << 14;
 /// The queries that a recovery asks in all, even if it finds the terms sooner. The rest go to fresh
 /// points, so that behaviour on one point in a thousand is likely to show.
@@ -31,6 +33,26 @@ const MAX_TERMS: usize = 1 << 15;
 /// The most *probes* that are kept although h is right at them. A probe is a random point at which F
 /// is known. After h changes, those kept reveal most new errors without a query.
 const KEPT_PROBES: usize = 1 << 11;
+
+/// The most queries of a recovery.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    /// For any function.
+    pub(crate) any: usize,
+    /// For as long as the function has shown at most [`junta_variables`](Self::junta_variables). It is
+    /// no less than `any`. Most other functions show more within 200 queries.
+    pub(crate) junta: usize,
+}
+
+impl Allowance {
+    /// The queries that recover and verify a junta with [`MAX_TERMS`] terms.
+    pub(crate) const LARGEST_JUNTA: usize = 8 * MAX_TERMS;
+
+    /// A junta takes up to three queries for each cell of its table. A fourth is left to verify it.
+    fn junta_variables(self) -> usize {
+        (self.junta / 4).clamp(1, MAX_TERMS).ilog2() as usize
+    }
+}
 
 /// The spectrum of F = (−1)^f, found with no hint of its sparsity or degree.
 ///
@@ -77,38 +99,39 @@ impl SparseSpectrum {
         seed: Seed,
         control: &Control,
     ) -> Result<Self> {
-        let _span = tracing::debug_span!("sparse spectrum", budget).entered();
-        let mut search = Peeling::new(oracle, usize::MAX, checks, seed, control);
-        let patience = match (budget / 4).clamp(PATIENCE[0], PATIENCE[1]) {
-            patience if 2 * patience > budget => budget,
-            // Where queries are plentiful, the test comes first.
-            _ if checks >= DENSITY_BINS => 0,
-            patience => patience,
-        };
-        let mut verified_on = unless_exhausted(search.run(patience))?;
-        if verified_on.is_none()
-            && patience < budget
-            && unless_exhausted(search.is_hopeless(budget))? == Some(false)
-        {
-            verified_on = unless_exhausted(search.run(budget))?;
-        }
-        Ok(search.result(verified_on))
+        Self::within(oracle, Allowance { any: budget, junta: budget }, checks, seed, control)
     }
 
-    /// The same for a function of so few variables that `budget` is sure to do. It gives up on
-    /// seeing more, which for most functions takes under 200 queries.
-    pub(super) fn recover_junta(
+    /// [`recover`](Self::recover), with more queries allowed for a junta.
+    pub(crate) fn within(
         oracle: &mut dyn MembershipOracle,
-        budget: usize,
+        allowance: Allowance,
         checks: usize,
         seed: Seed,
         control: &Control,
     ) -> Result<Self> {
-        // A junta takes up to three queries for each cell of its table, and four more to verify.
-        let mut search =
-            Peeling::new(oracle, (budget / 7).max(1).ilog2() as usize, checks, seed, control);
-        let verified_on = unless_exhausted(search.run(budget))?;
-        Ok(search.result(verified_on))
+        let budget = allowance.any;
+        let _span = tracing::debug_span!("sparse spectrum", budget).entered();
+        let before_test = match (budget / 4).clamp(BEFORE_DENSITY_TEST[0], BEFORE_DENSITY_TEST[1]) {
+            queries if 2 * queries > budget => budget,
+            // A caller who can afford so many checks can afford the test as soon as it is no junta.
+            _ if checks >= DENSITY_BINS => 0,
+            queries => queries,
+        };
+        let memo = Memo::new(oracle, Allowance { any: before_test, ..allowance }, seed, control);
+        let mut search = Peeling::new(memo, checks);
+        let mut verified_on = unless_exhausted(search.run())?;
+        if verified_on.is_none() && before_test < budget {
+            search.memo.allow(budget);
+            // If the variables seen in a long search can be enumerated, density is no obstacle.
+            let is_small =
+                before_test > 0 && search.relevant.count_ones() + 3 <= budget.ilog2() as usize;
+            if is_small || unless_exhausted(search.is_dense(budget))? == Some(false) {
+                verified_on = unless_exhausted(search.run())?;
+            }
+        }
+        let Peeling { found, memo, tested, .. } = search;
+        Ok(Self { polynomial: found, verified_on, queries: memo.spent(), tested })
     }
 
     /// A bound on Pr\[h(x) ≠ F(x)\] that fails with probability at most `risk`, counting every
@@ -167,16 +190,10 @@ struct Peeling<'a> {
 }
 
 impl<'a> Peeling<'a> {
-    fn new(
-        oracle: &'a mut dyn MembershipOracle,
-        most_variables: usize,
-        checks: usize,
-        seed: Seed,
-        control: &Control,
-    ) -> Self {
-        let dim = oracle.dim();
+    fn new(memo: Memo<'a>, checks: usize) -> Self {
+        let dim = memo.dim();
         Self {
-            memo: Memo::new(oracle, most_variables, seed, control),
+            memo,
             found: Polynomial::default(),
             probes: Batch::zeros(dim, 0),
             residuals: Vec::new(),
@@ -186,14 +203,8 @@ impl<'a> Peeling<'a> {
         }
     }
 
-    fn result(self, verified_on: Option<usize>) -> SparseSpectrum {
-        let Self { found, memo, tested, .. } = self;
-        SparseSpectrum { polynomial: found, verified_on, queries: memo.spent(), tested }
-    }
-
-    /// Goes on until h is verified on the returned number of points, or `budget` is spent in all.
-    fn run(&mut self, budget: usize) -> Step<usize> {
-        self.memo.allow(budget);
+    /// Goes on until h is verified on the returned number of points, or the allowance is spent.
+    fn run(&mut self) -> Step<usize> {
         loop {
             if let Some(witness) = self.residuals.iter().position(|&residual| residual != 0.0) {
                 self.peel(witness)?;
@@ -203,12 +214,8 @@ impl<'a> Peeling<'a> {
         }
     }
 
-    /// Whether the function has too many variables to enumerate, and too many terms to hash.
-    fn is_hopeless(&mut self, budget: usize) -> Step<bool> {
-        if self.memo.spent() > 0 && self.relevant.count_ones() + 3 <= budget.ilog2() as usize {
-            return Ok(false);
-        }
-        self.memo.allow(budget);
+    /// Whether the terms are too many for hashing to separate them within `budget`.
+    fn is_dense(&mut self, budget: usize) -> Step<bool> {
         let bits = DENSITY_BINS.min(budget / 8).ilog2();
         self.memo.afford(1 << bits)?;
         let points = random_subspace(self.relevant.len(), bits, self.memo.next_seed());
@@ -221,7 +228,8 @@ impl<'a> Peeling<'a> {
         self.tested += 1;
         let wanted =
             self.checks.max(usual_checks(&self.found, self.memo.spent(), self.memo.budget()));
-        let needed = wanted.min(self.memo.budget() - self.memo.spent()).max(LEAST_CHECKS);
+        let needed =
+            wanted.min(self.memo.budget().saturating_sub(self.memo.spent())).max(LEAST_CHECKS);
         let mut passed = 0;
         while passed < needed {
             let count =

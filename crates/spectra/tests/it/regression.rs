@@ -6,6 +6,7 @@ use hardcase_query::{BlackBox, MembershipOracle, Metered, Oracle, Risk};
 use hardcase_spectra::{Analysis, Basis, Budget, Learned, RealBox};
 use rand::seq::index;
 use rand::{Rng, RngExt};
+use rayon::prelude::*;
 
 const RISK: Risk = Risk::constant(0.01);
 
@@ -295,29 +296,34 @@ fn a_constant_is_one_term() {
     }
 }
 
+/// The Fourier coefficients of a table.
+fn spectrum_of(table: &[f64]) -> Vec<f64> {
+    let mut spectrum = Vec::from_iter(table.iter().map(|y| (y - table[0]) / table.len() as f64));
+    walsh_hadamard(&mut spectrum, &Control::new()).unwrap();
+    spectrum[0] += table[0];
+    spectrum
+}
+
 /// Whether every claim of a run holds, for a table of 14 variables with noise of this deviation.
-pub(crate) fn claims_hold(table: &[f64], noise: f64, budget: usize, seed: u128) -> bool {
+fn claims_hold(table: &[f64], spectrum: &[f64], noise: f64, budget: usize, seed: u128) -> bool {
     const DIM: usize = 14;
     let rng = &mut Seed::new(seed).child(9).rng();
     let found = analyse(DIM, budget, seed, |points| {
         points.to_rows().into_iter().map(|x| table[x as usize] + noise * normal(rng)).collect()
     });
-    let mut spectrum = Vec::from_iter(table.iter().map(|y| (y - table[0]) / table.len() as f64));
-    walsh_hadamard(&mut spectrum, &hardcase_cube::Control::new()).unwrap();
-    spectrum[0] += table[0];
-    let weight = |spectrum: &[f64], keep: &dyn Fn(usize) -> bool| -> f64 {
-        (0..spectrum.len()).filter(|&set| keep(set)).map(|set| spectrum[set].powi(2)).sum()
-    };
-    let mut missed = spectrum.clone();
+    let weight = |spectrum: &[f64]| spectrum.iter().map(|value| value * value).sum::<f64>();
+    let mut missed = spectrum.to_vec();
     let mut worst: f64 = 0.0;
     for (set, value) in found.largest(usize::MAX, 0.0, &Control::new()).unwrap() {
         let set: usize = set.iter().map(|i| 1 << i).sum();
         missed[set] -= value;
         worst = worst.max(missed[set].abs());
     }
-    let residual = weight(&missed, &|_| true) + noise * noise;
-    let variance = weight(&spectrum, &|set| set != 0) + noise * noise;
-    let influence = |i: usize| weight(&spectrum, &|set| set >> i & 1 == 1) + noise * noise / 2.0;
+    let residual = weight(&missed) + noise * noise;
+    let variance = weight(&spectrum[1..]) + noise * noise;
+    let influence = |i: usize| {
+        spectrum.chunks(1 << i).skip(1).step_by(2).map(weight).sum::<f64>() + noise * noise / 2.0
+    };
     worst <= found.coefficient_radius
         && (found.mean.value - spectrum[0]).abs() <= found.mean.radius
         && (found.residual.value - residual).abs() <= found.residual.radius
@@ -327,7 +333,7 @@ pub(crate) fn claims_hold(table: &[f64], noise: f64, budget: usize, seed: u128) 
 }
 
 /// Tables with their noise.
-pub(crate) fn hard_tables() -> Vec<(&'static str, Vec<f64>, f64)> {
+fn hard_tables() -> Vec<(&'static str, Vec<f64>, f64)> {
     let cube = Batch::counting(14, 0..1 << 14);
     let rng = &mut Seed::new(0).rng();
     let smooth = unit(&cube);
@@ -346,14 +352,44 @@ pub(crate) fn hard_tables() -> Vec<(&'static str, Vec<f64>, f64)> {
     ]
 }
 
-/// If the claims hold 99% of the time, a table fails more than 4 of 20 runs under twice in 10⁶.
+/// Wald's sequential test of whether runs fail at a rate of at most `claimed`. It wrongly says no with
+/// probability under 10⁻⁴. If the rate is `refuted` or more, it says no with probability over 95%.
+fn fails_at_most(claimed: f64, refuted: f64, mut holds: impl FnMut(u128) -> bool) -> bool {
+    let (mut likelihood_ratio, mut run) = (1.0, 0);
+    while (0.05..1e4).contains(&likelihood_ratio) {
+        likelihood_ratio *=
+            if holds(run) { (1.0 - refuted) / (1.0 - claimed) } else { refuted / claimed };
+        run += 1;
+    }
+    likelihood_ratio < 1.0
+}
+
+/// The bounds above make this fail under once in 10⁴ seeds.
+#[test]
+fn the_sequential_test_tells_one_in_a_hundred_from_five() {
+    let rng = &mut Seed::new(0).rng();
+    let mut passes =
+        |rate| (0..400).filter(|_| fails_at_most(0.01, 0.05, |_| !rng.random_bool(rate))).count();
+    assert!(passes(0.01) >= 398 && passes(0.05) <= 42);
+}
+
+/// Each of the ten cases has its own test, so correct error bars fail this under once in 1,000 seeds.
 #[test]
 fn error_bars_hold_with_noise_and_heavy_tails() {
-    for (name, table, noise) in hard_tables() {
-        let fails =
-            |&seed: &u128| !claims_hold(&table, noise, [1000, 3000][seed as usize % 2], seed);
-        assert!((0..20).filter(fails).count() <= 4, "{name}");
-    }
+    hard_tables().into_par_iter().for_each(|(name, table, noise)| {
+        let spectrum = spectrum_of(&table);
+        let is_heavy = ["spikes", "lognormal", "Student's t with 2 degrees"].contains(&name);
+        for budget in [256].into_iter().chain(is_heavy.then_some(1000)) {
+            // 256 queries too often miss the values that hold the variance, at the rates in the docs.
+            let (claimed, refuted) = match (name, budget) {
+                ("lognormal", 256) => (0.05, 0.15),
+                ("spikes", 256) => (0.08, 0.2),
+                _ => (0.01, 0.05),
+            };
+            let holds = |seed| claims_hold(&table, &spectrum, noise, budget, seed);
+            assert!(fails_at_most(claimed, refuted, holds), "{name}, {budget} queries");
+        }
+    });
 }
 
 #[test]
@@ -403,6 +439,16 @@ fn sparse_boolean_functions_are_exact_within_a_small_budget() -> Result<()> {
             assert!(found.queries == oracle.spent().queries && found.queries <= 5000);
         }
     }
+    Ok(())
+}
+
+/// It needs more of this budget than derivatives get for an arbitrary function.
+#[test]
+fn a_flat_junta_gets_most_of_the_budget() -> Result<()> {
+    let f = Class::junta(14).random(64, &mut Seed::new(0).rng())?;
+    let (oracle, budget) = (&mut BlackBox::new(64, &f), Budget::frugal(Some(1 << 17)));
+    let found = Analysis::of(oracle, budget, None, RISK, Seed::new(0), &Control::new())?;
+    assert!(Some(polynomial(&found)) == f.polynomial());
     Ok(())
 }
 
