@@ -45,7 +45,7 @@ pub struct RefuteReport {
     pub p_value: f64,
     /// Its logarithm, which does not stop.
     pub log10_p_value: f64,
-    /// The p-value if equal rows are clusters, where there is structure and some rows are equal.
+    /// The p-value if equal rows count once, where there is structure and they may be copies.
     pub p_value_if_copies: Option<f64>,
     /// The highest acceptable probability of calling noise structure.
     pub level: Risk,

@@ -87,10 +87,7 @@ impl RefuteReport {
                     f,
                     "Structure, unless rows are copies: some {class} beats chance {evidence},"
                 )?;
-                writeln!(
-                    f,
-                    "but none does once equal rows are treated as clusters ({as_copies})."
-                )?;
+                writeln!(f, "but none does when equal rows count once ({as_copies}).")?;
             }
             RefuteVerdict::NoneFound => match self.scope() {
                 None => writeln!(

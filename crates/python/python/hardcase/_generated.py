@@ -314,7 +314,7 @@ class RefutationFields(Result):
     log10_p_value: float
     """Its logarithm, which does not stop."""
     p_value_if_copies: float | None
-    """The p-value if equal rows are clusters, where there is structure and some rows are equal."""
+    """The p-value if equal rows count once, where there is structure and they may be copies."""
     level: float
     """The highest acceptable probability of calling noise structure."""
     rows: int

@@ -1,15 +1,13 @@
 //! Whether the concepts that a search finds are more than chance, and which columns they need.
 
-mod clusters;
+mod copies;
 mod independence;
 mod p_value;
 mod sets;
 mod tails;
 mod tested;
 mod trees;
-mod variances;
 
-use std::borrow::Cow;
 use std::time::Duration;
 
 use hardcase_core::{Control, Error, Result, Risk, Seed};
@@ -20,7 +18,7 @@ use serde::Serialize;
 
 use crate::sets::{RankedSet, SetSearch};
 use crate::{CodedTable, Objective, Search, TreeSearch};
-use clusters::Clusters;
+use copies::Originals;
 pub use p_value::PValue;
 use sets::SetTests;
 use tested::TestedClass;
@@ -70,8 +68,9 @@ pub struct Significance {
     pub structure: bool,
     /// The strongest evidence of any concept.
     pub p_value: PValue,
-    /// The p-value if equal rows are clusters. It is there only if there is structure, and the test
-    /// was told which rows are equal, and some are.
+    /// The p-value if equal rows count once. It is there only if there is structure, and the [equal
+    /// rows](SignificanceTest::equal_rows) may be copies: they never differ in class, and some
+    /// combination of levels has no row.
     pub p_value_if_copies: Option<PValue>,
     /// The significant parities or juntas in which every column is needed: up to 100, strongest first.
     pub findings: Vec<Tested>,
@@ -138,8 +137,7 @@ impl<'a> SignificanceTest<'a> {
 
         let p_values = strongest.iter().map(|concept| concept.p_value);
         let p_value = p_values.min().unwrap_or(PValue::from_ln(0.0));
-        let p_value_if_copies =
-            self.p_value_if_copies(table, tested_rows.as_ref(), &strongest, control)?;
+        let p_value_if_copies = self.p_value_if_copies(table, tested_rows.as_ref(), &strongest);
         if table.strata() > 1 && self.search.objective != Objective::Errors {
             for tested in &mut top {
                 control.check()?;
@@ -192,30 +190,21 @@ impl<'a> SignificanceTest<'a> {
         Ok(outcome)
     }
 
-    /// The least p-value of the significant concepts among the `strongest`, if equal rows are clusters.
-    /// `table` holds only the `tested_rows`, if those are given.
+    /// The least p-value of the significant concepts among the `strongest`, if equal rows may be
+    /// copies and count once. `table` holds only the `tested_rows`, if those are given.
     fn p_value_if_copies(
         &self,
         table: &CodedTable,
         tested_rows: Option<&Bits>,
         strongest: &[Tested],
-        control: &Control,
-    ) -> Result<Option<PValue>> {
-        let significant =
-            Vec::from_iter(strongest.iter().filter(|it| it.p_value.is_within(self.level)));
-        let Some(numbers) = self.equal_rows.filter(|_| !significant.is_empty()) else {
-            return Ok(None);
-        };
-        let numbers = match tested_rows {
-            Some(rows) => rows.ones().map(|row| numbers[row]).collect(),
-            None => Cow::Borrowed(numbers),
-        };
-        let Some(clusters) = Clusters::new(table, &numbers) else { return Ok(None) };
-        let clustered = |concept: &Tested| {
-            let cells = concept.cells_of_rows(table);
-            Ok(clusters.p_value(concept, &cells, self.level, control)?.max(concept.p_value))
-        };
-        Ok(significant.into_iter().map(clustered).collect::<Result<Vec<_>>>()?.into_iter().min())
+    ) -> Option<PValue> {
+        let mut significant =
+            strongest.iter().filter(|it| it.p_value.is_within(self.level)).peekable();
+        significant.peek()?;
+        let numbers = self.equal_rows?.iter().enumerate();
+        let numbers = numbers.filter(|&(row, _)| tested_rows.is_none_or(|rows| rows.get(row)));
+        let originals = Originals::new(table, numbers.map(|(_, &number)| number))?;
+        significant.map(|concept| originals.p_value(concept)).min()
     }
 }
 

@@ -21,26 +21,18 @@ const COPYINGS: [(&str, Copying); 7] = [
     ("copied unevenly", |_, _, rng| (1.0 / rng.random_range(0.004..1.0)) as usize),
 ];
 
-/// Columns, their levels, and the rows before copying.
-const SHAPES: [(usize, u8, usize); 7] =
-    [(4, 2, 30), (4, 2, 300), (4, 3, 100), (4, 20, 100), (6, 2, 200), (8, 2, 200), (16, 2, 200)];
-
-/// On four columns and so few rows, the copies of one row can fill a cell, and noise passes for
-/// structure more often than the level. These cases, by their copying, original rows and levels, are
-/// held to the rate that the docs state for them.
-const FILL_WHOLE_CELLS: [((&str, usize, u8), f64); 3] = [
-    (("oversampled", 30, 2), 0.07),
-    (("a few rows copied very often", 30, 2), 0.11),
-    (("a few rows copied very often", 100, 3), 0.05),
-];
+/// Columns, their levels, and the rows before copying. Two originals are equal by chance in under 1%
+/// of these tables, so equal rows nearly always agree.
+const SHAPES: [(usize, u8, usize); 3] = [(5, 20, 100), (16, 2, 30), (24, 2, 200)];
 
 #[test]
-fn copied_noise_is_seldom_plain_structure() {
+fn copied_noise_in_a_wide_table_is_seldom_plain_structure() {
     const TRIALS: u64 = 200;
+    let mut significant = 0;
     for (name, copying) in COPYINGS {
         for (columns, levels, originals) in SHAPES {
             let rate = if name == "oversampled" { 0.1 } else { 0.5 };
-            let plain = count(TRIALS, |seed| {
+            let test = |seed: Seed| {
                 let rng = &mut seed.rng();
                 let mut rows = Rows::default();
                 for original in 0..originals {
@@ -50,15 +42,38 @@ fn copied_noise_is_seldom_plain_structure() {
                     (0..copying(label, original, rng))
                         .for_each(|_| rows.push((features.clone(), label, 0)));
                 }
-                is_plain_structure(
-                    &rows.test(Class::junta(2 + seed.child(0).rng().random_range(0..2))),
-                )
-            });
-            let known =
-                FILL_WHOLE_CELLS.iter().find(|(case, _)| *case == (name, originals, levels));
+                rows.test(Class::junta(2))
+            };
+            significant += count(10, |seed| test(seed).structure);
+            let plain = count(TRIALS, |seed| is_plain_structure(&test(seed)));
             let what =
                 format!("{name}: {originals} rows of {columns} columns with {levels} levels");
-            assert_at_most(known.map_or(LEVEL, |&(_, rate)| rate), plain, TRIALS, &what);
+            assert_at_most(LEVEL, plain, TRIALS, &what);
+        }
+    }
+    // Without the doubt, most of these tables would pass for structure.
+    assert!(2 * significant > 10 * (COPYINGS.len() * SHAPES.len()) as u64, "{significant}");
+}
+
+#[test]
+fn independent_trials_are_seldom_in_doubt() {
+    const TRIALS: u64 = 400;
+    for columns in 2..=6 {
+        for people in [50, 100, 400, 2000] {
+            for risks in [[0.3, 0.6], [0.1, 0.9]] {
+                let doubted = count(TRIALS, |seed| {
+                    let rng = &mut seed.rng();
+                    let person = || {
+                        let features = Vec::from_iter((0..columns).map(|_| rng.random_range(0..2)));
+                        let label = rng.random_bool(risks[usize::from(features[0])]).into();
+                        (features, label, 0)
+                    };
+                    let found = Rows::draw(people, person).test(Class::junta(1));
+                    found.structure && !is_plain_structure(&found)
+                });
+                let what = format!("doubted: {people} people, {columns} columns, risks {risks:?}");
+                assert_at_most(0.01, doubted, TRIALS, &what);
+            }
         }
     }
 }
