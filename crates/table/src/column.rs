@@ -9,8 +9,7 @@ use hardcase_core::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use crate::codes::{self, Codes, NumberCoder, Values};
-use crate::text::not_a_number;
-use crate::value::{Lookup, is_usual_gap, real, truth};
+use crate::value::{Lookup, is_usual_gap, not_a_number, real, truth};
 use crate::{Ordered, Scale};
 
 /// A named column of numbers, [ordered values](Ordered) or categories. Any cell may be missing.

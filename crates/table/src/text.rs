@@ -8,7 +8,9 @@ use hardcase_core::text::quoted;
 use hardcase_core::{Error, Result};
 use rustc_hash::FxHashMap;
 
-use crate::value::{FIRST_INEXACT, is_usual_gap, number, one_number_twice, real, whole};
+use crate::value::{
+    FIRST_INEXACT, is_usual_gap, not_a_number, number, one_number_twice, real, whole,
+};
 use crate::{Column, Ordered, Scale, Values, times};
 
 /// The most values that a column of numbers beside words may take and still pass for categories,
@@ -116,18 +118,6 @@ pub(crate) fn check_for_strays(column: &Column, file: bool) -> Result<()> {
 /// Adds the hint that declares the column. [`Header::error_in`](crate::Header::error_in) names it.
 pub(crate) fn as_categories(error: Error) -> Error {
     error.with_hint("categorical", "takes each value as a category")
-}
-
-/// The error for `word` where a number is needed.
-pub(crate) fn not_a_number(word: &str) -> Error {
-    let advice =
-        "; write plain digits, with one kind of decimal mark and no units or thousands separators";
-    let advice = if word.contains(char::is_numeric) && times::date(word, Some(true)).is_none() {
-        advice
-    } else {
-        ""
-    };
-    Error::data(format!("{} is not a number{advice}", quoted(word)))
 }
 
 /// Whether `word` is a number, perhaps with a unit, a currency sign or thousands separators, as

@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 
+use hardcase_core::Error;
 use hardcase_core::text::quoted;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
+
+use crate::times;
 
 /// 2⁵³, the least whole number that `f64` cannot tell from the next one.
 pub const FIRST_INEXACT: f64 = (1_u64 << 53) as f64;
@@ -198,4 +201,16 @@ impl<'a> Lookup<'a> {
         }
         if strays.is_empty() { Ok(places) } else { Err(strays) }
     }
+}
+
+/// The error for `word` where a number is needed.
+pub(crate) fn not_a_number(word: &str) -> Error {
+    let advice =
+        "; write plain digits, with one kind of decimal mark and no units or thousands separators";
+    let advice = if word.contains(char::is_numeric) && times::date(word, Some(true)).is_none() {
+        advice
+    } else {
+        ""
+    };
+    Error::data(format!("{} is not a number{advice}", quoted(word)))
 }

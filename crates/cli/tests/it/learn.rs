@@ -158,7 +158,7 @@ fn nothing_is_overwritten_or_left_half_done() {
     );
     assert_refused(
         &["learn", "data/switches.csv", "--class", "tree", "--output", "1", "-o", &model],
-        "no --output",
+        "--output does not apply",
     );
     assert_refused(
         &["learn", "--class", "tree", "-o", &model, "--inputs", "9", "--", "no-such-program"],

@@ -8,7 +8,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::design::Column;
+use super::column::Column;
 use super::features::{Features, blocks};
 use super::lift::{Lift, Lifted};
 use crate::algebra::to_faer;

@@ -7,10 +7,11 @@ use hardcase_core::{Control, check_memory};
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
+use super::column::Column;
 use super::features::{Features, Indicators, split};
 use super::kernel::{self, ByFeature, LANES, Share, Targets};
 use super::outliers::{Outliers, Weighting};
-use super::tiling::{Tiled, offsets, tile};
+use super::tiling::{Tiled, offsets, room_for, tile};
 use super::{Bulk, FitError};
 
 /// The most [`Share`]s into which the rows are cut. The cut does not depend on the number of threads,
@@ -18,21 +19,6 @@ use super::{Bulk, FitError};
 const SHARES: usize = 16;
 /// The fewest values in a share. A smaller one would cost more to hand to a thread than to compute.
 const MIN_SHARE_CELLS: usize = 1 << 15;
-
-/// How a feature x is stored, as d = (x − `mean`)·`shrink`, and the spread of d.
-///
-/// All of these leave out the outliers, and the other values of d lie in [−1, 1].
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Column {
-    pub(super) mean: f64,
-    pub(super) shrink: f64,
-    /// E d².
-    pub(super) variance: f64,
-    /// E |d|.
-    pub(super) mean_deviation: f64,
-    /// The |d| beyond which a value is an outlier. It is infinite if there are none.
-    pub(super) radius: f64,
-}
 
 pub(super) struct Design<'a> {
     pub(super) rows: usize,
@@ -174,13 +160,6 @@ impl<'a> Design<'a> {
         }
         (loss, gradient)
     }
-}
-
-/// An empty vector that can take `len` values, if memory allows.
-pub(crate) fn room_for<T>(len: usize) -> Result<Vec<T>, FitError> {
-    let mut values = Vec::new();
-    values.try_reserve_exact(len).map_err(|_| FitError::OutOfMemory)?;
-    Ok(values)
 }
 
 fn shares(features: &dyn Features) -> Vec<Range<usize>> {

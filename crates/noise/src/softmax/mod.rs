@@ -2,6 +2,7 @@
 
 mod bulk;
 mod classifier;
+mod column;
 mod design;
 mod features;
 mod kernel;
@@ -19,9 +20,9 @@ use serde::Serialize;
 
 pub use bulk::Bulk;
 pub use classifier::Classifier;
-pub(crate) use design::room_for;
 pub use features::{Features, Indicators};
 pub(crate) use kernel::{Targets, exponentials};
+pub(crate) use tiling::room_for;
 pub(crate) use training::Training;
 
 use crate::{LiftError, NoiseMatrix};

@@ -1,6 +1,6 @@
 //! The rows that hold an outlier: how much each counts, and how it bends the loss.
 
-use super::design::Column;
+use super::column::Column;
 use super::kernel::{LANES, Lanes};
 
 /// The weight in the loss of a row whose farthest value is r > 1 radii from its feature's centre.

@@ -3,7 +3,8 @@
 use ndarray::ArrayView2;
 
 use super::Loss;
-use super::design::{Column, Design};
+use super::column::Column;
+use super::design::Design;
 
 /// λ: the default penalty's ridge on the total loss at zero weights, where that ridge is greatest.
 /// Both constants were set on the development tables of `docs/label-noise.md`.

@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use fearless_simd_macros::simd;
 use hardcase_core::Control;
 
-use super::design::{Column, room_for};
+use super::column::Column;
 use super::features::{Features, blocks};
 use super::kernel::{LANES, Lanes};
 use super::outliers::Outliers;
@@ -151,4 +151,11 @@ fn rows_from<'a>(values: &'a [f64], first: usize, padding: &'a [f64]) -> [&'a [f
         *row = &values.get(at * width..(at + 1) * width).unwrap_or(padding)[..width];
     }
     rows
+}
+
+/// An empty vector that can take `len` values, if memory allows.
+pub(crate) fn room_for<T>(len: usize) -> Result<Vec<T>, FitError> {
+    let mut values = Vec::new();
+    values.try_reserve_exact(len).map_err(|_| FitError::OutOfMemory)?;
+    Ok(values)
 }
