@@ -160,3 +160,22 @@ fn every_library_has_a_readme_and_an_example() {
         );
     }
 }
+
+#[test]
+fn a_public_type_name_has_one_meaning() {
+    let mut names = Vec::new();
+    for (library, _) in LAYERS {
+        for file in rust_files(&root().join("crates").join(library).join("src")) {
+            let declared = |line: &str| {
+                let kinds = ["pub struct ", "pub enum ", "pub trait "];
+                let rest = kinds.iter().find_map(|kind| line.strip_prefix(kind))?;
+                rest.split(|c: char| !c.is_alphanumeric()).next().map(String::from)
+            };
+            names.extend(code_of(&file).lines().filter_map(declared));
+        }
+    }
+    names.sort();
+    let repeated = names.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| &pair[0]);
+    // Users' programs name both types of each of these pairs.
+    assert_eq!(Vec::from_iter(repeated), ["Audit", "Verdict"]);
+}

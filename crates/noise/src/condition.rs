@@ -184,7 +184,9 @@ fn check_separation(matrix: &NoiseMatrix) -> Result<(), Violation> {
     }
 }
 
-/// The mixture of the other rows that gives row `class` with the largest gain, if there is one.
+/// Weights, at least 0 and adding up to 1, with which the other rows of `matrix` average to row
+/// `class`, if there are any. Of all such weights, these make the true classifier beat the constant
+/// `class` by most.
 fn best_mixture(matrix: &NoiseMatrix, class: usize) -> Option<Vec<f64>> {
     let h = matrix.entries();
     let k = matrix.classes();

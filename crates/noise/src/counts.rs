@@ -16,7 +16,8 @@ use crate::{MatrixError, NoiseMatrix};
 pub struct Counts(Array2<u64>);
 
 impl Counts {
-    /// Takes counts as they are. [`matrix`](Self::matrix) checks them.
+    /// Takes the number of rows for each true class (a row of `counts`) and observed label (a
+    /// column). [`matrix`](Self::matrix) later checks that they make a noise matrix.
     pub fn new(counts: Array2<u64>) -> Self {
         Self(counts)
     }

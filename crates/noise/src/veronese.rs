@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use crate::large_zeros;
 
-/// Values that one thread lifts at a time.
+/// The number of monomial values that one thread computes at a time.
 const VALUES_PER_TASK: usize = 1 << 18;
 
-/// Why a lift is refused.
+/// Why features cannot be expanded into their monomials.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum LiftError {
@@ -76,12 +76,13 @@ struct Run {
 }
 
 impl Veronese {
-    /// The most columns that a lift may have.
+    /// The most monomials, and so columns.
     pub const MAX_COLUMNS: usize = 1 << 22;
-    /// The most bytes that a whole lifted table may take.
+    /// The most bytes that the monomials of a whole table may take.
     pub const MAX_BYTES: u64 = 16_000_000_000;
 
-    /// Plans the lift, or refuses one with more than [`MAX_COLUMNS`](Self::MAX_COLUMNS) columns.
+    /// Lists the monomials of so many `inputs` up to this `degree`, each of which will be a column.
+    /// There may be at most [`MAX_COLUMNS`](Self::MAX_COLUMNS).
     ///
     /// # Errors
     /// If there are no inputs, or too many columns.
@@ -113,14 +114,15 @@ impl Veronese {
         Ok(Self { inputs, degree, columns, runs })
     }
 
-    /// ln C(inputs + degree, degree), also for lifts far too large to build.
+    /// ln of the number of monomials, C(inputs + degree, degree), even where they are far too many
+    /// to list.
     pub fn ln_columns(inputs: f64, degree: f64) -> f64 {
         libm::lgamma(inputs + degree + 1.0)
             - libm::lgamma(inputs + 1.0)
             - libm::lgamma(degree + 1.0)
     }
 
-    /// The number of features before the lift.
+    /// The number of original features.
     pub fn inputs(&self) -> usize {
         self.inputs
     }
@@ -146,7 +148,7 @@ impl Veronese {
         monomials
     }
 
-    /// Refuses a table whose lift would pass [`MAX_BYTES`](Self::MAX_BYTES).
+    /// Refuses a table whose monomials would take more than [`MAX_BYTES`](Self::MAX_BYTES).
     ///
     /// # Errors
     /// If it would.
@@ -157,7 +159,7 @@ impl Veronese {
         Ok(())
     }
 
-    /// Lifts each row, on all threads. The result is row-major.
+    /// Replaces each row by its monomials, on all threads. The result is row-major.
     ///
     /// # Errors
     /// If it would pass [`MAX_BYTES`](Self::MAX_BYTES), or the memory is not there.

@@ -1,4 +1,4 @@
-//! Runs a [`Search`] on the engine that its class needs.
+//! Runs a [`Search`] on the engine for its kind of concept.
 
 use std::time::Duration;
 

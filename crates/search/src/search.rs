@@ -11,7 +11,7 @@ use crate::objective::Objective;
 /// A search of a concept class.
 ///
 /// # Guarantee
-/// No concept of the class has a smaller loss than the first one returned. A tie goes to the smaller
+/// No concept that is searched has a smaller loss than the first one returned. A tie goes to the smaller
 /// concept, and then to the one whose last column comes first. So the result is the same on any
 /// number of threads or shards, and on any instruction set.
 ///
@@ -73,7 +73,7 @@ impl Search {
         }
     }
 
-    /// Refuses settings that are out of range, or do not apply to the class or the table.
+    /// Refuses settings that are out of range, or do not apply to this kind of concept or this table.
     pub(crate) fn check(&self, table: &CodedTable) -> Result<()> {
         if !(1..=Self::MAX_TOP).contains(&self.top) {
             let range = format_args!("from 1 to {}", Self::MAX_TOP);

@@ -44,7 +44,8 @@ enum Cells {
 }
 
 impl Column {
-    /// The column whose rows have these `codes` into `values`. `declared` is as for the field.
+    /// The column in which each row holds the one of `values` that its entry of `codes` points to.
+    /// If the user `declared` the values to be categories, no type is later inferred for them.
     pub(crate) fn coded(values: &Values, codes: Codes, declared: bool) -> Self {
         let (values, codes, missing) = codes::normalise(values, codes, declared);
         Self { declared, ..Self::of_cells(Cells::Coded(values, codes), missing) }

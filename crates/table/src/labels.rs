@@ -78,7 +78,8 @@ pub(crate) fn another_column(error: Error) -> Error {
 }
 
 /// Prepares text to be labels, which keep their spelling. As in a feature, `NA` among numbers is a
-/// gap, and another stray word is refused. `file` is as for [`inferred`](crate::text::inferred).
+/// gap, and another stray word is refused. If the text is from a `file`, an error suggests the
+/// option that only a file has.
 pub(crate) fn of_text(column: Column, file: bool) -> Result<Column> {
     let Some(words) = column.text() else { return Ok(column) };
     if let Some(cause) = one_number_twice(words) {

@@ -25,7 +25,7 @@ impl Reading {
         Self { file: file.into(), summary: summary.into(), notes: Vec::new() }
     }
 
-    /// The same for data in memory, which has no file name.
+    /// A report of data that came from memory, and so has no file name.
     pub fn in_memory(summary: impl Into<String>) -> Self {
         Self::new("from memory", summary)
     }

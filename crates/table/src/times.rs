@@ -14,7 +14,8 @@ const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 /// The `strptime` patterns of the dates that have only one reading, with a space for each separator.
 /// The last is ISO 8601's week date.
 const DATES: [&str; 6] = ["%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%G W%V %u"];
-/// The same for a month, to which the day 1 has been appended.
+/// The `strptime` patterns of a month and year, such as `Jan 2024`, once the day 1 has been
+/// appended.
 const MONTHS: [&str; 3] = ["%Y %m %d", "%b %Y %d", "%B %Y %d"];
 const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p"];
 

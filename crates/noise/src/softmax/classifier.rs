@@ -1,4 +1,5 @@
-//! A trained multiclass classifier: linear, or linear after a Veronese lift.
+//! A trained multiclass classifier: linear in the features, or in their monomials up to some
+//! degree.
 
 use std::ops::Range;
 
@@ -19,7 +20,8 @@ use crate::{Veronese, large_zeros};
 #[serde(try_from = "Parts", into = "Parts")]
 pub struct Classifier {
     lift: Option<Lift>,
-    /// One row for each (lifted) feature, and one column for each class.
+    /// One row for each feature, or each monomial if the degree is above 1, and one column for each
+    /// class.
     weights: Array2<f64>,
     intercepts: Vec<f64>,
 }
@@ -58,12 +60,13 @@ impl Classifier {
         self.weights.view()
     }
 
-    /// The score of each class where all (lifted) features are 0.
+    /// The score of each class where every feature is 0.
     pub fn intercepts(&self) -> &[f64] {
         &self.intercepts
     }
 
-    /// The features that each row of [`weights`](Self::weights) multiplies, if there is a lift.
+    /// The monomials that the rows of [`weights`](Self::weights) multiply, if the degree is above
+    /// 1.
     pub fn monomials(&self) -> Option<Vec<Vec<usize>>> {
         self.lift.as_ref().map(|lift| lift.map.monomials())
     }
@@ -83,7 +86,7 @@ impl Classifier {
     /// If it is cancelled.
     ///
     /// # Panics
-    /// If there are not [`inputs`](Self::inputs) features, or a lift meets indicators.
+    /// If there are not [`inputs`](Self::inputs) features, or a degree above 1 meets indicators.
     #[track_caller]
     pub fn classify(
         &self,
@@ -159,7 +162,8 @@ impl Classifier {
         })
     }
 
-    /// The scores of some rows, row by row, from features that are already lifted.
+    /// The scores of some rows, row by row, from the features or monomials that the weights
+    /// multiply.
     fn scores(&self, features: &dyn Features, rows: Range<usize>) -> Vec<f64> {
         let classes = self.classes();
         let (of_numbers, of_indicators) = self.weights.view().split_at(Axis(0), features.numbers());

@@ -39,7 +39,7 @@ impl Lift {
     }
 }
 
-/// Features under a lift. No more than a block of them is ever held in double precision.
+/// Features expanded into their monomials. No more than a block of them is ever held in double precision.
 pub(super) struct Lifted<'a>(pub(super) &'a Lift, pub(super) &'a dyn Features);
 
 impl Features for Lifted<'_> {

@@ -204,7 +204,7 @@ impl Softmax {
     ///
     /// # Errors
     /// If the settings are out of range, the data is empty or not finite, a label is not a class,
-    /// the weights or the lift are too large, a lift meets indicators, backward correction meets a
+    /// the weights or the monomials are too many, a degree above 1 meets indicators, backward correction meets a
     /// singular matrix, or it is cancelled.
     ///
     /// # Panics

@@ -51,7 +51,7 @@ use subsets::{at_most, binomial, rank, unrank};
 const STRONGEST: usize = 8;
 /// It also looks at this many juntas of each size as [suspects](Suspects).
 const JUNTA_SUSPECTS: usize = 100;
-/// The same for parities. They need more room, since the near copies of a strong parity rank almost
+/// The number of parities of each size that are suspects. They need more room, since the near copies of a strong parity rank almost
 /// as high as the parity itself.
 const PARITY_SUSPECTS: usize = 1000;
 /// A search of fewer seconds than this ends before other threads would have woken up.
@@ -203,7 +203,7 @@ impl<'a> SetSearch<'a> {
         Ok(ranking.into_entries())
     }
 
-    /// What [`run`](Self::run) would keep if the class had only these `sets`, each given by its
+    /// What [`run`](Self::run) would keep if the search had only these `sets`, each given by its
     /// size and rank. Applied to the sets that all the shards kept, it gives the result of the
     /// whole search.
     ///

@@ -37,7 +37,7 @@ impl Deref for Tested {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shortlist(pub(super) Vec<(usize, u64)>);
 
-/// The results of testing the concepts of one class.
+/// The results of testing the concepts that one search found.
 #[derive(Default)]
 pub(super) struct TestedClass {
     pub(super) top: Vec<Tested>,

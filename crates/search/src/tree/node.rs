@@ -113,7 +113,8 @@ impl Node {
             keep.ones().zip(0..).for_each(|(old, new)| renumbered[old] = new);
         }
         let select = |old: &[KeyedRow]| {
-            // Every entry is written, and the next overwrites it if it is dropped. That needs no branch.
+            // Every entry is written, but the position moves on only past those on this side of the
+            // cut. That filters the list without a branch, and needs one spare slot.
             let mut entries = vec![KeyedRow::default(); rows + 1];
             let mut next = 0;
             for entry in old {
