@@ -19,7 +19,7 @@ const FLIPS: f64 = 0.4;
 const TEST_ROWS: u64 = 50_000;
 /// A fit counts as optimal if it closes all but this share of the gap from the best constant to opt.
 const SHARE_LEFT: f64 = 0.25;
-const LEARNER: Softmax = Softmax { degree: 2, ridge: Some(1e-7), tolerance: 1e-7, max_passes: 600 };
+const LEARNER: Softmax = Softmax { degree: 2, ridge: Some(1e-7), tolerance: 1e-6, max_passes: 600 };
 
 fn run(settings: Settings) -> Result<Findings> {
     let dim = settings.size(12, 20);
