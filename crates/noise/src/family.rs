@@ -81,7 +81,8 @@ impl NoiseMatrix {
         Self::flipping(classes, rate, |i, j| f64::from(j == to(i)))
     }
 
-    /// (1 − rate)·I + rate·`flips`.
+    /// The noise that keeps a label with probability 1 − rate, and otherwise draws it from its row
+    /// of `flips`: (1 − rate)·I + rate·`flips`.
     fn flipping(
         classes: usize,
         rate: f64,

@@ -38,21 +38,22 @@ pub struct Candidate {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Partition {
-    /// By whether an odd number of variables are 1.
+    /// A parity has two cells: the rows in which an even number of its variables are 1, and the
+    /// rest.
     Parity {
         /// The variables, which [`CodedTable::meaning_of`] explains.
         variables: Vec<usize>,
         /// The even rows, and the odd ones.
         sides: [Tally; 2],
     },
-    /// By their levels in the concept's columns.
+    /// A junta has a cell for each combination of levels in its columns.
     Junta {
         /// Each combination of levels that any row has, in order.
         cells: Vec<(Vec<u8>, Tally)>,
         /// All the rows. Its class is that of any other combination.
         default: Tally,
     },
-    /// By the leaf that they reach.
+    /// A tree has a cell for each leaf.
     Tree(DecisionTree),
 }
 

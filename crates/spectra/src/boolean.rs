@@ -59,7 +59,9 @@ impl Analysis {
         Ok(Self { queries: oracle.spent().queries, ..found })
     }
 
-    /// The first stage of the [`ladder`], if it finds the spectrum.
+    /// Tries to recover the Fourier spectrum exactly, by flipping one variable at a time. It is the
+    /// first stage of the plan in [`ladder`], and gives `None` if its share of the queries runs
+    /// out.
     fn by_derivatives(
         oracle: &mut dyn MembershipOracle,
         budget: Budget,
@@ -74,7 +76,8 @@ impl Analysis {
         Ok(sparse.verified_on.map(|checks| Self::recovered(dim, sparse.polynomial, checks, q)))
     }
 
-    /// The other stages of the [`ladder`].
+    /// Estimates the spectrum with the queries that are left, by the later stages of the plan in
+    /// [`ladder`].
     fn by_regression(
         oracle: &mut Metered<impl MembershipOracle>,
         budget: Budget,

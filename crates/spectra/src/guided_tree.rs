@@ -125,7 +125,10 @@ impl Search<'_> {
         };
         self.work += 2 * cell.rows.dim() * (cell.rows.len() + 2 * cell.starts.len()) / 64;
         let found = self.solve(&side, depth)?;
-        self.solved.insert(side.path, found.clone());
+        // With one variable to a node no path comes up twice, and a deep tree would fill the memory.
+        if self.width > 1 {
+            self.solved.insert(side.path, found.clone());
+        }
         Ok(found)
     }
 }

@@ -338,7 +338,8 @@ fn differentiate<S: Simd>(
     let mut label_top = f32x16::splat(simd, 0.0);
     let mut label_sum = f32x16::splat(simd, 1.0);
     for (score, target) in scores.iter().zip(targets.iter_mut()) {
-        // Subtracting first keeps the targets' digits beside an outlier's huge scores.
+        // Subtract the largest score before adding the log of the noise matrix below. Added to the
+        // huge scores of an outlier, that small term would be lost to rounding.
         let score = load(simd, score) - top;
         if forward {
             target.0 = (score + load(simd, target)).to_array();

@@ -113,7 +113,7 @@ pub(super) fn minimise(
 struct Progress {
     /// The first steepness, and the least value and steepness so far.
     records: Option<[f64; 3]>,
-    /// The steps since either of those last fell.
+    /// The number of steps since the value or the steepness last reached a new low.
     idle_steps: usize,
     /// The share of the work that the control has been told of.
     reported: f64,

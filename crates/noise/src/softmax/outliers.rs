@@ -21,9 +21,9 @@ pub(super) enum Weighting {
 pub(super) struct Outliers {
     /// In ascending order.
     pub(super) rows: Vec<usize>,
-    /// For each of those rows, r.
+    /// For each outlying row, its distance r, from which its [`Weighting`] follows.
     distances: Vec<f32>,
-    /// For each of those rows, the column and the stored value of each outlier.
+    /// For each outlying row, the column and the stored value of each outlier.
     values: Vec<Vec<(usize, f64)>>,
     pub(super) weighting: Weighting,
 }

@@ -49,7 +49,7 @@ use subsets::{at_most, binomial, rank, unrank};
 /// A significance test looks at this many of the strongest sets of each size, even those in which
 /// some column adds nothing.
 const STRONGEST: usize = 8;
-/// It also looks at this many juntas of each size as [suspects](Suspects).
+/// The number of juntas of each size that a significance test looks at as [suspects](Suspects).
 const JUNTA_SUSPECTS: usize = 100;
 /// The number of parities of each size that are suspects. They need more room, since the near copies of a strong parity rank almost
 /// as high as the parity itself.

@@ -13,8 +13,8 @@ pub(crate) struct Task<'a> {
     /// The columns that every set of the task has, in decreasing order. All are greater than those
     /// of `tops`.
     pub(crate) above: &'a [usize],
-    /// It starts at a multiple of [`MAX_LANES`], and at 0 if k > 2. The task in which it starts at
-    /// 0 also covers the empty S.
+    /// The range of the largest column of S. It starts at a multiple of [`MAX_LANES`], and at 0 if
+    /// k > 2. The task whose range starts at 0 also covers the empty S.
     pub(crate) tops: Range<usize>,
     pub(crate) k: usize,
 }

@@ -83,7 +83,8 @@ impl Draw {
         }
         let upwards = self.upwards();
         let (ln_mass, beyond) = upwards.mass_and_beyond();
-        // φ(z)/P and z·φ(z)/P, for the z with Pr[Z > z] = `tail`·P.
+        // The terms φ(z)/P and z·φ(z)/P for one end z of the interval, where P is the probability
+        // of this count and Pr[Z > z] = `tail`·P.
         let edge = |tail: f64| {
             let ln_tail = ln_mass + log(tail);
             if tail == 0.0 || ln_tail >= 0.0 {

@@ -19,11 +19,11 @@ pub(super) struct Chain {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ChainKind {
-    /// By level, then the missing values.
+    /// Rows are in order of level, and those with a missing value come last.
     MissingLast,
-    /// The missing values, then by level.
+    /// Rows with a missing value come first, and the others follow in order of level.
     MissingFirst,
-    /// This category, then the missing values, then the other categories.
+    /// The rows of this category come first, then those with a missing value, and then all others.
     Category(u32),
 }
 

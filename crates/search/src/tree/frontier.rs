@@ -203,7 +203,7 @@ impl<'a> Stretch<'a> {
         }
     }
 
-    /// The rows between the first cut and the last.
+    /// How many more rows the stretch's last cut sends left than its first.
     pub(super) fn width(&self) -> usize {
         self.last.left - self.first.left
     }

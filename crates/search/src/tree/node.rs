@@ -21,9 +21,11 @@ pub(super) struct Node {
     /// The left side of each of `plane_cuts`. No two split the rows alike, and none is constant.
     pub(super) planes: Batch,
     pub(super) plane_cuts: Vec<Cut>,
-    /// By increasing chain. Each has a cut.
+    /// The columns that have too many thresholds for planes, in order. Each still splits these
+    /// rows.
     pub(super) thresholds: Vec<ThresholdList>,
-    /// By increasing chain. Each has a cut.
+    /// The columns that have too many categories for planes, in order. Each still splits these
+    /// rows.
     pub(super) categories: Vec<CategoryList>,
 }
 

@@ -25,7 +25,7 @@ const WORK: usize = 1 << 25;
 /// How many of the bins with the largest residuals are decoded again. Such a bin may hold several terms
 /// of like size, and another random order of its equations may then single one out. Tuned.
 const RETRIED_BINS: usize = 4;
-/// The extra attempts in a round, shared among those bins. Tuned.
+/// The extra attempts at decoding in one round, shared among the bins that are retried. Tuned.
 const RETRIES: usize = 32;
 
 pub(super) struct Decoder {

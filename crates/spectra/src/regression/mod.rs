@@ -42,8 +42,9 @@ const WORTH_KEEPING: f64 = 0.3;
 const MAX_TERMS: usize = 1 << 15;
 /// The most candidates in a round that are a term with one variable added or removed. It limits memory.
 const MAX_FLIPS: usize = 1 << 18;
-/// The most of those candidates times the cosets, which is the multiply-adds that estimate them.
-const MAX_SIGNS: usize = 1 << 27;
+/// The most multiply-adds that a round spends on estimating the terms with one variable added or
+/// removed. Each such term takes one for every coset, which is one batch of queried points.
+const MAX_FLIP_WORK: usize = 1 << 27;
 /// The most terms in a bin, as a share of its equations. Near 1, the fit would interpolate. Tuned.
 const MAX_LOAD: f64 = 0.8;
 /// A round makes progress if it brings the coefficients' sampling variance below this share of its least
@@ -68,7 +69,7 @@ pub(super) struct Regression {
     equations: usize,
     /// For each bin, its value on each coset.
     targets: Vec<Vec<f64>>,
-    /// For each bin, those values less the fitted terms.
+    /// For each bin, its value on each coset less what the fitted terms give.
     residuals: Vec<Residual>,
     /// A floor on a coefficient's sampling variance: what rounding of the answers alone would give.
     least_noise: f64,
@@ -152,7 +153,8 @@ impl Regression {
             if let Some(decoder) = &decoder {
                 self.consider(decoder.sets(&self.residuals, self.seed.child(1), control)?);
             }
-            // After a round that made no progress, the next considers more candidates.
+            // After a round that made no progress, the next tries more sets of variables as new
+            // terms.
             let is_growing = self.select(idle > 0 || held_out > best.0, control)?;
             self.solve(control)?;
 
@@ -227,7 +229,7 @@ impl Regression {
         let Self { terms, cosets, residuals, .. } = self;
         let points = self.equations * cosets.bins();
         let neighbours = |terms: &[Term], flips: usize| {
-            let flips = flips.min(MAX_FLIPS).min(MAX_SIGNS / cosets.count());
+            let flips = flips.min(MAX_FLIPS).min(MAX_FLIP_WORK / cosets.count());
             candidates(terms, &cosets.keys, noise, unexplained, flips, control)
         };
         // In an odd or an even function, terms differ by two variables, so one flip finds none. So

@@ -50,7 +50,8 @@ impl Schedule {
         schedules.min_by(|a, b| a.seconds().total_cmp(&b.seconds())).expect("0 is always a limit")
     }
 
-    /// The schedule in which the columns of at most so many levels are narrow.
+    /// The plan for juntas of at most `k` columns in which the vector kernel takes every column
+    /// with at most `most_levels` levels, and the others split the rows first.
     pub(crate) fn new(table: &CodedTable, rule: Scoring, k: usize, most_levels: usize) -> Self {
         let (narrow, wide): (Vec<_>, Vec<_>) =
             (0..table.columns()).partition(|&c| table.levels(c) <= most_levels);

@@ -22,7 +22,8 @@ use crate::tiles::{HEADS, MAX_LANES, Tiles};
 /// The identity halves the rows, but selecting them takes time too. For triples it pays only if the
 /// variables fill at least this many tiles, as measured.
 const TILES_TO_SPLIT: usize = if cfg!(test) { 2 } else { 3 };
-/// Those tiles must also have at least this many vectors in all.
+/// Halving the rows for triples also pays only if the packed variables take at least this many
+/// vectors.
 const VECTORS_TO_SPLIT: usize = if cfg!(test) { 4 } else { 64 };
 
 /// Lists correlations on one thread. It keeps its buffers from one list to the next.
