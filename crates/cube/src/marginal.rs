@@ -1,11 +1,11 @@
-//! Distributions over the cube.
+//! Distributions of points.
 
 use rand::Rng;
 
 use crate::coins::toss;
 use crate::{Batch, Bits, Probability};
 
-/// A distribution D over {0,1}ⁿ. Examples and audits need only its first two methods.
+/// A distribution D over {0,1}ⁿ, or over another type of point. Examples and audits need only its first two methods.
 ///
 /// ```
 /// use hardcase_cube::{Batch, Marginal, rand::Rng};
@@ -22,14 +22,14 @@ use crate::{Batch, Bits, Probability};
 ///     }
 /// }
 /// ```
-pub trait Marginal: Send + Sync {
+pub trait Marginal<P = Batch>: Send + Sync {
     /// The number of variables.
     fn dim(&self) -> usize;
 
     /// `count` independent points.
-    fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch;
+    fn sample(&self, count: usize, rng: &mut dyn Rng) -> P;
 
-    /// The probability of one point, or NaN if it is not known. Exact oracles need it.
+    /// The probability of one point of the cube, or NaN if it is not known. Exact oracles need it.
     fn mass(&self, _point: &Bits) -> f64 {
         f64::NAN
     }
@@ -41,12 +41,12 @@ pub trait Marginal: Send + Sync {
     }
 }
 
-impl<M: Marginal + ?Sized> Marginal for &M {
+impl<P, M: Marginal<P> + ?Sized> Marginal<P> for &M {
     fn dim(&self) -> usize {
         (**self).dim()
     }
 
-    fn sample(&self, count: usize, rng: &mut dyn Rng) -> Batch {
+    fn sample(&self, count: usize, rng: &mut dyn Rng) -> P {
         (**self).sample(count, rng)
     }
 

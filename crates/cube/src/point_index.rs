@@ -1,6 +1,6 @@
 //! Numbers for distinct points.
 
-use crate::Batch;
+use crate::PointBatch;
 use hardcase_core::mix;
 
 /// Numbers distinct points 0, 1, 2, … in the order in which they first appear.
@@ -8,8 +8,8 @@ use hardcase_core::mix;
 // without reading any stored point, so the processor can run far ahead of its cache misses.
 #[derive(Clone, Debug)]
 pub struct PointIndex {
-    dim: usize,
-    /// The distinct points, packed as by [`Batch::to_rows`].
+    bits: usize,
+    /// The distinct points, packed as by [`PointBatch::to_rows`].
     rows: Vec<u64>,
     /// For each point, the one before it in its bucket.
     previous: Vec<u32>,
@@ -45,9 +45,9 @@ fn place<'a>(buckets: &'a mut [Bucket], row: &[u64]) -> (&'a mut Bucket, u32) {
 }
 
 impl PointIndex {
-    /// An index of no points.
-    pub fn new(dim: usize) -> Self {
-        Self { dim, rows: Vec::new(), previous: Vec::new(), buckets: vec![Bucket::EMPTY] }
+    /// An empty index for points of this many bits. On the cube, that is their dimension.
+    pub fn new(bits: usize) -> Self {
+        Self { bits, rows: Vec::new(), previous: Vec::new(), buckets: vec![Bucket::EMPTY] }
     }
 
     /// The number of distinct points seen.
@@ -63,7 +63,7 @@ impl PointIndex {
     /// Makes room for `count` more points.
     #[track_caller]
     pub(crate) fn reserve(&mut self, count: usize) {
-        let width = self.dim.div_ceil(64);
+        let width = self.bits.div_ceil(64);
         let total = self.len().saturating_add(count);
         assert!(u32::try_from(total).is_ok(), "over 2^32 distinct points");
         self.rows.reserve(count * width);
@@ -80,11 +80,11 @@ impl PointIndex {
 
     /// The number of each point. One not seen before gets the next free number.
     #[track_caller]
-    pub fn number(&mut self, points: &Batch) -> Vec<u32> {
-        assert_eq!(points.dim(), self.dim, "points of another dimension");
+    pub fn number<P: PointBatch>(&mut self, points: &P) -> Vec<u32> {
+        assert_eq!(points.dim() * P::BITS, self.bits, "points of another dimension");
         self.reserve(points.len());
         // A constant width lets one-word points compile to a plain comparison.
-        match self.dim.div_ceil(64) {
+        match self.bits.div_ceil(64) {
             1 => self.number_rows(&points.to_rows(), points.len(), 1),
             width => self.number_rows(&points.to_rows(), points.len(), width),
         }
@@ -120,7 +120,7 @@ mod tests {
     use std::collections::HashMap;
 
     use super::*;
-    use crate::Seed;
+    use crate::{Batch, Seed};
 
     #[test]
     fn agrees_with_a_hash_map_as_it_grows() {

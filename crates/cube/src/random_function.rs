@@ -3,7 +3,7 @@
 use hardcase_core::mix;
 use rand::Rng;
 
-use crate::{Batch, Bits, Function, PointIndex, Probability, Seed};
+use crate::{Batch, Bits, Function, PointBatch, PointIndex, Probability, Seed};
 
 /// A random function drawn one value at a time from coins that the caller supplies.
 ///
@@ -17,9 +17,9 @@ pub struct LazyFunction {
 }
 
 impl LazyFunction {
-    /// A function with no value drawn yet.
-    pub fn new(dim: usize) -> Self {
-        Self { index: PointIndex::new(dim), values: Bits::default() }
+    /// A function with no value drawn yet, for points of this many bits. On the cube, that is their dimension.
+    pub fn new(bits: usize) -> Self {
+        Self { index: PointIndex::new(bits), values: Bits::default() }
     }
 
     /// Makes room for `count` more values, so that drawing them moves none of the others.
@@ -31,7 +31,7 @@ impl LazyFunction {
     ///
     /// Point j takes coin j as its value if it is new, and otherwise leaves the coin unused.
     #[track_caller]
-    pub fn eval_or_draw(&mut self, points: &Batch, coins: &Bits) -> (Bits, Vec<u32>) {
+    pub fn eval_or_draw(&mut self, points: &impl PointBatch, coins: &Bits) -> (Bits, Vec<u32>) {
         assert_eq!(points.len(), coins.len(), "one coin per point");
         let numbers = self.index.number(points);
         if self.index.len() == self.values.len() + points.len() {
@@ -70,6 +70,14 @@ impl KeyedFunction {
         Self { keys: [rng.next_u64(), rng.next_u64()], threshold: (p.get() * 64f64.exp2()) as u128 }
     }
 
+    /// The value at each point, of whatever type.
+    pub fn values<P: PointBatch>(&self, points: &P) -> Bits {
+        match (points.dim() * P::BITS).div_ceil(64) {
+            0 => Bits::repeat(self.at(&[]), points.len()),
+            width => points.to_rows().chunks_exact(width).map(|row| self.at(row)).collect(),
+        }
+    }
+
     #[inline]
     fn at(&self, row: &[u64]) -> bool {
         let hash = row.iter().fold(self.keys[0], |hash, word| mix(hash ^ word));
@@ -79,9 +87,6 @@ impl KeyedFunction {
 
 impl Function for KeyedFunction {
     fn eval(&self, points: &Batch) -> Bits {
-        match points.dim().div_ceil(64) {
-            0 => self.at(&[]).eval(points),
-            width => points.to_rows().chunks_exact(width).map(|row| self.at(row)).collect(),
-        }
+        self.values(points)
     }
 }

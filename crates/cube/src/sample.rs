@@ -2,31 +2,43 @@
 
 use std::ops::Range;
 
-use crate::{Batch, Bits, Function};
+use crate::{Batch, Bits, Function, PointBatch};
 
-/// Points of the cube, each with a label.
+/// Points, each with a label. By default they lie on the cube.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sample {
-    points: Batch,
+pub struct Sample<P = Batch> {
+    points: P,
     labels: Bits,
 }
 
 impl Sample {
-    /// Pairs each point with its label.
-    #[track_caller]
-    pub fn new(points: Batch, labels: Bits) -> Self {
-        assert_eq!(points.len(), labels.len(), "a sample has one label per point");
-        Self { points, labels }
-    }
-
     /// Labels each point with the value of `target`.
     pub fn labelled_by(points: Batch, target: &(impl Function + ?Sized)) -> Self {
         let labels = target.eval(&points);
         Self::new(points, labels)
     }
 
+    /// The number of examples that `hypothesis` gets wrong.
+    pub fn errors(&self, hypothesis: &(impl Function + ?Sized)) -> usize {
+        hypothesis.eval(&self.points).distance(&self.labels)
+    }
+
+    /// The fraction of examples that `hypothesis` gets wrong.
+    pub fn error_rate(&self, hypothesis: &(impl Function + ?Sized)) -> f64 {
+        self.errors(hypothesis) as f64 / self.len() as f64
+    }
+}
+
+impl<P: PointBatch> Sample<P> {
+    /// Pairs each point with its label.
+    #[track_caller]
+    pub fn new(points: P, labels: Bits) -> Self {
+        assert_eq!(points.len(), labels.len(), "a sample has one label per point");
+        Self { points, labels }
+    }
+
     /// The points.
-    pub fn points(&self) -> &Batch {
+    pub fn points(&self) -> &P {
         &self.points
     }
 
@@ -36,7 +48,7 @@ impl Sample {
     }
 
     /// The points and the labels.
-    pub fn into_parts(self) -> (Batch, Bits) {
+    pub fn into_parts(self) -> (P, Bits) {
         (self.points, self.labels)
     }
 
@@ -53,16 +65,6 @@ impl Sample {
     /// Whether there are no examples.
     pub fn is_empty(&self) -> bool {
         self.points.is_empty()
-    }
-
-    /// The number of examples that `hypothesis` gets wrong.
-    pub fn errors(&self, hypothesis: &(impl Function + ?Sized)) -> usize {
-        hypothesis.eval(&self.points).distance(&self.labels)
-    }
-
-    /// The fraction of examples that `hypothesis` gets wrong.
-    pub fn error_rate(&self, hypothesis: &(impl Function + ?Sized)) -> f64 {
-        self.errors(hypothesis) as f64 / self.len() as f64
     }
 
     /// The examples in `range`.
@@ -89,8 +91,12 @@ impl Sample {
     /// The examples of all `parts`, in order.
     #[track_caller]
     pub fn concat(dim: usize, parts: &[Self]) -> Self {
+        let mut points = P::zeros(dim, parts.iter().map(Self::len).sum());
         let mut labels = Bits::default();
-        parts.iter().for_each(|part| labels.append(&part.labels));
-        Self::new(Batch::concat(dim, parts.iter().map(Self::points)), labels)
+        for part in parts {
+            points.paste(labels.len(), &part.points);
+            labels.append(&part.labels);
+        }
+        Self::new(points, labels)
     }
 }

@@ -1,26 +1,29 @@
 //! Example oracles for a known marginal and target.
 
-use hardcase_cube::{Batch, Bits, Function, Marginal, Probability, Sample, Seed};
+use hardcase_cube::{Batch, Bits, Marginal, PointBatch, Probability, Sample, Seed};
 
-use crate::{Error, ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result};
+use crate::{Error, ExampleOracle, MembershipOracle, Oracle, Predictor, QueryAccess, Result};
 
 /// Serves examples that are made a block at a time, so that they do not depend on how they are drawn.
 #[derive(Clone, Debug)]
-pub struct BlockStream {
+pub struct BlockStream<P = Batch> {
     seed: Seed,
     blocks_made: u64,
-    pending: Sample,
+    pending: Sample<P>,
 }
 
 impl BlockStream {
     /// A block size that keeps the overhead per block small and the block in cache.
     pub const BLOCK: usize = 4096;
+}
+
+impl<P: PointBatch> BlockStream<P> {
     /// The most bits in one draw: 2 GiB.
     const MAX_BITS: usize = 1 << 34;
 
     /// A stream of examples with `dim` variables.
     pub fn new(dim: usize, seed: Seed) -> Self {
-        Self { seed, blocks_made: 0, pending: Sample::new(Batch::zeros(dim, 0), Bits::default()) }
+        Self { seed, blocks_made: 0, pending: Sample::new(P::zeros(dim, 0), Bits::default()) }
     }
 
     /// The next `count` examples. `make_block` gets a new seed each time and may return any number.
@@ -30,20 +33,21 @@ impl BlockStream {
     pub fn draw(
         &mut self,
         count: usize,
-        mut make_block: impl FnMut(Seed) -> Result<Sample>,
-    ) -> Result<Sample> {
+        mut make_block: impl FnMut(Seed) -> Result<Sample<P>>,
+    ) -> Result<Sample<P>> {
         let dim = self.pending.dim();
-        if count.saturating_mul(dim + 1) > Self::MAX_BITS {
+        let bits = count.saturating_mul(dim * P::BITS + 1);
+        if bits > Self::MAX_BITS {
             return Err(Error::limit(format!(
                 "{count} examples of {dim} variables pass the limit of 2 GiB in one draw"
             )));
         }
         // Nearly every use of a sample copies it once.
-        hardcase_core::check_memory(2.0 * (count * (dim + 1)) as f64 / 8.0, "the examples")?;
+        hardcase_core::check_memory(2.0 * bits as f64 / 8.0, "the examples")?;
         // Each block is copied into place while it is still in cache.
-        let mut points = Batch::zeros(dim, count);
+        let mut points = P::zeros(dim, count);
         let mut labels = Bits::default();
-        let mut take = |part: &Sample| {
+        let mut take = |part: &Sample<P>| {
             points.paste(labels.len(), part.points());
             labels.append(part.labels());
         };
@@ -64,14 +68,14 @@ impl BlockStream {
 ///
 /// The constant `false` with noise p gives labels that are p-biased coins.
 #[derive(Clone, Debug)]
-pub struct NoisyExamples<M, F> {
+pub struct NoisyExamples<M, F, P = Batch> {
     marginal: M,
     function: F,
     noise: Probability,
-    stream: BlockStream,
+    stream: BlockStream<P>,
 }
 
-impl<M: Marginal, F: Function> NoisyExamples<M, F> {
+impl<P: PointBatch, M: Marginal<P>, F: Predictor<P>> NoisyExamples<M, F, P> {
     /// Flips each label with probability `noise`.
     pub fn new(marginal: M, function: F, noise: Probability, seed: Seed) -> Self {
         let stream = BlockStream::new(marginal.dim(), seed);
@@ -79,21 +83,21 @@ impl<M: Marginal, F: Function> NoisyExamples<M, F> {
     }
 }
 
-impl<M: Marginal, F> Oracle for NoisyExamples<M, F> {
+impl<P, M: Marginal<P>, F> Oracle for NoisyExamples<M, F, P> {
     fn dim(&self) -> usize {
         self.marginal.dim()
     }
 }
 
-impl<M: Marginal, F: Function> ExampleOracle for NoisyExamples<M, F> {
-    type Sample = Sample;
+impl<P: PointBatch, M: Marginal<P>, F: Predictor<P>> ExampleOracle for NoisyExamples<M, F, P> {
+    type Sample = Sample<P>;
 
-    fn draw(&mut self, count: usize) -> Result<Sample> {
+    fn draw(&mut self, count: usize) -> Result<Sample<P>> {
         let _span = tracing::debug_span!("examples", count).entered();
         self.stream.draw(count, |seed| {
             let rng = &mut seed.rng();
             let points = self.marginal.sample(BlockStream::BLOCK, rng);
-            let mut labels = self.function.eval(&points);
+            let mut labels = self.function.predict(&points)?;
             labels ^= &Bits::biased(points.len(), self.noise, rng);
             Ok(Sample::new(points, labels))
         })
@@ -102,33 +106,33 @@ impl<M: Marginal, F: Function> ExampleOracle for NoisyExamples<M, F> {
 
 /// An instance of learning with queries: a marginal and a function, with no noise.
 #[derive(Clone, Debug)]
-pub struct Target<M, F>(NoisyExamples<M, F>);
+pub struct Target<M, F, P = Batch>(NoisyExamples<M, F, P>);
 
-impl<M: Marginal, F: Function> Target<M, F> {
+impl<P: PointBatch, M: Marginal<P>, F: Predictor<P>> Target<M, F, P> {
     /// Draws examples from `marginal`, and labels them and all queries by `function`.
     pub fn new(marginal: M, function: F, seed: Seed) -> Self {
         Self(NoisyExamples::new(marginal, function, Probability::ZERO, seed))
     }
 }
 
-impl<M: Marginal, F> Oracle for Target<M, F> {
+impl<P, M: Marginal<P>, F> Oracle for Target<M, F, P> {
     fn dim(&self) -> usize {
         self.0.dim()
     }
 }
 
-impl<M: Marginal, F: Function> ExampleOracle for Target<M, F> {
-    type Sample = Sample;
+impl<P: PointBatch, M: Marginal<P>, F: Predictor<P>> ExampleOracle for Target<M, F, P> {
+    type Sample = Sample<P>;
 
-    fn draw(&mut self, count: usize) -> Result<Sample> {
+    fn draw(&mut self, count: usize) -> Result<Sample<P>> {
         self.0.draw(count)
     }
 }
 
-impl<M: Marginal, F: Function> MembershipOracle for Target<M, F> {
-    fn query(&mut self, points: &Batch) -> Result<Bits> {
-        Ok(self.0.function.eval(points))
+impl<P: PointBatch, M: Marginal<P>, F: Predictor<P>> MembershipOracle<P> for Target<M, F, P> {
+    fn query(&mut self, points: &P) -> Result<Bits> {
+        self.0.function.predict(points)
     }
 }
 
-impl<M: Marginal, F: Function> QueryAccess for Target<M, F> {}
+impl<P: PointBatch, M: Marginal<P>, F: Predictor<P>> QueryAccess<P> for Target<M, F, P> {}

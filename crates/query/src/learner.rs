@@ -3,16 +3,16 @@
 
 use std::fmt;
 
-use hardcase_cube::{Sample, Seed};
+use hardcase_cube::{Batch, PointBatch, Sample, Seed};
 use serde::Serialize;
 
 use crate::{Control, Cost, Error, Hypothesis, QueryAccess, Result, Risk, Tolerance};
 
 /// How a testable learner ends.
 #[must_use]
-pub enum Outcome {
+pub enum Outcome<P: PointBatch = Batch> {
     /// It vouches for this hypothesis.
-    Accept(Hypothesis),
+    Accept(Hypothesis<P>),
     /// It found the marginal to be outside its family: the paper's ⊥.
     Reject,
 }
@@ -67,8 +67,8 @@ impl Promise {
     }
 }
 
-/// A testable learner with queries (TLQ Definition 2.5).
-pub trait TestableLearner: Sync {
+/// A testable learner with queries (TLQ Definition 2.5), for points of type `P`.
+pub trait TestableLearner<P: PointBatch = Batch>: Sync {
     /// What it claims.
     fn promise(&self) -> Promise;
 
@@ -79,7 +79,7 @@ pub trait TestableLearner: Sync {
     ///
     /// # Errors
     /// Those of `access`, or a size that the learner cannot take. To reject is no error.
-    fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome>;
+    fn learn(&self, access: &mut dyn QueryAccess<P>, seed: Seed) -> Result<Outcome<P>>;
 
     /// The control that an audit heeds while it scores a run. Only a [`Watched`](crate::Watched)
     /// learner has one that can be cancelled.
@@ -105,7 +105,7 @@ impl fmt::Display for Verdict {
 }
 
 /// An algorithm that tells labels close to a concept from coins (TLQ Definitions 2.2 and 2.3).
-pub trait Refuter: Sync {
+pub trait Refuter<P = Batch>: Sync {
     /// How many examples it takes on `dim` variables.
     fn examples(&self, dim: usize) -> usize;
 
@@ -113,12 +113,12 @@ pub trait Refuter: Sync {
     ///
     /// # Errors
     /// If the sample has the wrong shape, or whatever stands behind the refuter fails.
-    fn refute(&self, sample: &Sample, seed: Seed) -> Result<Verdict>;
+    fn refute(&self, sample: &Sample<P>, seed: Seed) -> Result<Verdict>;
 }
 
 macro_rules! through {
     ($($pointer:ty),*) => {$(
-        impl<T: TestableLearner + ?Sized> TestableLearner for $pointer {
+        impl<P: PointBatch, T: TestableLearner<P> + ?Sized> TestableLearner<P> for $pointer {
             fn promise(&self) -> Promise {
                 (**self).promise()
             }
@@ -127,7 +127,7 @@ macro_rules! through {
                 (**self).cost(dim)
             }
 
-            fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
+            fn learn(&self, access: &mut dyn QueryAccess<P>, seed: Seed) -> Result<Outcome<P>> {
                 (**self).learn(access, seed)
             }
 
@@ -136,12 +136,12 @@ macro_rules! through {
             }
         }
 
-        impl<T: Refuter + ?Sized> Refuter for $pointer {
+        impl<P, T: Refuter<P> + ?Sized> Refuter<P> for $pointer {
             fn examples(&self, dim: usize) -> usize {
                 (**self).examples(dim)
             }
 
-            fn refute(&self, sample: &Sample, seed: Seed) -> Result<Verdict> {
+            fn refute(&self, sample: &Sample<P>, seed: Seed) -> Result<Verdict> {
                 (**self).refute(sample, seed)
             }
         }

@@ -8,6 +8,7 @@ mod meter;
 mod oracle;
 mod predictor;
 pub mod statistical;
+mod vectors;
 mod watched;
 
 pub use hardcase_core::{Control, Error, ErrorKind, Rate, Result, Risk, Tolerance};
@@ -20,4 +21,5 @@ pub use learner::{Outcome, Promise, Refuter, TestableLearner, Verdict};
 pub use meter::{Cost, Metered};
 pub use oracle::{BlackBox, ExampleOracle, MembershipOracle, Oracle, QueryAccess, SqOracle};
 pub use predictor::{Hypothesis, Predictor};
+pub use vectors::Vectors;
 pub use watched::Watched;

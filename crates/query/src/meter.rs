@@ -3,7 +3,7 @@
 use std::fmt;
 
 use hardcase_core::Control;
-use hardcase_cube::{Batch, Bits};
+use hardcase_cube::{Bits, PointBatch};
 use serde::Serialize;
 
 use crate::{
@@ -90,14 +90,14 @@ impl<O: ExampleOracle> ExampleOracle for Metered<O> {
     }
 }
 
-impl<O: MembershipOracle> MembershipOracle for Metered<O> {
-    fn query(&mut self, points: &Batch) -> Result<Bits> {
+impl<P: PointBatch, O: MembershipOracle<P>> MembershipOracle<P> for Metered<O> {
+    fn query(&mut self, points: &P) -> Result<Bits> {
         charge(&mut self.spent.queries, points.len(), self.budget.queries, "queries")?;
         self.inner.query(points)
     }
 }
 
-impl<O: QueryAccess> QueryAccess for Metered<O> {}
+impl<P: PointBatch, O: QueryAccess<P>> QueryAccess<P> for Metered<O> {}
 
 impl<Q: ?Sized, O: SqOracle<Q>> SqOracle<Q> for Metered<O> {
     fn expect(&mut self, query: &Q, tolerance: Tolerance) -> Result<f64> {

@@ -18,7 +18,7 @@ pub trait Oracle {
 
 /// Independent labelled examples.
 pub trait ExampleOracle: Oracle {
-    /// A batch of examples: [`Sample`] on the cube, or real vectors with k labels.
+    /// A batch of examples: a [`Sample`], or real vectors with k labels.
     type Sample;
 
     /// The next `count` examples. Their values do not depend on how they are split into batches.
@@ -29,18 +29,18 @@ pub trait ExampleOracle: Oracle {
 }
 
 /// The labels of points that the learner chooses.
-pub trait MembershipOracle: Oracle {
+pub trait MembershipOracle<P = Batch>: Oracle {
     /// The label of each point.
     ///
     /// # Errors
     /// A spent budget, cancellation, or a failure of whatever computes the labels.
-    fn query(&mut self, points: &Batch) -> Result<Bits>;
+    fn query(&mut self, points: &P) -> Result<Bits>;
 }
 
 /// Examples and membership queries with one function behind both (TLQ Definition 2.5).
 ///
 /// There is no blanket implementation, because implementing it makes that promise.
-pub trait QueryAccess: ExampleOracle<Sample = Sample> + MembershipOracle {}
+pub trait QueryAccess<P = Batch>: ExampleOracle<Sample = Sample<P>> + MembershipOracle<P> {}
 
 /// Expectations of test functions of type `Q` (TLQ Definition 4.2, MLC Definition 3.1).
 pub trait SqOracle<Q: ?Sized>: Oracle {
@@ -95,13 +95,13 @@ impl<O: ExampleOracle + ?Sized> ExampleOracle for &mut O {
     }
 }
 
-impl<O: MembershipOracle + ?Sized> MembershipOracle for &mut O {
-    fn query(&mut self, points: &Batch) -> Result<Bits> {
+impl<P, O: MembershipOracle<P> + ?Sized> MembershipOracle<P> for &mut O {
+    fn query(&mut self, points: &P) -> Result<Bits> {
         (**self).query(points)
     }
 }
 
-impl<O: QueryAccess + ?Sized> QueryAccess for &mut O {}
+impl<P, O: QueryAccess<P> + ?Sized> QueryAccess<P> for &mut O {}
 
 impl<Q: ?Sized, O: SqOracle<Q> + ?Sized> SqOracle<Q> for &mut O {
     fn expect(&mut self, query: &Q, tolerance: Tolerance) -> Result<f64> {

@@ -1,6 +1,6 @@
 //! Progress and cancellation for anything that runs on an oracle, a learner or a refuter.
 
-use hardcase_cube::{Batch, Bits, Sample, Seed};
+use hardcase_cube::{Bits, PointBatch, Sample, Seed};
 
 use crate::statistical::{MqSq, MqSqOracle};
 use crate::{
@@ -76,12 +76,11 @@ impl<O: ExampleOracle> ExampleOracle for Watched<O> {
     }
 }
 
-impl<O: MembershipOracle> MembershipOracle for Watched<O> {
-    fn query(&mut self, points: &Batch) -> Result<Bits> {
+impl<P: PointBatch, O: MembershipOracle<P>> MembershipOracle<P> for Watched<O> {
+    fn query(&mut self, points: &P) -> Result<Bits> {
         let most = self.batch.max(1);
-        let mut ask = |batch: &Batch| {
-            call(&self.control, self.share(batch.len()), || self.inner.query(batch))
-        };
+        let mut ask =
+            |batch: &P| call(&self.control, self.share(batch.len()), || self.inner.query(batch));
         if points.len() <= most {
             return ask(points);
         }
@@ -94,7 +93,7 @@ impl<O: MembershipOracle> MembershipOracle for Watched<O> {
     }
 }
 
-impl<O: QueryAccess> QueryAccess for Watched<O> {}
+impl<P: PointBatch, O: QueryAccess<P>> QueryAccess<P> for Watched<O> {}
 
 impl<Q: ?Sized, O: SqOracle<Q>> SqOracle<Q> for Watched<O> {
     fn expect(&mut self, query: &Q, tolerance: Tolerance) -> Result<f64> {
@@ -110,7 +109,7 @@ impl<O: MqSqOracle> MqSqOracle for Watched<O> {
 }
 
 /// The learner's own access is watched too, so it can be cancelled within a run.
-impl<L: TestableLearner> TestableLearner for Watched<L> {
+impl<P: PointBatch, L: TestableLearner<P>> TestableLearner<P> for Watched<L> {
     fn promise(&self) -> Promise {
         self.inner.promise()
     }
@@ -119,7 +118,7 @@ impl<L: TestableLearner> TestableLearner for Watched<L> {
         self.inner.cost(dim)
     }
 
-    fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
+    fn learn(&self, access: &mut dyn QueryAccess<P>, seed: Seed) -> Result<Outcome<P>> {
         let access = &mut Watched::new(access, &self.control);
         call(&self.control, self.share(1), || self.inner.learn(access, seed))
     }
@@ -129,12 +128,12 @@ impl<L: TestableLearner> TestableLearner for Watched<L> {
     }
 }
 
-impl<R: Refuter> Refuter for Watched<R> {
+impl<P, R: Refuter<P>> Refuter<P> for Watched<R> {
     fn examples(&self, dim: usize) -> usize {
         self.inner.examples(dim)
     }
 
-    fn refute(&self, sample: &Sample, seed: Seed) -> Result<Verdict> {
+    fn refute(&self, sample: &Sample<P>, seed: Seed) -> Result<Verdict> {
         call(&self.control, self.share(1), || self.inner.refute(sample, seed))
     }
 }

@@ -15,7 +15,8 @@ pub use hardcase_query as query;
 pub use hardcase_query::cube;
 
 pub use audit::{
-    Audit, AuditInstance, AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceRuns, Planting,
+    Audit, AuditClass, AuditInstance, AuditReport, AuditRun, AuditScore, AuditTrial, AuditVerdict,
+    InstanceKind, InstanceRuns, Planting, Turn,
 };
 pub use boost::{BoostCost, Boosted, Ensemble, LearnByRefuting};
 pub use correlation_test::TestByLearning;

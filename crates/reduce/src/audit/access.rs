@@ -1,26 +1,26 @@
 //! An instance's oracle, under the control of its audit.
 
-use hardcase_query::cube::{Batch, Bits, Sample, Seed};
+use hardcase_query::cube::{Bits, PointBatch, Sample, Seed};
 use hardcase_query::{
     BlockStream, Control, ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result, Watched,
 };
 
 /// Gives the same examples as the oracle inside, but draws them a block at a time. A learner may
 /// ask for gigabytes at once, and the audit must still stop soon after it is cancelled.
-pub(super) struct Interruptible<'a> {
-    inner: Watched<&'a mut dyn QueryAccess>,
-    stream: BlockStream,
+pub(super) struct Interruptible<'a, P> {
+    inner: Watched<&'a mut dyn QueryAccess<P>>,
+    stream: BlockStream<P>,
 }
 
-impl<'a> Interruptible<'a> {
-    pub(super) fn new(inner: &'a mut dyn QueryAccess, control: &Control) -> Self {
+impl<'a, P: PointBatch> Interruptible<'a, P> {
+    pub(super) fn new(inner: &'a mut dyn QueryAccess<P>, control: &Control) -> Self {
         // The stream only joins blocks up, so its seed is never used.
         let stream = BlockStream::new(inner.dim(), Seed::default());
         Self { inner: Watched::new(inner, control), stream }
     }
 }
 
-impl Oracle for Interruptible<'_> {
+impl<P> Oracle for Interruptible<'_, P> {
     fn dim(&self) -> usize {
         self.inner.dim()
     }
@@ -30,18 +30,18 @@ impl Oracle for Interruptible<'_> {
     }
 }
 
-impl ExampleOracle for Interruptible<'_> {
-    type Sample = Sample;
+impl<P: PointBatch> ExampleOracle for Interruptible<'_, P> {
+    type Sample = Sample<P>;
 
-    fn draw(&mut self, count: usize) -> Result<Sample> {
+    fn draw(&mut self, count: usize) -> Result<Sample<P>> {
         self.stream.draw(count, |_| self.inner.draw(BlockStream::BLOCK))
     }
 }
 
-impl MembershipOracle for Interruptible<'_> {
-    fn query(&mut self, points: &Batch) -> Result<Bits> {
+impl<P: PointBatch> MembershipOracle<P> for Interruptible<'_, P> {
+    fn query(&mut self, points: &P) -> Result<Bits> {
         self.inner.query(points)
     }
 }
 
-impl QueryAccess for Interruptible<'_> {}
+impl<P: PointBatch> QueryAccess<P> for Interruptible<'_, P> {}

@@ -1,35 +1,34 @@
 //! Looking for an instance on which a testable learner breaks its promise.
 
 mod access;
-mod decoy;
-mod heavy_point;
-mod instance;
-mod planting;
+mod class;
+mod cube;
 mod report;
-mod schedule;
+mod run_id;
 mod scoring;
 mod sequential;
 mod text;
 
 use std::sync::Arc;
 
-use hardcase_query::cube::{Function, Probability, Seed};
+use hardcase_query::cube::{Probability, Seed};
 use hardcase_query::{
     ConceptClass, Error, Metered, Outcome, Promise, Result, Risk, TestableLearner,
 };
 use rayon::prelude::*;
 
 use access::Interruptible;
-pub use instance::AuditInstance;
-pub use planting::Planting;
+pub use class::{AuditClass, AuditTrial, InstanceKind, Turn};
+pub use cube::{AuditInstance, Planting};
 pub use report::{AuditReport, AuditRun, AuditScore, AuditVerdict, InstanceRuns};
-use schedule::{RunId, Slot};
+use run_id::RunId;
 use scoring::Scoring;
 use sequential::SequentialTest;
 
-/// Tests whether a learner keeps its [`Promise`], as one that accepts the uniform marginal.
+/// Tests whether a learner keeps its [`Promise`], as one that accepts the class's own marginal.
+/// On the cube, that is the uniform one.
 ///
-/// It searches, and then confirms. Many instances of each [kind](AuditInstance) are tried once.
+/// It searches, and then confirms. Many instances of each [kind](AuditClass::kinds) are tried once.
 /// One on which the learner fails is held fixed and run afresh, until a sequential test decides.
 /// Hypotheses are scored on fresh examples once their oracle is gone.
 ///
@@ -54,7 +53,7 @@ use sequential::SequentialTest;
 ///
 /// # Guarantee
 /// A learner that keeps its promise fails with probability at most the [`level`](Self::level).
-/// Call it a failure to reject uniform points, or to accept an error above c·opt by the report's
+/// Call it a failure to reject that marginal, or to accept an error above c·opt by the report's
 /// [tested excess](AuditReport::tested_excess). A learner that fails throughout at the report's
 /// [detectable rate](AuditReport::detectable_rate) is caught 99 times in 100, and one that always
 /// fails on some instance of the search is caught at least as often. Passing proves nothing beyond
@@ -67,13 +66,13 @@ use sequential::SequentialTest;
 /// # Source
 /// TLQ Definitions 2.5 and 3.1.
 #[derive(Clone)]
-pub struct Audit {
+pub struct Audit<C: AuditClass = Arc<dyn ConceptClass>> {
     /// The concepts that the learner competes with.
-    pub class: Arc<dyn ConceptClass>,
+    pub class: C,
     /// The number of variables.
     pub dim: usize,
     /// Kinds of instance to try as well as the standard ones.
-    pub instances: Vec<AuditInstance>,
+    pub instances: Vec<C::Instance>,
     /// The probability of failing a learner that keeps its promise.
     pub level: Risk,
     /// The instances of each kind to try. The default is 12, or as many as cover every size and
@@ -90,23 +89,16 @@ const BATCH: usize = 4;
 impl Audit {
     /// The probability of failing a learner that keeps its promise, unless another is set.
     pub const DEFAULT_LEVEL: Risk = Risk::constant(1e-3);
-    /// The fewest variables. With fewer, a filtered instance may have no points at all.
-    pub const MIN_VARIABLES: usize = 6;
-    /// The most variables.
-    pub const MAX_VARIABLES: usize = 4096;
+    /// The fewest variables on the cube.
+    pub const MIN_VARIABLES: usize = cube::MIN_VARIABLES;
+    /// The most variables on the cube.
+    pub const MAX_VARIABLES: usize = cube::MAX_VARIABLES;
     /// The most instances of each kind.
     pub const MAX_RUNS: usize = 100_000;
 
-    /// An audit for this class over `dim` variables.
+    /// An audit for this class on the cube of `dim` variables.
     pub fn new(class: impl ConceptClass + 'static, dim: usize) -> Self {
-        Self {
-            class: Arc::new(class),
-            dim,
-            instances: Vec::new(),
-            level: Self::DEFAULT_LEVEL,
-            runs: None,
-            promise: None,
-        }
+        Self::of(Arc::new(class), dim)
     }
 
     /// The highest rate of noise at which a guess can be shown to be bad: (1/2 − ε)/c, less the room
@@ -115,18 +107,26 @@ impl Audit {
         let margin = Scoring::margin(promise);
         ((0.5 - promise.epsilon().get() - 2.0 * margin) / promise.c() - margin / 2.0).max(0.0)
     }
+}
+
+impl<C: AuditClass> Audit<C> {
+    /// An audit for a class over any type of point, with `dim` coordinates.
+    pub fn of(class: C, dim: usize) -> Self {
+        let level = Audit::DEFAULT_LEVEL;
+        Self { class, dim, instances: Vec::new(), level, runs: None, promise: None }
+    }
 
     /// The runs of the search, for a learner that makes this promise.
     ///
     /// # Errors
     /// If a constant meets the promise, or a size passes its limit.
     pub fn search_runs(&self, promise: Promise) -> Result<usize> {
-        self.check_problem(promise.epsilon().get(), promise.delta().get())?;
+        check_promise(promise)?;
         Scoring::new(promise)?;
-        match self.rounds() {
-            rounds @ 1..=Self::MAX_RUNS => Ok(rounds * self.kinds().len()),
+        match self.rounds()? {
+            rounds @ 1..=Audit::MAX_RUNS => Ok(rounds * self.kinds().len()),
             rounds => {
-                let range = format_args!("from 1 to {}", Self::MAX_RUNS);
+                let range = format_args!("from 1 to {}", Audit::MAX_RUNS);
                 Err(Error::out_of_range("the number of instances of each kind", range, rounds))
             }
         }
@@ -137,10 +137,10 @@ impl Audit {
     /// # Errors
     /// Those of [`search_runs`](Self::search_runs), of the learner and of its hypotheses. A learner that passes its
     /// stated cost is an error too.
-    pub fn run(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditReport> {
+    pub fn run(&self, learner: &dyn TestableLearner<C::Points>, seed: Seed) -> Result<AuditReport> {
         let promise = self.promise.unwrap_or(learner.promise());
         self.search_runs(promise)?;
-        let mut report = self.empty_report(promise);
+        let mut report = self.empty_report(promise)?;
         let allowed = promise.delta().get() + Scoring::risk(promise).get();
         let test = || SequentialTest::new(allowed, report.detectable_rate, self.level.split(2));
         // Unsoundness is the graver verdict, so it comes last and overrules the other.
@@ -149,7 +149,7 @@ impl Audit {
             (AuditVerdict::Unsound, test(), AuditRun::accepted_bad_hypothesis),
         ];
         let kinds = report.instances.len();
-        for round in 0..self.rounds() {
+        for round in 0..self.rounds()? {
             let instances = Vec::from_iter(round * kinds..(round + 1) * kinds);
             let first_runs = self.run_each(learner, seed, &instances, &mut report)?;
             for (verdict, test, fails) in &mut halves {
@@ -168,6 +168,7 @@ impl Audit {
                 break;
             }
         }
+        report.failed_on = report.failure.and_then(|run| self.instance_in_words(promise, run.seed));
         Ok(report)
     }
 
@@ -175,24 +176,16 @@ impl Audit {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
-    pub fn replay(&self, learner: &dyn TestableLearner, seed: Seed) -> Result<AuditRun> {
+    pub fn replay(&self, learner: &dyn TestableLearner<C::Points>, seed: Seed) -> Result<AuditRun> {
         let promise = self.promise.unwrap_or(learner.promise());
         self.search_runs(promise)?;
-        let id = RunId::from_seed(seed);
-        let kinds = self.kinds();
-        let Slot { kind, size, variable, noise_share } =
-            Slot::of(id.instance, kinds.len(), self.dim, self.class.k());
-        let kind = &kinds[kind];
-        let _span = tracing::debug_span!("audit", instance = kind.name).entered();
-        let planting = Planting {
-            noise: Probability::new(noise_share * Self::noise_rate(promise))?,
-            noise_limit: Probability::new((0.5 - promise.epsilon().get()) / promise.c())?,
-            bad_error: promise.epsilon().get() + 2.5 * Scoring::margin(promise),
-            ..Planting::new(&*self.class, self.dim, size, variable, id.instance_seed().child(0))?
-        };
-        let mut oracle = kind.build(&planting, seed.child(1))?;
+        let turn = self.turn(promise, seed)?;
+        let InstanceKind { name, must_accept } = self.kinds()[turn.kind];
+        let _span = tracing::debug_span!("audit", instance = name).entered();
+        let AuditTrial { mut oracle, concept } =
+            self.class.plant(&self.instances, &turn, seed.child(1))?;
         if oracle.dim() != self.dim {
-            let fault = format!("{kind:?} has {} variables, not {}", oracle.dim(), self.dim);
+            let fault = format!("{name} has {} variables, not {}", oracle.dim(), self.dim);
             return Err(Error::parameter(fault));
         }
         let mut oracle = Interruptible::new(&mut *oracle, &learner.control());
@@ -202,17 +195,22 @@ impl Audit {
         let spent = access.spent();
         let mut score = None;
         if let Outcome::Accept(h) = outcome {
-            let concept = (!kind.is_noiseless).then_some(&*planting.concept as &dyn Function);
-            score = Some(Scoring::new(promise)?.score(&*h, concept, &mut oracle)?);
+            score = Some(Scoring::new(promise)?.score(&*h, concept.as_deref(), &mut oracle)?);
             h.finish()?;
         }
-        Ok(AuditRun { seed, instance: kind.name, must_accept: kind.must_accept, spent, score })
+        Ok(AuditRun { seed, instance: name, must_accept, spent, score, marginal: C::MARGINAL })
+    }
+
+    /// The instance of the run that has this [seed](AuditRun::seed), in words, if the class has any
+    /// for it. The noise in it depends on the `promise`.
+    pub fn instance_in_words(&self, promise: Promise, seed: Seed) -> Option<String> {
+        self.class.in_words(&self.instances, &self.turn(promise, seed).ok()?)
     }
 
     /// Runs the learner afresh on each of `instances`, and counts the runs in `report`.
     fn run_each(
         &self,
-        learner: &dyn TestableLearner,
+        learner: &dyn TestableLearner<C::Points>,
         seed: Seed,
         instances: &[usize],
         report: &mut AuditReport,
@@ -228,59 +226,70 @@ impl Audit {
         Ok(runs)
     }
 
-    fn kinds(&self) -> Vec<AuditInstance> {
-        [AuditInstance::standard(), self.instances.clone()].concat()
+    /// The place in the search of the run that has this seed.
+    fn turn(&self, promise: Promise, seed: Seed) -> Result<Turn> {
+        let id = RunId::from_seed(seed);
+        let kinds = self.kinds().len();
+        let epsilon = promise.epsilon().get();
+        Ok(Turn {
+            dim: self.dim,
+            kind: id.instance % kinds,
+            round: id.instance / kinds,
+            noise_rate: Probability::new(Audit::noise_rate(promise))?,
+            noise_limit: Probability::new((0.5 - epsilon) / promise.c())?,
+            bad_error: epsilon + 2.5 * Scoring::margin(promise),
+            key: id.instance_seed().child(0),
+        })
     }
 
-    fn rounds(&self) -> usize {
-        self.runs.unwrap_or(schedule::rounds_to_cover(self.dim, self.class.k()))
+    fn kinds(&self) -> Vec<InstanceKind> {
+        self.class.kinds(&self.instances)
     }
 
-    fn empty_report(&self, promise: Promise) -> AuditReport {
-        AuditReport {
+    fn rounds(&self) -> Result<usize> {
+        Ok(self.runs.unwrap_or(self.class.rounds(self.dim)?))
+    }
+
+    fn empty_report(&self, promise: Promise) -> Result<AuditReport> {
+        Ok(AuditReport {
             verdict: AuditVerdict::Passed,
             promise,
             level: self.level,
             failure: None,
-            instances: self.kinds().iter().map(InstanceRuns::untried).collect(),
-            detectable_rate: self.detectable_rate(promise),
+            failed_on: None,
+            instances: self.kinds().into_iter().map(InstanceRuns::untried).collect(),
+            detectable_rate: self.detectable_rate(promise)?,
             tested_excess: Scoring::tested_excess(promise),
-        }
+            marginal: C::MARGINAL,
+        })
     }
 
     /// 2δ by default, unless the search is too short to meet a failure that is so rare.
-    fn detectable_rate(&self, promise: Promise) -> f64 {
+    fn detectable_rate(&self, promise: Promise) -> Result<f64> {
         let delta = promise.delta().get();
-        let effort =
-            self.rounds() as f64 / schedule::rounds_to_cover(self.dim, self.class.k()) as f64;
+        let rounds = self.rounds()?;
+        let effort = rounds as f64 / self.class.rounds(self.dim)? as f64;
         // A test's length grows as the inverse square of its gap, so it keeps in step with the search.
         let gap = delta.min((1.0 - delta) / 2.0) / effort.max(1.0).sqrt();
-        let to_accept = self.rounds() * self.kinds().iter().filter(|kind| kind.must_accept).count();
+        let to_accept = rounds * self.kinds().iter().filter(|kind| kind.must_accept).count();
         let met_by_search = 1.0 - sequential::MISS.powf(1.0 / to_accept as f64);
-        (delta + gap.max(2.0 * Scoring::risk(promise).get())).max(met_by_search)
+        Ok((delta + gap.max(2.0 * Scoring::risk(promise).get())).max(met_by_search))
     }
+}
 
-    fn check_problem(&self, epsilon: f64, delta: f64) -> Result<()> {
-        let k = self.class.k();
-        let dim = self.dim;
-        let fault = if epsilon >= 0.5 {
-            format!("a constant meets a promise of ε = {epsilon}: take ε below 1/2")
-        } else if delta >= 0.5 {
-            format!(
-                "rejecting on a coin toss and otherwise returning a constant meets a promise of \
-                 δ = {delta}: take δ below 1/2"
-            )
-        } else if k == 0 {
-            "a constant meets any promise for k = 0: take k of at least 1".into()
-        } else if !(Self::MIN_VARIABLES..=Self::MAX_VARIABLES).contains(&dim) {
-            let least = Self::MIN_VARIABLES;
-            let most = Self::MAX_VARIABLES;
-            format!("an audit takes from {least} to {most} variables, not {dim}")
-        } else if k > dim {
-            format!("k = {k} needs at least {k} variables, not {dim}")
-        } else {
-            return Ok(());
-        };
-        Err(Error::precondition(fault))
-    }
+/// Refuses a promise that can be kept without learning.
+fn check_promise(promise: Promise) -> Result<()> {
+    let epsilon = promise.epsilon().get();
+    let delta = promise.delta().get();
+    let fault = if epsilon >= 0.5 {
+        format!("a constant meets a promise of ε = {epsilon}: take ε below 1/2")
+    } else if delta >= 0.5 {
+        format!(
+            "rejecting on a coin toss and otherwise returning a constant meets a promise of \
+             δ = {delta}: take δ below 1/2"
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Error::precondition(fault))
 }

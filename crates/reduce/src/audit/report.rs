@@ -4,7 +4,7 @@ use hardcase_query::cube::Seed;
 use hardcase_query::{Cost, Promise, Risk};
 use serde::Serialize;
 
-use super::instance::AuditInstance;
+use super::class::InstanceKind;
 
 /// An audit's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -13,7 +13,7 @@ use super::instance::AuditInstance;
 pub enum AuditVerdict {
     /// On some instance the learner accepts a bad hypothesis more often than δ.
     Unsound,
-    /// On uniform points it rejects more often than δ.
+    /// On the marginal that it must accept, it rejects more often than δ.
     Incomplete,
     /// Neither was shown on the instances tried. That is no proof of the promise.
     Passed,
@@ -31,6 +31,9 @@ pub struct AuditReport {
     pub level: Risk,
     /// Unless the learner passed, a run in which it broke its promise.
     pub failure: Option<AuditRun>,
+    /// The instance of that run in words, if they say more than the name of its kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_on: Option<String>,
     /// The runs on each kind of instance. An audit stops once the learner is shown to be unsound.
     pub instances: Vec<InstanceRuns>,
     /// A rate of failure that the audit catches 99 times in 100, if the learner has it throughout.
@@ -38,6 +41,9 @@ pub struct AuditReport {
     /// The excess of error over c·opt that counts as such a failure, where opt is the error of the
     /// planted concept. It is above ε, since scoring has a margin: a smaller excess may pass.
     pub tested_excess: f64,
+    /// A word for the points that the learner must accept.
+    #[serde(skip)]
+    pub(super) marginal: &'static str,
 }
 
 /// The runs on one kind of instance. Those that failed were run again, so these rates are high.
@@ -53,7 +59,7 @@ pub struct InstanceRuns {
     pub rejected: usize,
     /// The fraction that rejected.
     pub rejection_rate: f64,
-    /// Whether to reject it is to be incomplete, as on uniform points.
+    /// Whether to reject it is to be incomplete, as on uniform or Gaussian points.
     pub must_accept: bool,
     /// How many accepted a hypothesis whose error was shown to be too high.
     pub bad_hypotheses: usize,
@@ -62,7 +68,7 @@ pub struct InstanceRuns {
 }
 
 impl InstanceRuns {
-    pub(super) fn untried(kind: &AuditInstance) -> Self {
+    pub(super) fn untried(kind: InstanceKind) -> Self {
         Self { instance: kind.name, must_accept: kind.must_accept, ..Self::default() }
     }
 
@@ -90,6 +96,9 @@ pub struct AuditRun {
     pub spent: Cost,
     /// How its hypothesis did, unless it rejected.
     pub score: Option<AuditScore>,
+    /// A word for the points that the learner must accept.
+    #[serde(skip)]
+    pub(super) marginal: &'static str,
 }
 
 impl AuditRun {
@@ -98,7 +107,7 @@ impl AuditRun {
         self.score.is_some_and(|score| score.error - score.radius > score.allowed_error)
     }
 
-    /// Whether it rejected uniform points.
+    /// Whether it rejected points that it must accept.
     pub fn rejected_wrongly(&self) -> bool {
         self.score.is_none() && self.must_accept
     }

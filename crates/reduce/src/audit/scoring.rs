@@ -1,6 +1,6 @@
 //! Whether a hypothesis is worse than a promise allows.
 
-use hardcase_query::cube::Function;
+use hardcase_query::cube::PointBatch;
 use hardcase_query::{Error, Predictor, Promise, QueryAccess, Result, Risk, Tolerance, bounds};
 
 use super::report::AuditScore;
@@ -53,17 +53,17 @@ impl Scoring {
 
     /// Scores `h` against `concept`, or against opt = 0 if there is none. Only the full count of
     /// examples can show it to be bad, so the first look costs no risk.
-    pub(super) fn score(
+    pub(super) fn score<P: PointBatch>(
         &self,
-        h: &dyn Predictor,
-        concept: Option<&dyn Function>,
-        oracle: &mut dyn QueryAccess,
+        h: &dyn Predictor<P>,
+        concept: Option<&dyn Predictor<P>>,
+        oracle: &mut dyn QueryAccess<P>,
     ) -> Result<AuditScore> {
         let mut look = |count: usize| -> Result<AuditScore> {
             let radius = Self::margin(self.promise) * (self.examples as f64 / count as f64).sqrt();
             let error = error_rate(h, oracle, count)?;
             let opt_at_most = match concept {
-                Some(concept) => error_rate(&concept, oracle, 4 * count)? + radius / 2.0,
+                Some(concept) => error_rate(concept, oracle, 4 * count)? + radius / 2.0,
                 None => 0.0,
             };
             let allowed_error = self.promise.allowed_error(opt_at_most);
@@ -80,7 +80,11 @@ impl Scoring {
 }
 
 /// The error on `count` fresh examples, a block at a time.
-fn error_rate(h: &dyn Predictor, oracle: &mut dyn QueryAccess, count: usize) -> Result<f64> {
+fn error_rate<P: PointBatch>(
+    h: &dyn Predictor<P>,
+    oracle: &mut dyn QueryAccess<P>,
+    count: usize,
+) -> Result<f64> {
     const BLOCK: usize = 1 << 16;
     let blocks = (0..count).step_by(BLOCK).map(|start| BLOCK.min(count - start));
     let mut errors = 0;

@@ -17,9 +17,10 @@ impl Display for AuditVerdict {
 impl Display for AuditReport {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write_table(f, &self.instances)?;
+        let marginal = self.marginal;
         let meaning = match self.verdict {
             AuditVerdict::Unsound => "it accepts a bad hypothesis",
-            AuditVerdict::Incomplete => "it rejects uniform points",
+            AuditVerdict::Incomplete => &format!("it rejects {marginal} points"),
             AuditVerdict::Passed => "nothing shows that it fails",
         };
         let delta = self.promise.delta().get();
@@ -27,17 +28,20 @@ impl Display for AuditReport {
         match &self.failure {
             None => writeln!(
                 f,
-                "A learner is caught 99 times in 100 if, in {:.0}% of its runs throughout, it rejects uniform points\n\
+                "A learner is caught 99 times in 100 if, in {:.0}% of its runs throughout, it rejects {marginal} points\n\
                  or accepts an error above c·opt + {:.3}. A smaller excess may pass.\n\
                  That covers these instances only, and is no proof of the promise.",
                 (100.0 * self.detectable_rate - 1e-9).ceil(),
                 (1000.0 * self.tested_excess - 1e-9).ceil() / 1000.0
             ),
-            Some(run) => write!(
-                f,
-                "A learner that keeps its promise fails this audit with probability at most {}.\n\n{run}",
-                self.level.get()
-            ),
+            Some(run) => {
+                write!(
+                    f,
+                    "A learner that keeps its promise fails this audit with probability at most {}.\n\n{run}",
+                    self.level.get()
+                )?;
+                self.failed_on.iter().try_for_each(|words| writeln!(f, "\n{words}"))
+            }
         }
     }
 }
@@ -73,7 +77,7 @@ impl Display for AuditRun {
                  With opt ≤ {opt_at_most:.3}, it promised {allowed_error:.3}."
             ),
             None if self.must_accept => {
-                writeln!(f, "It rejected, although the points were uniform.")
+                writeln!(f, "It rejected, although the points were {}.", self.marginal)
             }
             None => writeln!(f, "It rejected, as it may."),
         }

@@ -1,9 +1,9 @@
 //! Sampling the filtered distribution.
 
 use hardcase_core::Control;
-use hardcase_query::cube::{Batch, Bits, Function, Probability, Sample, Seed};
+use hardcase_query::cube::{Batch, Bits, PointBatch, Probability, Sample, Seed};
 use hardcase_query::{
-    BlockStream, Error, ExampleOracle, MembershipOracle, Oracle, QueryAccess, Result,
+    BlockStream, Error, ExampleOracle, MembershipOracle, Oracle, Predictor, QueryAccess, Result,
 };
 
 use super::survivors;
@@ -16,14 +16,14 @@ use super::survivors;
 /// # Source
 /// TLQ Definition 3.1, where the function is p-biased and p is the mean label of the source.
 #[derive(Clone, Debug)]
-pub struct Filtered<O, F> {
+pub struct Filtered<O, F, P = Batch> {
     source: O,
     function: F,
     p: Probability,
-    stream: BlockStream,
+    stream: BlockStream<P>,
 }
 
-impl<O: ExampleOracle<Sample = Sample>, F: Function> Filtered<O, F> {
+impl<P: PointBatch, O: ExampleOracle<Sample = Sample<P>>, F: Predictor<P>> Filtered<O, F, P> {
     /// After this many blocks in a row with no survivor, the filter is taken to pass nothing.
     const MAX_EMPTY_BLOCKS: usize = 1024;
 
@@ -34,7 +34,7 @@ impl<O: ExampleOracle<Sample = Sample>, F: Function> Filtered<O, F> {
     }
 }
 
-impl<O: Oracle, F> Oracle for Filtered<O, F> {
+impl<P, O: Oracle, F> Oracle for Filtered<O, F, P> {
     fn dim(&self) -> usize {
         self.source.dim()
     }
@@ -44,17 +44,19 @@ impl<O: Oracle, F> Oracle for Filtered<O, F> {
     }
 }
 
-impl<O: ExampleOracle<Sample = Sample>, F: Function> ExampleOracle for Filtered<O, F> {
-    type Sample = Sample;
+impl<P: PointBatch, O: ExampleOracle<Sample = Sample<P>>, F: Predictor<P>> ExampleOracle
+    for Filtered<O, F, P>
+{
+    type Sample = Sample<P>;
 
-    fn draw(&mut self, count: usize) -> Result<Sample> {
+    fn draw(&mut self, count: usize) -> Result<Sample<P>> {
         let _span = tracing::debug_span!("filtered examples", count).entered();
         self.stream.draw(count, |seed| {
             let rng = &mut seed.rng();
             for _ in 0..Self::MAX_EMPTY_BLOCKS {
                 let raw = self.source.draw(BlockStream::BLOCK)?;
                 let coins = Bits::biased(raw.len(), self.p, rng);
-                let keep = survivors(raw.labels(), &self.function.eval(raw.points()), &coins);
+                let keep = survivors(raw.labels(), &self.function.predict(raw.points())?, &coins);
                 if keep.count_ones() > 0 {
                     return Ok(raw.select(&keep));
                 }
@@ -68,10 +70,13 @@ impl<O: ExampleOracle<Sample = Sample>, F: Function> ExampleOracle for Filtered<
     }
 }
 
-impl<O: Oracle, F: Function> MembershipOracle for Filtered<O, F> {
-    fn query(&mut self, points: &Batch) -> Result<Bits> {
-        Ok(self.function.eval(points))
+impl<P: PointBatch, O: Oracle, F: Predictor<P>> MembershipOracle<P> for Filtered<O, F, P> {
+    fn query(&mut self, points: &P) -> Result<Bits> {
+        self.function.predict(points)
     }
 }
 
-impl<O: ExampleOracle<Sample = Sample>, F: Function> QueryAccess for Filtered<O, F> {}
+impl<P: PointBatch, O: ExampleOracle<Sample = Sample<P>>, F: Predictor<P>> QueryAccess<P>
+    for Filtered<O, F, P>
+{
+}

@@ -1,9 +1,10 @@
 //! Algorithm 1: a testable learner with queries refutes from examples alone.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::Range;
 
-use hardcase_query::cube::{Batch, Bits, LazyFunction, Marginal, Sample, Seed};
+use hardcase_query::cube::{Batch, Bits, LazyFunction, Marginal, PointBatch, Sample, Seed};
 use hardcase_query::{
     Cost, Error, ExampleOracle, MembershipOracle, Metered, Oracle, Outcome, QueryAccess, Refuter,
     Result, TestableLearner, Verdict,
@@ -36,10 +37,11 @@ use super::survivors;
 /// - The errors of lines 12 and 15 are `Structure`, with their [`Reason`]. Only the noise case
 ///   promises a bias at which enough examples survive.
 #[derive(Clone, Debug)]
-pub struct RefuteByFiltering<L> {
+pub struct RefuteByFiltering<L, P = Batch> {
     learner: L,
     dim: usize,
     layout: Layout,
+    points: PhantomData<P>,
 }
 
 /// One run of Algorithm 1.
@@ -87,29 +89,29 @@ impl fmt::Display for Refutation {
     }
 }
 
-impl<L: TestableLearner> RefuteByFiltering<L> {
+impl<P: PointBatch, L: TestableLearner<P>> RefuteByFiltering<L, P> {
     /// The refuter for noise rate `eta` at the theorem's sizes. The learner must be complete on
     /// `marginal`, of which only the dimension and the 2-norm are read.
     ///
     /// # Errors
     /// Unless δ ≤ 1/10, cη + 4ε < 1/2 and ‖D‖₂ is small enough. The message says what would do.
-    pub fn new(learner: L, marginal: &impl Marginal, eta: f64) -> Result<Self> {
+    pub fn new(learner: L, marginal: &impl Marginal<P>, eta: f64) -> Result<Self> {
         let dim = marginal.dim();
         let promise = learner.promise();
         let layout = Layout::new(Calibration::of_theorem(promise, eta)?, learner.cost(dim))?;
         layout.check_domain(marginal, Some(promise))?;
-        Ok(Self { learner, dim, layout })
+        Ok(Self { learner, dim, layout, points: PhantomData })
     }
 
     /// The refuter at sizes of your choice, outside the theorem's guarantee.
     ///
     /// # Errors
     /// If a size is out of range, the sample would be too large, or the domain is too small.
-    pub fn calibrated(learner: L, marginal: &impl Marginal, sizes: Calibration) -> Result<Self> {
+    pub fn calibrated(learner: L, marginal: &impl Marginal<P>, sizes: Calibration) -> Result<Self> {
         let dim = marginal.dim();
         let layout = Layout::new(sizes, learner.cost(dim))?;
         layout.check_domain(marginal, None)?;
-        Ok(Self { learner, dim, layout })
+        Ok(Self { learner, dim, layout, points: PhantomData })
     }
 
     /// The sizes and thresholds in use.
@@ -121,7 +123,7 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
     ///
     /// # Errors
     /// If the sample has the wrong shape, or the learner fails or passes its stated cost.
-    pub fn run(&self, sample: &Sample, seed: Seed) -> Result<Refutation> {
+    pub fn run(&self, sample: &Sample<P>, seed: Seed) -> Result<Refutation> {
         let _span = tracing::debug_span!("algorithm 1", examples = sample.len()).entered();
         if sample.dim() != self.dim || sample.len() < self.layout.total() {
             return Err(Error::data(format!(
@@ -140,7 +142,7 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
         Ok(Refutation { verdict, reason, cut: self.layout.calibration.cut, spent })
     }
 
-    fn reason(&self, sample: &Sample, seed: Seed) -> Result<(Reason, Cost)> {
+    fn reason(&self, sample: &Sample<P>, seed: Seed) -> Result<(Reason, Cost)> {
         let Layout { calibration, learner: budget, .. } = self.layout;
         let ones = sample.labels().slice(0..calibration.bias_labels).count_ones();
         let rarer = ones.min(calibration.bias_labels - ones);
@@ -167,37 +169,37 @@ impl<L: TestableLearner> RefuteByFiltering<L> {
     }
 }
 
-impl<L: TestableLearner> Refuter for RefuteByFiltering<L> {
+impl<P: PointBatch, L: TestableLearner<P>> Refuter<P> for RefuteByFiltering<L, P> {
     fn examples(&self, _: usize) -> usize {
         self.layout.total()
     }
 
-    fn refute(&self, sample: &Sample, seed: Seed) -> Result<Verdict> {
+    fn refute(&self, sample: &Sample<P>, seed: Seed) -> Result<Verdict> {
         Ok(self.run(sample, seed)?.verdict)
     }
 }
 
 /// What the learner sees. The meter around it keeps it within the training set and the coins.
-struct FilteredAccess {
+struct FilteredAccess<P> {
     f: LazyFunction,
     /// S, and the number that `f` gave each of its points.
-    kept: Sample,
+    kept: Sample<P>,
     kept_numbers: Vec<u32>,
     handed_out: usize,
     query_coins: Bits,
     queried_numbers: Vec<u32>,
 }
 
-impl FilteredAccess {
+impl<P: PointBatch> FilteredAccess<P> {
     /// The examples filtered at once, so that they stay in cache.
     const BLOCK: usize = 1 << 13;
 
     /// Lines 6 to 12. It stops reading once S is full, which leaves the law of (f, S) as it is.
-    fn filter(sample: &Sample, layout: &Layout) -> Option<Self> {
+    fn filter(sample: &Sample<P>, layout: &Layout) -> Option<Self> {
         let [f_coins, filter_coins, query_coins, examples] = layout.starts();
         // At most a quarter survive on average.
         let needed = |survivors: usize| 4 * survivors + 256;
-        let mut f = LazyFunction::new(sample.dim());
+        let mut f = LazyFunction::new(sample.dim() * P::BITS);
         f.reserve(needed(layout.survivors()) * 9 / 8);
         let mut parts = Vec::new();
         let mut kept_numbers = Vec::new();
@@ -236,23 +238,23 @@ impl FilteredAccess {
     }
 }
 
-impl Oracle for FilteredAccess {
+impl<P: PointBatch> Oracle for FilteredAccess<P> {
     fn dim(&self) -> usize {
         self.kept.dim()
     }
 }
 
-impl ExampleOracle for FilteredAccess {
-    type Sample = Sample;
+impl<P: PointBatch> ExampleOracle for FilteredAccess<P> {
+    type Sample = Sample<P>;
 
-    fn draw(&mut self, count: usize) -> Result<Sample> {
+    fn draw(&mut self, count: usize) -> Result<Sample<P>> {
         self.handed_out += count;
         Ok(self.kept.slice(self.handed_out - count..self.handed_out))
     }
 }
 
-impl MembershipOracle for FilteredAccess {
-    fn query(&mut self, points: &Batch) -> Result<Bits> {
+impl<P: PointBatch> MembershipOracle<P> for FilteredAccess<P> {
+    fn query(&mut self, points: &P) -> Result<Bits> {
         let used = self.queried_numbers.len();
         let coins = self.query_coins.slice(used..used + points.len());
         let (values, numbers) = self.f.eval_or_draw(points, &coins);
@@ -261,4 +263,4 @@ impl MembershipOracle for FilteredAccess {
     }
 }
 
-impl QueryAccess for FilteredAccess {}
+impl<P: PointBatch> QueryAccess<P> for FilteredAccess<P> {}

@@ -1,6 +1,6 @@
 //! The sizes and thresholds of Algorithm 1, and the preconditions of Theorem 3.1.
 
-use hardcase_query::cube::Marginal;
+use hardcase_query::cube::{Marginal, PointBatch};
 use hardcase_query::{Cost, Error, Promise, Result, Risk, bounds};
 use libm::{exp2, log, sqrt};
 use serde::Serialize;
@@ -172,16 +172,17 @@ impl Layout {
 
     /// Checks that the marginal is spread out enough for line 15 and, given the learner's promise,
     /// for Claim 3.3.
-    pub(super) fn check_domain(
+    pub(super) fn check_domain<P: PointBatch>(
         &self,
-        marginal: &impl Marginal,
+        marginal: &impl Marginal<P>,
         promise: Option<Promise>,
     ) -> Result<()> {
         let dim = marginal.dim();
         let norm = marginal.collision_probability();
-        let Some(fault) = self.domain_fault(dim, norm, promise) else { return Ok(()) };
-        let enough = |&dim: &usize| self.domain_fault(dim, exp2(-(dim as f64)), promise).is_none();
-        let least = (1..1024).find(enough).unwrap_or(1024);
+        let Some(fault) = self.domain_fault(dim * P::BITS, norm, promise) else { return Ok(()) };
+        let enough =
+            |&bits: &usize| self.domain_fault(bits, exp2(-(bits as f64)), promise).is_none();
+        let least = (1..1024).find(enough).unwrap_or(1024).div_ceil(P::BITS);
         Err(Error::precondition(format!(
             "the domain is too small for Algorithm 1: with {dim} variables and ‖D‖₂² = {norm:.2e}, \
              {fault}. At these sizes a uniform marginal needs at least {least} variables, and any \
@@ -189,11 +190,12 @@ impl Layout {
         )))
     }
 
-    fn domain_fault(&self, dim: usize, norm: f64, promise: Option<Promise>) -> Option<String> {
+    /// What is wrong with a marginal that has ‖D‖₂² = `norm` on points of this many bits.
+    fn domain_fault(&self, bits: usize, norm: f64, promise: Option<Promise>) -> Option<String> {
         let [m, q, t] = [self.learner.examples, self.learner.queries, self.calibration.test_points]
             .map(|count| count as f64);
         // Cauchy–Schwarz on D minus the uniform distribution bounds the mass of any q points.
-        let uniform = exp2(-(dim as f64));
+        let uniform = exp2(-(bits as f64));
         let queried = q * uniform + sqrt(q * (norm - uniform).max(0.0));
         // A collision ends in `structure`, so it harms only the noise case, where D = Dₓ.
         let collisions = t * (m + t / 2.0) * norm + t * queried;
