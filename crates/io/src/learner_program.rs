@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use hardcase_core::Result;
 use hardcase_core::text::quoted;
-use hardcase_cube::{Batch, Bits, Sample, Seed};
+use hardcase_cube::{Bits, Sample, Seed};
 use hardcase_query::{Cost, Outcome, Predictor, Promise, QueryAccess, TestableLearner};
 
-use crate::Process;
-use crate::program::{answer, as_lines};
+use crate::program::answer;
+use crate::{PointText, Process};
 
 /// The most text in the answer to one request for examples.
 const MAX_TEXT: usize = 1 << 29;
@@ -26,7 +26,7 @@ const MAX_TEXT: usize = 1 << 29;
 /// | `reject` | Nothing more |
 /// | `accept` | One point per line until its input ends, and answers each with `0` or `1` |
 ///
-/// A point is a word of `0` and `1`, in which character i is variable i.
+/// A point is one word, as [`PointText`] spells it.
 #[derive(Clone, Debug)]
 pub struct LearnerProgram {
     /// The program and its arguments. No shell is used.
@@ -51,7 +51,7 @@ impl LearnerProgram {
     }
 }
 
-impl TestableLearner for LearnerProgram {
+impl<P: PointText> TestableLearner<P> for LearnerProgram {
     fn promise(&self) -> Promise {
         self.promise
     }
@@ -60,7 +60,7 @@ impl TestableLearner for LearnerProgram {
         self.budget
     }
 
-    fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
+    fn learn(&self, access: &mut dyn QueryAccess<P>, seed: Seed) -> Result<Outcome<P>> {
         let _span = tracing::debug_span!("learner program").entered();
         let Self { command, class, k, promise, timeout, .. } = self;
         let dim = access.dim();
@@ -69,7 +69,7 @@ impl TestableLearner for LearnerProgram {
         let seed = Self::short_seed(seed);
         process.send(format!("{dim} {class} {k} {epsilon} {delta} {c} {seed}\n"));
         loop {
-            match Request::parse(process.line()?, dim).map_err(|cause| process.error(cause))? {
+            match Request::<P>::parse(process.line()?, dim).map_err(|cause| process.error(cause))? {
                 Request::Examples(count) => process.send(labelled_lines(&access.draw(count)?)),
                 Request::Query(points) => process.send(format!("{}\n", access.query(&points)?)),
                 Request::Reject => return Ok(Outcome::Reject),
@@ -79,25 +79,16 @@ impl TestableLearner for LearnerProgram {
     }
 }
 
-enum Request {
+enum Request<P> {
     Examples(usize),
-    Query(Batch),
+    Query(P),
     Reject,
     Accept,
 }
 
-impl Request {
+impl<P: PointText> Request<P> {
     fn parse(line: &str, dim: usize) -> Result<Self, String> {
-        let point = |word: &&str| {
-            if word.len() != dim || word.bytes().any(|digit| !matches!(digit, b'0' | b'1')) {
-                return Err(format!(
-                    "it queried {}, but a point is {dim} digits 0 or 1",
-                    quoted(word)
-                ));
-            }
-            Ok(word.bytes().map(|digit| digit == b'1').collect::<Bits>())
-        };
-        let most = MAX_TEXT / (dim + 3);
+        let most = MAX_TEXT / (P::longest_word(dim) + 3);
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["reject"] => Ok(Self::Reject),
             ["accept"] => Ok(Self::Accept),
@@ -108,10 +99,9 @@ impl Request {
                     quoted(count)
                 )),
             },
-            ["query", ref words @ ..] if !words.is_empty() => {
-                let points = words.iter().map(point).collect::<Result<Vec<_>, _>>()?;
-                Ok(Self::Query(Batch::from_points(dim, points)))
-            }
+            ["query", ref words @ ..] if !words.is_empty() => P::from_words(dim, words)
+                .map(Self::Query)
+                .map_err(|fault| format!("it queried {fault}")),
             _ => Err(format!(
                 "it wrote {}, but a learner's lines are `examples N`, `query POINT…`, `accept` and \
                  `reject`; anything else belongs on standard error",
@@ -121,13 +111,14 @@ impl Request {
     }
 }
 
-fn labelled_lines(sample: &Sample) -> Vec<u8> {
-    let mut text = Vec::with_capacity(sample.len() * (sample.dim() + 3));
-    for (line, label) in
-        as_lines(sample.points()).chunks(sample.dim() + 1).zip(sample.labels().iter())
-    {
-        text.extend_from_slice(&line[..sample.dim()]);
+fn labelled_lines(sample: &Sample<impl PointText>) -> Vec<u8> {
+    let points = sample.points().lines();
+    let mut text = Vec::with_capacity(points.len() + 2 * sample.len());
+    let mut start = 0;
+    for (end, label) in memchr::memchr_iter(b'\n', &points).zip(sample.labels().iter()) {
+        text.extend_from_slice(&points[start..end]);
         text.extend_from_slice(&[b' ', b'0' + u8::from(label), b'\n']);
+        start = end + 1;
     }
     text
 }
@@ -135,10 +126,10 @@ fn labelled_lines(sample: &Sample) -> Vec<u8> {
 /// A program that has accepted. It no longer has an oracle.
 struct Accepted(Mutex<Process>);
 
-impl Predictor for Accepted {
-    fn predict(&self, points: &Batch) -> Result<Bits> {
+impl<P: PointText> Predictor<P> for Accepted {
+    fn predict(&self, points: &P) -> Result<Bits> {
         let mut process = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        process.send(as_lines(points));
+        process.send(points.lines());
         (0..points.len()).map(|_| answer(&mut process)).collect()
     }
 
