@@ -17,7 +17,7 @@ const LAYERS: [(&str, &[&str]); 12] = [
     ("learn", &["cube", "query", "search", "spectra"]),
     ("reduce", &["cube", "query"]),
     ("noise", &[]),
-    ("gaussian", &["query", "noise"]),
+    ("gaussian", &["query", "reduce", "noise"]),
     ("io", &["cube", "table", "query", "noise", "gaussian"]),
     (
         "jobs",

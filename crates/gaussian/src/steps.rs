@@ -62,6 +62,20 @@ impl Steps {
         (self.direction.len(), self.values.ncols())
     }
 
+    /// The query whose value at label y is Σⱼ `weights[[y, j]]`·q(x, j). No row's weights may sum
+    /// to more than 1 in size.
+    pub(crate) fn mixed(&self, weights: &Array2<f64>) -> Result<Self> {
+        let labels = self.values.ncols();
+        require(
+            labels == weights.ncols(),
+            "a query's labels",
+            "those of the noise",
+            labels as f64,
+        )?;
+        let values = self.values.dot(&weights.t()).mapv(|value| value.clamp(-1.0, 1.0));
+        Ok(Self { values, ..self.clone() })
+    }
+
     /// E q when u·x follows N(mean, spread²) and the label follows `labels`, as a function of the mean.
     fn smoothed(&self, labels: ArrayView1<f64>, spread: f64) -> impl Fn(f64) -> f64 {
         let labels = labels.to_vec();

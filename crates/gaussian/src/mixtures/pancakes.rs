@@ -38,6 +38,15 @@ impl Construction {
     /// # Errors
     /// Unless there are 1 to 12 nodes, and a = `edge` is from 0.01 to 2.5.
     pub fn pancakes(nodes: usize, edge: f64) -> Result<Self> {
+        Self::thin_pancakes(nodes, edge, FILL)
+    }
+
+    /// [`pancakes`](Self::pancakes) whose teeth cover only the share `fill` of that way.
+    ///
+    /// # Errors
+    /// As for `pancakes`, or unless `fill` is from 10⁻⁹ to 0.9.
+    pub fn thin_pancakes(nodes: usize, edge: f64, fill: f64) -> Result<Self> {
+        require((1e-9..=FILL).contains(&fill), "the fill", "from 10⁻⁹ to 0.9", fill)?;
         let is_allowed = (1..=MAX_NODES).contains(&nodes);
         require(is_allowed, "the number of nodes", "from 1 to 12", nodes as f64)?;
         require((0.01..=2.5).contains(&edge), "the edge", "from 0.01 to 2.5", edge)?;
@@ -58,7 +67,7 @@ impl Construction {
             }
         }
         for step in 1..=STEPS + SETTLING {
-            widen(&mut rows, FILL * f64::from(step.min(STEPS)) / f64::from(STEPS));
+            widen(&mut rows, fill * f64::from(step.min(STEPS)) / f64::from(STEPS));
             rows.iter_mut().for_each(|row| match_moments(row, &wanted));
         }
 

@@ -3,6 +3,7 @@
 mod attacks;
 mod classifiers;
 mod golden;
+mod halfspaces;
 mod instances;
 mod mixtures;
 mod oracles;

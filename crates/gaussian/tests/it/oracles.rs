@@ -1,11 +1,13 @@
+use hardcase_gaussian::noise::NoiseMatrix;
 use hardcase_gaussian::query::statistical::{Adversarial, Push};
 use hardcase_gaussian::query::{ExampleOracle, Metered, Risk, SqOracle, Tolerance};
 use hardcase_gaussian::{
-    ExampleStream, HiddenDirection, IntervalRule, SampledStat, Seed, Stat, Steps,
+    Denoised, ExampleStream, HiddenDirection, IntervalRule, SampledStat, Seed, Stat, Steps,
+    TestFunction,
 };
 use ndarray::{ArrayView1, array};
 
-use crate::{assert_mean, mixed_class_first, three_classes};
+use crate::{assert_mean, assert_refused, mixed_class_first, three_classes};
 
 fn planted() -> HiddenDirection {
     HiddenDirection::new(three_classes(1.0, 0.05, 1), &[1.0, 0.0]).unwrap()
@@ -81,4 +83,29 @@ fn malformed_queries_are_refused() {
     assert!(Steps::new(&[1.0], vec![], array![[0.0], [1.0]]).is_err());
     let wrong_dim = IntervalRule::constant(0, 5).mistakes(3);
     assert!(Stat::exact(&planted()).expect(&wrong_dim, Tolerance::new(0.1).unwrap()).is_err());
+}
+
+#[test]
+fn denoised_answers_are_those_of_the_true_classes() {
+    let noise =
+        NoiseMatrix::new(array![[0.6, 0.0, 0.4], [0.0, 0.6, 0.4], [0.25, 0.25, 0.5]]).unwrap();
+    let noisy = planted().with_noise(noise.clone()).unwrap();
+    let clean = planted().with_noise(NoiseMatrix::identity(3)).unwrap();
+    let values = array![[-1.0, -1.0, 0.5], [-1.0, 1.0, -1.0], [0.0, -0.3, 1.0]];
+    let query = Steps::new(&[1.0, 0.1], vec![-0.5, 0.4], values).unwrap();
+    let truth = clean.expectation(&query);
+    let tolerance = Tolerance::new(0.1).unwrap();
+    assert!((noisy.expectation(&query) - truth).abs() > 0.1);
+
+    // The inner oracle's whole tolerance becomes exactly the outer one.
+    let mut worst = Denoised::new(Adversarial::new(Stat::exact(&noisy), Push::Up), &noise).unwrap();
+    assert!((worst.expect(&query, tolerance).unwrap() - truth - 0.1).abs() < 1e-12);
+
+    let sampled =
+        SampledStat::new(ExampleStream::new(&noisy, Seed::new(1)), Risk::new(1e-9).unwrap());
+    let mut oracle = Denoised::new(sampled, &noise).unwrap();
+    let answer = oracle.expect(&query as &dyn TestFunction, tolerance).unwrap();
+    assert!((answer - truth).abs() <= 0.1);
+
+    assert_refused(Denoised::new((), planted().noise()), "singular");
 }

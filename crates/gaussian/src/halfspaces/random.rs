@@ -1,0 +1,67 @@
+//! Random instances.
+
+use std::f64::consts::FRAC_PI_2;
+use std::ops::Range;
+
+use rand::{Rng, RngExt};
+
+use super::instance::{Cloud, Flips, HalfspaceInstance, Ordered, Teeth};
+use crate::Seed;
+
+impl HalfspaceInstance {
+    /// An instance on this `cloud` with a random target, and this `rate` of flips in a random place.
+    pub fn random(cloud: Cloud, rate: f64, seed: Seed) -> Self {
+        let rng = &mut seed.child(0).rng();
+        // A tooth hides something from a learner only if the boundary runs inside it.
+        let is_central = cloud.teeth.is_some() || rng.random();
+        Self {
+            cloud,
+            offset: if is_central { 0.0 } else { rng.random_range(0.0..1.0) },
+            tilt: if cloud.teeth.is_some() { 0.0 } else { rng.random_range(0.0..FRAC_PI_2) },
+            flips: Flips::anywhere(rate, rng),
+            key: seed.child(1),
+        }
+    }
+}
+
+impl Flips {
+    /// This `rate` of flips, in a random stretch of a random order.
+    fn anywhere(rate: f64, rng: &mut impl Rng) -> Self {
+        use Ordered::*;
+        let order = one_of([ByDistance, ByMargin, ByAngle, ByDiagonal], rng);
+        // The far end has the points that pull hardest on a convex loss.
+        let depth = one_of([0.0, rng.random(), 1.0], rng);
+        // Every label is wrong there, or the labels are coins, or the flips are thinly spread.
+        let density = one_of([1.0, 0.5, rate.sqrt(), rate], rng).max(rate);
+        Self { order, depth, mass: if rate > 0.0 { rate / density } else { 0.0 }, density }
+    }
+}
+
+impl Cloud {
+    pub(super) fn heavy_tails(rng: &mut impl Rng) -> Self {
+        // Student's t has no mean at 1 degree, and no fourth moment up to 4.
+        Self { degrees: Some(log_uniform(1.0..4.0, rng)), ..Self::default() }
+    }
+
+    pub(super) fn nested_scales(rng: &mut impl Rng) -> Self {
+        let nesting = Some(log_uniform(10.0..1000.0, rng));
+        let squeeze = Some(rng.random_range(2.0..6.0));
+        let (nesting, squeeze) =
+            one_of([(nesting, None), (None, squeeze), (nesting, squeeze)], rng);
+        Self { nesting, squeeze, ..Self::default() }
+    }
+
+    pub(super) fn hidden_direction(rng: &mut impl Rng) -> Self {
+        // Fewer teeth hide more points in the middle one, and more teeth match more moments.
+        let teeth = Teeth { count: one_of([3, 3, 5], rng), fill: log_uniform(1e-6..1e-2, rng) };
+        Self { teeth: Some(teeth), ..Self::default() }
+    }
+}
+
+fn one_of<T: Copy, const N: usize>(options: [T; N], rng: &mut impl Rng) -> T {
+    options[rng.random_range(0..N)]
+}
+
+pub(super) fn log_uniform(range: Range<f64>, rng: &mut impl Rng) -> f64 {
+    range.start * libm::pow(range.end / range.start, rng.random())
+}
