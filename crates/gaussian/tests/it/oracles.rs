@@ -91,7 +91,7 @@ fn denoised_answers_are_those_of_the_true_classes() {
         NoiseMatrix::new(array![[0.6, 0.0, 0.4], [0.0, 0.6, 0.4], [0.25, 0.25, 0.5]]).unwrap();
     let noisy = planted().with_noise(noise.clone()).unwrap();
     let clean = planted().with_noise(NoiseMatrix::identity(3)).unwrap();
-    let values = array![[-1.0, -1.0, 0.5], [-1.0, 1.0, -1.0], [0.0, -0.3, 1.0]];
+    let values = array![[-1.0, -1.0, 1.0], [-1.0, 0.5, 1.0], [0.0, -0.3, 0.8]];
     let query = Steps::new(&[1.0, 0.1], vec![-0.5, 0.4], values).unwrap();
     let truth = clean.expectation(&query);
     let tolerance = Tolerance::new(0.1).unwrap();
