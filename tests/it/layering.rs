@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each library, and the others that it may use.
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 13] = [
     ("core", &[]),
     ("cube", &[]),
     ("query", &["cube"]),
@@ -18,11 +18,21 @@ const LAYERS: [(&str, &[&str]); 12] = [
     ("reduce", &["cube", "query"]),
     ("noise", &[]),
     ("gaussian", &["query", "reduce", "noise"]),
+    ("halfspace", &["query", "noise"]),
     ("io", &["cube", "table", "query", "noise", "gaussian"]),
     (
         "jobs",
         &[
-            "cube", "table", "query", "search", "spectra", "learn", "reduce", "noise", "gaussian",
+            "cube",
+            "table",
+            "query",
+            "search",
+            "spectra",
+            "learn",
+            "reduce",
+            "noise",
+            "gaussian",
+            "halfspace",
             "io",
         ],
     ),
@@ -77,9 +87,10 @@ fn libraries_use_only_the_layers_below_them() {
                 !["anyhow", "clap", "indicatif", "tracing-subscriber"].contains(&name),
                 "{library} uses {name}"
             );
-            let is_heavy = ["faer", "hardcase-noise", "hardcase-gaussian"].contains(&name);
-            let may_be_heavy =
-                ["noise", "gaussian", "jobs"].contains(&library) || dependency["optional"] == true;
+            let is_heavy = ["faer", "hardcase-noise", "hardcase-gaussian", "hardcase-halfspace"]
+                .contains(&name);
+            let may_be_heavy = ["noise", "gaussian", "halfspace", "jobs"].contains(&library)
+                || dependency["optional"] == true;
             assert!(!is_heavy || may_be_heavy, "users of {library} would build linear algebra");
         }
     }

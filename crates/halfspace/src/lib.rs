@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+
+mod algebra;
+mod certificate;
+mod check;
+mod exact;
+mod forster;
+mod halfspace;
+mod point_set;
+mod search;
+
+pub use certificate::ErrorCertificate;
+pub use forster::Forster;
+pub use halfspace::Halfspace;
+pub use point_set::PointSet;
+pub use search::{ErrorBound, HalfspaceSearch};
