@@ -1,5 +1,6 @@
 //! Tests that cross crates.
 
+mod halfspaces;
 mod imports;
 mod layering;
 mod testable;
