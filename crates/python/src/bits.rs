@@ -1,10 +1,9 @@
 //! Points of the cube and their labels, to and from NumPy.
 
 use hardcase_core::{Result, check_memory, prefer_huge_pages};
-use hardcase_jobs::cube::{Batch, Bits, Sample};
+use hardcase_jobs::cube::{Batch, Bits};
 use numpy::PyReadonlyArray1;
 use numpy::ndarray::{Array1, Array2};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 /// A `Packed` of `_bits.py`: rows of bits, each of which fills whole 64-bit words.
@@ -24,15 +23,6 @@ impl Packed<'_> {
     /// Its one row.
     pub(crate) fn labels(&self) -> PyResult<Bits> {
         Ok(Bits::from_words(self.bits, self.words.as_slice()?.to_vec()))
-    }
-
-    /// Its rows as points, with these `labels`.
-    pub(crate) fn sample(&self, labels: &Self) -> PyResult<Sample> {
-        if self.rows != labels.bits {
-            let cause = format!("X has {} rows, but y has {}", self.rows, labels.bits);
-            return Err(PyValueError::new_err(cause));
-        }
-        Ok(Sample::new(self.points()?, labels.labels()?))
     }
 }
 

@@ -12,9 +12,10 @@ use hardcase_spectra::Budget;
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::bits::{Packed, point_array};
+use crate::bits::Packed;
 use crate::errors::exception;
 use crate::options::Options;
+use crate::points::ArrayPoints;
 use crate::runner::Caller;
 
 /// A Python function from an array of points to their `Packed` labels.
@@ -23,8 +24,8 @@ pub(crate) struct Labeller {
     pub(crate) caller: Caller,
 }
 
-impl Predictor for Labeller {
-    fn predict(&self, points: &Batch) -> Result<Bits> {
+impl<P: ArrayPoints> Predictor<P> for Labeller {
+    fn predict(&self, points: &P) -> Result<Bits> {
         ask(&self.caller, &self.function, points, |answers| answers.extract::<Packed>()?.labels())
     }
 }
@@ -33,11 +34,11 @@ impl Predictor for Labeller {
 fn ask<T: Send + 'static>(
     caller: &Caller,
     function: &Arc<Py<PyAny>>,
-    points: &Batch,
+    points: &impl ArrayPoints,
     read: fn(Bound<PyAny>) -> PyResult<T>,
 ) -> Result<T> {
     let function = Arc::clone(function);
-    let points = point_array(points)?;
+    let points = points.to_array()?;
     caller.call(move |py| read(function.bind(py).call1((points.into_pyarray(py),))?))
 }
 

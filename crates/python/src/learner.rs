@@ -11,15 +11,16 @@ use hardcase_io::LearnerProgram;
 use hardcase_jobs::audit::usual_promise;
 use hardcase_jobs::{Error, ErrorKind, Result, Seed};
 use hardcase_query::{Cost, Outcome, Promise, QueryAccess, TestableLearner};
-use numpy::{IntoPyArray, PyArray1, PyArray2};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use crate::bits::{Packed, label_array, point_array};
+use crate::bits::label_array;
 use crate::black_box::Labeller;
 use crate::errors::exception;
 use crate::handover::wait;
 use crate::options::Options;
+use crate::points::ArrayPoints;
 use crate::runner::{Caller, receive};
 
 /// A learner, and what it claims.
@@ -47,7 +48,10 @@ pub(crate) fn promise(options: &Options) -> PyResult<Promise> {
 }
 
 impl Learner {
-    pub(crate) fn run_by<'a>(&'a self, caller: &'a Caller) -> impl TestableLearner {
+    pub(crate) fn run_by<'a, P: ArrayPoints>(
+        &'a self,
+        caller: &'a Caller,
+    ) -> impl TestableLearner<P> {
         Running { learner: self, caller }
     }
 }
@@ -57,15 +61,15 @@ struct Running<'a> {
     caller: &'a Caller,
 }
 
-type Task = Box<dyn FnOnce(&mut dyn QueryAccess) + Send>;
+type Task<P> = Box<dyn FnOnce(&mut dyn QueryAccess<P>) + Send>;
 
-enum Request {
-    Use(Task),
+enum Request<P> {
+    Use(Task<P>),
     /// The function has returned a hypothesis or `None`, or else has raised.
     End(Option<Option<Py<PyAny>>>),
 }
 
-impl TestableLearner for Running<'_> {
+impl<P: ArrayPoints> TestableLearner<P> for Running<'_> {
     fn promise(&self) -> Promise {
         self.learner.promise
     }
@@ -74,10 +78,11 @@ impl TestableLearner for Running<'_> {
         self.learner.cost
     }
 
-    fn learn(&self, access: &mut dyn QueryAccess, seed: Seed) -> Result<Outcome> {
-        let (requests, inbox) = mpsc::channel();
+    fn learn(&self, access: &mut dyn QueryAccess<P>, seed: Seed) -> Result<Outcome<P>> {
+        let (requests, inbox) = mpsc::channel::<Request<P>>();
         let channel = Channel {
-            requests: requests.clone(),
+            line: Box::new(requests.clone()),
+            real: P::ARE_REAL,
             learner: self.learner.clone(),
             inputs: access.dim(),
             seed: LearnerProgram::short_seed(seed),
@@ -112,7 +117,9 @@ impl TestableLearner for Running<'_> {
 /// One run's way to its oracle. It closes when the learner returns.
 #[pyclass(frozen, module = "hardcase._hardcase")]
 pub(crate) struct Channel {
-    requests: Sender<Request>,
+    line: Box<dyn Line>,
+    #[pyo3(get)]
+    real: bool,
     learner: Learner,
     #[pyo3(get)]
     inputs: usize,
@@ -120,7 +127,8 @@ pub(crate) struct Channel {
     seed: u32,
 }
 
-type Examples<'py> = (Bound<'py, PyArray2<i8>>, Bound<'py, PyArray1<i64>>);
+type Labels<'py> = Bound<'py, PyArray1<i64>>;
+type Examples<'py> = (Bound<'py, PyAny>, Labels<'py>);
 
 #[pymethods]
 impl Channel {
@@ -137,41 +145,70 @@ impl Channel {
     }
 
     fn examples<'py>(&self, py: Python<'py>, count: usize) -> PyResult<Examples<'py>> {
-        let (points, labels) = self.ask(py, self.learner.cost_options[0], move |access| {
-            let sample = access.draw(count)?;
-            Ok((point_array(sample.points())?, label_array(sample.labels())))
-        })?;
-        Ok((points.into_pyarray(py), labels.into_pyarray(py)))
+        self.line.examples(py, count, self.learner.cost_options[0])
     }
 
-    fn query<'py>(&self, py: Python<'py>, points: Packed) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let points = points.points()?;
-        if points.dim() != self.inputs {
-            return Err(exception(Error::out_of_range(
-                "the number of columns",
-                self.inputs,
-                points.dim(),
-            )));
-        }
-        let labels =
-            self.ask(py, self.learner.cost_options[1], move |access| access.query(&points))?;
+    fn query<'py>(&self, points: &Bound<'py, PyAny>) -> PyResult<Labels<'py>> {
+        self.line.query(points, self.learner.cost_options[1])
+    }
+}
+
+/// The way to the worker, whatever its type of point. `cost_option` is the keyword that allows more.
+trait Line: Send + Sync {
+    fn examples<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        cost_option: &'static str,
+    ) -> PyResult<Examples<'py>>;
+
+    fn query<'py>(
+        &self,
+        points: &Bound<'py, PyAny>,
+        cost_option: &'static str,
+    ) -> PyResult<Labels<'py>>;
+}
+
+impl<P: ArrayPoints> Line for Sender<Request<P>> {
+    fn examples<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        cost_option: &'static str,
+    ) -> PyResult<Examples<'py>> {
+        let (points, labels) = ask(py, self, cost_option, move |access| {
+            let sample = access.draw(count)?;
+            Ok((sample.points().to_array()?, label_array(sample.labels())))
+        })?;
+        Ok((points.into_pyarray(py).into_any(), labels.into_pyarray(py)))
+    }
+
+    fn query<'py>(
+        &self,
+        points: &Bound<'py, PyAny>,
+        cost_option: &'static str,
+    ) -> PyResult<Labels<'py>> {
+        let py = points.py();
+        let points = P::from_python(points)?;
+        let labels = ask(py, self, cost_option, move |access| match access.dim() {
+            dim if dim == points.dim() => access.query(&points),
+            dim => Err(Error::out_of_range("the number of columns", dim, points.dim())),
+        })?;
         Ok(label_array(&labels).into_pyarray(py))
     }
 }
 
-impl Channel {
-    fn ask<T: Send + 'static>(
-        &self,
-        py: Python,
-        cost_option: &'static str,
-        task: impl FnOnce(&mut dyn QueryAccess) -> Result<T> + Send + 'static,
-    ) -> PyResult<T> {
-        let (sender, answer) = mpsc::channel();
-        _ = self.requests.send(Request::Use(Box::new(move |access| _ = sender.send(task(access)))));
-        let closed = || PyRuntimeError::new_err("the access closed when the learner returned");
-        receive(py, answer)?.ok_or_else(closed)?.map_err(|error| match error.kind() {
-            ErrorKind::OverBudget => exception(error.with_hint(cost_option, "allows more")),
-            _ => exception(error),
-        })
-    }
+fn ask<P, T: Send + 'static>(
+    py: Python,
+    requests: &Sender<Request<P>>,
+    cost_option: &'static str,
+    task: impl FnOnce(&mut dyn QueryAccess<P>) -> Result<T> + Send + 'static,
+) -> PyResult<T> {
+    let (sender, answer) = mpsc::channel();
+    _ = requests.send(Request::Use(Box::new(move |access| _ = sender.send(task(access)))));
+    let closed = || PyRuntimeError::new_err("the access closed when the learner returned");
+    receive(py, answer)?.ok_or_else(closed)?.map_err(|error| match error.kind() {
+        ErrorKind::OverBudget => exception(error.with_hint(cost_option, "allows more")),
+        _ => exception(error),
+    })
 }

@@ -14,6 +14,7 @@ mod learner;
 mod matrix;
 mod numbers;
 mod options;
+mod points;
 mod pools;
 mod report;
 mod runner;

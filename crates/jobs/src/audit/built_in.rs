@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use hardcase_core::{Control, Error, Forecast, Result, Seed, Tolerance};
 use hardcase_cube::{Batch, Sample};
+use hardcase_halfspace::testable::{FlawedLearner, HalfspaceTester, Mistake};
 use hardcase_learn::Erm;
 use hardcase_learn::testable::{Guess, IncompleteCheck, MomentTester, QueryFirst, UnsoundNaive};
-use hardcase_query::{ConceptClass, Promise, TestableLearner};
+use hardcase_query::{ConceptClass, Promise, TestableLearner, Vectors};
 use hardcase_search::Search;
 
 /// The longest search, on one core, that an audit repeats in each of its hundreds of runs.
@@ -17,7 +18,7 @@ const MAX_SEARCH: Duration = Duration::from_secs(30);
 const PER_MEMBER: f64 = 200e-9;
 const PER_EXAMPLE: f64 = 0.05e-9;
 
-/// A learner of `hardcase-learn`: three that keep their promise, and three that do not.
+/// A learner of hardcase's own. Four keep their promise, and six make a textbook mistake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuiltIn {
     /// Searches the whole class.
@@ -32,17 +33,29 @@ pub enum BuiltIn {
     NaiveFourier,
     /// Incomplete: guesses by queries, checks on examples, and rejects if the check fails.
     CheckOrReject,
+    /// Finds a halfspace, and accepts it with a proof that no other is much better.
+    HalfspaceTester,
+    /// Unsound for halfspaces: tests four moments, then trusts logistic regression.
+    NaiveLogistic,
+    /// Unsound for halfspaces: tests four moments, then trusts the answers to its queries.
+    NaiveQueries,
+    /// Incomplete for halfspaces: rejects unless logistic regression has an error below ε.
+    LogisticOrReject,
 }
 
 impl BuiltIn {
     /// Every built-in learner.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 10] = [
         Self::Erm,
         Self::QueryFirst,
         Self::MomentTester,
         Self::NaiveInfluence,
         Self::NaiveFourier,
         Self::CheckOrReject,
+        Self::HalfspaceTester,
+        Self::NaiveLogistic,
+        Self::NaiveQueries,
+        Self::LogisticOrReject,
     ];
 
     /// Its name in reports.
@@ -54,6 +67,10 @@ impl BuiltIn {
             Self::NaiveInfluence => "naive-influence",
             Self::NaiveFourier => "naive-fourier",
             Self::CheckOrReject => "check-or-reject",
+            Self::HalfspaceTester => "halfspace-tester",
+            Self::NaiveLogistic => "naive-logistic",
+            Self::NaiveQueries => "naive-queries",
+            Self::LogisticOrReject => "logistic-or-reject",
         }
     }
 
@@ -70,11 +87,53 @@ impl BuiltIn {
             Self::CheckOrReject => {
                 "Incomplete: guesses by queries, checks on examples, and rejects if the check fails"
             }
+            Self::HalfspaceTester => {
+                "Finds a halfspace, and accepts it with a proof that no other is much better"
+            }
+            Self::NaiveLogistic => {
+                "Unsound for halfspaces: tests four moments, then trusts logistic regression"
+            }
+            Self::NaiveQueries => {
+                "Unsound for halfspaces: tests four moments, then trusts the answers to its queries"
+            }
+            Self::LogisticOrReject => {
+                "Incomplete for halfspaces: rejects unless logistic regression has an error below ε"
+            }
         }
     }
 
+    /// Whether it learns halfspaces of real points. The others learn on the cube.
+    pub fn learns_halfspaces(self) -> bool {
+        matches!(
+            self,
+            Self::HalfspaceTester
+                | Self::NaiveLogistic
+                | Self::NaiveQueries
+                | Self::LogisticOrReject
+        )
+    }
+
+    pub(super) fn of_halfspaces(
+        self,
+        promise: Promise,
+    ) -> Result<Box<dyn TestableLearner<Vectors>>> {
+        let mistake = match self {
+            Self::HalfspaceTester => return Ok(Box::new(HalfspaceTester(promise))),
+            Self::NaiveLogistic => Mistake::TrustsMoments,
+            Self::NaiveQueries => Mistake::TrustsQueries,
+            Self::LogisticOrReject => Mistake::RejectsNoise,
+            _ => {
+                return Err(Error::parameter(format!(
+                    "{} learns on the cube, not halfspaces",
+                    self.name()
+                )));
+            }
+        };
+        Ok(Box::new(FlawedLearner { mistake, promise }))
+    }
+
     /// The learner for this class. If it searches, `control` hears how long `runs` searches take.
-    pub(super) fn build(
+    pub(super) fn on_cube(
         self,
         class: &Arc<dyn ConceptClass>,
         inputs: usize,
@@ -101,6 +160,12 @@ impl BuiltIn {
             }
             Self::CheckOrReject => {
                 Box::new(IncompleteCheck::new(Guess::for_class(class)?, promise))
+            }
+            _ => {
+                return Err(Error::parameter(format!(
+                    "{} learns halfspaces, not on the cube",
+                    self.name()
+                )));
             }
         })
     }

@@ -23,6 +23,8 @@ pub struct Findings {
     pub instances: Vec<InstanceRuns>,
     /// Unless the learner passed, a run in which it broke its promise.
     pub failure: Option<Run>,
+    /// For halfspaces, the instance of that run in words.
+    pub failed_on: Option<String>,
     /// What was audited.
     pub input: Setting,
     #[serde(skip)]
@@ -52,7 +54,7 @@ pub struct Setting {
     pub learner: String,
     /// The family of concepts that it competes with.
     pub class: String,
-    /// Their largest size.
+    /// Their largest size. For halfspaces it is the number of variables.
     pub k: usize,
     /// One of them in words, as in "3-junta".
     #[serde(skip)]

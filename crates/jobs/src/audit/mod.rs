@@ -1,43 +1,42 @@
 //! Looking for an instance on which a testable learner breaks its promise.
 
 mod built_in;
+mod class;
 mod findings;
+mod learner;
 mod text;
 
-use std::ffi::OsString;
 use std::sync::Arc;
-use std::time::Duration;
 
-use hardcase_core::{Control, Error, ErrorKind, Result, Risk, Seed, Tolerance};
-use hardcase_cube::Class;
+use hardcase_core::{Control, ErrorKind, Result, Risk, Seed, Tolerance};
+use hardcase_cube::{Class, PointBatch};
 use hardcase_io::LearnerProgram;
-use hardcase_query::classes::{Conjunctions, Dnfs, Majorities};
-use hardcase_query::{ConceptClass, Cost, Promise, TestableLearner, Watched};
+use hardcase_query::classes::Conjunctions;
+use hardcase_query::{ConceptClass, Cost, Promise, TestableLearner, Vectors, Watched};
 use serde::{Deserialize, Serialize};
 
 use crate::inapplicable::refuse;
 pub use built_in::BuiltIn;
+pub use class::{CLASS_NAMES, HALFSPACE, NamedClass, class_named};
 pub use findings::{Findings, Replay, Run, Setting};
+pub use hardcase_gaussian::halfspaces::{self, Halfspaces};
 pub use hardcase_reduce::{AuditInstance, AuditVerdict as Verdict, InstanceRuns};
+pub use learner::{Learner, LearnerCommand};
 
-/// The words that [`class_named`] takes.
-pub const CLASS_NAMES: [&str; 6] = ["parity", "junta", "tree", "conjunction", "majority", "dnf"];
-
-/// The concepts of the family with this name, up to size `k`.
+/// Whether an audit of this `learner` on this `family`, where they are given, is one for
+/// [`Audit::of_halfspaces`].
 ///
 /// # Errors
-/// Unless `name` is one of [`CLASS_NAMES`].
-pub fn class_named(name: &str, k: usize) -> Result<Arc<dyn ConceptClass>> {
-    Ok(match (name, name.parse()) {
-        (_, Ok(family)) => Arc::new(Class { family, k }),
-        ("conjunction", _) => Arc::new(Conjunctions(k)),
-        ("majority", _) => Arc::new(Majorities(k)),
-        ("dnf", _) => Arc::new(Dnfs(k)),
-        _ => {
-            let names = CLASS_NAMES.join(", ");
-            return Err(Error::parameter(format!("the classes are {names}, not {name:?}")));
-        }
-    })
+/// If it is, and a size `k` is given too.
+pub fn is_of_halfspaces(
+    learner: Option<BuiltIn>,
+    family: Option<&str>,
+    k: Option<usize>,
+) -> Result<bool> {
+    let is_so =
+        family.map_or(learner.is_some_and(BuiltIn::learns_halfspaces), |name| name == HALFSPACE);
+    refuse("a halfspace may weigh every variable", [("k", is_so && k.is_some())])?;
+    Ok(is_so)
 }
 
 /// What a learner is taken to promise unless it says otherwise: c = 1 and ε = δ = 0.1.
@@ -45,124 +44,67 @@ pub fn usual_promise() -> Promise {
     Promise::agnostic(Tolerance::constant(0.1), Risk::constant(0.1))
 }
 
-/// The learner to audit.
-#[derive(Clone)]
-pub enum Learner<'a> {
-    /// One of hardcase's own.
-    BuiltIn(BuiltIn),
-    /// A program that speaks the protocol of [`LearnerProgram`].
-    Program(LearnerCommand),
-    /// One written in Rust.
-    Custom(&'a dyn TestableLearner),
-}
-
-impl Learner<'_> {
-    /// Replaces the [`budget`](LearnerCommand::budget) and the [`timeout`](LearnerCommand::timeout) of a program,
-    /// where they are given.
-    ///
-    /// # Errors
-    /// If one is given for any other learner, which states its own cost.
-    pub fn limited(mut self, budget: Option<usize>, timeout: Option<Duration>) -> Result<Self> {
-        if let Self::Program(program) = &mut self {
-            program.budget = budget.unwrap_or(program.budget);
-            program.timeout = timeout.unwrap_or(program.timeout);
-        } else {
-            let given = [("budget", budget.is_some()), ("timeout", timeout.is_some())];
-            refuse("this learner states its own cost", given)?;
-        }
-        Ok(self)
-    }
-}
-
-/// A learner in any language, and what it is allowed.
-#[derive(Clone, Debug)]
-pub struct LearnerCommand {
-    /// The program and its arguments. No shell is used.
-    pub command: Vec<OsString>,
-    /// The most examples, and the most queries, that it may ask for in a run.
-    pub budget: usize,
-    /// How long it may take over one line.
-    pub timeout: Duration,
-}
-
-impl LearnerCommand {
-    /// The budget of a learner that states no cost of its own.
-    pub const USUAL_BUDGET: usize = 10_000_000;
-    /// How long it may take over one line, unless that is given.
-    pub const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
-
-    /// The program with the usual budget and timeout.
-    pub fn new(command: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
-        let command = command.into_iter().map(Into::into).collect();
-        Self { command, budget: Self::USUAL_BUDGET, timeout: Self::USUAL_TIMEOUT }
-    }
-}
-
 /// Tests whether a learner is sound and complete (TLQ Definition 2.5).
 ///
 /// The promise has two halves, each allowed to fail with probability δ. On any marginal, a hypothesis
-/// that the learner accepts has error at most c·opt + ε. On the uniform marginal, it accepts.
+/// that the learner accepts has error at most c·opt + ε. It accepts uniform points of the cube, or
+/// for halfspaces, standard Gaussian ones.
 #[derive(Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Audit<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(bound = ""))]
+#[serde(deny_unknown_fields, bound = "")]
+pub struct Audit<'a, C: NamedClass = Arc<dyn ConceptClass>> {
     /// The learner. Serde leaves it out, and gives [`BuiltIn::Erm`].
     #[serde(skip, default = "usual_learner")]
-    pub learner: Learner<'a>,
-    /// The concepts that it claims to compete with. Serde leaves them out, and gives 3-parities.
-    #[serde(skip, default = "usual_class")]
-    pub class: Arc<dyn ConceptClass>,
-    /// The number of variables, from 6 to 4,096. `moment-tester` takes 8 by default.
+    pub learner: Learner<'a, C::Points>,
+    /// The concepts that it claims to compete with. Serde leaves them out, and gives the usual ones.
+    #[serde(skip, default = "C::usual")]
+    pub class: C,
+    /// The number of variables, from 6 to 4,096, or from 2 to 1,000 for halfspaces. By default
+    /// `moment-tester` takes 8, and halfspaces 5.
     pub inputs: usize,
     /// The additive error promised, ε, below 1/2. `moment-tester` promises 0.15 by default.
     pub epsilon: f64,
     /// The probability of failure promised, δ, below 1/2.
     pub delta: f64,
-    /// The factor on opt promised.
+    /// The factor on opt promised. The built-in learners of halfspaces promise 6 by default.
     pub c: f64,
     /// The probability of failing a learner that keeps its promise.
     pub level: f64,
-    /// The instances of each kind to try, up to 100,000. The default is 12, or about a quarter of
-    /// the inputs if that is more. Four times as many halve the gap between δ and the rate that is
+    /// The instances of each kind to try, up to 100,000. The default is 12, or on the cube
+    /// about a quarter of the inputs if that is more. Four times as many halve the gap between δ and the rate that is
     /// caught.
     pub runs: Option<usize>,
     /// Kinds of instance to try as well as the standard ones.
     #[serde(skip)]
-    pub instances: Vec<AuditInstance>,
+    pub instances: Vec<C::Instance>,
     /// The seed of all instances and runs.
     pub seed: Seed,
 }
 
-fn usual_learner<'a>() -> Learner<'a> {
+fn usual_learner<'a, P: PointBatch>() -> Learner<'a, P> {
     Learner::BuiltIn(BuiltIn::Erm)
 }
 
-fn usual_class() -> Arc<dyn ConceptClass> {
-    Arc::new(Class::parity(3))
+impl<'a> Audit<'a, Halfspaces> {
+    /// The audit on halfspaces of 5 real variables, with c = 1 and ε = δ = 0.1.
+    ///
+    /// A built-in learner promises c = 6, and a custom learner is held to its own promise.
+    pub fn of_halfspaces(learner: Learner<'a, Vectors>) -> Self {
+        let usual = Self::usual(learner, 5);
+        match usual.learner {
+            Learner::BuiltIn(_) => Self { c: 6.0, ..usual },
+            _ => usual,
+        }
+    }
 }
 
 impl<'a> Audit<'a> {
     /// The audit on 3-parities of 40 variables, with c = 1 and ε = δ = 0.1.
     ///
-    /// A built-in learner that is made for another class gets that one, and a custom learner is
-    /// held to its own promise.
+    /// A built-in learner that is made for another class on the cube gets that one, and a custom
+    /// learner is held to its own promise.
     pub fn new(learner: Learner<'a>) -> Self {
-        let promise = match learner {
-            Learner::Custom(learner) => learner.promise(),
-            _ => usual_promise(),
-        };
-        let usual = Self {
-            learner,
-            class: usual_class(),
-            inputs: 40,
-            epsilon: promise.epsilon().get(),
-            delta: promise.delta().get(),
-            c: promise.c(),
-            level: hardcase_reduce::Audit::DEFAULT_LEVEL.get(),
-            runs: None,
-            instances: Vec::new(),
-            seed: Seed::default(),
-        };
+        let usual = Self::usual(learner, 40);
         match usual.learner {
             Learner::BuiltIn(BuiltIn::MomentTester) => {
                 Self { class: Arc::new(Conjunctions(3)), inputs: 8, epsilon: 0.15, ..usual }
@@ -181,6 +123,27 @@ impl<'a> Audit<'a> {
     pub fn with_class(self, family: Option<&str>, k: Option<usize>) -> Result<Self> {
         let class = class_named(family.unwrap_or(self.class.name()), k.unwrap_or(self.class.k()))?;
         Ok(Self { class, ..self })
+    }
+}
+
+impl<'a, C: NamedClass> Audit<'a, C> {
+    fn usual(learner: Learner<'a, C::Points>, inputs: usize) -> Self {
+        let promise = match learner {
+            Learner::Custom(learner) => learner.promise(),
+            _ => usual_promise(),
+        };
+        Self {
+            learner,
+            class: C::usual(),
+            inputs,
+            epsilon: promise.epsilon().get(),
+            delta: promise.delta().get(),
+            c: promise.c(),
+            level: hardcase_reduce::Audit::DEFAULT_LEVEL.get(),
+            runs: None,
+            instances: Vec::new(),
+            seed: Seed::default(),
+        }
     }
 
     /// Runs the learner on every instance, or until it is shown to be unsound.
@@ -203,6 +166,7 @@ impl<'a> Audit<'a> {
             noise_rate: hardcase_reduce::Audit::noise_rate(promise),
             instances: report.instances,
             failure: report.failure.map(Run::from),
+            failed_on: report.failed_on,
             input: self.setting(),
         })
     }
@@ -216,20 +180,22 @@ impl<'a> Audit<'a> {
         audit.search_runs(self.promise()?)?;
         let run = self.with_learner(1, control, |learner| audit.replay(learner, seed))?;
         control.advance(1.0);
-        Ok(Replay { text: run.to_string(), run: run.into(), input: self.setting() })
+        let words = audit.instance_in_words(self.promise()?, seed);
+        let text = words.map_or(run.to_string(), |words| format!("{run}\n{words}\n"));
+        Ok(Replay { text, run: run.into(), input: self.setting() })
     }
 
     fn promise(&self) -> Result<Promise> {
         Promise::new(self.c, self.epsilon, self.delta)
     }
 
-    fn reduction(&self) -> Result<hardcase_reduce::Audit> {
+    fn reduction(&self) -> Result<hardcase_reduce::Audit<C>> {
         Ok(hardcase_reduce::Audit {
             instances: self.instances.clone(),
             level: Risk::new(self.level)?,
             runs: self.runs,
             promise: Some(self.promise()?),
-            ..hardcase_reduce::Audit::new(self.class.clone(), self.inputs)
+            ..hardcase_reduce::Audit::of(self.class.clone(), self.inputs)
         })
     }
 
@@ -238,22 +204,22 @@ impl<'a> Audit<'a> {
         &self,
         runs: usize,
         control: &Control,
-        work: impl FnOnce(&dyn TestableLearner) -> Result<T>,
+        work: impl FnOnce(&dyn TestableLearner<C::Points>) -> Result<T>,
     ) -> Result<T> {
         let promise = self.promise()?;
-        let work = |learner: &dyn TestableLearner| {
+        let work = |learner: &dyn TestableLearner<C::Points>| {
             work(&Watched { uses: Some(runs), ..Watched::new(learner, control) })
         };
         match &self.learner {
             Learner::Custom(learner) => work(*learner),
             Learner::BuiltIn(learner) => {
-                work(&learner.build(&self.class, self.inputs, promise, runs, control)?)
+                work(&self.class.built_in(*learner, self.inputs, promise, runs, control)?)
             }
             Learner::Program(LearnerCommand { command, budget, timeout }) => {
                 let program = LearnerProgram {
                     command: command.clone(),
-                    class: self.class.name().into(),
-                    k: self.class.k(),
+                    class: self.class.family().into(),
+                    k: self.class.size(self.inputs),
                     promise,
                     budget: Cost { examples: *budget, queries: *budget },
                     timeout: *timeout,
@@ -277,9 +243,9 @@ impl<'a> Audit<'a> {
         let Self { ref class, inputs, epsilon, delta, c, .. } = *self;
         Setting {
             learner,
-            class: class.name().into(),
-            k: class.k(),
-            member: class.describe(),
+            class: class.family().into(),
+            k: class.size(inputs),
+            member: class.member(),
             inputs,
             epsilon,
             delta,

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use hardcase_core::text::counted;
 use hardcase_core::{Control, Error, Result, Seed};
-use hardcase_cube::{Batch, Bits, Sample};
+use hardcase_cube::{Batch, Bits, Sample, Uniform};
 use hardcase_query::{ExampleOracle, Oracle, TestableLearner, Watched};
 use hardcase_reduce::{Ensemble, LearnByRefuting};
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,7 @@ impl Boost {
     ) -> Result<BoostedClassifier> {
         let Self { noise, seed } = *self;
         let inputs = sample.dim();
-        let refuter = calibrated(Watched::new(learner, control), inputs, noise)?;
+        let refuter = calibrated(Watched::new(learner, control), &Uniform(inputs), noise)?;
         let booster = LearnByRefuting::calibrated(refuter, noise)?;
         let rows = UnusedRows { sample: shuffled(sample, seed.child(0)), used: 0 };
         let found = booster.learn(
@@ -94,7 +94,7 @@ impl BoostedClassifier {
         }
         let learner =
             Watched { uses: Some(self.voters * points.len()), ..Watched::new(learner, control) };
-        self.ensemble.predict(&calibrated(learner, self.inputs, self.noise)?, points)
+        self.ensemble.predict(&calibrated(learner, &Uniform(self.inputs), self.noise)?, points)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use hardcase_core::{Control, Error, Result, Seed};
-use hardcase_cube::{Sample, Uniform};
+use hardcase_cube::{Marginal, PointBatch, Sample, Uniform};
 use hardcase_query::{Refuter, TestableLearner, Verdict, Watched};
 use hardcase_reduce::{Reason, Refutation, RefuteByFiltering};
 use serde::{Deserialize, Serialize};
@@ -64,13 +64,26 @@ impl Filter {
         sample: &Sample,
         control: &Control,
     ) -> Result<FilterReport> {
-        let dim = sample.dim();
+        self.run_on(&Uniform(sample.dim()), learner, sample, control)
+    }
+
+    /// [`run`](Self::run) for points of another `marginal`, which the learner must accept.
+    ///
+    /// # Errors
+    /// As for `run`.
+    pub fn run_on<P: PointBatch>(
+        &self,
+        marginal: &impl Marginal<P>,
+        learner: &dyn TestableLearner<P>,
+        sample: &Sample<P>,
+        control: &Control,
+    ) -> Result<FilterReport> {
         let learner = Watched { uses: Some(1), ..Watched::new(learner, control) };
         let refuter = match self.calibrated {
-            true => calibrated(learner, dim, self.noise)?,
-            false => RefuteByFiltering::new(learner, &Uniform(dim), self.noise)?,
+            true => calibrated(learner, marginal, self.noise)?,
+            false => RefuteByFiltering::new(learner, marginal, self.noise)?,
         };
-        let rows_used = refuter.examples(dim);
+        let rows_used = refuter.examples(sample.dim());
         if sample.len() < rows_used {
             let error = Error::data(format!(
                 "with this learner Algorithm 1 takes {rows_used} rows, and there are {}",

@@ -1,11 +1,11 @@
-"""Arrays of 0 and 1, checked and packed for the native module."""
+"""Points and their labels, checked and packed for the native module."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._types import Array, Points
+from ._types import Array, Floats, Points
 
 
 class Packed(NamedTuple):
@@ -17,10 +17,14 @@ class Packed(NamedTuple):
 
 
 def packed_points(points: Any, name: str) -> Packed:
-    array = _unmasked(points, name)
-    if array.ndim != 2 or array.shape[1] == 0:
-        raise ValueError(f"{name} must have one point in each row, but its shape is {array.shape}")
-    return _packed(array, name)
+    return _packed(_rows(points, name), name)
+
+
+def real_points(points: Any, name: str) -> Floats:
+    array = _rows(points, name).astype(np.float64, casting="same_kind", copy=False)
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite, not {array[~np.isfinite(array)][0]}")
+    return array
 
 
 def packed_labels(labels: Any, name: str, remedy: str = "") -> Packed:
@@ -48,6 +52,13 @@ def labeller(
     return lambda points: packed_labels(
         answers(function, points, name), f"the answers of {name}", remedy
     )
+
+
+def _rows(points: Any, name: str) -> Array:
+    array = _unmasked(points, name)
+    if array.ndim != 2 or array.shape[1] == 0:
+        raise ValueError(f"{name} must have one point in each row, but its shape is {array.shape}")
+    return array
 
 
 def _unmasked(values: Any, name: str) -> Array:

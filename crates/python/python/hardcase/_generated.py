@@ -195,7 +195,7 @@ class Instance(Part):
     rejection_rate: float
     """The fraction that rejected."""
     must_accept: bool
-    """Whether to reject it is to be incomplete, as on uniform points."""
+    """Whether to reject it is to be incomplete, as on uniform or Gaussian points."""
     bad_hypotheses: int
     """How many accepted a hypothesis whose error was shown to be too high."""
     worst_error: float | None
@@ -237,7 +237,7 @@ class Setting(Part):
     class_: str
     """The family of concepts that it competes with."""
     k: int
-    """Their largest size."""
+    """Their largest size. For halfspaces it is the number of variables."""
     inputs: int
     """The number of variables."""
     epsilon: float
@@ -484,6 +484,8 @@ class Audited(Result):
     """The runs on each kind of instance. An audit stops once the learner is shown to be unsound."""
     failure: Run | None
     """Unless the learner passed, a run in which it broke its promise."""
+    failed_on: str | None
+    """For halfspaces, the instance of that run in words."""
     input: Setting
     """What was audited."""
 

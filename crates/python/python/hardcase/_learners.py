@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeAlias, overload
 
 from . import _hardcase
-from ._bits import Packed, labeller, packed_labels, packed_points
+from ._bits import Packed, labeller, packed_labels, packed_points, real_points
 from ._running import run
-from ._types import Ints, Points, Progress, Table, Vector
+from ._types import Array, Ints, Progress, Table, Vector
 from .results import Audited, Boosted, Filtered, Replay
 
 
@@ -26,20 +26,25 @@ class Access:
         self.k: int | None
         self.family, self.k = channel.concepts or (None, None)
 
-    def examples(self, count: int) -> tuple[Points, Ints]:
-        """Fresh points, one in each row, and their labels. All are 0 or 1."""
+    def examples(self, count: int) -> tuple[Array, Ints]:
+        """Fresh points, one in each row, and their labels of 0 and 1.
+
+        The coordinates are 0 or 1 too, except for halfspaces, where they are real.
+        """
         if operator.index(count) < 0:
             raise ValueError(f"count cannot be negative: {count}")
         return self._channel.examples(count)
 
     def query(self, X: Table) -> Ints:
         """The label of each row of `X`."""
-        return self._channel.query(packed_points(X, "X"))
+        return self._channel.query((real_points if self._channel.real else packed_points)(X, "X"))
 
 
-Learner: TypeAlias = Callable[[Access], Callable[[Points], Any] | None]
+Learner: TypeAlias = Callable[[Access], Callable[[Array], Any] | None]
 """Returns a function that labels the rows of an array, or `None` to reject the distribution."""
-Concepts: TypeAlias = Literal["parity", "junta", "tree", "conjunction", "majority", "dnf"]
+Concepts: TypeAlias = Literal[
+    "parity", "junta", "tree", "conjunction", "majority", "dnf", "halfspace"
+]
 
 
 @overload
@@ -97,8 +102,9 @@ def audit(
 ) -> Audited | Replay:
     """Looks for an instance on which a testable learner breaks its promise.
 
-    On any distribution, a hypothesis that it returns must have error at most c·opt + ε. On the
-    uniform one it must return a hypothesis. Each half may fail with probability δ.
+    On any distribution, a hypothesis that it returns must have error at most c·opt + ε. It must
+    return one on uniform points of the cube, or for halfspaces on standard Gaussian points. Each
+    half may fail with probability δ.
 
     Parameters
     ----------
@@ -106,7 +112,7 @@ def audit(
         A function of an `Access`, which returns a function that labels the rows of an array, or
         `None` to reject. Or the name of a built-in learner, such as `"naive-influence"`.
     family, k
-        The concepts that it competes with, and their largest size.
+        The concepts that it competes with, and their largest size. Halfspaces have none.
     budget
         The most examples, and the most queries, that a function may ask for in a run.
     replay
@@ -115,20 +121,22 @@ def audit(
     Other Parameters
     ----------------
     inputs
-        The number of variables, from 6 to 4,096. `moment-tester` takes 8 by default. Default: 40.
+        The number of variables, from 6 to 4,096, or from 2 to 1,000 for halfspaces. By default
+        `moment-tester` takes 8, and halfspaces 5. Default: 40.
     epsilon
         The additive error promised, ε, below 1/2. `moment-tester` promises 0.15 by default.
         Default: 0.1.
     delta
         The probability of failure promised, δ, below 1/2. Default: 0.1.
     c
-        The factor on opt promised. Default: 1.
+        The factor on opt promised. The built-in learners of halfspaces promise 6 by default.
+        Default: 1.
     level
         The probability of failing a learner that keeps its promise. Default: 0.001.
     runs
-        The instances of each kind to try, up to 100,000. The default is 12, or about a quarter of
-        the inputs if that is more. Four times as many halve the gap between δ and the rate that is
-        caught.
+        The instances of each kind to try, up to 100,000. The default is 12, or on the cube about a
+        quarter of the inputs if that is more. Four times as many halve the gap between δ and the
+        rate that is caught.
     seed
         The seed of all instances and runs. Default: 0.
     """
@@ -152,6 +160,7 @@ def refute_by_filtering(
     c: float | None = None,
     noise: float | None = None,
     calibrated: bool = False,
+    gaussian: bool = False,
     seed: int | None = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -169,6 +178,8 @@ def refute_by_filtering(
         how many it takes.
     examples, queries
         The most that the learner asks for in a run.
+    gaussian
+        The points are standard Gaussian instead, and the learner is one that must accept those.
 
     Other Parameters
     ----------------
@@ -180,7 +191,7 @@ def refute_by_filtering(
         The seed of the shuffle and of the learner. Default: 0.
     """
     keywords = dict(locals())
-    return Filtered(run(_hardcase.filter, keywords, **_on_sample(learner, X, y)))
+    return Filtered(run(_hardcase.filter, keywords, **_on_sample(learner, X, y, gaussian)))
 
 
 def boost(
@@ -215,15 +226,16 @@ def boost(
     return Boosted(report, _ensemble=ensemble)
 
 
-def _on_sample(learner: Learner, X: Table, y: Vector) -> dict[str, Any]:
-    return {"function": _native(learner), "X": packed_points(X, "X"), "y": packed_labels(y, "y")}
+def _on_sample(learner: Learner, X: Table, y: Vector, real: bool = False) -> dict[str, Any]:
+    points = (real_points if real else packed_points)(X, "X")
+    return {"function": _native(learner), "X": points, "y": packed_labels(y, "y")}
 
 
-def _native(learner: Learner) -> Callable[[_hardcase.Channel], Callable[[Points], Packed] | None]:
+def _native(learner: Learner) -> Callable[[_hardcase.Channel], Callable[[Array], Packed] | None]:
     if not callable(learner):
         raise TypeError(f"a learner is a function of an Access, not {type(learner).__name__}")
 
-    def learn(channel: _hardcase.Channel) -> Callable[[Points], Packed] | None:
+    def learn(channel: _hardcase.Channel) -> Callable[[Array], Packed] | None:
         hypothesis = learner(Access(channel))
         if hypothesis is None:
             return None

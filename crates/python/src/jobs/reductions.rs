@@ -2,25 +2,36 @@
 
 use std::sync::Arc;
 
+use hardcase_jobs::audit::halfspaces::StandardGaussian;
 use hardcase_jobs::cube::Sample;
 use hardcase_jobs::reductions::{Boost, BoostedClassifier, Filter};
-use hardcase_query::Cost;
+use hardcase_query::{Cost, Vectors};
 use numpy::{IntoPyArray, PyArray1};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::bits::{Packed, label_array};
 use crate::learner::{Learner, promise};
 use crate::options::Options;
+use crate::points::ArrayPoints;
 use crate::report::Report;
 
 #[pyfunction]
 pub(crate) fn filter(options: Options) -> PyResult<Report> {
     let job = options.onto(&Filter::default())?;
     let learner = learner(&options)?;
-    let sample = sample(&options)?;
-    let found = options
-        .runner()?
-        .run(|control, caller| job.run(&learner.run_by(caller), &sample, control))?;
+    let found = if options.or_default("gaussian")? {
+        let sample = sample::<Vectors>(&options)?;
+        let marginal = StandardGaussian(sample.dim());
+        options.runner()?.run(|control, caller| {
+            job.run_on(&marginal, &learner.run_by(caller), &sample, control)
+        })?
+    } else {
+        let sample = sample(&options)?;
+        options
+            .runner()?
+            .run(|control, caller| job.run(&learner.run_by(caller), &sample, control))?
+    };
     Ok(Report::of(found))
 }
 
@@ -70,6 +81,12 @@ fn learner(options: &Options) -> PyResult<Learner> {
     })
 }
 
-fn sample(options: &Options) -> PyResult<Sample> {
-    options.required::<Packed>("X")?.sample(&options.required("y")?)
+fn sample<P: ArrayPoints>(options: &Options) -> PyResult<Sample<P>> {
+    let points = P::from_python(&options.required("X")?)?;
+    let labels = options.required::<Packed>("y")?.labels()?;
+    if points.len() != labels.len() {
+        let cause = format!("X has {} rows, but y has {}", points.len(), labels.len());
+        return Err(PyValueError::new_err(cause));
+    }
+    Ok(Sample::new(points, labels))
 }
