@@ -107,6 +107,33 @@ def test_an_unsound_learner_is_caught_and_replayed() -> None:
     assert (again.failed, again.error, again.queries) == (True, found.failure.error, 25)
 
 
+def mean_direction(access: hardcase.Access) -> Any:
+    X, y = access.examples(500)
+    assert X.dtype == np.float64
+    np.testing.assert_array_equal(access.query(np.asfortranarray(X)), y)
+    normal = (2 * y - 1) @ X
+    return lambda X: X @ normal > 0
+
+
+def test_a_learner_of_halfspaces_gets_real_points() -> None:
+    found = hardcase.audit(mean_direction, family="halfspace", c=4)
+    assert found.verdict == "unsound" and found.failure is not None and found.failed_on
+    again = hardcase.audit(mean_direction, family="halfspace", c=4, replay=found.failure.seed)
+    assert again.error == found.failure.error and found.failed_on in str(again)
+    with pytest.raises(ValueError, match="X must be finite, not nan"):
+        hardcase.audit(lambda access: access.query([[np.nan] * 5]), family="halfspace")  # type: ignore[arg-type, return-value]
+
+
+def test_algorithm_1_on_gaussian_points() -> None:
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((20_000, 4))
+    for y, verdict in (X[:, 0] > X[:, 1], "structure"), (rng.random(len(X)) < 0.5, "noise"):
+        found = hardcase.refute_by_filtering(
+            mean_direction, X, y, examples=500, queries=500, gaussian=True
+        )
+        assert (found.verdict, found.reason) == (verdict, "tested")
+
+
 def test_a_learner_that_always_rejects_is_incomplete() -> None:
     assert hardcase.audit(lambda access: None).verdict == "incomplete"
 

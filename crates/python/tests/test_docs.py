@@ -78,8 +78,9 @@ def test_explain_model() -> None:
     assert len(terms) == 8 and any("worst" in term for term in terms)
 
 
-def test_audit_learner() -> None:
-    report = run("audit_learner.py")
+@pytest.mark.parametrize("script", ["audit_learner.py", "audit_halfspaces.py"])
+def test_audit_examples(script: str) -> None:
+    report = run(script)
     verdicts = [line.split(":")[1] for line in report.splitlines() if line.startswith("Verdict")]
     assert verdicts == [" unsound", " passed"]
 

@@ -28,7 +28,7 @@ use crate::report::Report;
   hardcase audit --learner naive-influence
   hardcase audit --learner query-first --class junta -k 2 --inputs 64
   hardcase audit --learner naive-logistic
-  hardcase audit --class halfspace -c 6 -- python3 halfspace_learner.py
+  hardcase audit --class halfspace -c 4 -- python3 learner.py
   hardcase audit -k 2 --inputs 24 -- python3 learner.py
 
 A program first reads the line `INPUTS CLASS K EPSILON DELTA C SEED`, and then writes:

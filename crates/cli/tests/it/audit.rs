@@ -11,10 +11,31 @@ fn the_built_in_learners_get_their_verdicts() {
         ("naive-influence", "unsound"),
         ("naive-fourier", "unsound"),
         ("check-or-reject", "incomplete"),
+        ("naive-logistic", "unsound"),
+        ("naive-queries", "unsound"),
+        ("logistic-or-reject", "incomplete"),
     ] {
         let found = json(&["audit", "--learner", learner, "--runs", "10"]);
         assert_eq!(found["verdict"], verdict, "{learner}");
         assert_eq!(found["failure"].is_null(), verdict == "passed", "{learner}");
+    }
+}
+
+#[test]
+fn the_halfspace_tester_passes() {
+    let found = json(&["audit", "--learner", "halfspace-tester", "--inputs", "3", "--runs", "4"]);
+    assert_eq!(found["verdict"], "passed");
+    assert_eq!(
+        (&found["input"]["class"], &found["input"]["c"]),
+        (&"halfspace".into(), &4.0.into())
+    );
+}
+
+#[test]
+fn a_test_of_moments_falls_to_a_hidden_direction_on_every_seed() {
+    for seed in 0..10 {
+        let report = text(&["audit", "--learner", "naive-logistic", "--seed", &seed.to_string()]);
+        assert!(report.contains("Verdict: unsound") && report.contains("teeth"), "{report}");
     }
 }
 
@@ -67,6 +88,15 @@ fn bad_parameters_are_refused() {
         &["audit", "--learner", "moment-tester", "--inputs", "40"],
         "at most 11 variables",
     );
+    for (learner, flag, value, cause) in [
+        ("erm", "--class", "halfspace", "learns on the cube"),
+        ("halfspace-tester", "--class", "parity", "learns halfspaces"),
+        ("halfspace-tester", "-k", "2", "-k does not apply"),
+        ("halfspace-tester", "--inputs", "1", "from 2 to"),
+        ("naive-logistic", "--inputs", "21", "at most 20 variables"),
+    ] {
+        assert_refused(&["audit", "--learner", learner, flag, value], cause);
+    }
 }
 
 #[cfg(unix)]
@@ -108,6 +138,36 @@ mod programs {
             [(BEST_VARIABLE, "passed"), (constant, "unsound"), ("echo reject", "incomplete")]
         {
             assert_eq!(json(&script(&[], program))["verdict"], verdict, "{program}");
+        }
+    }
+
+    #[test]
+    fn real_points_reach_a_program_and_come_back_unchanged() {
+        let audit = |script| {
+            [
+                "audit",
+                "--class",
+                "halfspace",
+                "--inputs",
+                "2",
+                "--runs",
+                "1",
+                "--",
+                "sh",
+                "-c",
+                script,
+            ]
+        };
+        // Noise is a hash of every bit of a point, so one wrong digit would change some labels.
+        let echo = r#"
+            read n class k rest; [ "$n $class $k" = "2 halfspace 2" ] || exit 9
+            echo examples 100
+            for i in $(seq 100); do read x y; points="$points $x" labels=$labels$y; done
+            echo query $points; read answers; [ "$answers" = $labels ] && echo reject
+        "#;
+        assert_eq!(json(&audit(echo))["verdict"], "incomplete");
+        for script in ["echo query 1", "echo query 1,2,3", "echo query 1,nan", "echo query 1, 2"] {
+            assert_refused(&audit(script), "a point is 2 finite numbers");
         }
     }
 

@@ -62,7 +62,7 @@ pub struct Teeth {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Flips {
     /// The order.
-    pub order: Ordered,
+    pub order: FlipOrder,
     /// Where the stretch lies: from 0 at the start of the order, to 1 at its end.
     pub depth: f64,
     /// The share of the points that it holds. Its ends are estimated on 4,096 points.
@@ -73,7 +73,7 @@ pub struct Flips {
 
 /// An order of the points, by their margin m and their coordinate s in a direction along the boundary.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ordered {
+pub enum FlipOrder {
     /// By |m|. A stretch is a band around the boundary, or a slab on each side.
     #[default]
     ByDistance,
@@ -93,7 +93,7 @@ impl Flips {
 
     /// Among this share of the points, nearest to the boundary, labels are flipped at this `density`.
     pub fn band(mass: f64, density: f64) -> Self {
-        Self { order: Ordered::ByDistance, depth: 0.0, mass, density }
+        Self { order: FlipOrder::ByDistance, depth: 0.0, mass, density }
     }
 
     /// The share of all labels that is flipped.
@@ -196,10 +196,10 @@ impl Display for Flips {
         }
         let [start, end] = self.stretch().map(|share| 100.0 * share);
         let order = match self.order {
-            Ordered::ByDistance => "distance from the boundary",
-            Ordered::ByMargin => "signed margin",
-            Ordered::ByAngle => "angle to the boundary",
-            Ordered::ByDiagonal => "position along a slanting direction",
+            FlipOrder::ByDistance => "distance from the boundary",
+            FlipOrder::ByMargin => "signed margin",
+            FlipOrder::ByAngle => "angle to the boundary",
+            FlipOrder::ByDiagonal => "position along a slanting direction",
         };
         let density = 100.0 * self.density;
         write!(

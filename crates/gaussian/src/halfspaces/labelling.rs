@@ -7,7 +7,7 @@ use hardcase_query::cube::{Bits, KeyedFunction, Marginal, Probability};
 use hardcase_query::{Predictor, Vectors};
 
 use super::geometry::{Geometry, Plane};
-use super::instance::{Flips, Ordered};
+use super::instance::{FlipOrder, Flips};
 use crate::{Result, Seed};
 
 /// The points on which the ends of the noisy stretch are estimated.
@@ -16,7 +16,7 @@ const PROBES: usize = 4096;
 /// The target, with a fixed set of its values flipped.
 pub(super) struct Labelling {
     target: Plane,
-    order: Ordered,
+    order: FlipOrder,
     /// The [`position`]s at which a label is flipped if its coin is 1.
     stretch: Range<f64>,
     coins: KeyedFunction,
@@ -63,12 +63,12 @@ impl Predictor<Vectors> for Labelling {
 }
 
 /// A number that puts points in this `order`.
-fn position(target: &Plane, order: Ordered, point: &[f64]) -> f64 {
+fn position(target: &Plane, order: FlipOrder, point: &[f64]) -> f64 {
     let margin = target.margin(point);
     match order {
-        Ordered::ByDistance => margin.abs(),
-        Ordered::ByMargin => margin,
-        Ordered::ByAngle => libm::atan2(margin, target.sideways(point)).rem_euclid(PI),
-        Ordered::ByDiagonal => margin + target.sideways(point),
+        FlipOrder::ByDistance => margin.abs(),
+        FlipOrder::ByMargin => margin,
+        FlipOrder::ByAngle => libm::atan2(margin, target.sideways(point)).rem_euclid(PI),
+        FlipOrder::ByDiagonal => margin + target.sideways(point),
     }
 }

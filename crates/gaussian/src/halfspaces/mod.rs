@@ -14,7 +14,7 @@ use rand::RngExt;
 
 use self::geometry::Geometry;
 pub use self::geometry::StandardGaussian;
-pub use self::instance::{Cloud, Flips, HalfspaceInstance, Ordered, Teeth};
+pub use self::instance::{Cloud, FlipOrder, Flips, HalfspaceInstance, Teeth};
 use self::labelling::Labelling;
 use self::random::log_uniform;
 use crate::{Error, Result, Seed};
@@ -101,7 +101,7 @@ fn instance_at(turn: &Turn, added: &[HalfspaceInstance]) -> HalfspaceInstance {
         Stratum::Planted => on(Cloud::default(), 0.0),
         Stratum::RandomNoise => HalfspaceInstance { flips: Flips::random(rate), ..gaussian },
         Stratum::BoundaryNoise => {
-            let flips = Flips { order: Ordered::ByDistance, depth: 0.0, ..gaussian.flips };
+            let flips = Flips { order: FlipOrder::ByDistance, depth: 0.0, ..gaussian.flips };
             HalfspaceInstance { flips, ..gaussian }
         }
         Stratum::AdversarialNoise => gaussian,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rand::{Rng, RngExt};
 
-use super::instance::{Cloud, Flips, HalfspaceInstance, Ordered, Teeth};
+use super::instance::{Cloud, FlipOrder, Flips, HalfspaceInstance, Teeth};
 use crate::Seed;
 
 impl HalfspaceInstance {
@@ -27,7 +27,7 @@ impl HalfspaceInstance {
 impl Flips {
     /// This `rate` of flips, in a random stretch of a random order.
     fn anywhere(rate: f64, rng: &mut impl Rng) -> Self {
-        use Ordered::*;
+        use FlipOrder::*;
         let order = one_of([ByDistance, ByMargin, ByAngle, ByDiagonal], rng);
         // The far end has the points that pull hardest on a convex loss.
         let depth = one_of([0.0, rng.random(), 1.0], rng);

@@ -1,5 +1,5 @@
 use hardcase_gaussian::Seed;
-use hardcase_gaussian::halfspaces::{Cloud, Flips, HalfspaceInstance, Ordered, Teeth};
+use hardcase_gaussian::halfspaces::{Cloud, FlipOrder, Flips, HalfspaceInstance, Teeth};
 use hardcase_gaussian::query::Vectors;
 use hardcase_gaussian::query::cube::Sample;
 
@@ -58,7 +58,8 @@ fn flips_have_their_rate_on_every_marginal_and_queries_agree_with_examples() {
         Cloud { degrees: Some(1.5), decoy: true, ..usual },
         Cloud { nesting: Some(1000.0), squeeze: Some(6.0), ..usual },
     ];
-    let orders = [Ordered::ByDistance, Ordered::ByMargin, Ordered::ByAngle, Ordered::ByDiagonal];
+    let orders =
+        [FlipOrder::ByDistance, FlipOrder::ByMargin, FlipOrder::ByAngle, FlipOrder::ByDiagonal];
     for (cloud, order) in clouds.into_iter().flat_map(|cloud| orders.map(|order| (cloud, order))) {
         let flips = Flips { order, depth: 0.3, mass: 0.4, density: 0.5 };
         let instance = HalfspaceInstance { cloud, flips, offset: 0.2, ..Default::default() };

@@ -66,7 +66,7 @@ pub struct Audit<'a, C: NamedClass = Arc<dyn ConceptClass>> {
     pub epsilon: f64,
     /// The probability of failure promised, δ, below 1/2.
     pub delta: f64,
-    /// The factor on opt promised. The built-in learners of halfspaces promise 6 by default.
+    /// The factor on opt promised. The built-in learners of halfspaces promise 4 by default.
     pub c: f64,
     /// The probability of failing a learner that keeps its promise.
     pub level: f64,
@@ -88,11 +88,11 @@ fn usual_learner<'a, P: PointBatch>() -> Learner<'a, P> {
 impl<'a> Audit<'a, Halfspaces> {
     /// The audit on halfspaces of 5 real variables, with c = 1 and ε = δ = 0.1.
     ///
-    /// A built-in learner promises c = 6, and a custom learner is held to its own promise.
+    /// A built-in learner promises c = 4, and a custom learner is held to its own promise.
     pub fn of_halfspaces(learner: Learner<'a, Vectors>) -> Self {
         let usual = Self::usual(learner, 5);
         match usual.learner {
-            Learner::BuiltIn(_) => Self { c: 6.0, ..usual },
+            Learner::BuiltIn(_) => Self { c: 4.0, ..usual },
             _ => usual,
         }
     }

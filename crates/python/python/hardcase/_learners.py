@@ -129,7 +129,7 @@ def audit(
     delta
         The probability of failure promised, δ, below 1/2. Default: 0.1.
     c
-        The factor on opt promised. The built-in learners of halfspaces promise 6 by default.
+        The factor on opt promised. The built-in learners of halfspaces promise 4 by default.
         Default: 1.
     level
         The probability of failing a learner that keeps its promise. Default: 0.001.

@@ -1,3 +1,4 @@
+mod any_marginal;
 mod combs;
 mod correlation;
 mod error;
@@ -27,6 +28,7 @@ pub(super) const CLAIMS: &[(Claim, Evidence)] = &[
     (low_degree::CLAIM, Evidence::Formula),
     (gap::CLAIM, Evidence::CalibratedSizes),
     (two_labels::CLAIM, Evidence::CalibratedSizes),
+    (any_marginal::CLAIM, Evidence::CalibratedSizes),
     (pancakes::CLAIM, Evidence::CalibratedSizes),
     (wall::CLAIM, Evidence::CalibratedSizes),
 ];

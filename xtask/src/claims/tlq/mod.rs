@@ -3,6 +3,7 @@ mod classes;
 mod cost;
 mod features;
 mod filter;
+mod halfspaces;
 mod juntas;
 mod learners;
 mod refutation;
@@ -26,6 +27,7 @@ pub(super) const CLAIMS: &[(Claim, Evidence)] = &[
     (cost::CLAIM, Evidence::CalibratedSizes),
     (semi_agnostic::CLAIM, Evidence::ProvedSizes),
     (classes::CLAIM, Evidence::CalibratedSizes),
+    (halfspaces::CLAIM, Evidence::CalibratedSizes),
     (learners::CLAIM, Evidence::CalibratedSizes),
     (simulation::CLAIM, Evidence::ProvedSizes),
     (sq_refutation::CLAIM, Evidence::ProvedSizes),
