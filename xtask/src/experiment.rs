@@ -20,6 +20,10 @@ pub(crate) struct Claim {
     pub(crate) source: &'static str,
     /// What is claimed, in a sentence.
     pub(crate) statement: &'static str,
+    /// The result as the paper has it, and then what was run, in Markdown with `$LaTeX$`.
+    /// A block quote is a theorem, and one inside it is our correction.
+    #[serde(skip)]
+    pub(crate) text: &'static str,
     #[serde(skip)]
     pub(crate) run: fn(Settings) -> Result<Findings>,
 }

@@ -2,6 +2,7 @@
 
 mod page;
 mod papers;
+mod typeset;
 
 use std::process::Command;
 use std::time::{Duration, Instant};

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::Outcome;
 use super::papers::{GLOSSARY, PAPERS, Paper};
+use super::typeset::typeset;
 use crate::experiment::Figure;
 
 /// `flags` are what a command needs to repeat this run.
@@ -104,6 +105,7 @@ fn section(Outcome { claim, evidence, holds, findings, .. }: &Outcome, flags: &s
             h2 { (claim.title) " " (badge(*holds)) }
             p.source { code { (claim.id) } " · " (claim.source) " · " (evidence.name()) " · " a href="#top" { "all claims" } }
             p.statement { (claim.statement) }
+            (typeset(claim.text))
             dl { @for (name, value) in &findings.parameters { dt { (name) } dd { (plain(value)) } } }
             @for note in &findings.notes { p.note { (note) } }
             table.checks {

@@ -13,6 +13,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Definition 5.5, Proposition 5.6, Fact C.5",
     statement: "The base distributions have disjoint teeth in the middle and equal ones outside, a bounded χ² \
                 divergence from the Gaussian, and nearly its moments.",
+    text: include_str!("combs.md"),
     run,
 };
 

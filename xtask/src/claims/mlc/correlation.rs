@@ -15,6 +15,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Theorem 5.3(2), Lemmas A.4 and C.3, Fact A.5",
     statement: "Two hard distributions are almost uncorrelated unless their directions nearly agree, and there \
                 are very many directions that do not. So one statistical query exposes few of them.",
+    text: include_str!("correlation.md"),
     run,
 };
 

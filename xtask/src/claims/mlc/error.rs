@@ -13,6 +13,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "The error of any hypothesis is that of the true classifier, plus a cost for each class \
         that it confuses. So the true classifier is optimal, as long as no class is given \
         another label more often than its own.",
+    text: include_str!("error.md"),
     run,
 };
 

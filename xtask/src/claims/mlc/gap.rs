@@ -11,6 +11,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "§7",
     statement: "On the same points, one learner is optimal with clean labels and with invertible noise, and no \
                 better than a constant with the hard noise.",
+    text: include_str!("gap.md"),
     run,
 };
 

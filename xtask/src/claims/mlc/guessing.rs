@@ -14,6 +14,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "With k labels there is a noise matrix under which the optimal error is about 1/k, yet \
         it is hard for statistical queries to do noticeably better than a random guess, which \
         errs with probability 1 − 1/k.",
+    text: include_str!("guessing.md"),
     run,
 };
 

@@ -12,6 +12,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "The low-degree likelihood ratio stays near 1, so that low-degree polynomials do not \
         separate the data from noise, until there are about √N/b₁ samples. Here b₁ measures \
         the shift of the class means, from which the direction is found at N/b₁.",
+    text: include_str!("low_degree.md"),
     run,
 };
 

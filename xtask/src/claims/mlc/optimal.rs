@@ -12,6 +12,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "For one noise matrix with three labels and separation 0.1, coming within a small \
         constant ε of the optimum takes more statistical queries than any polynomial in the \
         dimension d, or a tolerance finer than the inverse of any.",
+    text: include_str!("optimal.md"),
     run,
 };
 

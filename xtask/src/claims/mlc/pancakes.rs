@@ -13,6 +13,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Definitions 5.1 and 5.2, Theorem 5.3",
     statement: "Base distributions that match the Gaussian's moments exactly leak nothing through the class \
                 means, and keep a bound at tolerances where the combs have none. Their controls are still easy.",
+    text: include_str!("pancakes.md"),
     run,
 };
 

@@ -11,6 +11,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Theorem 5.3(1), the Veronese map",
     statement: "The class of a point is given by its interval on the hidden axis, equally by the largest of k \
                 polynomials, and equally by a linear classifier on all monomials of their degree.",
+    text: include_str!("polynomials.md"),
     run,
 };
 

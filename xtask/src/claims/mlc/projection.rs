@@ -14,6 +14,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Definitions 5.1 and 5.2, Lemma 5.4",
     statement: "The labels follow the mixed row of the noise matrix. Given any label, the hidden coordinate \
                 follows a mixture of whole combs, and so looks Gaussian; the other coordinates are Gaussian.",
+    text: include_str!("projection.md"),
     run,
 };
 

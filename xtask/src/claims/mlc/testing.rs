@@ -13,6 +13,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Definition 4.2, Lemma 4.4",
     statement: "A statistical-query learner that comes within α of the optimum tells the hard distribution \
                 from pure noise with one more query, however the oracle uses its tolerance.",
+    text: include_str!("testing.md"),
     run,
 };
 

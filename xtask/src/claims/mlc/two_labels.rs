@@ -12,6 +12,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "§1 and §7",
     statement: "On one set of lifted points, softmax regression reaches the optimum with three clean classes, \
                 and with two classes under 40% noise. With three classes and the hard noise it does not.",
+    text: include_str!("two_labels.md"),
     run,
 };
 

@@ -13,6 +13,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "A periodogram search for the hidden direction takes a number of guesses that grows \
         exponentially with the dimension. Reading it from the class means starts to work at \
         the predicted sample size.",
+    text: include_str!("wall.md"),
     run,
 };
 

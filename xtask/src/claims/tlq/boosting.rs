@@ -14,6 +14,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "A testable learner with queries that reaches opt + ε gives a refuter, and boosting \
         that refuter gives an ordinary learner that comes within O(ε) of opt from examples \
         alone. That learner is not testable.",
+    text: include_str!("boosting.md"),
     run,
 };
 

@@ -27,6 +27,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Theorem 3.1, Corollary 3.4, Theorem 4.6",
     statement: "The refuter, the boosted learner and the SQ bound work for majorities and \
         conjunctions too, with labels that an adversary has corrupted.",
+    text: include_str!("classes.md"),
     run,
 };
 

@@ -25,6 +25,7 @@ pub(super) const CLAIM: Claim = Claim {
         work of our two testable learners, with c = 1 and c = 2, has an exponent that grows \
         with k. If sparse parity with noise is hard, so does that of every testable learner \
         with c = 1, even with queries.",
+    text: include_str!("cost.md"),
     run,
 };
 

@@ -13,6 +13,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Definition 3.2, Fact 3.6, Claim 3.7",
     statement: "As more and more leading variables of a junta are replaced by coins, a refuter's rate \
         of saying structure falls from high to low, and it moves only at relevant variables.",
+    text: include_str!("features.md"),
     run,
 };
 

@@ -14,6 +14,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "Keeping the examples that agree with a random function f gives the stated \
         distribution. The fraction kept stays near p(1 − p), and a concept is as near to f as it \
         was to the labels, both to within about 2^(−n/2).",
+    text: include_str!("filter.md"),
     run,
 };
 

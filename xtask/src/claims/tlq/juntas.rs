@@ -12,6 +12,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Lemma 3.5",
     statement: "Selecting a relevant variable at each node grows the exact decision tree of a junta, \
         from noiseless uniform examples and a refuter alone.",
+    text: include_str!("juntas.md"),
     run,
 };
 

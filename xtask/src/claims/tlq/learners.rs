@@ -24,6 +24,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "Influence estimation, junta learning, Kushilevitz–Mansour and Blanc–Lange–Qiao–Tan \
                 all succeed through the MQ-SQ oracle alone, and Gopalan–Kalai–Klivans comes within \
                 ε of the best tree of the same depth when the labels are corrupted.",
+    text: include_str!("learners.md"),
     run,
 };
 

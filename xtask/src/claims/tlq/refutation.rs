@@ -16,6 +16,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "On a large enough domain, a testable learner with queries tells concepts with noise η \
         from biased coins using examples alone, if cη + 4ε < 1/2. Its queries are answered by \
         a random function.",
+    text: include_str!("refutation.md"),
     run,
 };
 

@@ -15,6 +15,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "One learner is faster at c = 2 than at c = 1, and rejects some marginals. At c = 2 it \
         still gives a learner of noiseless juntas and, at noise rates η with cη + 4ε < 1/2, a \
         refuter and a learner of noisy parities.",
+    text: include_str!("semi_agnostic.md"),
     run,
 };
 

@@ -15,6 +15,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "Each of the five types of query about a random function and its filtered distribution \
         can be answered from ordinary statistical queries, without drawing the function, as \
         long as the query's distribution is spread out.",
+    text: include_str!("simulation.md"),
     run,
 };
 

@@ -22,6 +22,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Definition 4.4, Theorem 4.6",
     statement: "Parities, juntas and trees of size k have SQ dimension at least C(n, k), and an \
         oracle that answers as if the labels were coins forces a number of queries in proportion.",
+    text: include_str!("sq_dimension.md"),
     run,
 };
 

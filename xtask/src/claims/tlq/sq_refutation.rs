@@ -16,6 +16,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Proposition 4.3",
     statement: "An MQ-SQ testable learner that asks q queries gives a refuter that asks at most \
         q + 4 ordinary statistical queries, however the oracle uses its tolerance.",
+    text: include_str!("sq_refutation.md"),
     run,
 };
 

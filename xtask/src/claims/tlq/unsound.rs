@@ -15,6 +15,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "Fast query learners behind a uniformity tester are exact on uniform data. On the \
         half of the cube where a random function equals a parity, the tester accepts and they are \
         no better than guessing, although opt = 0.",
+    text: include_str!("unsound.md"),
     run,
 };
 

@@ -17,6 +17,7 @@ pub(super) const CLAIM: Claim = Claim {
     source: "Lemma 4.5, Proposition 4.4",
     statement: "To refute, an SQ algorithm must ask some query that correlates with the target. \
         Rounding that query gives a hypothesis that beats guessing.",
+    text: include_str!("weak_learning.md"),
     run,
 };
 
