@@ -121,7 +121,7 @@ def test_a_learner_of_halfspaces_gets_real_points() -> None:
     again = hardcase.audit(mean_direction, family="halfspace", c=4, replay=found.failure.seed)
     assert again.error == found.failure.error and found.failed_on in str(again)
     with pytest.raises(ValueError, match="X must be finite, not nan"):
-        hardcase.audit(lambda access: access.query([[np.nan] * 5]), family="halfspace")  # type: ignore[arg-type, return-value]
+        hardcase.audit(lambda access: access.query([[np.nan] * 5]), family="halfspace")  # type: ignore[call-overload]
 
 
 def test_algorithm_1_on_gaussian_points() -> None:

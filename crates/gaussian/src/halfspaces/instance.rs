@@ -16,7 +16,8 @@ use crate::{Result, Seed};
 /// let cloud = Cloud { teeth: Some(Teeth { count: 3, fill: 1e-3 }), ..Cloud::default() };
 /// let instance = HalfspaceInstance { cloud, flips: Flips::random(0.02), ..Default::default() };
 /// let sample = instance.build(10, Seed::new(1))?.oracle.draw(1000)?;
-/// println!("{instance}");
+/// assert_eq!(sample.len(), 1000);
+/// assert!(instance.to_string().ends_with("2.0% of the labels are flipped, at random."));
 /// # Ok::<(), hardcase_gaussian::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -85,6 +86,12 @@ pub enum FlipOrder {
     ByDiagonal,
 }
 
+impl Cloud {
+    /// No departure, as by default.
+    pub const GAUSSIAN: Self =
+        Self { teeth: None, degrees: None, nesting: None, squeeze: None, decoy: false };
+}
+
 impl Flips {
     /// Each label is flipped at this rate.
     pub fn random(rate: f64) -> Self {
@@ -111,7 +118,7 @@ impl Flips {
 impl HalfspaceInstance {
     /// Whether the marginal is the standard Gaussian, which a learner must accept.
     pub fn is_gaussian(&self) -> bool {
-        self.cloud == Cloud::default()
+        self.cloud == Cloud::GAUSSIAN
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -156,7 +163,7 @@ impl Display for Cloud {
             Some(degrees) => {
                 writeln!(f, "The points follow Student's t with {degrees:.1} degrees of freedom.")?
             }
-            None if *self == Self::default() => writeln!(f, "The points are Gaussian.")?,
+            None if *self == Self::GAUSSIAN => writeln!(f, "The points are Gaussian.")?,
             None => writeln!(f, "The points are Gaussian, except as follows.")?,
         }
         if let Some(Teeth { count, fill }) = self.teeth {

@@ -24,32 +24,33 @@ use crate::{Error, Result, Seed};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Halfspaces;
 
-/// The parts of the space of instances that the search draws from, once each in a round.
-#[derive(Clone, Copy)]
-enum Stratum {
-    Planted,
-    RandomNoise,
-    BoundaryNoise,
-    AdversarialNoise,
-    HeavyNoise,
-    HeavyTails,
-    NestedScales,
-    HiddenDirection,
-    Decoy,
-}
+/// A part of the space of instances: its name, the departures from the Gaussian that it keeps of a
+/// cloud that has them all, and how its labels are flipped.
+type Stratum = (&'static str, fn(Cloud) -> Cloud, Noise);
 
-/// Each stratum, its name, and whether its points are Gaussian.
-const STRATA: [(Stratum, &str, bool); 9] = [
-    (Stratum::Planted, "planted", true),
-    (Stratum::RandomNoise, "random-noise", true),
-    (Stratum::BoundaryNoise, "boundary-noise", true),
-    (Stratum::AdversarialNoise, "adversarial-noise", true),
-    (Stratum::HeavyNoise, "heavy-noise", true),
-    (Stratum::HeavyTails, "heavy-tails", false),
-    (Stratum::NestedScales, "nested-scales", false),
-    (Stratum::HiddenDirection, "hidden-direction", false),
-    (Stratum::Decoy, "decoy", false),
+/// The search draws once from each in a round.
+const STRATA: [Stratum; 10] = [
+    ("planted", |_| Cloud::GAUSSIAN, Noise::None),
+    ("random-noise", |_| Cloud::GAUSSIAN, Noise::Random),
+    ("boundary-noise", |_| Cloud::GAUSSIAN, Noise::AtTheBoundary),
+    ("adversarial-noise", |_| Cloud::GAUSSIAN, Noise::Anywhere),
+    ("heavy-noise", |_| Cloud::GAUSSIAN, Noise::Heavy),
+    ("heavy-tails", |all| Cloud { degrees: all.degrees, ..Cloud::GAUSSIAN }, Noise::Anywhere),
+    ("nested-scales", |all| Cloud { nesting: all.nesting, ..Cloud::GAUSSIAN }, Noise::Anywhere),
+    ("thin-margins", |all| Cloud { squeeze: all.squeeze, ..Cloud::GAUSSIAN }, Noise::Anywhere),
+    ("hidden-direction", |all| Cloud { teeth: all.teeth, ..Cloud::GAUSSIAN }, Noise::Anywhere),
+    ("decoy", |all| Cloud { decoy: all.decoy, ..Cloud::GAUSSIAN }, Noise::Anywhere),
 ];
+
+#[derive(Clone, Copy)]
+enum Noise {
+    None,
+    Random,
+    AtTheBoundary,
+    Anywhere,
+    /// So much that a guess keeps the promise. A learner must still accept.
+    Heavy,
+}
 
 impl Halfspaces {
     /// The most dimensions.
@@ -68,7 +69,9 @@ impl AuditClass for Halfspaces {
     }
 
     fn kinds(&self, added: &[HalfspaceInstance]) -> Vec<InstanceKind> {
-        let standard = STRATA.into_iter().map(|(_, name, must_accept)| (name, must_accept));
+        let wildest = Cloud::wildest(&mut Seed::default().rng());
+        let standard =
+            STRATA.into_iter().map(|(name, keep, _)| (name, keep(wildest) == Cloud::GAUSSIAN));
         let added = added.iter().map(|instance| ("added", instance.is_gaussian()));
         standard
             .chain(added)
@@ -91,27 +94,24 @@ impl AuditClass for Halfspaces {
 }
 
 fn instance_at(turn: &Turn, added: &[HalfspaceInstance]) -> HalfspaceInstance {
-    let Some((stratum, ..)) = STRATA.get(turn.kind) else { return added[turn.kind - STRATA.len()] };
+    let Some(&(_, keep, noise)) = STRATA.get(turn.kind) else {
+        return added[turn.kind - STRATA.len()];
+    };
     let rng = &mut turn.key.child(0).rng();
-    // The highest rate makes learning hardest, and a low one leaves the learner least room for error.
-    let rate = turn.noise_rate.get() * log_uniform(1.0 / 64.0..2.0, rng).min(1.0);
-    let on = |cloud, rate| HalfspaceInstance::random(cloud, rate, turn.key.child(1));
-    let gaussian = on(Cloud::default(), rate);
-    match stratum {
-        Stratum::Planted => on(Cloud::default(), 0.0),
-        Stratum::RandomNoise => HalfspaceInstance { flips: Flips::random(rate), ..gaussian },
-        Stratum::BoundaryNoise => {
-            let flips = Flips { order: FlipOrder::ByDistance, depth: 0.0, ..gaussian.flips };
-            HalfspaceInstance { flips, ..gaussian }
-        }
-        Stratum::AdversarialNoise => gaussian,
-        // A guess keeps the promise here, but a learner must still accept.
-        Stratum::HeavyNoise => on(Cloud::default(), rng.random_range(turn.noise_limit.get()..=0.5)),
-        Stratum::HeavyTails => on(Cloud::heavy_tails(rng), rate),
-        Stratum::NestedScales => on(Cloud::nested_scales(rng), rate),
-        Stratum::HiddenDirection => on(Cloud::hidden_direction(rng), rate),
-        Stratum::Decoy => on(Cloud { decoy: true, ..Cloud::default() }, rate),
-    }
+    let rate = match noise {
+        Noise::None => 0.0,
+        Noise::Heavy => rng.random_range(turn.noise_limit.get()..=0.5),
+        // The highest rate makes learning hardest, so it comes one time in seven. A low one leaves
+        // the learner least room for error.
+        _ => turn.noise_rate.get() * log_uniform(1.0 / 64.0..2.0, rng).min(1.0),
+    };
+    let drawn = HalfspaceInstance::random(keep(Cloud::wildest(rng)), rate, turn.key.child(1));
+    let flips = match noise {
+        Noise::Random => Flips::random(rate),
+        Noise::AtTheBoundary => Flips::band(drawn.flips.mass, drawn.flips.density),
+        _ => drawn.flips,
+    };
+    HalfspaceInstance { flips, ..drawn }
 }
 
 impl HalfspaceInstance {

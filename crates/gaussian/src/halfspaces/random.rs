@@ -1,4 +1,4 @@
-//! Random instances.
+//! Random instances, and random changes to one.
 
 use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
@@ -22,6 +22,24 @@ impl HalfspaceInstance {
             key: seed.child(1),
         }
     }
+
+    /// A neighbour, for a search that climbs: one of its marginal, target and flips is changed.
+    #[must_use]
+    pub fn mutated(mut self, seed: Seed) -> Self {
+        let rng = &mut seed.rng();
+        let step = rng.random_range(-0.2..0.2);
+        let Self { cloud, offset, tilt, flips, .. } = &mut self;
+        match rng.random_range(0..7) {
+            0 => cloud.toggle(rng),
+            1 => *offset = (*offset + step).clamp(0.0, 2.0),
+            2 => *tilt = (*tilt + step).clamp(0.0, FRAC_PI_2),
+            3 => *flips = Flips::anywhere(flips.rate(), rng),
+            4 => flips.depth = (flips.depth + step).clamp(0.0, 1.0),
+            5 => flips.mass = (flips.mass + step).clamp(0.0, 1.0),
+            _ => flips.density = (flips.density + step).clamp(0.0, 1.0),
+        }
+        self
+    }
 }
 
 impl Flips {
@@ -38,23 +56,33 @@ impl Flips {
 }
 
 impl Cloud {
-    pub(super) fn heavy_tails(rng: &mut impl Rng) -> Self {
-        // Student's t has no mean at 1 degree, and no fourth moment up to 4.
-        Self { degrees: Some(log_uniform(1.0..4.0, rng)), ..Self::default() }
+    /// Every departure from the Gaussian at once, each at a random strength.
+    pub(super) fn wildest(rng: &mut impl Rng) -> Self {
+        Self {
+            // Fewer teeth hide more points in the middle one, and more teeth match more moments.
+            teeth: Some(Teeth {
+                count: one_of([3, 3, 5], rng),
+                fill: log_uniform(1e-6..1e-2, rng),
+            }),
+            // Student's t has no mean at 1 degree, and no fourth moment up to 4.
+            degrees: Some(log_uniform(1.0..4.0, rng)),
+            // Together these keep margins above 10⁻¹², so that rounding changes no label.
+            nesting: Some(log_uniform(10.0..1000.0, rng)),
+            squeeze: Some(rng.random_range(2.0..6.0)),
+            decoy: true,
+        }
     }
 
-    pub(super) fn nested_scales(rng: &mut impl Rng) -> Self {
-        let nesting = Some(log_uniform(10.0..1000.0, rng));
-        let squeeze = Some(rng.random_range(2.0..6.0));
-        let (nesting, squeeze) =
-            one_of([(nesting, None), (None, squeeze), (nesting, squeeze)], rng);
-        Self { nesting, squeeze, ..Self::default() }
-    }
-
-    pub(super) fn hidden_direction(rng: &mut impl Rng) -> Self {
-        // Fewer teeth hide more points in the middle one, and more teeth match more moments.
-        let teeth = Teeth { count: one_of([3, 3, 5], rng), fill: log_uniform(1e-6..1e-2, rng) };
-        Self { teeth: Some(teeth), ..Self::default() }
+    /// Adds one departure, or takes it away if it is there.
+    fn toggle(&mut self, rng: &mut impl Rng) {
+        let wild = Self::wildest(rng);
+        match rng.random_range(0..5) {
+            0 => self.teeth = self.teeth.xor(wild.teeth),
+            1 => self.degrees = self.degrees.xor(wild.degrees),
+            2 => self.nesting = self.nesting.xor(wild.nesting),
+            3 => self.squeeze = self.squeeze.xor(wild.squeeze),
+            _ => self.decoy ^= wild.decoy,
+        }
     }
 }
 

@@ -105,3 +105,22 @@ fn numbers_out_of_range_are_refused() {
     assert_refused(build(HalfspaceInstance { flips: Flips::band(1.5, 1.0), ..usual }, 2), "mass");
     assert_refused(build(HalfspaceInstance { offset: f64::NAN, ..usual }, 2), "offset");
 }
+
+#[test]
+fn mutations_keep_an_instance_valid_and_reach_every_departure() {
+    let mut instance = HalfspaceInstance::random(Cloud::GAUSSIAN, 0.1, Seed::new(0));
+    let mut words = String::new();
+    for step in 0..400 {
+        instance = instance.mutated(Seed::new(step));
+        words += &instance.to_string();
+        if step % 20 == 0 {
+            assert!(
+                draw(instance, 100).points().values().iter().all(|x| x.is_finite()),
+                "{instance}"
+            );
+        }
+    }
+    for word in ["Student", "teeth", "nested", "decades", "hashed", "angle", "slanting"] {
+        assert!(words.contains(word), "{word}");
+    }
+}
