@@ -53,7 +53,7 @@ const LEAST_LIKELIHOOD: f64 = 1e-3;
 /// About two fits of [`Softmax`](hardcase_noise::Softmax) on all the rows, and a Forster transform for each stage.
 ///
 /// # Source
-/// MLC §1, which says that invertible noise is easy on every marginal.
+/// MLC §1, on methods that invert the noise.
 #[derive(Clone, Copy, Debug)]
 pub struct ForsterLearner<'a>(pub &'a NoiseMatrix);
 

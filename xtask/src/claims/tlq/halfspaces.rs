@@ -20,6 +20,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "A learner that proves a lower bound on opt accepts Gaussian points under random, boundary and \
         adversarial noise, and keeps its promise on hidden directions and heavy tails. Algorithm 1 makes a refuter \
         of it. One that tests four moments and then trusts logistic regression is unsound.",
+    text: include_str!("halfspaces.md"),
     run,
 };
 

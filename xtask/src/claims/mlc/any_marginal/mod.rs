@@ -23,6 +23,7 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "With an invertible noise matrix, one learner comes near the optimum on marginals where corrected \
                 softmax fails. So does an SQ learner of clean labels, through Kearns's simulation. The rows that it \
                 needs grow as the smallest singular value falls towards the hard matrix.",
+    text: include_str!("text.md"),
     run,
 };
 
