@@ -63,6 +63,12 @@ fn delimiter(text: &str) -> Result<char, &'static str> {
 }
 
 impl TableArgs {
+    /// The roles that the options give to columns.
+    pub(crate) fn roles(&self) -> Columns {
+        let Self { label, ignore, categorical, written: _ } = self;
+        Columns { label: label.clone(), ignore: ignore.clone(), categorical: categorical.clone() }
+    }
+
     /// Reads a table.
     pub(crate) fn load(&self, input: Input) -> Result<Table> {
         self.load_with(input, |columns| columns)
@@ -74,14 +80,9 @@ impl TableArgs {
         input: Input,
         adjust: impl FnOnce(Columns) -> Columns,
     ) -> Result<Table> {
-        let Self { label, ignore, categorical, written } = self;
-        let columns = adjust(Columns {
-            label: label.clone(),
-            ignore: ignore.clone(),
-            categorical: categorical.clone(),
-        });
+        let columns = adjust(self.roles());
         let cause = match Format::of(&input) {
-            Format::Table => return Ok(Table::read(written.file(input), &columns)?),
+            Format::Table => return Ok(Table::read(self.written.file(input), &columns)?),
             Format::OtherNetlist => {
                 return Err(Logic::read(input, &Default::default()).unwrap_err().into());
             }

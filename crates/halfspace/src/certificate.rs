@@ -21,6 +21,11 @@ impl ErrorCertificate {
     pub fn least_errors(&self) -> u64 {
         self.least_errors
     }
+
+    /// Whether it is checked in integers alone, as cores are and strips are not.
+    pub fn is_exact(&self) -> bool {
+        matches!(self.proof, Proof::Cores(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -16,6 +16,8 @@ pub mod fit;
 pub mod generate;
 #[cfg(feature = "noise")]
 mod grid;
+#[cfg(feature = "halfspaces")]
+pub mod halfspace;
 mod inapplicable;
 #[cfg(feature = "search")]
 pub mod learn;
@@ -56,6 +58,8 @@ pub use concept::{NamedCell, NamedConcept};
 pub use fit::Fit;
 #[cfg(feature = "data-sets")]
 pub use generate::Generate;
+#[cfg(feature = "halfspaces")]
+pub use halfspace::{LearnHalfspace, Verify};
 #[cfg(feature = "search")]
 pub use learn::Learn;
 #[cfg(feature = "search")]

@@ -9,9 +9,12 @@ use hardcase_table::{Coding, Table};
 
 use crate::inapplicable::refuse;
 
+/// The default time limit of a search that can stop early.
+pub(crate) const USUAL_TIME_LIMIT: Duration = Duration::from_secs(60);
+
 /// The default time limit. Only a search for trees can stop early.
 pub(crate) fn usual_time_limit(family: Family) -> Option<Duration> {
-    (family == Family::Tree).then_some(Duration::from_secs(60))
+    (family == Family::Tree).then_some(USUAL_TIME_LIMIT)
 }
 
 /// The columns of a junta and the depth of a tree, unless they are given.

@@ -26,6 +26,8 @@ mod _hardcase {
     #[pymodule_export]
     use crate::jobs::data_sets::{AnswerKey, certify, generate, write_data_set};
     #[pymodule_export]
+    use crate::jobs::halfspaces::{Certificate, learn_halfspace, verify};
+    #[pymodule_export]
     use crate::jobs::models::{Model, fit};
     #[pymodule_export]
     use crate::jobs::noise::{apply_noise, check_noise, count_noise, infer_noise};

@@ -11,7 +11,8 @@ const MIN_IDENTIFIED_ROWS: usize = 5;
 /// How the columns of a source are to be used.
 ///
 /// A column is given by its name, its index from 0, `first` or `last`. Row names do not count.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Columns {
     /// The label column. By default it is the one with a [usual name](Self::USUAL_LABELS), or else the
     /// last. A table with no header has no default.

@@ -3,6 +3,7 @@
 use hardcase_jobs::audit::{self, BuiltIn, Learner};
 use hardcase_jobs::cube::Family;
 use hardcase_jobs::generate::{Generated, Preset, ProblemOptions};
+use hardcase_jobs::halfspace::{self, LearnHalfspace};
 use hardcase_jobs::noise::{self, NoiseMatrix};
 use hardcase_jobs::reductions::{Boost, BoostedClassifier, Filter, FilterReport};
 use hardcase_jobs::schema::{Field, Shape, Types};
@@ -56,6 +57,8 @@ impl Catalogue {
         let jobs = vec![
             job!("refute", searches("refute"), [Refute::new(Family::Tree)], refute::RefuteReport, "Refutation"),
             job!("learn", searches("learn"), [Learn::new(Family::Tree)], learn::LearnedConcept, "Learned"),
+            job!("learn --class halfspace", None, [LearnHalfspace::default()], halfspace::LearnedHalfspace, "LearnedHalfspace"),
+            job!("verify", None, [], halfspace::Verified, "Verified"),
             job!("spectrum", searches("spectrum"), [Spectrum::default()], spectrum::SpectrumReport, "Spectrum"),
             job!("audit", learners("audit"), [Audit::new(erm)], audit::Findings, "Audited"),
             job!("audit --replay", None, [], audit::Replay, "Replay"),

@@ -8,7 +8,7 @@ use crate::catalogue::{Catalogue, renamed};
 const LINE_LENGTH: usize = 100;
 
 /// The results that `results.py` extends with what only Python has.
-const EXTENDED: [&str; 9] = [
+const EXTENDED: [&str; 10] = [
     "Applied",
     "Boosted",
     "Checked",
@@ -16,6 +16,7 @@ const EXTENDED: [&str; 9] = [
     "Fitted",
     "Inferred",
     "Learned",
+    "LearnedHalfspace",
     "Refutation",
     "Spectrum",
 ];

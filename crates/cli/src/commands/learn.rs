@@ -2,35 +2,43 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use clap::builder::PossibleValuesParser;
 use hardcase_io::{Format, Logic, Output, Pla, Table};
 use hardcase_jobs::cube::Family;
+use hardcase_jobs::halfspace::LearnedHalfspace;
 use hardcase_jobs::learn::LearnedConcept;
 use hardcase_jobs::options::{refuse, time_limit};
-use hardcase_jobs::{Learn, Objective};
+use hardcase_jobs::schema::words_of;
+use hardcase_jobs::{Control, Learn, LearnHalfspace, Objective};
 
 use crate::files::OutputArgs;
 use crate::help::{Deferred, of_job};
 use crate::options::{Options, word};
 use crate::progress::watched_then;
 use crate::report::{Report, explain, remark};
-use crate::searching::ClassArgs;
 use crate::source::SourceArgs;
 use crate::tables::TableArgs;
 
-/// Learn a parity, junta or tree from a table, or by queries from a circuit or program
+/// Learn a parity, junta, tree or halfspace from a table, or by queries from a circuit or program
 #[derive(clap::Args)]
 #[command(completed_by(|command| of_job(command, &Learn::new(Family::Tree))))]
 #[command(after_help = "Examples:
   hardcase learn data/genotypes.tsv --class junta -k 2 -o risk.model
   hardcase learn data/genotypes.tsv --class tree --penalty 0.01 --svg tree.svg -o tree.model
+  hardcase learn data/loans.csv --class halfspace --certificate loans.proof -o loans.model
   hardcase learn data/adder.aag --output sum1 --class tree -k 4 -o sum.model
   hardcase learn --class tree -k 4 -o box.model --inputs 100 -- python3 data/black_box.py")]
 pub(crate) struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    #[command(flatten)]
-    class: ClassArgs,
+    /// The kind of concept. A halfspace is a linear rule for two classes, and is learned from a table
+    #[arg(long, value_parser = classes())]
+    class: String,
+    #[arg(short)]
+    k: Option<usize>,
+    #[arg(long)]
+    exhaustive: bool,
     #[arg(long, value_parser = word::<Objective>())]
     objective: Option<Objective>,
     #[arg(long, value_name = "S")]
@@ -42,10 +50,18 @@ pub(crate) struct Args {
     /// Draw the tree into this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
+    /// Write the proof of a halfspace's `least_errors` into this file, for `verify`
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
     #[command(flatten)]
     out: OutputArgs,
     #[command(flatten)]
     columns: TableArgs,
+}
+
+fn classes() -> PossibleValuesParser {
+    let families = words_of::<Family>().into_iter().map(|word| &*word.leak());
+    PossibleValuesParser::new(families.chain([LearnHalfspace::FAMILY]))
 }
 
 /// What there is to learn from.
@@ -57,11 +73,18 @@ enum Teacher {
 
 impl Args {
     pub(crate) fn run(self, options: &Options) -> Result<Report> {
+        if self.class == LearnHalfspace::FAMILY {
+            return self.halfspace(options);
+        }
+        refuse(
+            "only a halfspace has a proof to save",
+            [("certificate", self.certificate.is_some())],
+        )?;
         let Self { source, class, svg, out, columns, .. } = self;
-        let defaults = Learn::new(class.class);
+        let defaults = Learn::new(serde_json::from_value(class.into())?);
         let job = Learn {
-            k: class.k,
-            exhaustive: class.exhaustive,
+            k: self.k,
+            exhaustive: self.exhaustive,
             objective: self.objective.unwrap_or(defaults.objective),
             time_limit: self.time_limit.map_or(Ok(defaults.time_limit), time_limit)?,
             penalty: self.penalty.unwrap_or(defaults.penalty),
@@ -77,20 +100,10 @@ impl Args {
         let output = out.check(&source.paths())?;
 
         match teacher(&source, &columns)? {
-            Teacher::Rows(table) => watched_then(
+            Teacher::Rows(table) => anytime(
                 |control| job.run(&table, control),
-                |found, control| {
-                    let is_last_word = control.is_cancelled() && found.is_ok();
-                    let report = save(&found?, &output, svg.as_ref());
-                    if !is_last_word {
-                        return report;
-                    }
-                    // The process is about to die of the signal.
-                    if let Err(error) = report.and_then(|report| report.print(options.json)) {
-                        remark(format_args!("error: {}", explain(&error)));
-                    }
-                    Err(hardcase_jobs::Error::cancelled().into())
-                },
+                |found| save(&found, &output, svg.as_ref()),
+                options,
             ),
             Teacher::Function(logic) => {
                 let (found, reading) =
@@ -101,6 +114,66 @@ impl Args {
             }
         }
     }
+
+    fn halfspace(self, options: &Options) -> Result<Report> {
+        let Self { source, certificate, out, columns, .. } = self;
+        let others = [
+            ("k", self.k.is_some()),
+            ("exhaustive", self.exhaustive),
+            ("objective", self.objective.is_some_and(|given| given != Objective::Errors)),
+            ("penalty", self.penalty.is_some()),
+            ("min_leaf", self.min_leaf.is_some()),
+            ("svg", self.svg.is_some()),
+            ("budget", source.budget.is_some()),
+        ];
+        refuse(LearnHalfspace::TAKES_NO_OTHER_OPTION, others)?;
+        let defaults = LearnHalfspace::default();
+        let job = LearnHalfspace {
+            time_limit: self.time_limit.map_or(Ok(defaults.time_limit), time_limit)?,
+            seed: options.seed.unwrap_or(defaults.seed),
+        };
+        let proof = certificate.map(|path| out.check_beside(path, &source.paths())).transpose()?;
+        let output = out.check(&source.paths())?;
+        let Teacher::Rows(table) = teacher(&source, &columns)? else {
+            bail!("a halfspace is learned from the rows of a table, and not by queries");
+        };
+        let save = |mut found: LearnedHalfspace| {
+            let report = Report::of(&found)?.with_hints(found.hints());
+            found.model.save(&output)?;
+            let report = wrote(report, "model", &output);
+            let Some(proof) = &proof else { return Ok(report) };
+            found.certificate.columns = columns.roles();
+            found.certificate.save(proof)?;
+            Ok(wrote(report, "certificate", proof))
+        };
+        anytime(|control| job.run(&table, control), save, options)
+    }
+}
+
+/// Runs a `job` that gives its best so far on Ctrl-C, which is then still saved and reported.
+fn anytime<T>(
+    job: impl FnOnce(&Control) -> hardcase_jobs::Result<T>,
+    save: impl FnOnce(T) -> Result<Report>,
+    options: &Options,
+) -> Result<Report> {
+    watched_then(job, |found, control| {
+        let is_last_word = control.is_cancelled() && found.is_ok();
+        let report = save(found?);
+        if !is_last_word {
+            return report;
+        }
+        // The process is about to die of the signal.
+        if let Err(error) = report.and_then(|report| report.print(options.json)) {
+            remark(format_args!("error: {}", explain(&error)));
+        }
+        Err(hardcase_jobs::Error::cancelled().into())
+    })
+}
+
+/// Adds that `output` was written, under this `key` in JSON.
+fn wrote(report: Report, key: &str, output: &Output) -> Report {
+    let path = output.path().display().to_string();
+    report.beside(output).with_line(format_args!("Wrote {path}.")).with_field(key, path)
 }
 
 fn teacher(source: &SourceArgs, columns: &TableArgs) -> Result<Teacher> {
@@ -128,9 +201,7 @@ fn teacher(source: &SourceArgs, columns: &TableArgs) -> Result<Teacher> {
 /// Writes the model and the picture, and reports on them.
 fn save(found: &LearnedConcept, output: &Output, svg: Option<&Output>) -> Result<Report> {
     found.model.save(output)?;
-    let path = output.path().display().to_string();
-    let mut report = Report::of(found)?.beside(output).with_hints(found.hints());
-    report = report.with_line(format_args!("Wrote {path}.")).with_field("model", path);
+    let mut report = wrote(Report::of(found)?.with_hints(found.hints()), "model", output);
     if let Some((svg, picture)) = svg.and_then(|svg| Some((svg, found.to_svg()?))) {
         svg.write(|file| file.write_all(picture.as_bytes()))?;
         report = report.beside(svg);

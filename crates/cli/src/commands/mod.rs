@@ -11,6 +11,7 @@ mod predict;
 mod refute;
 mod score;
 mod spectrum;
+mod verify;
 
 use anyhow::Result;
 
@@ -26,6 +27,7 @@ pub(crate) enum Command {
     Generate(generate::Args),
     Fit(fit::Args),
     Learn(learn::Args),
+    Verify(verify::Args),
     Spectrum(spectrum::Args),
     Predict(predict::Args),
     Audit(audit::Args),
@@ -42,6 +44,7 @@ impl Command {
             Self::Generate(args) => args.run(options),
             Self::Fit(args) => args.run(options),
             Self::Learn(args) => args.run(options),
+            Self::Verify(args) => args.run(),
             Self::Spectrum(args) => args.run(options),
             Self::Predict(args) => args.run(options),
             Self::Audit(args) => args.run(options),

@@ -3,6 +3,7 @@
 mod audit;
 mod data_sets;
 mod general;
+mod halfspaces;
 mod learn;
 mod manual;
 mod noise;

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::run::{ROOT, Scratch, hardcase, text};
 
-const COMMANDS: &str = "refute,learn,spectrum,audit,noise check,noise estimate,noise apply,fit,predict,certify,generate,score";
+const COMMANDS: &str = "refute,learn,verify,spectrum,audit,noise check,noise estimate,noise apply,fit,predict,certify,generate,score";
 
 /// A scratch folder with a copy of `data/`, since examples write files.
 fn with_data() -> Scratch {

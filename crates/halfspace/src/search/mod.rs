@@ -54,6 +54,8 @@ pub struct ErrorBound {
     pub least_errors: u64,
     /// The proof of that.
     pub certificate: ErrorCertificate,
+    /// Whether the time limit or a cancellation ended the search short of its goal.
+    pub was_stopped: bool,
 }
 
 impl HalfspaceSearch {

@@ -1,5 +1,6 @@
 //! The best halfspace and the best proof so far, and whether to go on.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use hardcase_core::Control;
@@ -8,6 +9,9 @@ use super::ErrorBound;
 use crate::certificate::{Case, CoreProof, ErrorCertificate, Proof};
 use crate::halfspace::Halfspace;
 use crate::point_set::PointSet;
+
+/// The steps in which progress is reported.
+const STEPS: f64 = 1024.0;
 
 pub(super) struct Standing<'a> {
     pub(super) set: &'a PointSet<'a>,
@@ -18,6 +22,7 @@ pub(super) struct Standing<'a> {
     started: Instant,
     time_limit: Option<Duration>,
     control: &'a Control,
+    reported: AtomicU32,
 }
 
 impl<'a> Standing<'a> {
@@ -41,6 +46,7 @@ impl<'a> Standing<'a> {
             started,
             time_limit,
             control,
+            reported: AtomicU32::new(0),
         }
     }
 
@@ -67,14 +73,30 @@ impl<'a> Standing<'a> {
         self.certificate.least_errors >= self.goal()
     }
 
+    /// It also reports the share of the time limit that is spent, since no other progress is known.
     pub(super) fn is_stopped(&self) -> bool {
-        self.control.is_cancelled()
-            || self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
+        let spent =
+            self.time_limit.map_or(0.0, |limit| self.started.elapsed().div_duration_f64(limit));
+        self.report(spent);
+        spent >= 1.0 || spent.is_nan() || self.control.is_cancelled()
+    }
+
+    fn report(&self, done: f64) {
+        let steps = (done.min(1.0) * STEPS) as u32;
+        let before = self.reported.fetch_max(steps, Relaxed);
+        self.control.advance(f64::from(steps.saturating_sub(before)) / STEPS);
     }
 
     pub(super) fn finish(self) -> ErrorBound {
-        self.control.advance(1.0);
+        let was_stopped = !self.is_proved() && self.is_stopped();
+        self.report(1.0);
         let Self { halfspace, errors, certificate, .. } = self;
-        ErrorBound { halfspace, errors, least_errors: certificate.least_errors, certificate }
+        ErrorBound {
+            halfspace,
+            errors,
+            least_errors: certificate.least_errors,
+            certificate,
+            was_stopped,
+        }
     }
 }

@@ -34,7 +34,8 @@ pub struct Learn {
     /// What is optimised on a table: the errors, the errors with each class weighted equally, or
     /// the chi-square.
     pub objective: Objective,
-    /// The seconds after which a search for a tree on a table gives its best so far, or `inf`.
+    /// The seconds after which a search for a tree or halfspace on a table gives its best so far, or
+    /// `inf`.
     ///
     /// `None` is no limit.
     #[serde(with = "crate::options::in_seconds")]

@@ -4,6 +4,8 @@ mod classify;
 mod concept;
 #[cfg(feature = "files")]
 mod format1;
+#[cfg_attr(not(feature = "halfspaces"), path = "no_halfspace.rs")]
+pub(crate) mod halfspace;
 mod junta;
 #[cfg_attr(not(feature = "noise"), path = "no_linear.rs")]
 pub(crate) mod linear;
@@ -38,6 +40,7 @@ pub(crate) enum Rule {
     Linear(LinearRule),
     Tree(DecisionTree),
     Junta(Cells),
+    Halfspace(halfspace::HalfspaceRule),
 }
 
 impl Model {
@@ -106,6 +109,10 @@ impl Model {
             Rule::Linear(never) => match *never {},
             Rule::Tree(rule) => rule,
             Rule::Junta(rule) => rule,
+            #[cfg(feature = "halfspaces")]
+            Rule::Halfspace(rule) => rule,
+            #[cfg(not(feature = "halfspaces"))]
+            Rule::Halfspace(never) => match *never {},
         }
     }
 }

@@ -21,7 +21,7 @@ from ._data_sets import certify, generate, score
 from ._learners import Access, audit, boost, refute_by_filtering
 from ._linear import fit
 from ._model import Model, predict
-from ._searches import learn, refute, spectrum
+from ._searches import learn, refute, spectrum, verify
 
 __version__ = _hardcase.VERSION
 __all__ = [
@@ -41,6 +41,7 @@ __all__ = [
     "results",
     "score",
     "spectrum",
+    "verify",
 ]
 
 if TYPE_CHECKING:

@@ -27,6 +27,7 @@ __all__ = [
     "Scored",
     "Setting",
     "Share",
+    "Verified",
     "Weights",
 ]
 
@@ -405,6 +406,49 @@ class LearnedFields(Result):
     """The probability that the radius holds."""
     exact: bool | None
     """Whether every point was evaluated, so that nothing is estimated."""
+
+
+class LearnedHalfspaceFields(Result):
+    """The result of `learn --class halfspace`."""
+
+    class_: str
+    """The word `halfspace`."""
+    input: Reading
+    """How the table was read, and what was made of its words and gaps."""
+    rows: int
+    """The rows of the table."""
+    classes: Labels
+    """The two classes."""
+    errors: int
+    """The rows that the halfspace gets wrong."""
+    least_errors: int
+    """No halfspace in these features makes fewer errors on these rows."""
+    optimal: bool
+    """Whether those two are equal, so that this halfspace is proved to be a best one."""
+    stopped: bool
+    """Whether the time limit or an interrupt ended the search."""
+    names: list[str]
+    """What each feature stands for."""
+    weights: Floats
+    """The weight of each feature."""
+    offset: float
+    """A row is given the second class if this plus its weighted features is above 0."""
+
+
+class Verified(Result):
+    """The result of `verify`."""
+
+    input: Reading
+    """How the table was read, and what was made of its words and gaps."""
+    rows: int
+    """The rows of the table."""
+    names: list[str]
+    """What each feature stands for."""
+    least_errors: int
+    """No halfspace in these features makes fewer errors on these rows."""
+    exact: bool
+    """Whether the check was all in integers. Otherwise it allowed for the worst rounding of
+    doubles."""
 
 
 class SpectrumFields(Result):

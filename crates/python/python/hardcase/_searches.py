@@ -1,8 +1,8 @@
-"""`refute`, `learn` and `spectrum`."""
+"""`refute`, `learn`, `verify` and `spectrum`."""
 
 import sys
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal, overload
 
 from . import _hardcase
 from ._black_boxes import BlackBox, Circuit, black_box_options
@@ -11,8 +11,8 @@ from ._generated import Family, Objective, Repeats
 from ._labels import LabelType
 from ._model import Model
 from ._running import run, spelled_shard
-from ._types import Name, Progress, Shard, Table, Vector, is_a
-from .results import Learned, Refutation, Spectrum
+from ._types import Name, Path, Progress, Shard, Table, Vector, is_a
+from .results import Learned, LearnedHalfspace, Refutation, Spectrum, Verified
 
 
 def refute(
@@ -105,17 +105,27 @@ def refute(
     return Refutation(report, data.label_type)
 
 
+@overload
 def learn(
+    X: Table, y: Vector | Name = None, *, family: Literal["halfspace"], **options: Any
+) -> LearnedHalfspace: ...
+@overload
+def learn(
+    X: Table | BlackBox, y: Vector | Name = None, *, family: Family, **options: Any
+) -> Learned: ...
+def learn(  # type: ignore[misc]
     X: Table | BlackBox,
     y: Vector | Name = None,
     *,
-    family: Family,
+    family: Family | Literal["halfspace"],
     k: int | None = None,
     objective: Objective | None = None,
     time_limit: float | None = None,
     exhaustive: bool = False,
     penalty: float | None = None,
     min_leaf: int | None = None,
+    certificate: Path | None = None,
+    force: bool = False,
     inputs: int | None = None,
     budget: int | None = None,
     names: Iterable[Name] | None = None,
@@ -124,8 +134,8 @@ def learn(
     seed: int | None = None,
     threads: int | None = None,
     progress: Progress = None,
-) -> Learned:
-    """The parity, junta or tree that fits a table best, or one that is close to a function.
+) -> Learned | LearnedHalfspace:
+    """The parity, junta, tree or halfspace that fits a table best, or one close to a function.
 
     Parameters
     ----------
@@ -133,14 +143,17 @@ def learn(
         A table as for `refute`, or a function or a `Circuit` as for `spectrum`.
     y, names, ignore, categorical
         As for `refute`.
+    family
+        The kind of concept: a parity (an XOR of columns, for two classes), a junta (any function of
+        k columns), a tree, or a halfspace (a linear rule, for a table of two classes). The result
+        for a halfspace has `least_errors`, a proved bound on the errors of every one.
+    certificate, force
+        A file for the proof of that bound; whether it may replace one.
     inputs
         A function's number of variables.
 
     Other Parameters
     ----------------
-    family
-        The kind of concept: a parity (an XOR of columns, for two classes), a junta (any function of
-        k columns), or a tree.
     k
         The most columns of a parity or junta, or the depth of a tree. The default is any number for
         a parity, and otherwise 3.
@@ -148,8 +161,8 @@ def learn(
         What is optimised on a table: the errors, the errors with each class weighted equally, or
         the chi-square. Default: errors.
     time_limit
-        The seconds after which a search for a tree on a table gives its best so far, or `inf`.
-        Default: 60.
+        The seconds after which a search for a tree or halfspace on a table gives its best so far,
+        or `inf`. Default: 60.
     penalty
         The cost of each leaf of a tree on a table, as a share of the rows: at 0.01 a split must
         save over 1% of them. Default: 0.
@@ -165,12 +178,54 @@ def learn(
     """
     keywords = dict(locals())
     if callable(X) or isinstance(X, Circuit):
+        if family == "halfspace":
+            raise ValueError("a halfspace is learned from the rows of a table, and not by queries")
         source = black_box_options(X, inputs, names)
         report, model = run(_hardcase.learn_by_queries, keywords, **source)
         return Learned(report, LabelType.of_spellings(model.classes), model=Model(model))
     data = Data(X, names, ignore, categorical).labelled(y)
+    if family == "halfspace":
+        keywords["exhaustive"] = exhaustive or None
+        keywords["objective"] = None if objective == "errors" else objective
+        report, model, proof = run(_hardcase.learn_halfspace, keywords, data=data)
+        return LearnedHalfspace(
+            report, data.label_type, model=Model(model, data), certificate=proof
+        )
     report, model = run(_hardcase.learn, keywords, data=data)
     return Learned(report, data.label_type, model=Model(model, data))
+
+
+def verify(
+    X: Table,
+    y: Vector | Name = None,
+    certificate: _hardcase.Certificate | Path | None = None,
+    *,
+    names: Iterable[Name] | None = None,
+    ignore: Names = None,
+    categorical: Names = None,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> Verified:
+    """Checks a proof that no halfspace makes fewer than `least_errors` errors on a table.
+
+    It raises `ValueError` if the certificate is of another table, or does not prove its claim.
+
+    Parameters
+    ----------
+    X, y, names, ignore, categorical
+        As they were for `learn`.
+    certificate
+        That of a result of `learn`, or the path of its file.
+    """
+    keywords = dict(locals())
+    if certificate is None:
+        raise TypeError("certificate is required")
+    if not isinstance(certificate, _hardcase.Certificate):
+        certificate = _hardcase.Certificate.load(certificate)
+    data = Data(X, names, ignore, categorical).labelled(y)
+    return Verified(
+        run(lambda options: _hardcase.verify(options, certificate), keywords, data=data)
+    )
 
 
 def spectrum(

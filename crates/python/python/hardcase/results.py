@@ -31,6 +31,7 @@ __all__ = [
     "Inferred",
     "Key",
     "Learned",
+    "LearnedHalfspace",
     "Points",
     "Predictions",
     "Reading",
@@ -62,6 +63,18 @@ class Learned(_generated.LearnedFields):
 
     @property
     def family(self) -> Family:
+        return self.class_
+
+
+class LearnedHalfspace(_generated.LearnedHalfspaceFields):
+    """The result of `learn` with `family="halfspace"`."""
+
+    model: Model
+    certificate: _hardcase.Certificate
+    """The proof of `least_errors`. `verify` takes it, and its `save` writes it to a file."""
+
+    @property
+    def family(self) -> str:
         return self.class_
 
 

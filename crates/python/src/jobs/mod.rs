@@ -2,6 +2,7 @@
 
 pub(crate) mod audit;
 pub(crate) mod data_sets;
+pub(crate) mod halfspaces;
 pub(crate) mod models;
 pub(crate) mod noise;
 pub(crate) mod reductions;

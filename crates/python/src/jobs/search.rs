@@ -35,6 +35,7 @@ pub(crate) fn refute(options: Options) -> PyResult<Report> {
 #[pyfunction]
 pub(crate) fn learn(options: Options) -> PyResult<(Report, Model)> {
     options.refuse("a table is searched, not queried", ["inputs"])?;
+    options.refuse("only a halfspace has a proof to save", ["certificate"])?;
     let job = options.onto(&Learn::new(family(&options)?))?;
     let data: Data = options.required("data")?;
     let found = options.runner()?.run(|control, caller| job.run(&data.table(caller)?, control))?;
@@ -44,7 +45,7 @@ pub(crate) fn learn(options: Options) -> PyResult<(Report, Model)> {
 #[pyfunction]
 pub(crate) fn learn_by_queries(options: Options) -> PyResult<(Report, Model)> {
     let cause = "a function is learned by queries, not from rows";
-    options.refuse(cause, ["y", "ignore", "categorical"])?;
+    options.refuse(cause, ["y", "ignore", "categorical", "certificate"])?;
     let job = options.onto(&Learn::new(family(&options)?))?;
     let black_box = BlackBox::new(&options)?;
     let (found, input) = options.runner()?.run(|control, caller| {

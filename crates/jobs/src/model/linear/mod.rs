@@ -27,12 +27,7 @@ impl Classify for LinearRule {
     }
 
     fn categorical(&self) -> Vec<usize> {
-        let is_categorical = |&at: &usize| match &self.terms[at] {
-            Term::Number { .. } => false,
-            Term::Categories { .. } => true,
-            Term::Ordered { origin, .. } => origin.are_categories(),
-        };
-        (0..self.terms.len()).filter(is_categorical).collect()
+        categorical(&self.terms)
     }
 
     fn is_sound(&self, classes: usize) -> bool {
@@ -65,6 +60,16 @@ impl Classify for LinearRule {
         }
         Ok(Answers { classes, probabilities, unseen })
     }
+}
+
+/// The places of the `terms` that take their columns as categories.
+pub(super) fn categorical(terms: &[Term]) -> Vec<usize> {
+    let is_categorical = |&at: &usize| match &terms[at] {
+        Term::Number { .. } => false,
+        Term::Categories { .. } => true,
+        Term::Ordered { origin, .. } => origin.are_categories(),
+    };
+    (0..terms.len()).filter(is_categorical).collect()
 }
 
 /// How the table was read, and what its terms make of words and gaps.

@@ -21,7 +21,7 @@ pub(crate) struct Rows<'a> {
     sparse: Vec<u32>,
     sparse_width: usize,
     /// For each column, how many cells hold what the training column did not.
-    pub(super) unseen: Vec<usize>,
+    pub(crate) unseen: Vec<usize>,
 }
 
 enum Cells<'a> {

@@ -66,7 +66,7 @@ impl Term {
     }
 
     /// The level for which each of its indicators stands. A number has none.
-    pub(super) fn indicated_levels(&self) -> Range<usize> {
+    pub(crate) fn indicated_levels(&self) -> Range<usize> {
         let Self::Categories { categories, has_gaps, is_sparse } = self else { return 0..0 };
         let levels = categories.len() + usize::from(*has_gaps);
         if levels <= 2 && !is_sparse { 1..2 } else { 0..levels }
