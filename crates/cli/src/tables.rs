@@ -18,6 +18,9 @@ pub(crate) struct TableArgs {
     /// A column in which every value is a category with no order, even a number or a date (may be repeated)
     #[arg(long, value_name = "COL")]
     categorical: Vec<String>,
+    /// In a table of counts, the column that says how many observations each row stands for
+    #[arg(long, value_name = "COL")]
+    count: Option<String>,
     #[command(flatten)]
     written: WrittenArgs,
 }
@@ -65,8 +68,14 @@ fn delimiter(text: &str) -> Result<char, &'static str> {
 impl TableArgs {
     /// The roles that the options give to columns.
     pub(crate) fn roles(&self) -> Columns {
-        let Self { label, ignore, categorical, written: _ } = self;
-        Columns { label: label.clone(), ignore: ignore.clone(), categorical: categorical.clone() }
+        let Self { label, ignore, categorical, count, written: _ } = self;
+        Columns {
+            label: label.clone(),
+            ignore: ignore.clone(),
+            categorical: categorical.clone(),
+            count: count.clone(),
+            ..Columns::default()
+        }
     }
 
     /// Reads a table.
@@ -108,6 +117,7 @@ impl TableArgs {
             ("label", self.label.is_some()),
             ("ignore", !self.ignore.is_empty()),
             ("categorical", !self.categorical.is_empty()),
+            ("count", self.count.is_some()),
         ];
         forbid(given).and_then(|()| self.written.forbid())
     }

@@ -28,6 +28,7 @@ pub(crate) struct Data {
     label: Option<String>,
     ignore: Vec<String>,
     categorical: Vec<String>,
+    count: Option<String>,
     /// Takes the positions of some columns, those of them that are wanted as categories, and those
     /// that hold labels. Returns the columns in blocks.
     take: Py<PyAny>,
@@ -35,8 +36,14 @@ pub(crate) struct Data {
 
 impl Data {
     pub(crate) fn roles(&self) -> Columns {
-        let Self { label, ignore, categorical, .. } = self;
-        Columns { label: label.clone(), ignore: ignore.clone(), categorical: categorical.clone() }
+        let Self { label, ignore, categorical, count, .. } = self;
+        Columns {
+            label: label.clone(),
+            ignore: ignore.clone(),
+            categorical: categorical.clone(),
+            count: count.clone(),
+            ..Columns::default()
+        }
     }
 
     pub(crate) fn source(self, caller: &Caller) -> impl ColumnSource {

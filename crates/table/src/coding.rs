@@ -5,19 +5,16 @@ use std::borrow::Cow;
 use hardcase_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, Ordered};
+use crate::{Column, Ordered, cuts};
 
 /// A column of numbers or dates with at most this many distinct values gets a level for each. Ten is
 /// enough for digits and for the usual rating scales.
-const FEW_VALUES: usize = 10;
-/// The number of ranges into which a column with more values is cut.
-const QUARTILES: usize = 4;
+pub(crate) const FEW_VALUES: usize = 10;
 
 /// How a column's cells become levels. A model keeps it, to treat another table alike.
 ///
 /// Each category is a level, and so is each number or date of a column with at most ten. A column
-/// with more is cut at its quartiles, without a look at the labels, so that the cuts cannot create
-/// structure. If any cell is missing, one more level, the last, stands for that.
+/// with more is cut at its quartiles and before any far-out tail, without a look at the labels. If any cell is missing, one more level, the last, stands for that.
 ///
 /// ```
 /// use hardcase_table::{Coding, Column};
@@ -79,12 +76,20 @@ impl Coding {
     /// # Errors
     /// If it has more than [`MAX_LEVELS`](Self::MAX_LEVELS) categories.
     pub fn of(column: &Column) -> Result<Coded<'_>> {
+        Self::cut_by(column, cuts::quartiles_and_tails)
+    }
+
+    /// The same, where `cuts_of` chooses the cuts of a column that has many values.
+    pub(crate) fn cut_by(
+        column: &Column,
+        cuts_of: impl Fn(&[f64]) -> Vec<f64>,
+    ) -> Result<Coded<'_>> {
         let has_missing = column.missing() > 0;
         let few_numbers = column.few_numbers().filter(|numbers| numbers.len() <= FEW_VALUES);
         let is_few =
             |values: &Ordered| values.ticks().len() <= FEW_VALUES || values.are_categories();
         let cut = |numbers: &[f64]| {
-            let cuts = quartiles(numbers);
+            let cuts = cuts_of(numbers);
             let level = |&x: &f64| if x.is_nan() { cuts.len() as u8 + 1 } else { bin(&cuts, x) };
             (numbers.iter().map(level).collect(), cuts)
         };
@@ -310,23 +315,6 @@ impl From<Coding> for (Levels, bool) {
 fn range(level: usize, cuts: usize, name: impl Fn(usize) -> String) -> String {
     let low = level.checked_sub(1).map_or("-∞".into(), &name);
     if level < cuts { format!("({low}, {}]", name(level)) } else { format!("({low}, ∞)") }
-}
-
-/// The distinct quartiles of `numbers`, which take at least two values. A quartile that equals the
-/// largest number is moved to the second largest, so that every range has some rows.
-fn quartiles(numbers: &[f64]) -> Vec<f64> {
-    let mut present: Vec<_> = numbers.iter().copied().filter(|x| !x.is_nan()).collect();
-    let largest = present.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let second_largest =
-        present.iter().copied().filter(|&x| x < largest).fold(f64::NEG_INFINITY, f64::max);
-    let count = present.len();
-    let quartile = |index: usize| {
-        let rank = (index * count - 1) / QUARTILES;
-        present.select_nth_unstable_by(rank, f64::total_cmp).1.min(second_largest)
-    };
-    let mut cuts: Vec<_> = (1..QUARTILES).map(quartile).collect();
-    cuts.dedup();
-    cuts
 }
 
 /// The number of `cuts` below `x`.

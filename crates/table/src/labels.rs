@@ -4,8 +4,8 @@ use hardcase_core::{Error, Result};
 use hardcase_cube::Bits;
 
 use crate::text::{as_categories, check_for_strays, measurements};
-use crate::value::{is_usual_gap, one_number_twice, real};
-use crate::{Column, Values};
+use crate::value::{is_usual_gap, one_number_twice, real, truth};
+use crate::{Coded, Coding, Column, Values, cuts};
 
 /// Labels with more distinct values than this are doubted, if they hardly repeat or are numbers that
 /// do not count from 0 or 1. Benchmarks with over 20 classes, such as CIFAR-100, do count so.
@@ -23,6 +23,7 @@ const FEW_GUESSED_CLASSES: usize = 10;
 pub struct Labels {
     classes: Vec<String>,
     indices: Vec<usize>,
+    is_ordered: bool,
 }
 
 impl Labels {
@@ -43,7 +44,9 @@ impl Labels {
                 format!("the labels take over {} values, which is the limit", Self::MAX_CLASSES);
             return Err(column.error(another_column(Error::limit(cause))));
         }
-        Ok(Self { classes, indices: codes.iter().collect() })
+        let is_ordered = column.ordered().is_some()
+            || classes.iter().all(|class| real(class).is_some() || truth(class).is_some());
+        Ok(Self { classes, indices: codes.iter().collect(), is_ordered })
     }
 
     /// The classes `0` and `1`, whether or not both occur.
@@ -51,6 +54,7 @@ impl Labels {
         Self {
             classes: vec!["0".into(), "1".into()],
             indices: bits.iter().map(usize::from).collect(),
+            is_ordered: true,
         }
     }
 
@@ -62,6 +66,11 @@ impl Labels {
     /// Each row's index into [`classes`](Self::classes).
     pub fn indices(&self) -> &[usize] {
         &self.indices
+    }
+
+    /// Whether the classes are numbers, truth values, ranges or other values that have an order.
+    pub fn is_ordered(&self) -> bool {
+        self.is_ordered
     }
 
     /// The number of rows in each class.
@@ -91,6 +100,26 @@ pub(crate) fn of_text(column: Column, file: bool) -> Result<Column> {
         && words.iter().all(|word| real(word).is_some() || is_gap(word));
     check_for_strays(&column, file)?;
     Ok(if are_numbers { column.without_words(is_gap) } else { column })
+}
+
+/// The labels as measurements, unless they may well be classes: words, declared categories, or few
+/// numbers.
+pub(crate) fn as_measurements(column: &Column) -> Option<Column> {
+    let parsed = column.text().and_then(|words| measurements(words).ok()?);
+    let column = parsed.into_iter().fold(column.clone(), Column::with_values);
+    let few = match &*column.distinct().0 {
+        Values::Words(_) => return None,
+        Values::Numbers(numbers) if numbers.iter().any(|x| x.fract() != 0.0) => FEW_GUESSED_CLASSES,
+        _ => FEW_CLASSES,
+    };
+    (!column.is_declared() && column.distinct().0.count() > few).then_some(column)
+}
+
+/// The `measurements` as classes, each of which is one of so many `ranges` of about equal size.
+pub(crate) fn cut(measurements: &Column, ranges: usize) -> Result<Column> {
+    let ranges = ranges.clamp(2, Coding::MAX_LEVELS - 1);
+    let Coded { coding, codes } = Coding::cut_by(measurements, |all| cuts::evenly(all, ranges))?;
+    Ok(Column::of_ranks(measurements.name(), coding.names(), codes.into_owned()))
 }
 
 /// Refuses labels that may as well be measurements or identifiers, unless they are declared. The

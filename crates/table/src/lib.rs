@@ -4,6 +4,8 @@ mod cell;
 mod codes;
 mod coding;
 mod column;
+mod counts;
+mod cuts;
 mod encoding;
 mod header;
 mod labels;

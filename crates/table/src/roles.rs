@@ -1,7 +1,9 @@
 //! Which column holds the labels, and which are features.
 
+use hardcase_core::text::quoted;
 use hardcase_core::{Error, Result};
 
+use crate::coding::FEW_VALUES;
 use crate::{Column, Header, Scale};
 
 /// The fewest rows in which values that never repeat suggest an identifier. With fewer, any column may
@@ -21,15 +23,20 @@ pub struct Columns {
     pub ignore: Vec<String>,
     /// Columns in which every value is a category with no order, whatever it looks like.
     pub categorical: Vec<String>,
+    /// A column of whole numbers, each of which says how many observations its row stands for.
+    pub count: Option<String>,
+    /// The number of ranges into which a label of measurements is cut. By default it is refused.
+    pub label_ranges: Option<usize>,
 }
 
 /// The role of each column of one header, as indices into it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Roles {
     pub(crate) label: usize,
     /// Whether the label column was chosen only because it is the last.
     pub(crate) label_is_a_guess: bool,
     pub(crate) features: Vec<usize>,
+    pub(crate) count: Option<usize>,
     pub(crate) ignored: Vec<usize>,
     /// For each column of the header, whether the user declared it categorical.
     pub(crate) is_categorical: Vec<bool>,
@@ -42,7 +49,8 @@ impl Columns {
 
     /// Every column that the user named, in any role.
     pub(crate) fn mentioned(&self) -> Vec<&str> {
-        self.label.iter().chain(&self.ignore).chain(&self.categorical).map(|name| &**name).collect()
+        let names = self.label.iter().chain(&self.count).chain(&self.ignore);
+        names.chain(&self.categorical).map(|name| &**name).collect()
     }
 
     pub(crate) fn roles(&self, header: &Header) -> Result<Roles> {
@@ -53,6 +61,12 @@ impl Columns {
         };
         let is_categorical: Vec<_> = mark(&self.categorical)?;
         let mut is_ignored = mark(&self.ignore)?;
+        let count = self.count.as_ref().map(|name| header.find(name)).transpose()?;
+        if let Some(count) = count
+            && std::mem::replace(&mut is_ignored[count], true)
+        {
+            return Err(two_roles(header, count));
+        }
         let all = 0..header.width();
         let last = all.clone().rfind(|&column| !is_ignored[column]);
         let last = last.ok_or_else(|| no_features(header))?;
@@ -72,9 +86,10 @@ impl Columns {
             return Err(two_roles(header, both));
         }
         header.identifiers.iter().for_each(|&column| is_ignored[column] |= !has_role(column));
-        let (ignored, features) =
-            all.filter(|&column| column != label).partition(|&column| is_ignored[column]);
-        Ok(Roles { label, label_is_a_guess: known.is_none(), features, ignored, is_categorical })
+        let others = all.filter(|&column| column != label && Some(column) != count);
+        let (ignored, features) = others.partition(|&column| is_ignored[column]);
+        let label_is_a_guess = known.is_none();
+        Ok(Roles { label, label_is_a_guess, features, count, ignored, is_categorical })
     }
 }
 
@@ -114,6 +129,35 @@ fn usual_label(header: &Header, is_ignored: &[bool], last: usize) -> Result<Opti
 /// never repeat under a name such as `id`. Dates and other numbers may well be all distinct.
 pub(crate) fn check_not_identifier(column: &Column) -> Result<()> {
     let present = column.rows() - column.missing();
+    let identifies = match column.categories() {
+        _ if column.is_declared() || present < MIN_IDENTIFIED_ROWS => false,
+        Some(words) => 10 * words.len() > 9 * present,
+        None => is_called_an_identifier(column) && column.distinct().0.count() == present,
+    };
+    if !identifies {
+        return Ok(());
+    }
+    let cause = "this is an identifier and not a feature: nearly every row has its own value";
+    Err(column.error(Error::data(cause).with_hint("ignore", "leaves it out")))
+}
+
+/// Refuses a column that names the people or things that were each observed several times: one that is
+/// called `id` or the like, and has too many values to be an ordinary feature.
+pub(crate) fn check_not_groups(column: &Column) -> Result<()> {
+    if column.is_declared()
+        || !is_called_an_identifier(column)
+        || column.distinct().0.count() <= FEW_VALUES
+    {
+        return Ok(());
+    }
+    let cause = "this identifier repeats, so the rows may not be separate observations; if they are, \
+                 ignore the column or declare it categorical";
+    let effect = format!("{} allows for rows that belong together", quoted(column.name()));
+    Err(column.error(Error::data(cause).with_hint("group", effect)))
+}
+
+/// Whether `column` has a name such as `id`, and holds words or whole numbers.
+fn is_called_an_identifier(column: &Column) -> bool {
     let name = column.name();
     let last_word = name.rsplit([' ', '_', '.', '-']).next().unwrap_or(name);
     let is_named_so =
@@ -121,20 +165,11 @@ pub(crate) fn check_not_identifier(column: &Column) -> Result<()> {
             || last_word.eq_ignore_ascii_case("id")
             || name.ends_with("Id")
             || name.ends_with("ID");
-    let are_whole = || match column.ordered() {
-        Some(values) => *values.scale() == Scale::Whole,
-        None => {
-            column.numbers().is_ok_and(|all| all.iter().all(|x| x.is_nan() || x.fract() == 0.0))
+    let is_whole = |x: &f64| x.is_nan() || x.fract() == 0.0;
+    is_named_so
+        && match column.ordered() {
+            Some(values) => *values.scale() == Scale::Whole,
+            None if column.is_categorical() => true,
+            None => column.numbers().is_ok_and(|all| all.iter().all(is_whole)),
         }
-    };
-    let identifies = match column.categories() {
-        _ if column.is_declared() || present < MIN_IDENTIFIED_ROWS => false,
-        Some(words) => 10 * words.len() > 9 * present,
-        None => is_named_so && are_whole() && column.distinct().0.count() == present,
-    };
-    if !identifies {
-        return Ok(());
-    }
-    let cause = "this is an identifier and not a feature: nearly every row has its own value";
-    Err(column.error(Error::data(cause).with_hint("ignore", "leaves it out")))
 }

@@ -27,7 +27,8 @@ class Declared(NamedTuple):
 class Data:
     """The columns of `X`, and then any that came apart from it.
 
-    The native module reads `header`, `width`, `rows`, `label`, `ignore`, `categorical` and `take`.
+    The native module reads `header`, `width`, `rows`, `label`, `ignore`, `categorical`, `count`
+    and `take`.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class Data:
             if len(self.header) != self.width:
                 raise ValueError(f"there are {len(self.header)} names for {self.width} columns")
         self.label: str | None = None
+        self.count: str | None = None
         self._are_labels_declared = False
         self.ignore = [spelled(name) for name in self.several(ignore)]
         self.categorical = [spelled(name) for name in self.several(categorical)]
@@ -80,6 +82,11 @@ class Data:
             self.categorical.append(self.label)
         elif y is not None:
             self.label = self.column(y, "y")
+        return self
+
+    def counted(self, count: Vector | Name) -> "Data":
+        if count is not None:
+            self.count = self.column(count, "count")
         return self
 
     def name_columns(self) -> None:

@@ -28,6 +28,7 @@ def fit(
     names: Iterable[Name] | None = None,
     ignore: Names = None,
     categorical: Names = None,
+    count: Name | Vector = None,
     seed: int | None = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -38,7 +39,7 @@ def fit(
 
     Parameters
     ----------
-    X, y, names, ignore, categorical
+    X, y, names, ignore, categorical, count
         As for `refute`.
     matrix, true_class, entries
         The noise, as for `noise.check`.
@@ -64,7 +65,7 @@ def fit(
         List each feature's weight in each class, in the feature's own unit.
     """
     keywords = dict(locals())
-    data = Data(X, names, ignore, categorical).labelled(y)
+    data = Data(X, names, ignore, categorical).labelled(y).counted(count)
     keywords |= matrix_options(matrix)
     report, model, noise = run(_hardcase.fit, keywords, data=data)
     labels = data.label_type

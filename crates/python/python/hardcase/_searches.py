@@ -34,6 +34,7 @@ def refute(
     names: Iterable[Name] | None = None,
     ignore: Names = None,
     categorical: Names = None,
+    count: Name | Vector = None,
     seed: int | None = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -59,6 +60,9 @@ def refute(
         The names of the columns of an array.
     ignore, categorical
         Columns to leave out; columns in which every value is a category, even a number.
+    count
+        In a table of counts, the column, array or series that says how many observations each row
+        stands for.
 
     Other Parameters
     ----------------
@@ -96,7 +100,7 @@ def refute(
     report = run(
         _hardcase.refute,
         keywords,
-        data=data.labelled(y),
+        data=data.labelled(y).counted(count),
         given=strata,
         group=group,
         shard=spelled_shard(shard),
@@ -131,6 +135,7 @@ def learn(  # type: ignore[misc]
     names: Iterable[Name] | None = None,
     ignore: Names = None,
     categorical: Names = None,
+    count: Name | Vector = None,
     seed: int | None = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -141,7 +146,7 @@ def learn(  # type: ignore[misc]
     ----------
     X
         A table as for `refute`, or a function or a `Circuit` as for `spectrum`.
-    y, names, ignore, categorical
+    y, names, ignore, categorical, count
         As for `refute`.
     family
         The kind of concept: a parity (an XOR of columns, for two classes), a junta (any function of
@@ -183,7 +188,7 @@ def learn(  # type: ignore[misc]
         source = black_box_options(X, inputs, names)
         report, model = run(_hardcase.learn_by_queries, keywords, **source)
         return Learned(report, LabelType.of_spellings(model.classes), model=Model(model))
-    data = Data(X, names, ignore, categorical).labelled(y)
+    data = Data(X, names, ignore, categorical).labelled(y).counted(count)
     if family == "halfspace":
         keywords["exhaustive"] = exhaustive or None
         keywords["objective"] = None if objective == "errors" else objective

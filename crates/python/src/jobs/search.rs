@@ -45,7 +45,7 @@ pub(crate) fn learn(options: Options) -> PyResult<(Report, Model)> {
 #[pyfunction]
 pub(crate) fn learn_by_queries(options: Options) -> PyResult<(Report, Model)> {
     let cause = "a function is learned by queries, not from rows";
-    options.refuse(cause, ["y", "ignore", "categorical", "certificate"])?;
+    options.refuse(cause, ["y", "ignore", "categorical", "count", "certificate"])?;
     let job = options.onto(&Learn::new(family(&options)?))?;
     let black_box = BlackBox::new(&options)?;
     let (found, input) = options.runner()?.run(|control, caller| {

@@ -48,7 +48,7 @@ impl Args {
         };
         let TableFile { input, options } = self.written.file(Input::open(&self.table)?);
         let columns =
-            Columns { label: self.label, categorical: self.categorical, ignore: Vec::new() };
+            Columns { label: self.label, categorical: self.categorical, ..Columns::default() };
         let table = LabelEditor::read(input, &options, &columns)?;
         let applied = watched(|control| job.run(table.labels(), control))?;
         table.write(&applied.labels, &output)?;

@@ -98,7 +98,7 @@ impl Args {
             degree: degree.unwrap_or(defaults.degree),
             ridge,
         };
-        let columns = Columns { label, ignore, categorical };
+        let columns = Columns { label, ignore, categorical, ..Columns::default() };
         let Some(probabilities) = self.probabilities else {
             let table = Table::read(EveryRow(table), &columns)?;
             return Ok(watched(|control| job.run(&table, control))?);
