@@ -5,6 +5,7 @@ use hardcase_cube::{Concept, Conjunction, Parity, Rules};
 
 use serde::Serialize;
 
+use crate::cells::Cells;
 use crate::coded::CodedTable;
 use crate::contingency::Contingency;
 use crate::decision_tree::DecisionTree;
@@ -66,8 +67,7 @@ struct Vote {
 }
 
 impl Vote {
-    fn new(table: &CodedTable, objective: Objective) -> Self {
-        let totals = table.class_totals();
+    fn new(totals: Vec<u32>, objective: Objective) -> Self {
         Self { weights: Loss::new(objective, totals.len(), &totals).weights, totals }
     }
 
@@ -90,14 +90,16 @@ impl Candidate {
         variables: Vec<usize>,
         loss: f64,
     ) -> Self {
-        let tally = Contingency::of_sides(table, &[&table.parity(&variables)]);
+        let tally = Contingency::of_cells(table, &Cells::of_parity(table, &variables));
         let mut counts = [vec![0; 2], vec![0; 2]];
         pooled(&tally).for_each(|(side, pooled)| counts[side as usize] = pooled);
 
         // The two sides of a parity predict opposite classes, so the only choice is whether to
         // negate it.
-        let vote =
-            Vote::new(table, if variables.is_empty() { Objective::Errors } else { objective });
+        let vote = Vote::new(
+            tally.class_totals(),
+            if variables.is_empty() { Objective::Errors } else { objective },
+        );
         let right = |even: usize| vote.weight(&counts[0], even) + vote.weight(&counts[1], 1 - even);
         let class = usize::from(right(1) > right(0));
         let [even, odd] = counts;
@@ -123,12 +125,22 @@ impl Candidate {
             }
             levels
         };
-        let vote = Vote::new(table, if columns.is_empty() { Objective::Errors } else { objective });
-        let tally = Contingency::of_columns(table, &columns);
+        let tally = match table.skipped_in(&columns) {
+            None => Contingency::of_columns(table, &columns),
+            Some(skipped) => {
+                let rows = cell_numbers(table, &columns).into_iter().enumerate();
+                Contingency::of_rows(table, rows.filter(|&(row, _)| !skipped.get(row)))
+            }
+        };
+        let totals = tally.class_totals();
+        let vote = Vote::new(
+            totals.clone(),
+            if columns.is_empty() { Objective::Errors } else { objective },
+        );
         let cells: Vec<_> =
             pooled(&tally).map(|(cell, counts)| (levels(cell), vote.cell(counts))).collect();
         let errors = cells.iter().map(|(_, cell)| cell.errors()).sum();
-        let default = Vote::new(table, Objective::Errors).cell(table.class_totals());
+        let default = Vote::new(totals.clone(), Objective::Errors).cell(totals);
         let size = columns.len();
         Self::new(columns, size, errors, loss, Partition::Junta { cells, default })
     }
@@ -139,6 +151,22 @@ impl Candidate {
         let candidate =
             Self::new(tree.columns(), root.depth(), tree.errors(), loss, Partition::Tree(tree));
         Self { level_tree: Some(root), ..candidate }
+    }
+
+    /// The same tree, counted on the rows of `table` that have all its columns.
+    pub(crate) fn recounted_tree(
+        table: &CodedTable,
+        objective: Objective,
+        mut root: LevelTree,
+    ) -> Self {
+        let skipped = table.skipped_in(&DecisionTree::new(&root, table).columns());
+        let is_kept = |&row: &u32| skipped.as_ref().is_none_or(|rows| !rows.get(row as usize));
+        root.recount(table, (0..table.rows() as u32).filter(is_kept).collect());
+        let vote = Vote::new(by_class(&root.counts, table.classes()), objective);
+        root.for_each_leaf(&mut |leaf| {
+            leaf.class = vote.cell(by_class(&leaf.counts, table.classes())).class;
+        });
+        Self::tree(table, objective, root)
     }
 
     fn new(
@@ -191,24 +219,20 @@ impl Candidate {
     /// For each cell that has rows, the expected count of each class if the class depended only on
     /// the stratum.
     pub(crate) fn expected(&self, table: &CodedTable) -> Vec<Vec<f64>> {
-        Contingency::of_rows(table, self.cells_of_rows(table)).expected()
+        Contingency::of_cells(table, &self.cells(table)).expected()
     }
 
-    /// The number of each row's cell. The numbers rise in the order of the partition's cells.
-    pub(crate) fn cells_of_rows(&self, table: &CodedTable) -> Vec<u64> {
-        match &self.partition {
+    /// Each row's cell. The cells' numbers rise in the order of the partition.
+    pub(crate) fn cells(&self, table: &CodedTable) -> Cells {
+        let numbers = match &self.partition {
+            Partition::Parity { variables, .. } => return Cells::of_parity(table, variables),
+            Partition::Junta { .. } => cell_numbers(table, &self.columns),
             Partition::Tree(_) => {
                 (0..table.rows()).map(|row| self.level_tree().leaf_of(table, row)).collect()
             }
-            Partition::Parity { variables, .. } => {
-                table.parity(variables).iter().map(u64::from).collect()
-            }
-            Partition::Junta { .. } => {
-                let mut cells = vec![0; table.rows()];
-                table.append_levels(&self.columns, &mut cells);
-                cells
-            }
-        }
+        };
+        Cells::of_numbers(numbers.iter().copied().map(Some))
+            .without(table.skipped_in(&self.columns).as_ref())
     }
 
     /// The concept as a Boolean function, on a table whose columns and classes are all binary.
@@ -233,6 +257,13 @@ impl Candidate {
             }
         }
     }
+}
+
+/// For each row, the number that has its levels in `columns` as digits.
+fn cell_numbers(table: &CodedTable, columns: &[usize]) -> Vec<u64> {
+    let mut numbers = vec![0; table.rows()];
+    table.append_levels(columns, &mut numbers);
+    numbers
 }
 
 /// Each cell's number, and its rows in each class over all strata.

@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use hardcase_cube::Bits;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::cells::Cells;
 use crate::coded::CodedTable;
+use crate::deviance::Deviance;
 use crate::objective::{Loss, Objective, by_class};
 
 /// The count of each class in each cell. Only cells that hold a row are stored, in order of stratum
@@ -27,15 +29,6 @@ pub(crate) struct Stratum<'a> {
     classes: usize,
     places: &'a [(u64, u64)],
     counts: &'a [u32],
-}
-
-/// How strongly cells and classes are associated, by the likelihood-ratio chi-square.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Deviance {
-    /// G = 2 Σ O·ln(O/E), for the observed counts O and those expected in their stratum, E.
-    pub(crate) g: f64,
-    /// (cells − strata)·(classes − 1).
-    pub(crate) freedom: f64,
 }
 
 impl Contingency {
@@ -77,12 +70,10 @@ impl Contingency {
     pub(crate) fn of_columns(table: &CodedTable, columns: &[usize]) -> Self {
         let cells = table.cell_count(columns).expect("the search checks its cells");
         let places = cells.saturating_mul(table.totals().len() as u64);
-        // Counting into an array with a place for every cell is quicker than sorting the rows,
-        // unless the array has far more places than there are rows.
-        if places > (8 * table.rows() as u64).clamp(1 << 10, 1 << 24) {
+        if is_quicker_to_sort(places, table.rows()) {
             let mut numbers = vec![0; table.rows()];
             table.append_levels(columns, &mut numbers);
-            return Self::of_rows(table, numbers);
+            return Self::of_rows(table, numbers.into_iter().enumerate());
         }
         let mut place_of_row = table.subclasses().to_vec();
         table.append_levels(columns, &mut place_of_row);
@@ -91,33 +82,49 @@ impl Contingency {
         Self::of_counts(table.classes(), cells as usize, &counts)
     }
 
-    /// The cells into which `sides` cut the rows. A cell's number has a binary digit for each side.
-    pub(crate) fn of_sides(table: &CodedTable, sides: &[&Bits]) -> Self {
-        let cell_of = |row| sides.iter().fold(0, |cell, side| 2 * cell + u64::from(side.get(row)));
+    /// The two cells of the rows that are not `odd`, and that are.
+    pub(crate) fn of_sides(table: &CodedTable, odd: &Bits) -> Self {
         if table.totals().len() > 2 {
-            return Self::of_rows(table, (0..table.rows()).map(cell_of));
+            return Self::of_rows(table, odd.iter().map(u64::from).enumerate());
         }
-        let mut cells = vec![table.rows_in(0), table.rows_in(1)];
-        for &side in sides {
-            let halves = cells.into_iter().flat_map(|mut outside| {
-                let mut inside = outside.clone();
-                inside &= side;
-                outside ^= &inside;
-                [outside, inside]
-            });
-            cells = halves.collect();
-        }
-        let counts = Vec::from_iter(cells.iter().map(|rows| rows.count_ones() as u32));
-        Self::of_counts(2, counts.len() / 2, &counts)
+        let counts = [0, 1].map(|class| {
+            let mut rows = table.rows_in(class);
+            rows &= odd;
+            let odd = rows.count_ones() as u32;
+            [table.totals()[class] - odd, odd]
+        });
+        Self::of_counts(2, 2, counts.as_flattened())
     }
 
-    /// From the number of each row's cell.
-    pub(crate) fn of_rows(table: &CodedTable, cells: impl IntoIterator<Item = u64>) -> Self {
+    /// From the cell of each row that is not left out.
+    pub(crate) fn of_cells(table: &CodedTable, cells: &Cells) -> Self {
+        let width = cells.count() + 1;
+        if is_quicker_to_sort((width * table.totals().len()) as u64, table.rows()) {
+            let cell = |row| Some((row, cells.of_row(row)? as u64));
+            return Self::of_rows(table, (0..table.rows()).filter_map(cell));
+        }
+        let mut counts = vec![0; width * table.totals().len()];
+        for (&subclass, place) in table.subclasses().iter().zip(cells.places()) {
+            counts[subclass as usize * width + place] += u32::from(place < cells.count());
+        }
+        Self::of_counts(table.classes(), width, &counts)
+    }
+
+    /// From some rows, each with the number of its cell.
+    pub(crate) fn of_rows(table: &CodedTable, rows: impl Iterator<Item = (usize, u64)>) -> Self {
         let classes = table.classes() as u32;
-        let entry = |(subclass, cell): (&u32, u64)| {
+        let entry = |(row, cell): (usize, u64)| {
+            let subclass = table.subclasses()[row];
             (u64::from(subclass / classes), cell, subclass % classes, 1)
         };
-        Self::new(table.classes(), table.subclasses().iter().zip(cells).map(entry).collect())
+        Self::new(table.classes(), rows.map(entry).collect())
+    }
+
+    /// The rows of each class, over all strata.
+    pub(crate) fn class_totals(&self) -> Vec<u32> {
+        (0..self.classes)
+            .map(|class| self.counts.iter().skip(class).step_by(self.classes).sum())
+            .collect()
     }
 
     /// The same rows, with each (stratum, cell) moved to the place that `regroup` gives it.
@@ -129,22 +136,6 @@ impl Contingency {
                 .extend(counts.iter().zip(0..).map(|(&rows, class)| (stratum, cell, class, rows)));
         }
         Self::new(self.classes, entries)
-    }
-
-    /// For each column of a junta, the table that tests that column given the others: its cells are
-    /// that column's levels, and its strata also fix the levels of the other columns. `radices` has
-    /// the columns' numbers of levels.
-    pub(crate) fn by_each_digit<'a>(
-        &'a self,
-        radices: &'a [u64],
-    ) -> impl Iterator<Item = Self> + 'a {
-        let cells: u64 = radices.iter().product();
-        units(radices).zip(radices).map(move |(unit, radix)| {
-            self.regrouped(|stratum, cell| {
-                let digit = cell / unit % radix;
-                (stratum * cells + cell - digit * unit, digit)
-            })
-        })
     }
 
     pub(crate) fn strata(&self) -> impl Iterator<Item = Stratum<'_>> + Clone {
@@ -227,6 +218,12 @@ impl Contingency {
     }
 }
 
+/// Counting into an array with a place for every cell is quicker than sorting the `rows`, unless the
+/// array has far more `places` than there are rows.
+fn is_quicker_to_sort(places: u64, rows: usize) -> bool {
+    places > (8 * rows as u64).clamp(1 << 10, 1 << 24)
+}
+
 /// The place value of each digit, in a number with these `radices`.
 fn units(radices: &[u64]) -> impl Iterator<Item = u64> {
     (1..=radices.len()).map(|later| radices[later..].iter().product())
@@ -243,6 +240,11 @@ pub(crate) fn total_entropy(counts: &[u32]) -> f64 {
 }
 
 impl<'a> Stratum<'a> {
+    /// Whether it has several cells and several classes, so that its rows can be compared.
+    pub(crate) fn is_informative(self) -> bool {
+        self.places.len() > 1 && self.totals().iter().filter(|&&rows| rows > 0).count() > 1
+    }
+
     pub(crate) fn number(self) -> usize {
         self.places[0].0 as usize
     }

@@ -1,10 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 mod candidate;
+mod cells;
 mod coded;
 mod contingency;
 mod cost;
 mod decision_tree;
+mod deviance;
+mod findings;
 mod objective;
 mod run;
 mod search;
@@ -18,11 +21,12 @@ mod tree;
 pub use candidate::{Candidate, Partition};
 pub use coded::{CodedColumn, CodedTable};
 pub use decision_tree::{DecisionTree, SplitTest, TreeNode, TreeSplit};
+pub use findings::OddsRatio;
 pub use objective::Objective;
 pub use run::Best;
 pub use search::Search;
 pub use sets::ParityRounds;
-pub use significance::{PValue, Shortlist, Significance, SignificanceTest, Tested};
+pub use significance::{FoundSet, PValue, Shortlist, Significance, SignificanceTest, Tested};
 pub use tally::Tally;
 pub use tree::{FittedTree, FoundTrees, TreeSearch};
 

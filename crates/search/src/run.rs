@@ -40,7 +40,7 @@ impl Search {
         }
         let search = SetSearch::new(*self, table, Goal::Fit)?;
         let (sets, miss_probability) = search.run(control)?;
-        let candidate = |set| Candidate { miss_probability, ..search.candidate(set) };
+        let candidate = |set| Candidate { miss_probability, ..search.candidate(set, table) };
         sets.into_iter()
             .take(self.top)
             .map(|set| control.check().map(|()| candidate(set)))

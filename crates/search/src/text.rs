@@ -4,7 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use hardcase_core::text::counted;
 
-use crate::{Best, Candidate, DecisionTree, FittedTree, FoundTrees, Significance, Tested};
+use crate::{
+    Best, Candidate, DecisionTree, FittedTree, FoundSet, FoundTrees, Significance, Tested,
+};
 
 impl Display for DecisionTree {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -39,9 +41,13 @@ impl Display for Best {
 
 impl Display for Candidate {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let names = Vec::from_iter(self.columns.iter().map(|column| format!("x{column}")));
-        let names = if names.is_empty() { "a constant".into() } else { names.join(", ") };
-        write!(f, "{names}: {}", counted(self.errors, "error"))
+        write!(f, "{}: {}", named(&self.columns), counted(self.errors, "error"))
+    }
+}
+
+impl Display for FoundSet {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{}, p = {:.1e}", named(&self.columns), self.p_value.get())
     }
 }
 
@@ -58,4 +64,9 @@ impl Display for Significance {
         write!(f, "{verdict} chance (p = {:.1e}).\nBest: {}", self.p_value.get(), self.top[0])?;
         self.findings.iter().try_for_each(|finding| write!(f, "\nFinding: {finding}"))
     }
+}
+
+fn named(columns: &[usize]) -> String {
+    let names = Vec::from_iter(columns.iter().map(|column| format!("x{column}")));
+    if names.is_empty() { "a constant".into() } else { names.join(", ") }
 }

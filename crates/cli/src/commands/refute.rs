@@ -7,7 +7,7 @@ use hardcase_core::{Risk, Shard};
 use hardcase_io::{Format, Input, Pla};
 use hardcase_jobs::cube::Family;
 use hardcase_jobs::options::{refuse, time_limit};
-use hardcase_jobs::refute::{Group, Part, Repeats};
+use hardcase_jobs::refute::{Gaps, Group, Part, Repeats};
 use hardcase_jobs::{Objective, Refute};
 
 use crate::help::{Deferred, of_job};
@@ -37,6 +37,8 @@ pub(crate) struct Args {
     repeats: Option<Repeats>,
     #[arg(long, value_name = "COL")]
     group: Option<String>,
+    #[arg(long, value_parser = word::<Gaps>())]
+    gaps: Option<Gaps>,
     #[arg(long, value_name = "A")]
     level: Option<f64>,
     #[arg(long, value_name = "N")]
@@ -70,6 +72,7 @@ impl Args {
             given: self.given,
             repeats: self.repeats,
             group: self.group.map(Group::Column),
+            gaps: self.gaps.unwrap_or(defaults.gaps),
             shard: self.shard,
             time_limit: self.time_limit.map_or(Ok(defaults.time_limit), time_limit)?,
             seed: options.seed.unwrap_or(defaults.seed),
@@ -78,7 +81,7 @@ impl Args {
         let input = Input::open(&self.table)?;
         let table = if Format::of(&input) == Format::Pla {
             self.columns.forbid()?;
-            refuse("each cube of a PLA counts once", [("group", job.group.is_some())])?;
+            refuse("each cube of a PLA is a group", [("group", job.group.is_some())])?;
             let examples = Pla::read(input)?.examples(self.output.as_deref())?;
             let table = examples.table();
             job.group = Some(Group::Cubes(examples.cubes));

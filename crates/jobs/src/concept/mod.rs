@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::rules::NamedNode;
 use crate::searching::Levels;
+pub(crate) use cell_table::{CellLine, write_cells};
 
 /// A parity, junta or tree that was found on a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -43,7 +43,7 @@ impl OnTable {
                 let names = learned.model.schema().names();
                 write_rules(f, &tree.rules(&names, |leaf| leaf.describe(&self.classes)))?;
             }
-            None => self.concept.write_cells(f, &self.classes)?,
+            None => self.concept.write_cells(f, &self.classes, true)?,
         }
 
         let errors = self.concept.errors;

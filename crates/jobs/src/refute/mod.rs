@@ -1,5 +1,7 @@
 //! Is the class associated with a few of the columns, or does the table show only what chance gives?
 
+mod finding;
+mod finding_text;
 mod observations;
 mod refutation;
 mod shards;
@@ -16,9 +18,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::inapplicable::refuse;
 use crate::searching::{Levels, search_of, usual_time_limit};
+pub use finding::{Finding, FindingCell};
 use observations::Observations;
-pub use observations::{Group, Repeats};
-pub use refutation::{Finding, Ranked, RefuteReport, RefuteVerdict};
+pub use observations::{Gaps, Group, Repeats};
+pub use refutation::{Ranked, RefuteReport, RefuteVerdict};
 pub use shards::Part;
 
 /// Searches every parity, junta or tree of a table's columns, and tests what it finds.
@@ -47,8 +50,11 @@ pub struct Refute {
     /// Whether equal rows are separate observations, or copies that count once. By default they are
     /// observations, and a verdict that depends on that says so.
     pub repeats: Option<Repeats>,
-    /// The rows that share this column count as one observation.
+    /// A column, such as a patient's number, whose rows may depend on each other. All are used, and
+    /// the p-values are then large-sample ones.
     pub group: Option<Group>,
+    /// Leave out a row that lacks one of a set's columns, or test a gap as a value of its own.
+    pub gaps: Gaps,
     /// Search only part I/N of the parities or juntas, counting from 0.
     ///
     /// [`merge`](Self::merge) joins the parts.
@@ -61,7 +67,7 @@ pub struct Refute {
     pub time_limit: Option<Duration>,
     /// Never sample rows, as a long search for the parity with the fewest errors otherwise may.
     pub exhaustive: bool,
-    /// Picks the row that stands for a group, or for its copies.
+    /// The seed of the rows that a long search for the parity with the fewest errors samples.
     pub seed: Seed,
 }
 
@@ -77,6 +83,7 @@ impl Refute {
             given: Vec::new(),
             repeats: None,
             group: None,
+            gaps: Gaps::Skip,
             shard: None,
             time_limit: usual_time_limit(family),
             exhaustive: false,
@@ -84,12 +91,14 @@ impl Refute {
         }
     }
 
-    /// How to read a table for this job: as `columns` says, and with the [`group`](Self::group)
-    /// column taken as it is written, as identifiers must be.
+    /// How to read a table for this job: as `columns` says, with the [`group`](Self::group) column
+    /// taken as it is written, and with a measured label cut at its quartiles, or for a parity at its
+    /// median.
     pub fn columns(&self, mut columns: Columns) -> Columns {
         if let Some(Group::Column(name)) = &self.group {
             columns.categorical.push(name.clone());
         }
+        columns.label_ranges.get_or_insert(if self.family == Family::Parity { 2 } else { 4 });
         columns
     }
 
@@ -121,9 +130,23 @@ impl Refute {
         run: impl FnOnce(SignificanceTest, &CodedTable, &dyn Fn() -> String) -> Result<Significance>,
     ) -> Result<RefuteReport> {
         let mut table = Cow::Borrowed(whole_table);
-        let observations =
-            Observations::new(&mut table, &self.given, self.repeats, self.group.as_ref())?;
+        let observations = Observations::new(
+            &mut table,
+            &self.given,
+            self.repeats,
+            self.group.as_ref(),
+            self.gaps,
+        )?;
         let mut levels = Levels::of(&table, control)?;
+        if self.group.is_none() && self.repeats.is_none() {
+            table.check_no_groups()?;
+        }
+        if let Some(kept) = &observations.kept {
+            levels.coded = levels.coded.select(kept);
+        }
+        if self.gaps == Gaps::Skip {
+            levels.coded = levels.coded.skipping_gaps();
+        }
         if let Some(strata) = &observations.strata {
             levels.coded = levels.coded.stratified(strata)?;
         }
@@ -137,19 +160,26 @@ impl Refute {
         let is_misplaced = self.time_limit.is_some() && self.family != Family::Tree;
         refuse("only a search for trees can stop early", [("time_limit", is_misplaced)])?;
         let test = SignificanceTest {
-            groups: observations.groups.as_ref().map(|(numbers, _)| &numbers[..]),
+            groups: observations.groups.as_deref(),
             equal_rows: observations.equal_rows.as_deref(),
             time_limit: self.time_limit,
-            ..SignificanceTest::new(search, self.level, self.seed)
+            ..SignificanceTest::new(search, self.level, search.seed)
         };
-        let options =
-            format!("{class:?} {} {:?} {} {}", self.objective, self.level, self.top, self.seed);
+        let options = format!(
+            "{class:?} {:?} {} {:?} {} {}",
+            self.gaps, self.objective, self.level, self.top, self.seed
+        );
         let fingerprint = || shards::fingerprint(&options, &levels, &observations);
         let found = run(test, &levels.coded, &fingerprint)?;
 
         let part = self.shard.map(|shard| Part::new(shard, fingerprint(), found.shortlist.clone()));
-        let setting =
-            refutation::Setting { class, objective: self.objective, level: self.level, part };
+        let setting = refutation::Setting {
+            class,
+            objective: self.objective,
+            level: self.level,
+            gaps: self.gaps,
+            part,
+        };
         Ok(RefuteReport::new(setting, &found, &levels, &observations))
     }
 }

@@ -6,10 +6,14 @@ use hardcase_search::{Objective, PValue, Significance, Tested};
 use hardcase_table::Reading;
 use serde::Serialize;
 
-use super::observations::Observations;
+use super::finding::Finding;
+use super::observations::{Gaps, Observations};
 use super::shards::Part;
 use crate::concept::NamedConcept;
 use crate::searching::Levels;
+
+/// The report warns if less than this share of the rows can be compared.
+const FEW_COMPARED: f64 = 0.75;
 
 /// The answer of [`Refute`](super::Refute).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -51,9 +55,11 @@ pub struct RefuteReport {
     pub level: Risk,
     /// The table's rows.
     pub rows: usize,
-    /// Those that count as observations. Every count is of these.
+    /// Those that were tested. Every count is of these, less any that lack a concept's columns.
     pub rows_tested: usize,
-    /// Why some rows were not tested, or why the verdict is in doubt.
+    /// Those of them that share a stratum with a row of another class.
+    pub rows_compared: usize,
+    /// Why some rows were not tested, and anything else that qualifies the result.
     pub note: Option<String>,
     /// The columns within whose strata the rows were compared.
     pub given: Vec<String>,
@@ -61,7 +67,8 @@ pub struct RefuteReport {
     pub classes: Vec<String>,
     /// The errors of the best constant.
     pub constant_errors: usize,
-    /// The significant parities or juntas in which every column is needed: up to 100, strongest first.
+    /// The single columns, and then the larger parities or juntas, that each add something to those
+    /// before them. Columns are listed together only if they interact.
     pub findings: Vec<Finding>,
     /// The first of `top`.
     #[serde(flatten)]
@@ -82,24 +89,9 @@ pub struct RefuteReport {
     pub(super) is_any_size: bool,
     #[serde(skip)]
     pub(super) strata: usize,
-    /// Whether a finding of several columns has one that was cut into ranges.
+    /// Whether a finding comes after one whose column was cut into ranges.
     #[serde(skip)]
-    pub(super) joins_cut_columns: bool,
-}
-
-/// A significant set of columns, each of which is needed.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Finding {
-    /// The columns, counting from 0 without the labels and the ignored columns.
-    pub variables: Vec<usize>,
-    /// Their names.
-    pub names: Vec<String>,
-    /// The p-value of the column that adds least to the others, corrected for the whole search.
-    pub p_value: f64,
-    /// Its logarithm.
-    pub log10_p_value: f64,
+    pub(super) follows_a_cut_column: bool,
 }
 
 /// One of the best concepts.
@@ -119,6 +111,7 @@ pub(super) struct Setting {
     pub(super) class: Class,
     pub(super) objective: Objective,
     pub(super) level: Risk,
+    pub(super) gaps: Gaps,
     pub(super) part: Option<Part>,
 }
 
@@ -129,10 +122,7 @@ impl RefuteReport {
         levels: &Levels,
         observations: &Observations,
     ) -> Self {
-        let Setting { class, objective, level, part } = setting;
-        let features = |columns: &[usize]| {
-            columns.iter().map(|&column| observations.features[column]).collect()
-        };
+        let Setting { class, objective, level, gaps, part } = setting;
         let ranked = |tested: &Tested| Ranked {
             concept: NamedConcept::new(tested, levels).renumbered(&observations.features),
             log10_own_p_value: tested.p_value.log10(),
@@ -141,17 +131,6 @@ impl RefuteReport {
         if let Some(expected) = &found.expected {
             top[0].concept.expect(&found.top[0].partition, expected);
         }
-        let finding = |tested: &Tested| {
-            let p_value = tested.all_needed?;
-            let names =
-                tested.columns.iter().map(|&column| levels.name(column).to_owned()).collect();
-            Some(Finding {
-                variables: features(&tested.columns),
-                names,
-                p_value: p_value.get(),
-                log10_p_value: p_value.log10(),
-            })
-        };
         let verdict = match found.p_value_if_copies {
             _ if !found.structure => RefuteVerdict::NoneFound,
             Some(p_value) if !p_value.is_within(level) => RefuteVerdict::StructureUnlessCopies,
@@ -159,13 +138,33 @@ impl RefuteReport {
         };
         let rows = levels.table.rows();
         let rows_tested = found.class_totals.iter().sum::<u32>() as usize;
-        let counted_once = observations.groups.as_ref().map(|(_, rows_that_count_once)| {
-            format!("{rows_that_count_once} count once, so {rows_tested} of the {rows} rows were tested.")
-        });
-        let in_doubt = "Some rows are equal, and the evidence depends on their being separate observations, \
-                        not copies from pasting or resampling.";
-        let in_doubt =
-            (verdict == RefuteVerdict::StructureUnlessCopies).then(|| in_doubt.to_owned());
+        let has_gaps = levels.table.features().iter().any(|feature| feature.missing() > 0);
+        let few_compared = format!(
+            "The strata leave only {} of the {rows_tested} rows to compare: the others are in strata \
+             of one class.",
+            found.rows_compared
+        );
+        let cautions = [
+            (
+                gaps == Gaps::Skip && has_gaps,
+                "Each test leaves out the rows that lack one of its columns.",
+            ),
+            ((found.rows_compared as f64) < FEW_COMPARED * rows_tested as f64, &few_compared),
+            (
+                verdict == RefuteVerdict::StructureUnlessCopies,
+                "Some rows are equal, and the evidence depends on their being separate observations, \
+                 not copies from pasting or resampling.",
+            ),
+            (
+                !found.all_findings_listed,
+                "So many parities seem significant that a weaker finding may be missing. A search for \
+                 juntas has no such limit.",
+            ),
+        ];
+        let cautions = cautions.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note);
+        let notes = Vec::from_iter(observations.notes.iter().map(String::as_str).chain(cautions));
+        let finding = |found| Finding::new(found, levels, &observations.features);
+        let mut before_the_last = found.findings.iter().rev().skip(1).flat_map(|set| &set.columns);
         Self {
             input: levels.table.reading_with(levels.codings()),
             class: class.family,
@@ -178,24 +177,20 @@ impl RefuteReport {
             level,
             rows,
             rows_tested,
-            note: [counted_once, in_doubt]
-                .into_iter()
-                .flatten()
-                .reduce(|first, second| first + " " + &second),
+            rows_compared: found.rows_compared,
+            note: (!notes.is_empty()).then(|| notes.join("\n")),
             given: observations.given.clone(),
             classes: levels.table.labels().classes().to_vec(),
             constant_errors: rows_tested
                 - found.class_totals.iter().copied().fold(0, u32::max) as usize,
-            findings: found.findings.iter().filter_map(finding).collect(),
+            findings: found.findings.iter().map(finding).collect(),
             best: top[0].clone(),
             top,
             complete: found.complete,
             miss_probability: found.top[0].miss_probability,
             shard: part.as_ref().map(|part| part.shard),
             part,
-            joins_cut_columns: found.findings.iter().any(|set| {
-                set.columns.len() > 1 && set.columns.iter().any(|&c| levels.coding(c).is_cut())
-            }),
+            follows_a_cut_column: before_the_last.any(|&column| levels.coding(column).is_cut()),
             is_any_size: class.family == Family::Parity && class.k == levels.coded.variables(),
             strata: observations.strata.iter().flatten().max().map_or(1, |&last| last as usize + 1),
         }

@@ -26,11 +26,7 @@ impl Part {
 
 /// A hash of all that decides which sets a shard keeps.
 pub(super) fn fingerprint(options: &str, levels: &Levels, observations: &Observations) -> String {
-    let groups = observations
-        .groups
-        .iter()
-        .flat_map(|(numbers, _)| numbers)
-        .map(|&number| u64::from(number));
+    let groups = observations.groups.iter().flatten().map(|&number| u64::from(number));
     let words = options.bytes().map(u64::from).chain(groups);
     format!("{:016x}", words.fold(levels.coded.fingerprint(), |hash, word| mix(hash ^ word)))
 }

@@ -3,14 +3,12 @@
 use std::fmt::{self, Display, Formatter};
 
 use hardcase_core::Hint;
-use hardcase_core::text::{counted, listed, printable};
+use hardcase_core::text::{counted, listed};
 use hardcase_cube::{Class, Family};
 use hardcase_search::Objective;
 
+use super::finding_text::p_equals;
 use super::refutation::{RefuteReport, RefuteVerdict};
-
-/// The most findings that the report shows.
-const FINDINGS_SHOWN: usize = 20;
 
 impl RefuteReport {
     /// The options that would settle what is left open.
@@ -68,7 +66,7 @@ impl RefuteReport {
         if self.class == Family::Tree {
             writeln!(
                 f,
-                "Numbers are split only at their values or quartiles, which do not depend on the labels."
+                "Numbers are split only at their values or cuts, which do not depend on the labels."
             )?;
         }
         Ok(())
@@ -113,74 +111,41 @@ impl RefuteReport {
         Ok(())
     }
 
-    fn write_findings(&self, f: &mut Formatter) -> fmt::Result {
-        if self.class == Family::Tree || self.verdict == RefuteVerdict::NoneFound {
+    /// Writes the cells of the best concept, and the errors if it was chosen to predict.
+    fn write_best(&self, f: &mut Formatter) -> fmt::Result {
+        let (best, predicts) = (&self.best.concept, self.objective != Objective::Association);
+        let adjective = if predicts { "Best" } else { "Strongest" };
+        writeln!(f, "\n{adjective} {}, on {}:", self.class_in_words(), best.columns_in_words())?;
+        best.write_cells(f, &self.classes, predicts)?;
+        if !predicts {
             return Ok(());
         }
-        if self.findings.is_empty() {
-            return writeln!(
-                f,
-                "\nThe evidence is too weak to show, of any set, that each of its columns is needed."
-            );
-        }
-        writeln!(f, "\nSignificant sets, in which every column is needed:")?;
-        for finding in self.findings.iter().take(FINDINGS_SHOWN) {
-            writeln!(
-                f,
-                "  {:<14}{}",
-                p_equals(finding.log10_p_value),
-                printable(&finding.names.join(", "))
-            )?;
-        }
-        if self.findings.len() > FINDINGS_SHOWN {
-            writeln!(f, "  … and at least {} more", self.findings.len() - FINDINGS_SHOWN)?;
-        }
-        if self.joins_cut_columns {
-            writeln!(
-                f,
-                "  Beside a number that was cut, a column may be needed only for what the cut lost."
-            )?;
-        }
-        Ok(())
-    }
-
-    fn write_concepts(&self, f: &mut Formatter) -> fmt::Result {
-        let best = &self.best.concept;
-        writeln!(f, "\nBest {}, on {}:", self.class_in_words(), best.columns_in_words())?;
-        best.write_cells(f, &self.classes)?;
+        let total = |class| best.cells.iter().map(|cell| cell.counts[class] as usize).sum();
+        let totals: Vec<usize> = (0..self.classes.len()).map(total).collect();
+        let rows: usize = totals.iter().sum();
         let share = |errors: usize| {
             format!(
                 "{} ({:.1}%)",
                 counted(errors, "error"),
-                100.0 * errors as f64 / self.rows_tested as f64
+                100.0 * errors as f64 / rows.max(1) as f64
             )
         };
-        let constant =
-            if self.classes.len() == 2 { "the better constant" } else { "the best constant" };
-        writeln!(
-            f,
-            "It makes {} on {} rows; {constant} makes {}.",
-            share(best.errors),
-            self.rows_tested,
-            share(self.constant_errors)
-        )?;
-        if self.objective != Objective::Errors && best.errors > self.constant_errors {
-            writeln!(
-                f,
-                "That is because a cell says which class is over-represented in it, not which is commonest."
-            )?;
-        }
-        if self.top.len() > 1 {
-            writeln!(f, "\nrank  errors  evidence      columns")?;
-            for (ranked, rank) in self.top.iter().zip(1..) {
-                let evidence = p_equals(ranked.log10_own_p_value);
-                writeln!(
-                    f,
-                    "{rank:>4}  {:>6}  {evidence:<14}{}",
-                    ranked.concept.errors,
-                    ranked.concept.columns_in_words()
-                )?;
+        let constant = if totals.len() == 2 { "the better constant" } else { "the best constant" };
+        let (own, of_constant) =
+            (share(best.errors), share(rows - totals.iter().max().unwrap_or(&0)));
+        writeln!(f, "It makes {own} on {rows} rows; {constant} makes {of_constant}.")
+    }
+
+    fn write_top(&self, f: &mut Formatter) -> fmt::Result {
+        let predicts = self.objective != Objective::Association;
+        writeln!(f, "\nrank  {}evidence      columns", if predicts { "errors  " } else { "" })?;
+        for (ranked, rank) in self.top.iter().zip(1..) {
+            write!(f, "{rank:>4}  ")?;
+            if predicts {
+                write!(f, "{:>6}  ", ranked.concept.errors)?;
             }
+            let evidence = p_equals(ranked.log10_own_p_value);
+            writeln!(f, "{evidence:<14}{}", ranked.concept.columns_in_words())?;
         }
         Ok(())
     }
@@ -191,15 +156,14 @@ impl Display for RefuteReport {
         self.write_setting(f)?;
         writeln!(f)?;
         self.write_verdict(f)?;
-        self.write_findings(f)?;
-        self.write_concepts(f)
-    }
-}
-
-fn p_equals(log10: f64) -> String {
-    match log10 {
-        ..-300.0 => format!("p < 1e{}", log10.ceil()),
-        ..-3.0 => format!("p = {:.1e}", 10f64.powf(log10)),
-        _ => format!("p = {:.3}", 10f64.powf(log10)),
+        if !self.findings.is_empty() {
+            self.write_findings(f)?;
+        } else if self.class != Family::Tree && self.verdict != RefuteVerdict::NoneFound {
+            writeln!(f, "The evidence is too weak to single out one column, or one interaction.")?;
+        }
+        if self.findings.is_empty() || self.objective != Objective::Association {
+            self.write_best(f)?;
+        }
+        if self.top.len() > 1 { self.write_top(f) } else { Ok(()) }
     }
 }

@@ -7,7 +7,7 @@ from typing import Any, Literal, overload
 from . import _hardcase
 from ._black_boxes import BlackBox, Circuit, black_box_options
 from ._data import Data, Names
-from ._generated import Family, Objective, Repeats
+from ._generated import Family, Gaps, Objective, Repeats
 from ._labels import LabelType
 from ._model import Model
 from ._running import run, spelled_shard
@@ -25,6 +25,7 @@ def refute(
     given: Names | Vector = None,
     repeats: Repeats | None = None,
     group: Name | Vector = None,
+    gaps: Gaps | None = None,
     level: float | None = None,
     top: int | None = None,
     time_limit: float | None = None,
@@ -48,12 +49,14 @@ def refute(
     X
         The table. Numbers of many values are cut at their quartiles.
     y
-        The labels, or their column in `X`. Rows with no label are left out.
+        The labels, or their column in `X`. Rows with no label are left out, and measurements are
+        cut at their quartiles.
     given
         Rows are compared only with those that agree on this column, or on this list of columns.
         An array or a series does in place of a name.
     group
-        Rows that share this column, array or series count once.
+        Rows that share this column, array or series may depend on each other, as a patient's
+        visits do. All are used, and the p-values are then large-sample ones.
     shard, merge
         Search only part `(i, n)`; give the whole search's result from those of all its parts.
     names
@@ -93,7 +96,7 @@ def refute(
     # A slice of `frame.columns` holds names, although it is an array as values are.
     holds_values = hasattr(given, "__array__") and not is_a(given, "pandas", "Index")
     strata = [given] if holds_values else data.several(given)
-    if not all(one is None or data.is_name(one) for one in [*strata, group]):
+    if not all(one is None or data.is_name(one) for one in [*strata, group, count]):
         data.name_columns()
     strata = [data.column(one, "given") for one in strata]
     group = None if group is None else data.column(group, "group")

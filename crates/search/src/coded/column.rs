@@ -5,7 +5,7 @@ use std::ops::{Add, Mul};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use hardcase_core::{Error, Result};
+use hardcase_core::{Error, Result, mix};
 use hardcase_cube::Bits;
 use hardcase_table::{Coded, Codes, Coding, Column, Values};
 
@@ -20,6 +20,8 @@ pub struct CodedColumn<'a> {
     pub(crate) is_ordered: bool,
     /// Whether the last level stands for a missing value.
     pub(crate) has_gaps: bool,
+    /// The rows whose gaps are [skipped](super::CodedTable::skipping_gaps). Their levels are made up.
+    pub(crate) skipped: Option<Bits>,
     pub(crate) meaning: Meaning<'a>,
     cells: Cells<'a>,
 }
@@ -54,7 +56,14 @@ impl<'a> CodedColumn<'a> {
     }
 
     fn of_numerals(levels: usize, cells: Cells<'a>) -> Self {
-        Self { levels, is_ordered: false, has_gaps: false, meaning: Meaning::Numerals, cells }
+        Self {
+            levels,
+            is_ordered: false,
+            has_gaps: false,
+            skipped: None,
+            meaning: Meaning::Numerals,
+            cells,
+        }
     }
 
     /// A level for each distinct value of `column`.
@@ -65,6 +74,7 @@ impl<'a> CodedColumn<'a> {
             levels: values.count() + usize::from(has_gaps),
             is_ordered: !column.is_categorical(),
             has_gaps,
+            skipped: None,
             meaning: Meaning::Values(values),
             cells: match codes {
                 Cow::Borrowed(Codes::Narrow(codes)) => Cells::Bytes(codes.into()),
@@ -82,7 +92,7 @@ impl<'a> CodedColumn<'a> {
         let is_three_numbers = !coding.is_cut() && levels - usize::from(has_gaps) == 3;
         let is_ordered = coding.is_ordered() && !is_three_numbers;
         let meaning = Meaning::Coding(coding);
-        Self { levels, is_ordered, has_gaps, meaning, cells: Cells::Bytes(codes) }
+        Self { levels, is_ordered, has_gaps, skipped: None, meaning, cells: Cells::Bytes(codes) }
     }
 
     /// Refuses the column at this `index` unless it has so many `rows`, each at one of its levels.
@@ -174,7 +184,28 @@ impl<'a> CodedColumn<'a> {
             Cells::Bytes(codes) => Cells::Bytes(keep.ones().map(|row| codes[row]).collect()),
             Cells::Wide(codes) => Cells::Wide(keep.ones().map(|row| codes[row]).collect()),
         };
-        Self { cells, meaning: self.meaning.clone(), ..*self }
+        let skipped = self.skipped.as_ref().map(|rows| rows.select(keep));
+        Self { cells, skipped, meaning: self.meaning.clone(), ..*self }
+    }
+
+    /// Marks the rows with a gap as skipped, and gives each the level of another row, which `salt`
+    /// and its own number pick.
+    pub(super) fn skip_gaps(&mut self, salt: u64) {
+        if !self.has_gaps {
+            return;
+        }
+        let gaps = self.rows_at(self.levels - 1);
+        let donors = Vec::from_iter((!gaps.clone()).ones());
+        for row in gaps.ones() {
+            let donor = donors.get(mix(mix(salt) ^ row as u64) as usize % donors.len().max(1));
+            let level = donor.map_or(0, |&donor| self.level(donor));
+            match &mut self.cells {
+                Cells::Bits(bits) => bits.set(row, level == 1),
+                Cells::Bytes(codes) => codes.to_mut()[row] = level as u8,
+                Cells::Wide(codes) => codes.to_mut()[row] = level,
+            }
+        }
+        (self.levels, self.has_gaps, self.skipped) = ((self.levels - 1).max(1), false, Some(gaps));
     }
 }
 

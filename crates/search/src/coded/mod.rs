@@ -11,6 +11,7 @@ use std::ops::Range;
 use hardcase_core::{Control, Error, Result, mix};
 use hardcase_cube::{Bits, IndicatorLayout, Sample};
 use hardcase_table::{Coding, Column, Table};
+use rayon::prelude::*;
 
 use crate::objective::by_class;
 pub use column::CodedColumn;
@@ -116,6 +117,28 @@ impl<'a> CodedTable<'a> {
         let subclass = |(stratum, old): (&u32, &u32)| stratum * classes + old % classes;
         let subclasses = strata.iter().zip(&self.subclasses).map(subclass).collect();
         Ok(Self::of_subclasses(self.columns, self.classes, count, subclasses))
+    }
+
+    /// Takes a gap for no evidence. A concept is then counted and tested only on the rows that have all
+    /// its columns. For the search itself each gap is filled with the value of another row, picked
+    /// without a look at the labels.
+    #[must_use]
+    pub fn skipping_gaps(mut self) -> Self {
+        let columns = self.columns.par_iter_mut().enumerate();
+        columns.for_each(|(index, column)| column.skip_gaps(index as u64));
+        Self {
+            layout: IndicatorLayout::new(self.columns.iter().map(|column| column.levels)),
+            ..self
+        }
+    }
+
+    /// The rows with a [skipped](Self::skipping_gaps) gap in any of these `columns`, if there are any.
+    pub(crate) fn skipped_in(&self, columns: &[usize]) -> Option<Bits> {
+        let skipped = columns.iter().filter_map(|&column| self.columns[column].skipped.clone());
+        skipped.reduce(|mut all, rows| {
+            all |= &rows;
+            all
+        })
     }
 
     /// The number of rows.
@@ -238,7 +261,11 @@ impl<'a> CodedTable<'a> {
     }
 
     /// The table of the rows at which `keep` is 1.
-    pub(crate) fn select(&self, keep: &Bits) -> Self {
+    ///
+    /// # Panics
+    /// Unless there is one bit for each row.
+    #[must_use]
+    pub fn select(&self, keep: &Bits) -> Self {
         let subclasses = keep.ones().map(|row| self.subclasses[row]).collect();
         let columns = self.columns.iter().map(|column| column.select(keep)).collect();
         Self::of_subclasses(columns, self.classes, self.strata(), subclasses)

@@ -1,4 +1,4 @@
-//! The best few sets of each size, shared by the threads of a search.
+//! Lists of the best few sets, shared by the threads of a search.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -30,11 +30,12 @@ impl PartialOrd for RankedSet {
     }
 }
 
+/// Several lists, each of which holds sets of one size.
 pub(crate) struct Leaders {
-    by_size: Vec<OfOneSize>,
+    lists: Vec<List>,
 }
 
-struct OfOneSize {
+struct List {
     capacity: usize,
     /// The best sets so far. The heap has the worst of them on top.
     kept: Mutex<BinaryHeap<RankedSet>>,
@@ -44,28 +45,28 @@ struct OfOneSize {
 }
 
 impl Leaders {
-    /// Keeps `capacity(size)` sets of each size up to `k`.
-    pub(crate) fn new(k: usize, capacity: impl Fn(usize) -> usize) -> Self {
-        let of_size = |size| OfOneSize {
-            capacity: capacity(size),
+    /// Makes a list for each of the `capacities`.
+    pub(crate) fn new(capacities: impl Iterator<Item = usize>) -> Self {
+        let list = |capacity| List {
+            capacity,
             kept: Mutex::default(),
             bar: f64::INFINITY.to_bits().into(),
         };
-        Self { by_size: (0..=k).map(of_size).collect() }
+        Self { lists: capacities.map(list).collect() }
     }
 
-    /// The greatest loss with which a set of this size could still be kept.
+    /// The greatest loss with which a set could still enter this `list`.
     #[inline]
-    pub(crate) fn bar(&self, size: usize) -> f64 {
-        f64::from_bits(self.by_size[size].bar.load(Relaxed))
+    pub(crate) fn bar(&self, list: usize) -> f64 {
+        f64::from_bits(self.lists[list].bar.load(Relaxed))
     }
 
-    /// Offers a set, and returns the bar for sets of the same size and a higher rank.
+    /// Offers a set to a `list`, and returns the bar for sets of a higher rank.
     ///
     /// A set of higher rank loses a tie, so its bar can be just below the worst loss kept. That
     /// spares a kernel from offering each of the millions of sets that may tie with it.
-    pub(crate) fn offer(&self, entry: RankedSet) -> f64 {
-        let OfOneSize { capacity, kept, bar } = &self.by_size[entry.size];
+    pub(crate) fn offer(&self, list: usize, entry: RankedSet) -> f64 {
+        let List { capacity, kept, bar } = &self.lists[list];
         let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
         if kept.len() < *capacity {
             kept.push(entry);
@@ -79,12 +80,12 @@ impl Leaders {
         if worst.rank <= entry.rank { worst.loss.next_down() } else { worst.loss }
     }
 
-    /// The sets of all sizes, best first.
+    /// The sets of all lists, best first.
     pub(crate) fn into_sorted(self) -> Vec<RankedSet> {
-        let kept =
-            |of_size: OfOneSize| of_size.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut all: Vec<RankedSet> = self.by_size.into_iter().flat_map(kept).collect();
+        let kept = |list: List| list.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut all: Vec<RankedSet> = self.lists.into_iter().flat_map(kept).collect();
         all.sort_unstable();
+        all.dedup();
         all
     }
 }

@@ -40,7 +40,7 @@ use leaders::Leaders;
 pub(crate) use leaders::RankedSet;
 use parity::transform;
 pub(crate) use ranking::Goal;
-use ranking::{Ranking, Suspects};
+use ranking::{PARITY_SUSPECTS, Ranking, Suspects};
 pub use sampled::ParityRounds;
 use sampled::{SampledSearch, Sampler};
 use screen::{Scoring, Screen};
@@ -48,12 +48,7 @@ use subsets::{at_most, binomial, rank, unrank};
 
 /// A significance test looks at this many of the strongest sets of each size, even those in which
 /// some column adds nothing.
-const STRONGEST: usize = 8;
-/// The number of juntas of each size that a significance test looks at as [suspects](Suspects).
-const JUNTA_SUSPECTS: usize = 100;
-/// The number of parities of each size that are suspects. They need more room, since the near copies of a strong parity rank almost
-/// as high as the parity itself.
-const PARITY_SUSPECTS: usize = 1000;
+pub(crate) const STRONGEST: usize = 8;
 /// A search of fewer seconds than this ends before other threads would have woken up.
 const SECONDS_WORTH_THREADS: f64 = 200e-6;
 
@@ -229,18 +224,20 @@ impl<'a> SetSearch<'a> {
         let (top, objective, suspects) = match self.goal {
             Goal::Fit => (search.top, search.objective, None),
             Goal::Evidence(level) => {
-                let capacity = if is_parity { PARITY_SUSPECTS } else { JUNTA_SUSPECTS };
-                let suspects = Suspects::new(self.choices(), self.k(), capacity, level);
+                let suspects = Suspects::new(is_parity, self.choices(), self.k(), level);
                 (search.top.max(STRONGEST), Objective::Association, Some(suspects))
             }
         };
         let loss = Loss::new(objective, table.classes(), table.totals());
-        let best = Leaders::new(self.k(), |size| if size == 0 { 1 } else { top });
-        best.offer(RankedSet {
-            loss: Contingency::of_counts(table.classes(), 1, table.totals()).loss(&loss),
-            size: 0,
-            rank: 0,
-        });
+        let best = Leaders::new((0..=self.k()).map(|size| if size == 0 { 1 } else { top }));
+        best.offer(
+            0,
+            RankedSet {
+                loss: Contingency::of_counts(table.classes(), 1, table.totals()).loss(&loss),
+                size: 0,
+                rank: 0,
+            },
+        );
         Ranking { loss, best, suspects }
     }
 
@@ -252,7 +249,7 @@ impl<'a> SetSearch<'a> {
         ranking.offer_parity(
             size,
             rank,
-            &Contingency::of_sides(self.table, &[&self.table.parity(&set)]),
+            &Contingency::of_sides(self.table, &self.table.parity(&set)),
         );
     }
 
@@ -261,11 +258,35 @@ impl<'a> SetSearch<'a> {
         unrank(self.choices(), size, rank)
     }
 
-    pub(crate) fn candidate(&self, entry: RankedSet) -> Candidate {
+    /// The entry of the set with these `members`, whether the search kept it or not.
+    pub(crate) fn entry(&self, members: &[usize]) -> RankedSet {
+        let (size, rank) = (members.len(), rank(members.iter().copied(), 0));
+        let (contingency, radices) = match self.search.class.family {
+            Family::Parity => {
+                (Contingency::of_sides(self.table, &self.table.parity(members)), vec![2])
+            }
+            _ => (Contingency::of_columns(self.table, members), self.table.radices(members)),
+        };
+        let loss = contingency.deviances(&radices).next().map_or(0.0, |whole| -whole.strength());
+        RankedSet { loss, size, rank }
+    }
+
+    /// Whether the lists behind these distinct `entries` left out no suspect that could be independent
+    /// of those that they kept.
+    pub(crate) fn has_room(&self, entries: &[RankedSet]) -> bool {
+        let is_full =
+            |size| entries.iter().filter(|set| set.size == size).count() >= PARITY_SUSPECTS;
+        let has_one_list =
+            self.search.class.family == Family::Parity && matches!(self.goal, Goal::Evidence(_));
+        !(has_one_list && (2..=self.k()).any(is_full))
+    }
+
+    /// The concept of an entry, with the counts of `table`.
+    pub(crate) fn candidate(&self, entry: RankedSet, table: &CodedTable) -> Candidate {
         let (objective, members) = (self.search.objective, self.members(entry.size, entry.rank));
         match self.search.class.family {
-            Family::Parity => Candidate::parity(self.table, objective, members, entry.loss),
-            _ => Candidate::junta(self.table, objective, members, entry.loss),
+            Family::Parity => Candidate::parity(table, objective, members, entry.loss),
+            _ => Candidate::junta(table, objective, members, entry.loss),
         }
     }
 }

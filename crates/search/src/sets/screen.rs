@@ -7,8 +7,9 @@ use fearless_simd::prelude::*;
 use hardcase_cube::Bits;
 
 use crate::coded::CodedTable;
+use crate::deviance::G_PER_FREEDOM;
 use crate::objective::Objective;
-use crate::sets::ranking::{G_PER_FREEDOM, LEAST_G, Ranking};
+use crate::sets::ranking::{LEAST_G, Ranking};
 
 /// What a cell of n rows, with Oᶜ in class c, adds to a score. The wᶜ are the weights of the loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,13 +226,35 @@ impl<'a> Screen<'a> {
         if self.rule == Scoring::Margin { 2.0 } else { 1.0 }
     }
 
-    /// The bars for sets of this size.
+    /// The bars for parities of this size.
     #[inline]
     pub(crate) fn bars(&self, size: usize) -> Bars {
+        self.bars_with(size, [0])
+    }
+
+    /// The bars for juntas of this size, by the lists of these `columns`.
+    #[inline]
+    pub(crate) fn bars_with(&self, size: usize, columns: impl IntoIterator<Item = usize>) -> Bars {
         let bar = self.ranking.best.bar(size);
         let Some(suspects) = &self.ranking.suspects else { return self.bars_for(bar) };
-        let added = [suspects.floors[size] as f32, -suspects.leaders.bar(size) as f32];
+        let strengths = columns.into_iter().map(|column| suspects.least_strength(size, column));
+        let added = [suspects.floors[size] as f32, strengths.fold(f64::INFINITY, f64::min) as f32];
         Bars { best: -bar as f32, added }
+    }
+
+    /// In each lane, the least strength with which a junta of this size could enter the list of that
+    /// lane's column.
+    #[inline(always)]
+    pub(crate) fn bars_of_lanes<S: Simd>(
+        &self,
+        simd: S,
+        size: usize,
+        columns: &[usize],
+    ) -> S::f32s {
+        S::f32s::from_fn(simd, |lane| match (&self.ranking.suspects, columns.get(lane)) {
+            (Some(suspects), Some(&column)) => suspects.least_strength(size, column) as f32,
+            _ => f32::INFINITY,
+        })
     }
 
     /// The bars for a loss of at most `bar`.
@@ -244,12 +267,13 @@ impl<'a> Screen<'a> {
 
     /// A bit for each lane whose set might be kept. Each of `subsets` is that set with one column
     /// left out, for the columns where the kernel knows that score. If there are none, the set is
-    /// compared with the empty set.
+    /// compared with the empty set. A suspect may pass either `bars` or those `of_lanes`.
     #[inline(always)]
     pub(crate) fn passing<S: Simd>(
         &self,
         simd: S,
         bars: Bars,
+        of_lanes: Option<S::f32s>,
         set: Sums<S>,
         subsets: &[Sums<S>],
     ) -> u64 {
@@ -258,11 +282,13 @@ impl<'a> Screen<'a> {
         }
         let nothing =
             Sums { cells: S::i32s::splat(simd, self.strata as i32), ..Sums::new(simd, 0.0) };
-        let best = self.adds(set, nothing, [LEAST_G as f32, bars.best]);
+        let best = self.adds(set, nothing, LEAST_G as f32, S::f32s::splat(simd, bars.best));
+        let least_strength = S::f32s::splat(simd, bars.added[1]);
+        let least_strength = of_lanes.map_or(least_strength, |lanes| lanes.min(least_strength));
         let mut suspect = !0;
         for &subset in if subsets.is_empty() { std::slice::from_ref(&nothing) } else { subsets } {
             if suspect != 0 {
-                suspect &= self.adds(set, subset, bars.added);
+                suspect &= self.adds(set, subset, bars.added[0], least_strength);
             }
         }
         best | suspect
@@ -274,7 +300,8 @@ impl<'a> Screen<'a> {
         &self,
         set: Sums<S>,
         subset: Sums<S>,
-        [least_g, least_strength]: [f32; 2],
+        least_g: f32,
+        least_strength: S::f32s,
     ) -> u64 {
         // G is rounded up, so that no set is lost to rounding: by the fixed slack, and by one part
         // in 10,000 for the error of a long sum in single precision.

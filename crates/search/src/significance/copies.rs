@@ -37,14 +37,10 @@ impl<'a> Originals<'a> {
 
     /// The p-value of `concept` when each set of equal rows counts once.
     pub(super) fn p_value(&self, concept: &Tested) -> PValue {
-        let cells = concept.cells_of_rows(self.table);
-        let classes = self.table.classes() as u32;
-        let entry = |&row: &usize| {
-            let subclass = self.table.subclasses()[row];
-            (u64::from(subclass / classes), cells[row], subclass % classes, 1)
-        };
-        let once = Contingency::new(classes as usize, self.rows.iter().map(entry).collect());
-        PValue::from_ln(independence::ln_p_value(&once) + concept.ln_correction)
+        let cells = concept.cells(self.table);
+        let rows = self.rows.iter().filter_map(|&row| Some((row, cells.of_row(row)? as u64)));
+        let (once, ln_correction) = (Contingency::of_rows(self.table, rows), concept.ln_correction);
+        PValue::from_ln(independence::ln_p_value(&once, ln_correction) + ln_correction)
             .max(concept.p_value)
     }
 }

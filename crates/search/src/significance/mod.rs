@@ -1,9 +1,13 @@
-//! Whether the concepts that a search finds are more than chance, and which columns they need.
+//! Whether the concepts that a search finds are more than chance, and which sets to list.
 
 mod copies;
+mod groups;
 mod independence;
 mod p_value;
 mod sets;
+mod small_table;
+mod study;
+mod summed_count;
 mod tails;
 mod tested;
 mod trees;
@@ -11,9 +15,7 @@ mod trees;
 use std::time::Duration;
 
 use hardcase_core::{Control, Error, Result, Risk, Seed};
-use hardcase_cube::{Bits, Family};
-use rand::seq::SliceRandom;
-use rustc_hash::FxHashSet;
+use hardcase_cube::Family;
 use serde::Serialize;
 
 use crate::sets::{RankedSet, SetSearch};
@@ -21,8 +23,9 @@ use crate::{CodedTable, Objective, Search, TreeSearch};
 use copies::Originals;
 pub use p_value::PValue;
 use sets::SetTests;
+pub(crate) use study::Study;
 use tested::TestedClass;
-pub use tested::{Shortlist, Tested};
+pub use tested::{FoundSet, Shortlist, Tested};
 use trees::TreeTests;
 
 /// The share of the progress that goes to the search. The rest is the tests'.
@@ -35,23 +38,21 @@ const MAX_COUNTS: usize = 1 << 27;
 ///
 /// # Guarantee
 /// If the classes are exchangeable within each stratum, then Pr\[p-value ≤ α\] ≤ α for every α,
-/// whatever the size of the table, its sparsity and its balance. With the same probability at most,
-/// some finding has a column that is independent of the class given the levels of the
-/// finding's other columns or, in a parity of over five, given three of them and the parity of all.
+/// whatever the size of the table, its sparsity and its balance. With [`groups`](Self::groups) that
+/// holds only as their number grows, but the rows of a group may depend on each other in any way.
 ///
 /// # Method
 /// A concept's table of cells and classes gets a test that is exact or conservative in any sample,
 /// and its p-value is multiplied by the number of concepts. That bound covers every concept, so the
 /// search's objective decides only which ones are tested. [Association](crate::Objective) misses least.
+/// The [findings](Significance::findings) are then chosen by forward selection in a logistic model.
 #[derive(Clone, Copy, Debug)]
 pub struct SignificanceTest<'a> {
     /// The concepts to search, and how to rank them.
     pub search: Search,
     /// The highest acceptable probability of calling noise structure.
     pub level: Risk,
-    /// Picks the row that stands for each of the [`groups`](Self::groups), and nothing else.
-    pub seed: Seed,
-    /// A number for each row. Rows that share one count as one observation: only one of them is tested.
+    /// A number for each row. Rows that share one need not be independent.
     pub groups: Option<&'a [u32]>,
     /// A number for each row, which equal rows share. With it, the test also asks whether any structure
     /// would stand if equal rows were copies.
@@ -72,16 +73,22 @@ pub struct Significance {
     /// rows](SignificanceTest::equal_rows) may be copies: they never differ in class, and some
     /// combination of levels has no row.
     pub p_value_if_copies: Option<PValue>,
-    /// The significant parities or juntas in which every column is needed: up to 100, strongest first.
-    pub findings: Vec<Tested>,
-    /// The best concepts by the objective. Under association, findings come before other concepts,
-    /// and each in order of their evidence.
+    /// The parities or juntas that each add something to those before them, smallest first. Several
+    /// members are listed together only if they interact.
+    pub findings: Vec<FoundSet>,
+    /// False if more parities of one size seemed significant than a search keeps, so that a weaker
+    /// finding may be missing.
+    pub all_findings_listed: bool,
+    /// The best concepts by the objective. Under association, those whose members are all in findings
+    /// come first, and each kind is in order of its evidence.
     pub top: Vec<Tested>,
     /// With strata, the rows of each class that the strata alone would put in each cell of the best
     /// concept. Cells with no rows are left out.
     pub expected: Option<Vec<Vec<f64>>>,
     /// The rows of each class that were tested.
     pub class_totals: Vec<u32>,
+    /// The rows in strata that have more than one class. The others are compared with none.
+    pub rows_compared: usize,
     /// Whether the search ran to its end. Only a search for trees can stop at a time limit, and
     /// its p-value is valid all the same.
     pub complete: bool,
@@ -91,9 +98,16 @@ pub struct Significance {
 }
 
 impl<'a> SignificanceTest<'a> {
-    /// Tests at this `level`, with each row as an observation and no time limit.
+    /// Tests at this `level`, with each row as an observation and no time limit. The `seed`
+    /// replaces the search's own.
     pub fn new(search: Search, level: Risk, seed: Seed) -> Self {
-        Self { search, level, seed, groups: None, equal_rows: None, time_limit: None }
+        Self {
+            search: Search { seed, ..search },
+            level,
+            groups: None,
+            equal_rows: None,
+            time_limit: None,
+        }
     }
 
     /// Runs the search and the tests. A shard's p-values are corrected for the whole search.
@@ -129,29 +143,37 @@ impl<'a> SignificanceTest<'a> {
         find_sets: FindSets,
     ) -> Result<Significance> {
         self.check(table)?;
-        let tested_rows = self.groups.map(|groups| one_row_of_each(groups, self.seed));
-        let selected = tested_rows.as_ref().map(|rows| table.select(rows));
-        let table = selected.as_ref().unwrap_or(table);
-        let TestedClass { mut top, findings, strongest, shortlist, complete } =
-            self.search_and_test(table, control, find_sets)?;
+        let study = Study::new(table, self.groups);
+        let TestedClass {
+            mut top,
+            findings,
+            strongest,
+            shortlist,
+            complete,
+            are_all_suspects_kept,
+        } = self.search_and_test(&study, control, find_sets)?;
 
         let p_values = strongest.iter().map(|concept| concept.p_value);
         let p_value = p_values.min().unwrap_or(PValue::from_ln(0.0));
-        let p_value_if_copies = self.p_value_if_copies(table, tested_rows.as_ref(), &strongest);
+        let p_value_if_copies = self.p_value_if_copies(table, &strongest);
         if table.strata() > 1 && self.search.objective != Objective::Errors {
             for tested in &mut top {
                 control.check()?;
                 tested.candidate.vote_within_strata(table);
             }
         }
+        let strata = table.totals().chunks(table.classes());
+        let mixed = strata.filter(|totals| totals.iter().filter(|&&rows| rows > 0).count() > 1);
         Ok(Significance {
             structure: p_value.is_within(self.level),
             p_value,
             p_value_if_copies,
             findings,
+            all_findings_listed: are_all_suspects_kept,
             expected: (table.strata() > 1).then(|| top[0].expected(table)),
             top,
             class_totals: table.class_totals(),
+            rows_compared: mixed.flatten().sum::<u32>() as usize,
             complete,
             shortlist,
         })
@@ -167,22 +189,31 @@ impl<'a> SignificanceTest<'a> {
                 "{rows} rows of {classes} classes are too many to test: their product is at most 2²⁷"
             )));
         }
+        if self.groups.is_some() && classes > groups::MAX_FREEDOM {
+            let most = groups::MAX_FREEDOM;
+            return Err(Error::limit(format!(
+                "a test of groups takes at most {most} classes, not {classes}"
+            )));
+        }
         Ok(())
     }
 
     fn search_and_test(
         &self,
-        table: &CodedTable,
+        study: &Study,
         control: &Control,
         find_sets: FindSets,
     ) -> Result<TestedClass> {
         let Self { search, level, time_limit, .. } = *self;
+        let thinned = study.groups.as_ref().and_then(groups::Groups::thinned);
+        let thinned = thinned.map(|rows| study.table.select(&rows));
+        let scanned = thinned.as_ref().unwrap_or(study.table);
         if search.class.family == Family::Tree {
             let search =
-                TreeSearch { time_limit, anytime: true, ..TreeSearch::like(&search, table)? };
-            return TreeTests { search, table, level }.run(control);
+                TreeSearch { time_limit, anytime: true, ..TreeSearch::like(&search, scanned)? };
+            return TreeTests { search, scanned, study, level }.run(control);
         }
-        let tests = SetTests::new(search, table, level)?;
+        let tests = SetTests::new(search, scanned, study, level)?;
         // Each p-value is corrected for every set, so it holds whichever sets were found.
         let (sets, miss_probability) = find_sets(&tests.search)?;
         let mut outcome = tests.run(sets, &control.stage(1.0 - SEARCH_SHARE))?;
@@ -191,31 +222,15 @@ impl<'a> SignificanceTest<'a> {
     }
 
     /// The least p-value of the significant concepts among the `strongest`, if equal rows may be
-    /// copies and count once. `table` holds only the `tested_rows`, if those are given.
-    fn p_value_if_copies(
-        &self,
-        table: &CodedTable,
-        tested_rows: Option<&Bits>,
-        strongest: &[Tested],
-    ) -> Option<PValue> {
+    /// copies and count once.
+    fn p_value_if_copies(&self, table: &CodedTable, strongest: &[Tested]) -> Option<PValue> {
         let mut significant =
             strongest.iter().filter(|it| it.p_value.is_within(self.level)).peekable();
         significant.peek()?;
-        let numbers = self.equal_rows?.iter().enumerate();
-        let numbers = numbers.filter(|&(row, _)| tested_rows.is_none_or(|rows| rows.get(row)));
-        let originals = Originals::new(table, numbers.map(|(_, &number)| number))?;
+        let originals = Originals::new(table, self.equal_rows?.iter().copied())?;
         significant.map(|concept| originals.p_value(concept)).min()
     }
 }
 
 /// Gives the sets to test, and the probability that a better one was missed.
 type FindSets<'a> = &'a dyn Fn(&SetSearch) -> Result<(Vec<RankedSet>, f64)>;
-
-/// One row of each group, picked at random. Taking the first would bias the test if the file is
-/// sorted by class.
-fn one_row_of_each(groups: &[u32], seed: Seed) -> Bits {
-    let mut rows = Vec::from_iter(0..groups.len());
-    rows.shuffle(&mut seed.rng());
-    let mut seen = FxHashSet::default();
-    Bits::from_ones(groups.len(), rows.into_iter().filter(|&row| seen.insert(groups[row])))
-}

@@ -3,7 +3,7 @@
 use hardcase_core::Risk;
 use serde::{Serialize, Serializer};
 
-/// A p-value, corrected for a whole search.
+/// A p-value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PValue {
     /// Its logarithm before it is capped at 1, so that weak evidence can still be ranked.
@@ -11,7 +11,7 @@ pub struct PValue {
 }
 
 impl PValue {
-    pub(super) fn from_ln(ln: f64) -> Self {
+    pub(crate) fn from_ln(ln: f64) -> Self {
         Self { ln }
     }
 

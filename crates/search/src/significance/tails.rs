@@ -4,8 +4,10 @@
 use std::f64::consts::{PI, SQRT_2};
 
 use hardcase_core::counting::ln_binomial;
-use libm::{exp, lgamma, log};
+use libm::{exp, log};
 use statrs::function::erf::erfc_inv;
+
+use crate::deviance::{ln_density, tail_over_density};
 
 /// A count in a 2×2 table: of `drawn` rows, `hits` are among the `marked` ones of all `rows`.
 ///
@@ -32,8 +34,24 @@ impl Draw {
     }
 
     /// The least and the most hits that the margins allow.
-    fn extremes(self) -> [u32; 2] {
+    pub(super) fn extremes(self) -> [u32; 2] {
         [(self.marked + self.drawn).saturating_sub(self.rows), self.marked.min(self.drawn)]
+    }
+
+    pub(super) fn mean(self) -> f64 {
+        f64::from(self.marked) * f64::from(self.drawn) / f64::from(self.rows)
+    }
+
+    pub(super) fn variance(self) -> f64 {
+        let [rows, marked, drawn] = [self.rows, self.marked, self.drawn].map(f64::from);
+        self.mean() * (1.0 - marked / rows) * (rows - drawn) / (rows - 1.0)
+    }
+
+    /// Pr[X = x + 1] / Pr[X = x].
+    pub(super) fn step_up_from(self, x: u32) -> f64 {
+        let Self { rows, marked, drawn, .. } = self;
+        f64::from(marked - x) * f64::from(drawn - x)
+            / (f64::from(x + 1) * f64::from(rows + x + 1 - marked - drawn))
     }
 
     fn ln_mass(self) -> f64 {
@@ -50,11 +68,9 @@ impl Draw {
 
     /// ln Pr[X = hits], and Pr[X > hits] / Pr[X = hits].
     fn mass_and_beyond(self) -> (f64, f64) {
-        let [rows, marked, drawn, hits] = self.numbers();
         let (mut term, mut beyond) = (1.0, 0.0);
-        for x in hits..marked.min(drawn) {
-            term *= (marked - x) as f64 * (drawn - x) as f64
-                / ((x + 1) as f64 * (rows + x + 1 - marked - drawn) as f64);
+        for x in self.hits..self.marked.min(self.drawn) {
+            term *= self.step_up_from(x);
             beyond += term;
             // Above the mean the terms fall faster than geometrically, so the rest of the sum is
             // negligible.
@@ -131,21 +147,8 @@ pub(super) fn ln_smoothed_chi_square_tail(statistic: f64, freedom: f64) -> f64 {
     // Any u gives a valid bound.
     let mean_excess = |u: f64| freedom - u + 2.0 * u / tail_over_density(u, freedom);
     let u = (0..3).fold(statistic, |u, _| (statistic - mean_excess(u)).max(least));
-    let half = freedom / 2.0;
-    let ln_density = (half - 1.0) * log(u / 2.0) - u / 2.0 - lgamma(half) - log(2.0);
-    (ln_density + log(tail_over_density(u, freedom) * mean_excess(u) / (statistic - u))).min(0.0)
-}
-
-/// Pr[X > u]/f(u) for a chi-square, where u ≥ `freedom` + 2, by Legendre's continued fraction for
-/// the incomplete gamma function. statrs has only the tail itself, which underflows.
-fn tail_over_density(u: f64, freedom: f64) -> f64 {
-    let (a, x) = (freedom / 2.0, u / 2.0);
-    let depth = 60 + 4 * a.sqrt() as u32;
-    let rest = (1..=depth)
-        .rev()
-        .map(f64::from)
-        .fold(0.0, |rest, i| i * (a - i) / (x - a + 2.0 * i + 1.0 + rest));
-    2.0 * x / (x - a + 1.0 + rest)
+    let ln_excess = ln_density(u, freedom) + log(tail_over_density(u, freedom) * mean_excess(u));
+    (ln_excess - log(statistic - u)).min(0.0)
 }
 
 #[cfg(test)]

@@ -6,10 +6,9 @@ use hardcase_core::counting::ln_binomial;
 use hardcase_core::{Control, Result, Risk};
 use libm::log;
 
-use super::independence;
-use super::p_value::PValue;
+use super::study::Study;
 use super::tested::{Tested, TestedClass};
-use crate::contingency::Contingency;
+use crate::cells::Cells;
 use crate::tree::LevelTree;
 use crate::{Candidate, CodedTable, Objective, TreeSearch};
 
@@ -21,7 +20,9 @@ const SHALLOW_TREES: usize = 8;
 /// The tests of one table's trees.
 pub(super) struct TreeTests<'a> {
     pub(super) search: TreeSearch,
-    pub(super) table: &'a CodedTable<'a>,
+    /// The rows that the search reads.
+    pub(super) scanned: &'a CodedTable<'a>,
+    pub(super) study: &'a Study<'a>,
     pub(super) level: Risk,
 }
 
@@ -60,9 +61,10 @@ impl Choices {
 impl TreeTests<'_> {
     pub(super) fn run(&self, control: &Control) -> Result<TestedClass> {
         let wanted = self.search;
-        let deepest = wanted.depth.min(self.table.variables());
+        let deepest = wanted.depth.min(self.scanned.variables());
         let start = Instant::now();
-        let mut outcome = TestedClass { complete: true, ..TestedClass::default() };
+        let mut outcome =
+            TestedClass { complete: true, are_all_suspects_kept: true, ..TestedClass::default() };
         // The trees that are still significant after pruning the splits that are not.
         let mut lean = Vec::new();
         for depth in deepest.min(1)..=deepest {
@@ -73,14 +75,20 @@ impl TreeTests<'_> {
                 ..wanted
             };
             let found =
-                search.run_on_levels(self.table, &control.stage(f64::from(depth == deepest)))?;
+                search.run_on_levels(self.scanned, &control.stage(f64::from(depth == deepest)))?;
             // An anytime search returns its best tree even when it is cancelled.
             control.check()?;
             outcome.complete &= found.optimal;
             let choices = Choices { depth: deepest, splits: found.splits };
             let roots = found.roots.into_iter();
             let tested: Vec<Tested> = roots.clone().map(|root| self.test(root, choices)).collect();
-            let pruned = roots.map(|root| self.test(self.pruned(root, 0, choices), choices));
+            let pruned = roots.zip(&tested).map(|(root, tree)| {
+                let table = self.study.table;
+                let skipped = table.skipped_in(&tree.columns);
+                let is_kept = |&row: &usize| skipped.as_ref().is_none_or(|rows| !rows.get(row));
+                let rows = (0..table.rows()).filter(is_kept).collect();
+                self.test(self.pruned(root, rows, 0, choices), choices)
+            });
             lean.extend(pruned.filter(|tree| tree.p_value.is_within(self.level)));
             outcome.strongest.extend(tested.iter().cloned());
             // A search that ran out of time may have done worse than a shallower one.
@@ -105,33 +113,30 @@ impl TreeTests<'_> {
     }
 
     fn test(&self, root: LevelTree, choices: Choices) -> Tested {
-        let leaves = root.leaves();
-        let ln_correction = choices.ln_trees(leaves.len());
-        let p_value = PValue::from_ln(self.ln_p_value(&leaves) + ln_correction);
-        let candidate = Candidate::tree(self.table, self.search.objective, root);
-        Tested { candidate, p_value, all_needed: None, ln_correction }
+        let ln_correction = choices.ln_trees(root.leaves().len());
+        let candidate = Candidate::recounted_tree(self.study.table, self.search.objective, root);
+        let p_value = self.study.p_value(&candidate.cells(self.study.table), ln_correction);
+        Tested { candidate, p_value, ln_correction }
     }
 
-    /// Tests whether these nodes differ in their classes.
-    fn ln_p_value(&self, nodes: &[&LevelTree]) -> f64 {
-        let subclasses = 0..self.table.totals().len();
-        let counts = Vec::from_iter(
-            subclasses.flat_map(|subclass| nodes.iter().map(move |node| node.counts[subclass])),
-        );
-        independence::ln_p_value(&Contingency::of_counts(
-            self.table.classes(),
-            nodes.len(),
-            &counts,
-        ))
-    }
-
-    /// Takes out, from the leaves up, each split whose two sides do not differ significantly.
-    fn pruned(&self, mut node: LevelTree, path: usize, choices: Choices) -> LevelTree {
+    /// Takes out, from the leaves up, each split whose two sides do not differ significantly. These
+    /// `rows` reach the node, by a `path` of so many conditions.
+    fn pruned(
+        &self,
+        mut node: LevelTree,
+        rows: Vec<usize>,
+        path: usize,
+        choices: Choices,
+    ) -> LevelTree {
         let Some(mut split) = node.split.take() else { return node };
-        split.sides = split.sides.map(|side| self.pruned(side, path + 1, choices));
-        let own = PValue::from_ln(
-            self.ln_p_value(&split.sides.each_ref()) + choices.ln_splits_after(path),
-        );
+        let table = self.study.table;
+        let mut sides = vec![None; table.rows()];
+        rows.iter().for_each(|&row| sides[row] = Some(u32::from(!split.passes(table, row))));
+        let (passing, failing) = rows.into_iter().partition(|&row| sides[row] == Some(0));
+        let own = self.study.p_value(&Cells::new(2, sides), choices.ln_splits_after(path));
+        let [yes, no] = split.sides;
+        split.sides = [(yes, passing), (no, failing)]
+            .map(|(side, rows)| self.pruned(side, rows, path + 1, choices));
         let is_needed =
             own.is_within(self.level) || split.sides.iter().any(|side| side.split.is_some());
         LevelTree { split: is_needed.then_some(split), ..node }

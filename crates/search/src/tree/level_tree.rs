@@ -76,6 +76,17 @@ impl LevelTree {
         }
     }
 
+    /// Replaces its counts, and those below it, by the counts of these `rows`.
+    pub(crate) fn recount(&mut self, table: &CodedTable, rows: Vec<u32>) {
+        self.counts = table.counts(rows.iter().copied());
+        if let Some(split) = &mut self.split {
+            let (passing, failing) =
+                rows.iter().partition(|&&row| split.passes(table, row as usize));
+            split.sides[0].recount(table, passing);
+            split.sides[1].recount(table, failing);
+        }
+    }
+
     /// The sum of its leaves' losses.
     pub(crate) fn loss(&self, loss: &Loss) -> f64 {
         self.leaves().iter().map(|leaf| loss.of_cell(&leaf.counts)).sum()

@@ -35,6 +35,7 @@ pub(crate) fn recount(table: &CodedTable, ranking: &Ranking, columns: &[usize]) 
         columns.len(),
         rank(columns.iter().copied(), 0),
         &contingency,
+        columns,
         &table.radices(columns),
     );
 }
@@ -268,8 +269,8 @@ impl<S: Simd> Kernel<'_, S> {
         }
         for column in task.tops.clone().filter(|_| task.k >= 1) {
             let (set, lane) = (singles[column / Self::LANES], column % Self::LANES);
-            let bars = screen.bars(self.wide.len() + task.above.len() + 1);
-            if screen.passing(simd, bars, set, &[fixed]) >> lane & 1 == 1 {
+            let bars = self.bars(task.above, column, 0);
+            if screen.passing(simd, bars, None, set, &[fixed]) >> lane & 1 == 1 {
                 self.offer(task.above, &[column], set.score[lane]);
             }
             self.context.advance(1)?;
@@ -291,8 +292,11 @@ impl<S: Simd> Kernel<'_, S> {
         scratch: &mut Scratch<S>,
     ) -> Result<()> {
         let screen = self.context.screen;
-        let mut bars = screen.bars(self.wide.len() + above.len() + 2);
-        let mut sums = Vec::new();
+        let size = self.wide.len() + above.len() + 2;
+        let bars_of_band =
+            |g: usize| screen.bars_of_lanes(simd, size, &self.narrow.columns[g * Self::LANES..]);
+        let mut bars = self.bars(above, tops.start, 1);
+        let (mut sums, mut of_bands) = (Vec::new(), Vec::new());
         for h in tops.start / Self::LANES..tops.end.div_ceil(Self::LANES) {
             let heads = h * Self::LANES..tops.end.min((h + 1) * Self::LANES);
             sums.clear();
@@ -303,14 +307,20 @@ impl<S: Simd> Kernel<'_, S> {
             }
             // Sets must be offered in order of rank, because the bars that `offer` returns assume
             // that later sets lose ties.
+            of_bands.clear();
+            of_bands.extend((0..=h).take(singles.len()).map(bars_of_band));
             for (lane, top) in heads.clone().enumerate() {
+                if !singles.is_empty() {
+                    bars = self.bars(above, top, 1);
+                }
                 for g in 0..=h {
                     let set = sums[g * heads.len() + lane];
                     let passing = match singles {
-                        [] => screen.passing(simd, bars, set, &[]),
+                        [] => screen.passing(simd, bars, None, set, &[]),
                         _ => screen.passing(
                             simd,
                             bars,
+                            Some(of_bands[g]),
                             set,
                             &[singles[g], singles[h].spread(simd, lane)],
                         ),
@@ -319,11 +329,22 @@ impl<S: Simd> Kernel<'_, S> {
                         lanes_in(passing).map(|j| g * Self::LANES + j).take_while(|&j| j < top)
                     {
                         bars = self.offer(above, &[top, other], set.score[other % Self::LANES]);
+                        if let Some(of_band) = of_bands.get_mut(g) {
+                            *of_band = bars_of_band(g);
+                        }
                     }
                 }
             }
         }
         self.context.advance(binomial(tops.end, 2) - binomial(tops.start, 2))
+    }
+
+    /// The bars for the sets that have the wide columns, the narrow ones `above` and `top`, and so many
+    /// `more`.
+    fn bars(&self, above: &[usize], top: usize, more: usize) -> Bars {
+        let narrow = above.iter().chain([&top]).filter_map(|&index| self.narrow.columns.get(index));
+        let size = self.wide.len() + above.len() + 1 + more;
+        self.context.screen.bars_with(size, narrow.chain(self.wide).copied())
     }
 
     /// Offers the wide columns with the narrow ones `above` and `added`. Returns the bars for the
@@ -338,9 +359,13 @@ impl<S: Simd> Kernel<'_, S> {
             if !self.context.control.is_cancelled() {
                 recount(table, screen.ranking, &columns);
             }
-            return screen.bars(columns.len());
+            return self.bars(
+                above,
+                added.first().copied().unwrap_or(0),
+                added.len().saturating_sub(1),
+            );
         };
         let entry = RankedSet { loss, size: columns.len(), rank: rank(columns, 0) };
-        screen.bars_for(screen.ranking.best.offer(entry))
+        screen.bars_for(screen.ranking.best.offer(entry.size, entry))
     }
 }

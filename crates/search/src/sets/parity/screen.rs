@@ -41,7 +41,7 @@ impl Correlations<'_> {
         let mut passing = 0;
         for first in (start..end).step_by(S::i32s::LEN) {
             let sums = self.sums(simd, first);
-            passing |= self.context.screen.passing(simd, bars, sums, &[]) << (first - start);
+            passing |= self.context.screen.passing(simd, bars, None, sums, &[]) << (first - start);
         }
         passing & (!0 >> (CHUNK - (end - start)))
     }
@@ -111,11 +111,9 @@ impl Correlations<'_> {
         let Context { table, screen, .. } = self.context;
         if screen.rule == Scoring::Margin {
             let errors = (table.rows() - self.by_subclass[0][index].unsigned_abs() as usize) / 2;
-            return screen.bars_for(screen.ranking.best.offer(RankedSet {
-                loss: errors as f64,
-                size,
-                rank,
-            }));
+            return screen.bars_for(
+                screen.ranking.best.offer(size, RankedSet { loss: errors as f64, size, rank }),
+            );
         }
         let sides =
             self.by_subclass.iter().zip(table.totals()).flat_map(|(correlations, &rows)| {
