@@ -126,6 +126,9 @@ impl Number for i8 {
 fn small_whole_numbers<T: Number>(cells: &[T], least: f64) -> Option<Column> {
     // Adding 2⁵² leaves a whole number in the low bits. Unlike a cast, that vectorises.
     const SHIFT: f64 = (1_u64 << 52) as f64;
+    if cells.first().is_some_and(|cell| cell.to_f64().fract().abs() > 0.0) {
+        return None;
+    }
     let mut bytes = Vec::with_capacity(cells.len());
     for chunk in cells.chunks(1024) {
         let mut all_fit = true;

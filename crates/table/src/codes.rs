@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Ordered;
 use crate::ordered::GAP;
@@ -136,10 +136,20 @@ impl Codes {
 /// Gives each distinct number a code, counting from 0 in the order in which the numbers first come.
 ///
 /// Numbers are compared by their bits, so NaNs with different payloads get different codes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct NumberCoder {
     numbers: Vec<f64>,
     codes: FxHashMap<u64, u32>,
+}
+
+impl Default for NumberCoder {
+    /// It starts with room for 28 numbers, which spares most columns all growing.
+    fn default() -> Self {
+        Self {
+            numbers: Vec::with_capacity(28),
+            codes: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher),
+        }
+    }
 }
 
 impl NumberCoder {

@@ -90,8 +90,14 @@ impl Coding {
             |values: &Ordered| values.ticks().len() <= FEW_VALUES || values.are_categories();
         let cut = |numbers: &[f64]| {
             let cuts = cuts_of(numbers);
-            let level = |&x: &f64| if x.is_nan() { cuts.len() as u8 + 1 } else { bin(&cuts, x) };
-            (numbers.iter().map(level).collect(), cuts)
+            let gap = cuts.len() as u8 + 1;
+            let mut codes =
+                Vec::from_iter(numbers.iter().map(|x| if x.is_nan() { gap } else { 0 }));
+            // One pass for each cut vectorises, where a search for each number would not.
+            for cut in &cuts {
+                codes.iter_mut().zip(numbers).for_each(|(code, x)| *code += u8::from(cut < x));
+            }
+            (codes.into(), cuts)
         };
         let (levels, codes) =
             match (column.categories(), column.ordered(), few_numbers, column.bytes()) {

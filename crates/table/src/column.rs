@@ -12,10 +12,14 @@ use crate::codes::{self, Codes, NumberCoder, Values};
 use crate::value::{Lookup, is_usual_gap, not_a_number, real, truth};
 use crate::{Ordered, Scale};
 
+/// Numbers that take at most this many values are held as codes, however few the rows. It covers the ten
+/// that get a level each in a search, with a gap and a −0 beside them.
+const ALWAYS_CODED: usize = 12;
+
 /// A named column of numbers, [ordered values](Ordered) or categories. Any cell may be missing.
 ///
-/// A column that takes at most 256 values, the missing one included, holds one byte a cell. Any other
-/// holds four, or eight for numbers that `f32` would round.
+/// A column that takes few values, and at most 256 with the missing one, holds one byte a cell. Any
+/// other holds four, or eight for numbers that `f32` would round.
 ///
 /// ```
 /// use hardcase_table::Column;
@@ -362,13 +366,15 @@ impl Column {
         error.in_column(quoted(&self.name))
     }
 
-    /// A column of one byte a cell if the numbers take at most 256 values, and otherwise as `many`
-    /// stores them.
+    /// A column of one byte a cell if the numbers take few values, and otherwise as `many` stores them.
     fn compact<T: Copy + Into<f64>>(cells: Vec<T>, many: fn(Vec<T>) -> Cells) -> Self {
+        // Codes save nothing unless values repeat, since each value takes eight bytes and is sorted.
+        let most = (cells.len() / 8).clamp(ALWAYS_CODED, 256) as u32;
         let mut coder = NumberCoder::default();
         let code = |&cell: &T| {
             let number: f64 = cell.into();
-            u8::try_from(coder.code(if number.is_nan() { f64::NAN } else { number })).ok()
+            let code = coder.code(if number.is_nan() { f64::NAN } else { number });
+            (code < most).then_some(code as u8)
         };
         if let Some(codes) = cells.iter().map(code).collect::<Option<Vec<u8>>>() {
             return Self::from_codes("", Values::Numbers(coder.into_numbers()), codes);

@@ -26,10 +26,11 @@ const DICTIONARIES: [&str; 5] = ["Construction", "LatticeEstimate", "Part", "Row
 
 /// The types that JSON does not show: classes, which come back as the user's own values, and arrays
 /// other than those of floats in a result. A key is given alone, or after its class.
-const SPECIAL: [(&str, &str); 9] = [
+const SPECIAL: [(&str, &str); 10] = [
     ("classes", "Labels"),
     ("unreliable", "Labels"),
     ("prediction", "Label"),
+    ("odds_of", "Label"),
     ("Node.class", "Label"),
     ("Estimated.counts", "Ints"),
     ("confident_rows", "Ints"),

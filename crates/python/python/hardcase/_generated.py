@@ -17,6 +17,7 @@ __all__ = [
     "Estimated",
     "Filtered",
     "Finding",
+    "FindingCell",
     "Instance",
     "Node",
     "Ranked",
@@ -44,6 +45,10 @@ Family: TypeAlias = Literal[
     "parity",
     "junta",
     "tree",
+]
+Gaps: TypeAlias = Literal[
+    "skip",
+    "value",
 ]
 Method: TypeAlias = Literal[
     "enumeration",
@@ -96,16 +101,46 @@ class Reading(Part):
 
 @dataclass(frozen=True)
 class Finding(Part):
-    """A significant set of columns, each of which is needed."""
+    """A column, or a set of columns that interact, which adds something to the findings before
+    it."""
 
     variables: list[int]
     """The columns, counting from 0 without the labels and the ignored columns."""
     names: list[str]
     """Their names."""
     p_value: float
-    """The p-value of the column that adds least to the others, corrected for the whole search."""
+    """The p-value of what it adds, corrected for the whole search."""
     log10_p_value: float
     """Its logarithm."""
+    exact: bool
+    """Whether that p-value holds in any sample, and not only in a large one."""
+    interaction_p_value: float | None
+    """For several columns, the large-sample p-value of what they add beyond their own effects on
+    the log odds. It is not corrected for the search."""
+    proxies: list[list[str]]
+    """The names in other sets of its size, which are significant only until it is allowed for. Any
+    of them may be the real cause."""
+    odds_of: Label
+    """The class whose odds the cells compare: the last if the classes have an order, and otherwise
+    the one that differs most between the cells."""
+    cells: list[FindingCell]
+    """The combinations of its columns' values, or the sides of a parity."""
+
+
+@dataclass(frozen=True)
+class FindingCell(Part):
+    """The rows in one cell of a finding."""
+
+    conditions: list[str]
+    """What they all meet."""
+    counts: list[int]
+    """How many are in each class."""
+    odds_ratio: float | None
+    """Their odds of the class `odds_of`, over the odds in the reference cell, which has 1. It
+    allows for strata, and not for other findings. Where the strata leave it undefined, there is
+    none."""
+    odds_ratio_interval: list[float] | None
+    """Its large-sample 95% interval, not corrected for the search. The reference cell has none."""
 
 
 @dataclass(frozen=True)
@@ -321,9 +356,11 @@ class RefutationFields(Result):
     rows: int
     """The table's rows."""
     rows_tested: int
-    """Those that count as observations. Every count is of these."""
+    """Those that were tested. Every count is of these, less any that lack a concept's columns."""
+    rows_compared: int
+    """Those of them that share a stratum with a row of another class."""
     note: str | None
-    """Why some rows were not tested, or why the verdict is in doubt."""
+    """Why some rows were not tested, and anything else that qualifies the result."""
     given: list[str]
     """The columns within whose strata the rows were compared."""
     classes: Labels
@@ -331,8 +368,8 @@ class RefutationFields(Result):
     constant_errors: int
     """The errors of the best constant."""
     findings: list[Finding]
-    """The significant parities or juntas in which every column is needed: up to 100, strongest
-    first."""
+    """The single columns, and then the larger parities or juntas, that each add something to those
+    before them. Columns are listed together only if they interact."""
     errors: int
     """The rows that the concept gets wrong."""
     variables: list[int]

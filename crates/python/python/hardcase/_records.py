@@ -64,6 +64,33 @@ class Part:
         vars(self).update(dict.fromkeys(_converters(record)) | state)
 
 
+class NoParts(np.ndarray[Any, Any]):
+    """An empty list of parts that knows their fields, so that a frame made of it has its columns."""
+
+    @classmethod
+    def of(cls, record: type) -> "NoParts":
+        return np.empty(0, [(name, object) for name in _converters(record)]).view(cls)
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __eq__(self, other: Any) -> Any:
+        return isinstance(other, list | NoParts) and len(other) == 0
+
+    def __ne__(self, other: Any) -> Any:
+        return not self == other
+
+    def __add__(self, other: Any) -> Any:
+        return list(other)
+
+    __radd__ = __add__
+
+    def __repr__(self) -> str:
+        return "[]"
+
+    __str__ = __repr__
+
+
 class Result:
     """What a job found. It prints as the command line's report.
 

@@ -84,12 +84,16 @@ def refute(
     repeats
         Whether equal rows are separate observations, or copies that count once. By default they are
         observations, and a verdict that depends on that says so.
+    gaps
+        Leave out a row that lacks one of a set's columns, or test a gap as a value of its own.
+        Default: skip.
     time_limit
         The seconds that a search for trees may take, or `inf`. Default: 60.
     exhaustive
         Never sample rows, as a long search for the parity with the fewest errors otherwise may.
     seed
-        Picks the row that stands for a group, or for its copies. Default: 0.
+        The seed of the rows that a long search for the parity with the fewest errors samples.
+        Default: 0.
     """
     keywords = dict(locals())
     data = Data(X, names, ignore, categorical)

@@ -4,9 +4,10 @@
 has. The parts of a result are dataclasses, so `pandas.DataFrame(found.findings)` is a table.
 """
 
+import functools
 import sys
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from ._generated import *  # noqa: F403
 from ._generated import Family, Reading, Scored
 from ._labels import LabelType
 from ._model import Model, Predictions
-from ._records import Result
+from ._records import NoParts, Result
 from ._running import run
 from ._types import Array, Floats, Ints, Progress, Table, Vector
 
@@ -50,6 +51,12 @@ for _module in "_data_sets", "_learners", "_noise", "_searches":
 
 class Refutation(_generated.RefutationFields):
     """The result of `refute`. The fields of a `Ranked` are those of the best concept."""
+
+    if not TYPE_CHECKING:
+
+        @functools.cached_property
+        def findings(self):
+            return self.__getattr__("findings") or NoParts.of(_generated.Finding)
 
     @property
     def family(self) -> Family:

@@ -48,12 +48,14 @@ pub(super) struct Addition {
 }
 
 impl Addition {
+    /// Each model is fitted to within about this `tolerance` of its least deviance.
     pub(super) fn of(
         set: &Set,
         family: Family,
         earlier: &[Term],
         study: &Study,
         expectation: &Expectation,
+        tolerance: f64,
     ) -> Self {
         let member = |&member: &usize| cells_of(study.table, family, &[member]);
         let members = Vec::from_iter(set.members.iter().map(member));
@@ -84,7 +86,7 @@ impl Addition {
         let mut terms = vec![strata.clone()];
         let mut fit_with = |more: Vec<Cells>| {
             terms.extend(more);
-            (counts.fit(&terms), counts.by(&whole).sparse_excess())
+            (counts.fit(&terms, tolerance), counts.by(&whole).sparse_excess())
         };
         let first = fit_with(refitted.iter().map(on_patterns).chain(known).collect());
         let second = fit_with(new);

@@ -5,8 +5,6 @@ use libm::log;
 
 use crate::cells::Cells;
 
-/// A fit ends when a round lowers the deviance by less than this. A test's own noise is about 1.
-const TOLERANCE: f64 = 1e-4;
 /// The most rounds of a fit. It usually takes under ten.
 const MAX_ROUNDS: usize = 200;
 /// A count that stands in for 0, so that every ratio of counts is finite.
@@ -36,7 +34,7 @@ impl Counts {
     }
 
     /// Each row's observed and expected counts.
-    pub(super) fn rows(&self) -> impl Iterator<Item = (&[f64], &[f64])> {
+    pub(super) fn rows(&self) -> impl Iterator<Item = (&[f64], &[f64])> + Clone {
         self.observed.chunks(self.classes).zip(self.expected.chunks(self.classes))
     }
 
@@ -54,8 +52,7 @@ impl Counts {
 
     /// G = 2 Σ O·ln(O/E).
     pub(super) fn deviance(&self) -> f64 {
-        let counts = self.observed.iter().zip(&self.expected).filter(|(o, _)| **o > 0.0);
-        2.0 * counts.map(|(o, e)| o * log(o / e)).sum::<f64>()
+        self.observed.iter().zip(&self.expected).map(|(&o, &e)| term_of_g([o, e])).sum()
     }
 
     /// O/E for each count.
@@ -64,8 +61,9 @@ impl Counts {
     }
 
     /// Moves the expected counts to the greatest likelihood that these `terms` can reach from them, by
-    /// iterative proportional fitting. Returns the deviance there.
-    pub(super) fn fit(&mut self, terms: &[Cells]) -> f64 {
+    /// iterative proportional fitting. Returns the deviance, which is then within about `tolerance` of
+    /// the least.
+    pub(super) fn fit(&mut self, terms: &[Cells], tolerance: f64) -> f64 {
         let mut deviance = self.deviance();
         let mut earlier = [self.expected.clone(), self.expected.clone()];
         for round in 0..MAX_ROUNDS {
@@ -77,7 +75,8 @@ impl Counts {
             // direction. So go on along the last two rounds' step for as long as that helps.
             let before = std::mem::replace(&mut deviance, self.extrapolate(&earlier[round % 2]));
             earlier[round % 2].clone_from(&self.expected);
-            if before - deviance < TOLERANCE {
+            // At worst the excess falls as 1/t, and is then t times the last round's gain.
+            if (before - deviance) * ((round + 1) as f64) < tolerance {
                 break;
             }
         }
@@ -128,6 +127,11 @@ impl Counts {
     }
 }
 
+/// 2·O·ln(O/E).
+pub(super) fn term_of_g([observed, expected]: [f64; 2]) -> f64 {
+    if observed > 0.0 { 2.0 * observed * log(observed / expected) } else { 0.0 }
+}
+
 /// The mean of 2·O·ln(O/E), where O is binomial over so many `rows` with the mean E.
 fn mean_term_of_g(rows: f64, expected: f64) -> f64 {
     /// From this mean on, the large-sample value is right to 1%.
@@ -139,7 +143,7 @@ fn mean_term_of_g(rows: f64, expected: f64) -> f64 {
     let mut mass = (1.0 - share).powf(rows);
     let terms = (1..=rows.min(3.0 * LARGE) as u32).map(f64::from).map(|count| {
         mass *= (rows - count + 1.0) / count * share / (1.0 - share);
-        mass * 2.0 * count * log(count / expected)
+        mass * term_of_g([count, expected])
     });
     terms.sum()
 }

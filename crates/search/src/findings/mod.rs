@@ -33,6 +33,11 @@ const NEAR_MISSES: usize = 32;
 /// A set whose screened p-value is above this, before any correction, is not even a near miss.
 const HOPELESS: f64 = 0.05;
 
+/// How near its least deviance a model is fitted: roughly for a first look, and closely for a set that
+/// may then be significant. A test's own noise is at least 1.
+const ROUGH: f64 = 2.0;
+const CLOSE: f64 = 0.01;
+
 /// A finding, before its concept is built.
 pub(crate) struct Selected {
     pub(crate) members: Vec<usize>,
@@ -91,7 +96,9 @@ impl<'a> Selection<'a> {
 
     fn screen<'m>(&self, members: &'m [usize]) -> Screened<'m> {
         let deviance = self.expectation.screen(&cells_of(self.study.table, self.family, members));
-        let ln_p = if deviance.g > deviance.freedom { deviance.ln_p_value() } else { 0.0 };
+        // Most sets are within a standard deviation of chance, and need no p-value.
+        let is_plain = deviance.g < deviance.freedom + (2.0 * deviance.freedom).sqrt();
+        let ln_p = if is_plain { 0.0 } else { deviance.ln_p_value() };
         Screened { members, deviance, ln_p, findings: self.terms.len() }
     }
 
@@ -149,13 +156,21 @@ impl<'a> Selection<'a> {
         if as_first.is_some_and(|p_value| !p_value.is_within(level)) {
             return false;
         }
-        let addition = Addition::of(&set, family, &self.terms, study, &self.expectation);
-        let ln_p = match addition.ln_p_of_interaction {
-            // A pure interaction shows better on its own fewer degrees of freedom.
-            Some(ln_p) if study.groups.is_none() => ln_p.min(addition.ln_p_of_all) + log(2.0),
-            _ => addition.ln_p_of_all,
+        let test = |tolerance: f64| {
+            let addition =
+                Addition::of(&set, family, &self.terms, study, &self.expectation, tolerance);
+            let ln_p = match addition.ln_p_of_interaction {
+                // A pure interaction shows better on its own fewer degrees of freedom.
+                Some(ln_p) if study.groups.is_none() => ln_p.min(addition.ln_p_of_all) + log(2.0),
+                _ => addition.ln_p_of_all,
+            };
+            (as_first.unwrap_or(PValue::from_ln(ln_p + ln_correction)), addition)
         };
-        let p_value = as_first.unwrap_or(PValue::from_ln(ln_p + ln_correction));
+        // An error of x in G changes ln p by at most x/2.
+        if !PValue::from_ln(test(ROUGH).0.ln() - ROUGH / 2.0).is_within(level) {
+            return false;
+        }
+        let (p_value, addition) = test(CLOSE);
         let interaction_p_value = addition.ln_p_of_interaction.map(PValue::from_ln);
         if !interaction_p_value.into_iter().chain([p_value]).all(|p| p.is_within(level)) {
             return false;

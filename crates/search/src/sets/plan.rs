@@ -86,8 +86,9 @@ fn cut(
     emit: &mut impl FnMut(Task) -> Result<()>,
 ) -> Result<()> {
     if k <= 2 {
-        let width =
-            usize::try_from(limits.sets).unwrap_or(usize::MAX).saturating_mul(2) / columns.max(1);
+        // A column is the larger one of columns/2 pairs, on average.
+        let sets_per_top = if k == 2 { columns.div_ceil(2).max(1) } else { 1 };
+        let width = usize::try_from(limits.sets).unwrap_or(usize::MAX) / sets_per_top;
         let width = width.clamp(1, columns.max(1)).next_multiple_of(MAX_LANES);
         let mut starts = (0..columns.max(1)).step_by(width);
         return starts.try_for_each(|start| {

@@ -15,6 +15,10 @@ impl PValue {
         Self { ln }
     }
 
+    pub(crate) fn ln(self) -> f64 {
+        self.ln
+    }
+
     /// The p-value, rounded up to the least normal `f64` if it is below that.
     pub fn get(self) -> f64 {
         libm::exp(self.ln).clamp(f64::MIN_POSITIVE, 1.0)

@@ -11,6 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use hardcase_core::Result;
 use hardcase_cube::Bits;
+use rayon::prelude::*;
 
 use super::part::{Counter, Layout, Part};
 use super::siblings::{Scratch, Siblings};
@@ -27,6 +28,9 @@ use crate::tiles::{Tiles, halves};
 /// The most memory, in bytes, for the stored counts of all pairs of columns in the parts of one
 /// split. Larger tables are not stored, and every part is then read.
 pub(super) const MAX_TABLE_BYTES: usize = if cfg!(test) { 30_000 } else { 48 << 20 };
+
+/// With fewer indicators than this, packing them is over before another thread would have woken up.
+const PLANES_PER_THREAD: usize = 1 << 10;
 
 /// Counts the cells of a set of columns row by row, and offers the set to the `ranking`.
 pub(crate) fn recount(table: &CodedTable, ranking: &Ranking, columns: &[usize]) {
@@ -52,7 +56,9 @@ impl<'a, S: Simd> Narrow<'a, S> {
         let levels = columns.iter().map(|&column| table.levels(column)).collect();
         let layout = Layout::new(levels, Tiles::<S>::LANES);
         let rows_at = |(index, level): (usize, usize)| table.column(columns[index]).rows_at(level);
-        let planes: Vec<Option<Bits>> = layout.indicators().map(|at| at.map(rows_at)).collect();
+        let indicators =
+            Vec::from_iter(layout.indicators()).into_par_iter().with_min_len(PLANES_PER_THREAD);
+        let planes: Vec<Option<Bits>> = indicators.map(|at| at.map(rows_at)).collect();
         let planes: Vec<&[u64]> =
             planes.iter().map(|rows| rows.as_ref().map_or(&[][..], Bits::words)).collect();
         let signs = rule.signs(table);
