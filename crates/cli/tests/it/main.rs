@@ -11,6 +11,7 @@ mod noise_alone;
 mod noise_public;
 mod refute;
 mod refute_public;
+mod refute_studies;
 mod run;
 #[cfg(target_os = "linux")]
 mod signals;

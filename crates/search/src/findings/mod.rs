@@ -111,9 +111,11 @@ impl<'a> Selection<'a> {
         let open = candidates.par_iter().rev().filter(|members| !self.has(members));
         let screened = open.map(|members| control.check().map(|()| self.screen(members)));
         let mut screened = screened.collect::<Result<Vec<_>>>()?;
-        // Within strata the screen understates every set that varies more between them than within.
-        screened.retain(|set| set.ln_p <= log(HOPELESS) || self.study.strata.count() > 1);
-        screened.sort_by(|a, b| b.ln_p.total_cmp(&a.ln_p));
+        // The screen takes rows for independent, so it can be far off for strata or groups.
+        let is_trusted = self.study.strata.count() == 1 && self.study.groups.is_none();
+        screened.retain(|set| set.ln_p <= log(HOPELESS) || !is_trusted);
+        screened
+            .sort_by(|a, b| b.ln_p.total_cmp(&a.ln_p).then(a.deviance.g.total_cmp(&b.deviance.g)));
         Ok(screened)
     }
 

@@ -205,7 +205,8 @@ impl<'a> SignificanceTest<'a> {
         find_sets: FindSets,
     ) -> Result<TestedClass> {
         let Self { search, level, time_limit, .. } = *self;
-        let thinned = study.groups.as_ref().and_then(groups::Groups::thinned);
+        let groups = study.groups.as_ref().filter(|_| search.objective == Objective::Association);
+        let thinned = groups.and_then(groups::Groups::thinned);
         let thinned = thinned.map(|rows| study.table.select(&rows));
         let scanned = thinned.as_ref().unwrap_or(study.table);
         if search.class.family == Family::Tree {

@@ -2,6 +2,8 @@
 
 mod copies;
 mod false_alarms;
+mod findings;
+mod groups;
 mod power;
 
 use hardcase_core::{Control, Risk, Seed};
@@ -19,6 +21,7 @@ struct Rows {
     features: Vec<Vec<u8>>,
     labels: Vec<u32>,
     strata: Vec<u32>,
+    groups: Option<Vec<u32>>,
 }
 
 impl Rows {
@@ -50,7 +53,8 @@ impl Rows {
         );
         let search = Search { objective: Objective::Association, ..Search::new(class) };
         let test = SignificanceTest::new(search, Risk::constant(LEVEL), Seed::new(0));
-        let test = SignificanceTest { equal_rows: Some(&equal), ..test };
+        let test =
+            SignificanceTest { equal_rows: Some(&equal), groups: self.groups.as_deref(), ..test };
         test.run(&table.stratified(&self.strata).unwrap(), &Control::new()).unwrap()
     }
 }
@@ -58,6 +62,11 @@ impl Rows {
 /// The number of minor alleles, where each has this frequency.
 fn genotype(frequency: f64, rng: &mut impl Rng) -> u8 {
     u8::from(rng.random_bool(frequency)) + u8::from(rng.random_bool(frequency))
+}
+
+/// Class 1, with these log odds.
+fn coin(logit: f64, rng: &mut impl Rng) -> u32 {
+    rng.random_bool(1.0 / (1.0 + (-logit).exp())).into()
 }
 
 /// Answers that each follow the respondent's one leaning, with this probability.
