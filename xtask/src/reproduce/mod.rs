@@ -208,6 +208,9 @@ mod tests {
         }
         let page = page::render(&outcomes, "", None);
         assert_eq!(page.matches("<section").count(), outcomes.len());
+        for target in page.split("href=\"#").skip(1).filter_map(|rest| rest.split('"').next()) {
+            assert!(page.contains(&format!("id=\"{target}\"")), "nothing is at #{target}");
+        }
         assert!(!page.contains("src=") && !page.contains("<link"), "the page is self-contained");
     }
 }

@@ -1,86 +1,155 @@
-//! The report: one self-contained page.
+//! The report: one self-contained page, with no script, on which each claim unfolds.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
 
 use super::Outcome;
-use super::papers::{GLOSSARY, PAPERS, Paper};
+use super::papers::{PAPERS, Paper};
 use super::typeset::typeset;
-use crate::experiment::Figure;
+use crate::experiment::{Check, Evidence, Figure, Findings};
 
 /// `flags` are what a command needs to repeat this run.
 pub(super) fn render(outcomes: &[Outcome], flags: &str, commit: Option<&str>) -> String {
     let held = outcomes.iter().filter(|outcome| outcome.holds).count();
-    let papers = PAPERS.each_ref().map(|paper| {
-        (paper, Vec::from_iter(outcomes.iter().filter(|o| o.claim.id.starts_with(paper.prefix))))
-    });
-    let papers: Vec<_> = papers.iter().filter(|(_, outcomes)| !outcomes.is_empty()).collect();
+    let title = format!("hardcase: {held} of {} claims hold", outcomes.len());
+    let of_paper = |paper: &Paper| {
+        let prefix = paper.prefix;
+        outcomes.iter().filter(move |outcome| outcome.claim.id.starts_with(prefix))
+    };
+    let papers = Vec::from_iter(PAPERS.iter().filter(|paper| of_paper(paper).next().is_some()));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "hardcase: " (held) " of " (outcomes.len()) " claims hold" }
+                title { (title) }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
-                h1 #top { "hardcase: " (held) " of " (outcomes.len()) " claims hold" }
-                p {
-                    "Each result of two papers is run as an experiment whose pass rule is fixed beforehand. "
-                    "Rates carry 95% intervals. An asymptotic theorem is illustrated here at finite size, not proved. "
-                    "Terms are in the " a href="#glossary" { "glossary" } "."
+                h1 { (title) }
+                p.aside {
+                    code { "cargo xtask reproduce" (flags) }
+                    @if let Some(commit) = commit { ", at commit " code { (commit) } }
                 }
-                p {
-                    "The evidence is of three kinds. At " em { "proved sizes" } ", the result is proved for the very sizes that are run. "
-                    em { "Calibrated sizes" } " were found by trial, and no proof promises the outcome there. "
-                    "A " em { "formula" } " is a bound that is evaluated, with no algorithm run against it."
+                (introduction())
+                h2 { "Errata" }
+                p { "Taken literally, both papers give wrong code. These are the places, with our other departures." }
+                @for paper in &papers {
+                    (fold(html! { (paper.authors) ": " (paper.errata_count()) " places" }, html! { .errata { (typeset(paper.errata())) } }))
                 }
-                pre { "cargo xtask reproduce" (flags) }
-                p.source {
-                    "hardcase " @if let Some(commit) = commit { "at commit " code { (commit) } } @else { "from sources with no commit" }
-                }
-                @for (paper, outcomes) in &papers {
+                @for paper in &papers {
                     h2 { (paper.title) }
-                    p.source {
+                    p.aside {
                         (paper.authors) " · " (paper.venue) " · "
-                        a href={ "https://arxiv.org/abs/" (paper.arxiv) } { "arXiv " (paper.arxiv) } " · "
-                        a href={ "#" (paper.prefix) "errata" } { "errata" }
+                        a href={ "https://arxiv.org/abs/" (paper.arxiv) } { "arXiv " (paper.arxiv) }
                     }
-                    table.summary {
-                        @for outcome in outcomes {
-                            tr {
-                                td { a href={ "#" (outcome.claim.id) } { code { (outcome.claim.id) } } }
-                                td { (outcome.claim.title) }
-                                td.source { (outcome.evidence.name()) }
-                                td { (badge(outcome.holds)) }
-                            }
-                        }
-                    }
+                    (fold(html! { "Definitions and symbols" }, html! { div id={ (paper.prefix) "symbols" } { (typeset(paper.notation)) } }))
+                    @for outcome in of_paper(paper) { (claim(outcome, paper, flags)) }
                 }
-                @for outcome in papers.iter().flat_map(|(_, outcomes)| outcomes) { (section(outcome, flags)) }
-                @for (paper, _) in &papers { (errata(paper)) }
-                h2 #glossary { "Glossary" }
-                dl { @for (term, meaning) in GLOSSARY { dt { (term) } dd { (meaning) } } }
             }
         }
     };
     page.into_string()
 }
 
-fn errata(paper: &Paper) -> Markup {
+fn introduction() -> Markup {
     html! {
-        h2 id={ (paper.prefix) "errata" } { "Errata and departures: " (paper.title) }
-        table {
-            thead { tr { th { "Place" } th { "The paper" } th { "hardcase, and why" } } }
-            tbody { @for row in paper.errata() { tr { @for cell in &row { td { (with_code(cell)) } } } } }
+        p {
+            "Each result of two papers is stated, and then run as an experiment whose pass rule was fixed beforehand. "
+            "An experiment illustrates a theorem at finite size, and does not prove it. The evidence is of three kinds."
+        }
+        dl.legend {
+            dt { (kind(Evidence::ProvedSizes)) } dd { "The result is proved for the very sizes that are run." }
+            dt { (kind(Evidence::CalibratedSizes)) } dd { "The sizes were found by trial, and no proof promises the outcome there." }
+            dt { (kind(Evidence::Formula)) } dd { "A bound is evaluated, and no algorithm is run against it." }
         }
     }
 }
 
-/// Text in which backticks mark code.
-fn with_code(text: &str) -> Markup {
-    html! { @for (i, part) in text.split('`').enumerate() { @if i % 2 == 1 { code { (part) } } @else { (part) } } }
+fn fold(summary: Markup, content: Markup) -> Markup {
+    html! { details.fold { summary { (summary) } (content) } }
+}
+
+fn kind(evidence: Evidence) -> Markup {
+    let (class, symbol) = match evidence {
+        Evidence::ProvedSizes => ("proved", "∎"),
+        Evidence::CalibratedSizes => ("calibrated", "≈"),
+        Evidence::Formula => ("formula", "ƒ"),
+    };
+    html! { span.kind.(class) { (symbol) " " (evidence.name()) } }
+}
+
+fn result(holds: bool) -> Markup {
+    html! { @if holds { span.holds { "✓ holds" } } @else { span.fails { "✗ fails" } } }
+}
+
+/// A claim that fails starts unfolded. Its id is on the content, so that a link to it unfolds it.
+fn claim(outcome: &Outcome, paper: &Paper, flags: &str) -> Markup {
+    let Outcome { claim, evidence, holds, findings, .. } = outcome;
+    html! {
+        details.claim open[!holds] {
+            summary {
+                h3 { (claim.title) }
+                span.verdict { (kind(*evidence)) " " (result(*holds)) }
+                span.aside { (claim.source) }
+                span.statement { (claim.statement) }
+            }
+            section id=(claim.id) {
+                (typeset(claim.text))
+                (checks(&findings.checks))
+                @for Figure { caption, chart } in &findings.figures {
+                    figure { (PreEscaped(chart.to_svg())) figcaption { (caption) } }
+                }
+                @for note in &findings.notes { p.aside { (note) } }
+                (fold(html! { "Sizes and further figures" }, particulars(findings)))
+                p.aside {
+                    code { "cargo xtask reproduce --only " (claim.id) (flags) } " · "
+                    a href={ "#" (paper.prefix) "symbols" } { "Definitions and symbols" }
+                }
+            }
+        }
+    }
+}
+
+fn checks(checks: &[Check]) -> Markup {
+    html! {
+        table.checks {
+            thead { tr { th { "Check" } th { "Predicted" } th { "Measured" } th {} } }
+            tbody {
+                @for check in checks {
+                    tr {
+                        td { @if check.control { span.control { "control" } " " } (check.what) }
+                        td data-label="Predicted" { (check.predicted) }
+                        td data-label="Measured" { (check.measured) }
+                        td { (result(check.holds)) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn particulars(findings: &Findings) -> Markup {
+    html! {
+        dl { @for (name, value) in &findings.parameters { dt { (name) } dd { (plain(value)) } } }
+        @for table in &findings.tables {
+            p.caption { (table.caption) }
+            .scroll {
+                table {
+                    thead { tr { @for name in &table.header { th { (name) } } } }
+                    tbody { @for row in &table.rows { tr { @for cell in row { td { (cell) } } } } }
+                }
+            }
+        }
+        p.aside {
+            "A control must come out the other way, which shows that a check can fail. Rates carry 95% intervals. "
+            @if findings.false_alarm_rate > 0.0 {
+                "Correct code fails these checks with probability at most " (format!("{:e}", findings.false_alarm_rate))
+                ", which is proved unless a note calls it an estimate."
+            }
+        }
+    }
 }
 
 /// A parameter as a reader would write it. Lists within a list are set off by semicolons.
@@ -92,51 +161,5 @@ fn plain(value: &Value) -> String {
             Vec::from_iter(items.iter().map(plain)).join(separator)
         }
         _ => value.to_string(),
-    }
-}
-
-fn badge(holds: bool) -> Markup {
-    html! { @if holds { span.holds { "holds" } } @else { span.fails { "fails" } } }
-}
-
-fn section(Outcome { claim, evidence, holds, findings, .. }: &Outcome, flags: &str) -> Markup {
-    html! {
-        section id=(claim.id) {
-            h2 { (claim.title) " " (badge(*holds)) }
-            p.source { code { (claim.id) } " · " (claim.source) " · " (evidence.name()) " · " a href="#top" { "all claims" } }
-            p.statement { (claim.statement) }
-            (typeset(claim.text))
-            dl { @for (name, value) in &findings.parameters { dt { (name) } dd { (plain(value)) } } }
-            @for note in &findings.notes { p.note { (note) } }
-            table.checks {
-                thead { tr { th { "Check" } th { "Predicted" } th { "Measured" } th {} } }
-                tbody {
-                    @for check in &findings.checks {
-                        tr {
-                            td { @if check.control { span.control { "control" } " " } (check.what) }
-                            td data-label="Predicted" { (check.predicted) }
-                            td data-label="Measured" { (check.measured) }
-                            td { (badge(check.holds)) }
-                        }
-                    }
-                }
-            }
-            @for Figure { caption, chart } in &findings.figures {
-                figure { (PreEscaped(chart.to_svg())) figcaption { (caption) } }
-            }
-            @for table in &findings.tables {
-                p.caption { (table.caption) }
-                div.scroll {
-                    table {
-                        thead { tr { @for name in &table.header { th { (name) } } } }
-                        tbody { @for row in &table.rows { tr { @for cell in row { td { (cell) } } } } }
-                    }
-                }
-            }
-            @if findings.false_alarm_rate > 0.0 {
-                p.note { "False-alarm rate: " (format!("{:e}", findings.false_alarm_rate)) "." }
-            }
-            pre { "cargo xtask reproduce --only " (claim.id) (flags) }
-        }
     }
 }

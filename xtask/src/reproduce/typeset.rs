@@ -31,6 +31,7 @@ fn formula(latex: &str, display_mode: DisplayMode) -> Event<'static> {
 mod tests {
     use super::*;
     use crate::claims;
+    use crate::reproduce::papers::PAPERS;
 
     fn is_sound(markdown: &str) -> bool {
         let html = typeset(markdown).into_string();
@@ -40,8 +41,9 @@ mod tests {
     #[test]
     fn every_formula_is_typeset() {
         assert!(!is_sound(r"$\nosuchcommand$") && !is_sound("$x $"));
-        for (claim, _) in claims::all() {
-            assert!(is_sound(claim.text), "{}", typeset(claim.text).into_string());
+        let notation = PAPERS.iter().map(|paper| paper.notation);
+        for text in claims::all().map(|(claim, _)| claim.text).chain(notation) {
+            assert!(is_sound(text), "{}", typeset(text).into_string());
         }
     }
 }

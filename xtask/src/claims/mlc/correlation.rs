@@ -1,12 +1,13 @@
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use anyhow::{Context, Result};
-use hardcase_gaussian::{HiddenDirection, Integrable, LabelledPoints, Packing, Steps, Wide};
+use hardcase_gaussian::{Construction, HiddenDirection, Instance, Integrable, LabelledPoints, Mixtures, Packing, Piece, Steps, Wide};
 use hardcase_jobs::Chart;
+use hardcase_noise::HardCondition;
 use hardcase_query::{Rate, Risk};
-use ndarray::array;
+use ndarray::{array, aview1};
 
 use super::shared::{FALSE_ALARMS, along, combs_of, grid, mean, queries, radius, three_classes};
-use ndarray::aview1;
-
 use crate::experiment::{Claim, Findings, Settings, larger, runs, with_interval};
 
 pub(super) const CLAIM: Claim = Claim {
@@ -97,43 +98,49 @@ fn against_the_paper(findings: &mut Findings) -> Result<()> {
     Ok(())
 }
 
-/// Tries the certificate against a query that reads the class means.
+/// Tries the certificate where it is nearly tight. The two classes are the halves of the Gaussian, so the
+/// likelihood ratio is 1 ± 1 at their labels, and a bounded query can follow it.
 fn exposed_directions(settings: Settings, findings: &mut Findings) -> Result<()> {
-    const DIM: usize = 20;
-    let family = three_classes(1.0, 0.01, 1)?;
-    findings.parameter("Exposed directions: δ, ξ, m and N", (1, 0.01, 1, DIM));
-    let certificate = family.correlation().certificate_at(DIM, 0.3).context("no certificate")?;
-    let limit = certificate.exposed.to_f64();
-    let tau = certificate.tolerance.to_f64();
-    let query = Steps::new(&[1.0; DIM], vec![0.0], array![[-1.0, 1.0, 1.0], [1.0, -1.0, -1.0]])?;
+    const DIM: usize = 8;
+    const CUTOFF: f64 = 0.85;
+    /// The classes end here, beyond all but 6·10⁻⁷ of the Gaussian.
+    const EDGE: f64 = 5.0;
+    let mass = Some(libm::erf(EDGE * FRAC_1_SQRT_2));
+    let half = |from, to| vec![Piece::Gaussian { from: Some(from), to: Some(to), mass }];
+    let classes = vec![half(-EDGE, 0.0), half(0.0, EDGE)];
+    let bases = Mixtures::new(Construction { shared: Piece::tails(EDGE), classes })?;
+    let family = Instance::with_bases(HardCondition::equation_1(), bases, DIM)?.family().clone();
+    let directions = settings.size(10_000, 100_000);
+    findings.parameter("Exposed directions: N, the cutoff c and the directions", (DIM, CUTOFF, directions));
+
+    let certificate = family.correlation().certificate_at(DIM, CUTOFF).context("no certificate")?;
+    let (limit, tau) = (certificate.exposed.to_f64(), certificate.tolerance.to_f64());
+    let query = Steps::new(&[1.0; DIM], vec![0.0], array![[1.0, -1.0, 0.0], [-1.0, 1.0, 0.0]])?;
     let null = HiddenDirection::null(family.clone(), DIM)?.expectation(&query);
-    let shifts = runs(settings.size(500, 5000), settings.seed.child(2), |seed| {
+    let shifts = runs(directions, settings.seed.child(2), |seed| {
         Ok((HiddenDirection::random(family.clone(), DIM, seed)?.expectation(&query) - null).abs())
     })?;
-    let [coarse, fine]: [Rate; 2] =
-        [tau, tau / 10.0].map(|tau| shifts.iter().map(|&shift| shift > tau).collect());
+    let [at_tau, at_half]: [Rate; 2] =
+        [tau, tau / 2.0].map(|tau| shifts.iter().map(|&shift| shift > tau).collect());
     let risk = Risk::new(FALSE_ALARMS / 100.0)?;
-    let what = format!(
-        "Directions that a query on the class means exposes at the certified tolerance {tau:.4}"
-    );
     findings
         .check(
-            what,
-            format!("at most {:.1}%", 100.0 * limit),
-            with_interval(coarse),
-            coarse.lower_bound(risk) <= limit,
+            format!("Directions that one query exposes at the certified tolerance {tau:.3}"),
+            format!("at most {:.2}%", 100.0 * limit),
+            with_interval(at_tau),
+            at_tau.lower_bound(risk) <= limit,
         )
         .number("limit", limit)
-        .number("rate", coarse.mean());
+        .number("rate", at_tau.mean());
     findings
         .control(
-            "The same at a tenth of that tolerance",
-            format!("above {:.1}%", 100.0 * limit),
-            with_interval(fine),
-            fine.lower_bound(risk) > limit,
+            "The same at half of that tolerance, where a certificate would be false",
+            format!("above {:.2}%", 100.0 * limit),
+            with_interval(at_half),
+            at_half.lower_bound(risk) > limit,
         )
         .number("limit", limit)
-        .number("rate", fine.mean());
+        .number("rate", at_half.mean());
     Ok(())
 }
 

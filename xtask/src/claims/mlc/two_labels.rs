@@ -46,7 +46,7 @@ fn run(settings: Settings) -> Result<Findings> {
             continue;
         }
         findings
-            .control(what, "no better than the constant", verdict(left), left >= 0.9)
+            .control(what, "leaves at least 90% of the gap", in_words(left), left >= 0.9)
             .number("share_left", left);
 
         // The same points, with the two inner classes joined.
@@ -78,15 +78,14 @@ fn share_left(train: &LabelledPoints, test: &LabelledPoints, noise: &NoiseMatrix
 }
 
 fn expect_optimal(findings: &mut Findings, what: &str, left: f64) {
-    let predicted = "near opt: three quarters of the way from the constant, or more";
-    findings.check(what, predicted, verdict(left), left <= SHARE_LEFT).number("share_left", left);
+    let predicted = format!("leaves at most {}% of the gap", 100.0 * SHARE_LEFT);
+    findings.check(what, predicted, in_words(left), left <= SHARE_LEFT).number("share_left", left);
 }
 
-/// A fit's last digits vary with the instruction set, and findings must not.
-fn verdict(left: f64) -> &'static str {
-    match left {
-        ..=SHARE_LEFT => "near opt",
-        0.9.. => "no better than the constant",
-        _ => "in between",
+/// A fit's last digits vary with the instruction set and findings must not, so the share is rounded.
+fn in_words(left: f64) -> String {
+    match (20.0 * left).ceil() {
+        21.0.. => "leaves all of it, or more".into(),
+        twentieths => format!("leaves at most {}%", 5.0 * twentieths),
     }
 }

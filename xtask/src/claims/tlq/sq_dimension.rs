@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use hardcase_core::counting::{binomial, subsets};
-use hardcase_cube::{Class, Parity, Probability, Product, Seed, Sign};
+use hardcase_cube::{Class, Conjunction, Majority, Probability, Product, Seed, Sign};
 use hardcase_jobs::Chart;
 use hardcase_query::classes::Member;
 use hardcase_query::statistical::{Distribution, MqSqLearner, Sq};
@@ -50,18 +50,9 @@ fn run(settings: Settings) -> Result<Findings> {
         refused_because(&witness, "disagree with probability"),
     );
     adversary(settings, &mut findings)?;
+    correlated_class(&mut findings)?;
 
     let learner = statistical_learner(3)?;
-    let members = subsets(64, 4).map(|set| Arc::new(Parity::new(set, false)) as Member).collect();
-    let bound = SqBound::new(members, &Distribution::uniform(64))?
-        .mq_sq_queries(learner.promise(), learner.tolerance())?;
-    let predicted = 0.01f64.powi(2) * 635_376.0 / 12.0 - 2.0;
-    findings.check(
-        "The bound on MQ-SQ learners at τ = 0.01, from the Gram matrix of all 4-parities of 64 variables",
-        format!("τ²d/12 − 2 = {predicted:.3}"),
-        format!("{bound:.3}"),
-        (bound - predicted).abs() < 1e-9,
-    ).number("queries", bound);
     let row = |(dim, k)| {
         let d = binomial(dim, k);
         let marginal = Distribution::uniform(dim);
@@ -77,6 +68,25 @@ fn run(settings: Settings) -> Result<Findings> {
          none is left. The theorem is asymptotic; these runs illustrate it at finite size.",
     );
     Ok(findings)
+}
+
+/// Majority is (x + y + z − xyz)/2. So two majorities that share j variables have correlation j/4, and
+/// every row of the Gram matrix has the same sum, which is its largest eigenvalue.
+fn correlated_class(findings: &mut Findings) -> Result<()> {
+    const DIM: usize = 24;
+    let majority = |set: Vec<usize>| Majority(Conjunction::new(set.into_iter().map(|i| (i, true))));
+    let members = subsets(DIM, 3).map(|set| Arc::new(majority(set)) as Member).collect();
+    let found = SqBound::new(members, &Distribution::uniform(DIM))?.eigenvalue();
+    let predicted = (3.0 * binomial(DIM - 1, 2) + 1.0) / 4.0;
+    findings
+        .check(
+            format!("Majorities of 3 of {DIM} variables, which are no witness: the largest eigenvalue of their Gram matrix"),
+            format!("(3·C(n − 1, 2) + 1)/4 = {predicted}"),
+            format!("{found:.3}"),
+            (found - predicted).abs() < 1e-6,
+        )
+        .number("eigenvalue", found);
+    Ok(())
 }
 
 fn adversary(settings: Settings, findings: &mut Findings) -> Result<()> {

@@ -15,7 +15,7 @@ pub(super) const CLAIM: Claim = Claim {
     title: "An MQ-SQ testable learner refutes with statistical queries",
     source: "Proposition 4.3",
     statement: "An MQ-SQ testable learner that asks q queries gives a refuter that asks at most \
-        q + 4 ordinary statistical queries, however the oracle uses its tolerance.",
+        q + 2 ordinary statistical queries, however the oracle uses its tolerance.",
     text: include_str!("sq_refutation.md"),
     run,
 };
@@ -59,16 +59,16 @@ fn run(settings: Settings) -> Result<Findings> {
     let what = "A parity of one variable too many for the class";
     findings.control(what, "noise", count(rate), rate.hits == rate.trials).number("rate", rate);
 
-    let allowed = statistical_learner(k)?.queries(dim) + 4;
+    // On coins the learner asks all its q queries. Those of Types I and II need no answer from the oracle.
+    let predicted = statistical_learner(k)?.queries(dim) + 2 - (dim + 1);
     findings
         .check(
             "The most queries in a run",
-            format!("at most q + 4 = {allowed}"),
+            format!("q + 2, less the learner's n + 1 of Types I and II: {predicted}"),
             most,
-            most <= allowed,
+            most == predicted,
         )
-        .number("queries", most)
-        .number("allowed", allowed);
+        .number("queries", most);
     findings.note(format!(
         "{k}-parities on {dim} variables, with τ = 0.01. The five oracles move every answer as far \
          as τ/4 allows: up, down, in turn, at random, and towards 1/4. The nearly constant targets \

@@ -1,11 +1,12 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use hardcase_core::counting::binomial_sum;
-use hardcase_cube::{Class, Concept, Parity, Polynomial};
+use hardcase_core::counting::{binomial, binomial_sum};
+use hardcase_cube::{Class, Concept, Conjunction, Majority, Parity, Polynomial, Seed};
 use hardcase_query::statistical::{Adversarial, Distribution, Sq, Test};
-use hardcase_query::{Metered, Risk, SqOracle, Tolerance};
-use hardcase_reduce::{Rounded, WeakLearnByRefuting};
+use hardcase_query::{Metered, Risk, SqOracle, Tolerance, Verdict};
+use hardcase_reduce::{Rounded, SqRefuter, WeakLearnByRefuting};
+use rand::seq::IteratorRandom;
 use rayon::prelude::*;
 
 use super::setup::{exact, extremes, pushes, sq_refuter};
@@ -24,6 +25,7 @@ pub(super) const CLAIM: Claim = Claim {
 fn run(settings: Settings) -> Result<Findings> {
     let mut findings = Findings::new(1e-4);
     rounding(&mut findings)?;
+    majorities(settings, &mut findings)?;
     let dim = settings.size(32, 64);
     findings.parameter("n", dim).parameter("k", [2, 3]);
     let chain = |k| -> Result<_> {
@@ -47,16 +49,8 @@ fn run(settings: Settings) -> Result<Findings> {
         let (errors, queries): (Vec<f64>, Vec<f64>) =
             pushes(settings.seed).into_par_iter().enumerate().map(run).collect::<Result<_>>()?;
         let error = extremes(errors).1;
-        // The learner's τ = 0.01 becomes τ/4 in Proposition 4.3, and a 26th of that here.
-        let advantage = 0.01 / 4.0 / 26.0;
-        let allowed = 0.5 - advantage;
         let what = format!("{k}-parities: the largest exact error, under five adversarial oracles");
-        findings.check(
-            what,
-            format!("at most {allowed:.5}"),
-            format!("{error:.5}"),
-            error <= allowed,
-        );
+        findings.check(what, "0, since the telling query is the parity", error, error == 0.0);
         let most = extremes(queries).1;
         // On a noiseless parity the refuter's first run meets a telling query, and every rounding of
         // it is good. So the refuter's q + 2 queries and two more must do.
@@ -74,11 +68,60 @@ fn run(settings: Settings) -> Result<Findings> {
         measured,
         refused_because(&h, "no query of the refuter"),
     );
-    findings.note(format!(
-        "The refuter is that of Proposition 4.3, on {dim} variables. Its telling query is the parity \
-         itself, so the weak learner happens to be exact."
-    ));
     Ok(findings)
+}
+
+/// Refutes majorities of up to 15 variables, each of which has a correlation above 0.2 with them.
+struct AnyVariable;
+
+impl SqRefuter for AnyVariable {
+    fn alpha(&self) -> f64 {
+        0.25
+    }
+
+    fn tolerance(&self) -> Tolerance {
+        Tolerance::constant(0.04)
+    }
+
+    fn queries(&self, dim: usize) -> usize {
+        dim
+    }
+
+    fn refute(&self, oracle: &mut dyn SqOracle<Sq>, _: Seed) -> hardcase_query::Result<Verdict> {
+        for variable in 0..oracle.dim() {
+            let query = Sq::error_of(Arc::new(Parity::new([variable], false)));
+            if oracle.expect(&query, self.tolerance())? < 0.45 {
+                return Ok(Verdict::Structure);
+            }
+        }
+        Ok(Verdict::Noise)
+    }
+}
+
+/// Here the weak learner really is weak: the refuter asks only about single variables.
+fn majorities(settings: Settings, findings: &mut Findings) -> Result<()> {
+    const DIM: usize = 24;
+    let learner = WeakLearnByRefuting::new(AnyVariable, Distribution::uniform(DIM), Risk::new(1e-6)?)?;
+    for k in [3, 7, 13] {
+        let variables = (0..DIM).sample(&mut settings.seed.child(k as u64).rng(), k);
+        let target = Majority(Conjunction::new(variables.into_iter().map(|i| (i, true))));
+        let mut truth = exact(DIM, target, 0.0)?;
+        let error = |push| {
+            let h = learner.learn(&mut Adversarial::new(truth.clone(), push), settings.seed)?;
+            truth.expect(&Sq::error_of(Arc::new(h)), learner.tolerance())
+        };
+        let errors: Result<Vec<_>, _> = pushes(settings.seed).map(error).into_iter().collect();
+        let (least, most) = extremes(errors?);
+        // A variable decides the majority if the others tie, and is otherwise right half of the time.
+        let predicted = 0.5 - binomial(k - 1, k / 2) / 2f64.powi(k as i32);
+        findings.check(
+            format!("A majority of {k}: the exact error, under five adversarial oracles"),
+            format!("that of one of its variables, {predicted:.4}"),
+            format!("{least:.4} to {most:.4}"),
+            [least, most].iter().all(|error| (error - predicted).abs() < 1e-12),
+        );
+    }
+    Ok(())
 }
 
 /// Lemma 4.5 on a test function that is mostly about other parities than the target.
