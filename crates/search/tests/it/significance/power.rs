@@ -113,8 +113,9 @@ fn what_a_chi_square_scan_puts_far_below_the_level_is_found() {
                         Seed::new(odds_ratio.to_bits().into()).child(trial),
                     );
                     let found = rows.test(Class::junta(2));
-                    let mut named =
-                        found.findings.iter().chain(found.top.iter().filter(|_| found.structure));
+                    let top = found.top.iter().filter(|_| found.structure);
+                    let findings = found.findings.iter().map(|set| &set.candidate);
+                    let mut named = findings.chain(top.map(|tested| &tested.candidate));
                     (
                         scan(&rows, &[0, 1]),
                         named.any(|concept| concept.columns.iter().all(|&c| c < 2)),
