@@ -4,6 +4,8 @@ pub(crate) mod cases;
 pub(crate) mod hull;
 pub(crate) mod moments;
 pub(crate) mod strips;
+#[cfg(test)]
+mod tests;
 
 use hardcase_core::{Control, Error, Result};
 use rayon::prelude::*;

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Accum, Col, Mat, MatMut, MatRef, Par};
+use fearless_simd::{Level, dispatch};
 use hardcase_core::{Control, Result};
 use rayon::prelude::*;
 
@@ -18,8 +19,8 @@ pub(crate) const MAX_MOMENTS: usize = 1 << 26;
 /// The most that rounding may move a row in the new coordinates, as a share of ‖u‖.
 /// A row that could move further is left out, which only lowers the bound.
 pub(super) const ROUNDING: f64 = 1e-7;
-/// The rows that are multiplied at once.
-const BLOCK: usize = 128;
+/// The rows that are multiplied at once. At a power of two, columns would collide in the cache.
+const BLOCK: usize = 120;
 
 pub(crate) struct Strip {
     pub(crate) rows: usize,
@@ -89,23 +90,27 @@ pub(super) fn strips(
     ensure(eliminate(&mut exact).is_none(), "its axes are dependent")?;
 
     let axes = Mat::from_fn(d + 1, d + 1, |i, j| axes[j][i]);
-    let all = Vec::from_iter(0..set.rows());
-    let strip_of = |rows: &[usize]| {
-        let places = Placed::new(set, rows, axes.as_ref()).s.into_iter();
+    let reach = Col::from_fn(d + 1, |i| axes.row(i).norm_l1());
+    let place =
+        |rows: &[u32]| dispatch!(Level::new(), _ => Placed::new(set, rows, axes.as_ref(), &reach));
+    let all = Vec::from_iter(0..set.rows() as u32);
+    let strip_of = |rows: &[u32]| {
+        let places = place(rows).s.into_iter();
         places.map(|s| s.map(|s| edges.partition_point(|&edge| edge < s) as u32))
     };
     let places: Vec<_> = all.par_chunks(BLOCK).flat_map_iter(strip_of).collect();
     let mut members = vec![Vec::new(); edges.len() + 1];
     for (row, strip) in places.into_iter().enumerate() {
-        strip.into_iter().for_each(|strip| members[strip as usize].push(row));
+        strip.into_iter().for_each(|strip| members[strip as usize].push(row as u32));
     }
-    let sum = |rows: &Vec<usize>| {
+    let sum = |rows: &Vec<u32>| {
         let ends = [f64::INFINITY, f64::NEG_INFINITY];
         let mut strip = Strip { rows: rows.len(), ends, moments: vec![0.0; layout.moments()] };
         let mut products = Mat::zeros(BLOCK, pair(d, d, d) + 1);
         for block in rows.chunks(BLOCK) {
             proceed()?;
-            strip.add(&Placed::new(set, block, axes.as_ref()), &layout, &mut products);
+            let block = place(block);
+            dispatch!(Level::new(), _ => strip.add(&block, &layout, &mut products));
         }
         control.advance(rows.len() as f64 / set.rows() as f64);
         Ok(strip)
@@ -123,40 +128,46 @@ struct Placed {
 }
 
 impl Placed {
-    fn new(set: &PointSet, rows: &[usize], axes: MatRef<f64>) -> Self {
+    /// `reach` is the sum of the sizes in each row of `axes`.
+    #[inline(always)]
+    fn new(set: &PointSet, rows: &[u32], axes: MatRef<f64>, reach: &Col<f64>) -> Self {
         let d = set.columns();
         let mut z = Vec::with_capacity(rows.len() * (d + 1));
         for &row in rows {
-            z.extend(set.point(row).iter().chain(&[1.0]).map(|x| x * set.sign(row)));
+            z.extend_from_slice(set.point(row as usize));
+            z.push(1.0);
         }
         let mut u = Mat::zeros(rows.len(), d + 1);
-        let signed = MatRef::from_row_major_slice(&z, rows.len(), d + 1);
-        matmul(&mut u, Accum::Replace, signed, axes, 1.0, Par::Seq);
+        let points = MatRef::from_row_major_slice(&z, rows.len(), d + 1);
+        matmul(&mut u, Accum::Replace, points, axes, 1.0, Par::Seq);
         let mut squares = vec![0.0; rows.len()];
         for j in 1..=d {
             squares.iter_mut().zip(u.col_as_slice(j)).for_each(|(square, x)| *square += x * x);
         }
-        let reach = Vec::from_iter(axes.row_iter().map(|row| row.norm_l1()));
         let (mut s, mut scales) = (vec![None; rows.len()], vec![0.0; rows.len()]);
-        for (at, z) in z.chunks(d + 1).enumerate() {
-            let size: f64 = z.iter().zip(&reach).map(|(z, reach)| z.abs() * reach).sum();
+        z.iter_mut().for_each(|z| *z = z.abs());
+        let sizes = MatRef::from_row_major_slice(&z, rows.len(), d + 1) * reach;
+        for at in 0..rows.len() {
+            let size = sizes[at];
             let length = squares[at].sqrt();
             let is_precise = (d + 2) as f64 * f64::EPSILON * size <= ROUNDING * length;
             if is_precise && (1e-100..1e100).contains(&length) {
-                (s[at], scales[at]) = (Some(u[(at, 0)] / length), length.recip());
+                scales[at] = set.sign(rows[at] as usize) / length;
+                s[at] = Some(u[(at, 0)] * scales[at]);
             }
             u[(at, 0)] = f64::from(s[at].is_some());
         }
         for j in 1..=d {
             for (x, &scale) in u.col_as_slice_mut(j).iter_mut().zip(&scales) {
-                *x = if scale > 0.0 { *x * scale } else { 0.0 };
+                *x = if scale != 0.0 { *x * scale } else { 0.0 };
             }
         }
-        Self { s, u, counts: rows.iter().map(|&row| set.count(row) as f64).collect() }
+        Self { s, u, counts: rows.iter().map(|&row| set.count(row as usize) as f64).collect() }
     }
 }
 
 impl Strip {
+    #[inline(always)]
     fn add(&mut self, block: &Placed, layout: &Layout, products: &mut Mat<f64>) {
         let (Placed { s, u, counts }, d) = (block, layout.d);
         for &s in s.iter().flatten() {

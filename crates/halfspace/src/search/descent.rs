@@ -8,6 +8,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use super::frame::Frame;
+use super::selection::nearest;
 use super::standing::Standing;
 use crate::algebra::{add_scaled, as_rows, dot, normalise, spread};
 
@@ -21,6 +22,8 @@ const ROWS_PER_DIMENSION: usize = 600;
 /// The starts are as many as take this many cells in all, up to `MAX_STARTS`.
 const CELLS: usize = 1 << 16;
 const MAX_STARTS: usize = 8;
+/// The most rows of the first descent. A larger table has a second one, on its rows near the boundary.
+pub(super) const MAX_ROWS: usize = 1 << 16;
 
 /// Descends from the least-squares rule, and on a small table from some others too.
 pub(super) fn find(frame: &Frame, standing: &mut Standing, seed: Seed) {
@@ -28,9 +31,19 @@ pub(super) fn find(frame: &Frame, standing: &mut Standing, seed: Seed) {
         return;
     }
     let (w, _) = descend(frame, least_squares(frame), 2.0, None, standing);
-    frame.halfspace(&w).into_iter().for_each(|halfspace| standing.offer_halfspace(halfspace));
+    standing.offer_direction(frame, &w);
     let starts = (CELLS / (frame.rows() * frame.rank)).min(MAX_STARTS);
     restart(frame, standing, &w, starts, seed);
+
+    let set = standing.set;
+    let is_constant = standing.halfspace.weights().iter().all(|&weight| weight == 0.0);
+    if set.rows() > MAX_ROWS && !is_constant && !standing.is_stopped() {
+        let band = Frame::of(set, nearest(set, &standing.halfspace, set.rows() / 16));
+        if band.rank > 0 {
+            let (w, _) = descend(&band, band.direction(&standing.halfspace), 0.5, None, standing);
+            standing.offer_direction(&band, &w);
+        }
+    }
 }
 
 /// Descends again from around `w`, each time with the rows weighted at random.
@@ -47,10 +60,9 @@ pub(super) fn restart(
         descend(frame, w.to_vec(), width, Some(&mut rng), standing)
     };
     let ends: Vec<_> = (0..starts).into_par_iter().map(start).collect();
-    let best = ends.into_iter().min_by_key(|&(_, errors)| errors);
-    best.and_then(|(w, _)| frame.halfspace(&w))
-        .into_iter()
-        .for_each(|end| standing.offer_halfspace(end));
+    if let Some((w, _)) = ends.into_iter().min_by_key(|&(_, errors)| errors) {
+        standing.offer_direction(frame, &w);
+    }
 }
 
 /// The mean of the rows, which are whitened.
@@ -71,21 +83,10 @@ fn descend(
 ) -> (Vec<f64>, u64) {
     let mut width = width / (frame.rank as f64).sqrt();
     let mut best = (w.clone(), u64::MAX);
-    // A row that is many widths from the boundary stays on its side, and is not looked at again.
-    let (mut near, mut far_errors) = (Vec::from_iter(0..frame.rows()), 0);
     for stage in 0.. {
-        let margin = |&row: &usize| (row, dot(frame.row(row), &w));
-        let margins: Vec<_> = near.par_iter().with_min_len(1 << 14).map(margin).collect();
-        let (mut errors, mut band) = (far_errors, Vec::new());
-        near.clear();
-        for (row, margin) in margins {
-            let wrong = if margin < TIE { frame.counts[row] } else { 0 };
-            errors += wrong;
-            if margin.abs() < 16.0 * width || frame.rows() < 1 << 12 {
-                near.push(row);
-            } else {
-                far_errors += wrong;
-            }
+        let (margins, mut errors, mut band) = (frame.margins(&w), 0, Vec::new());
+        for (row, &margin) in margins.iter().enumerate() {
+            errors += u64::from(margin < TIE) * frame.counts[row];
             if margin.abs() < 2.0 * width {
                 band.push(row);
             }

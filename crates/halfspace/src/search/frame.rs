@@ -4,10 +4,9 @@ use std::cmp::Ordering;
 
 use faer::linalg::solvers::SolveLstsq;
 use faer::{Col, ColRef, Mat};
-use hardcase_core::{mix, prefer_huge_pages};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
+use super::selection::Selection;
 use crate::algebra::{as_rows, dot, map_to_sphere, normalise, spread};
 use crate::forster;
 use crate::halfspace::Halfspace;
@@ -32,35 +31,22 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    /// Every row that counts.
-    pub(super) fn of_all(set: &PointSet) -> Self {
-        let origins =
-            Vec::from_iter((0..set.rows() as u32).filter(|&row| set.count(row as usize) > 0));
-        let counts = origins.iter().map(|&row| set.count(row as usize)).collect();
-        Self::new(set, origins, counts, false)
-    }
-
-    /// The first of each set of equal rows, with all their counts.
+    /// These `rows` of the table, each with a count.
     ///
-    /// A column that is the sum of others but for rounding is exactly independent of them, and a
-    /// core must hold in that direction too. So the residue of each such sum is a further column.
-    pub(super) fn of_distinct(set: &PointSet) -> Self {
-        let mut places = FxHashMap::default();
-        let mut rows: Vec<(u32, u64)> = Vec::new();
-        for row in 0..set.rows() {
-            let values = set.point(row).iter().copied().chain([set.sign(row)]);
-            let key = Vec::from_iter(values.map(|x| mix((x + 0.0).to_bits())));
-            let place = *places.entry(key).or_insert(rows.len());
-            if place == rows.len() {
-                rows.push((row as u32, 0));
-            }
-            rows[place].1 += set.count(row);
-        }
-        let (origins, counts) = rows.into_iter().filter(|&(_, count)| count > 0).unzip();
-        Self::new(set, origins, counts, true)
+    /// It is for finding halfspaces, and drops any direction that only rounding errors span.
+    pub(super) fn of(set: &PointSet, rows: Selection) -> Self {
+        Self::new(set, rows, false)
     }
 
-    fn new(set: &PointSet, origins: Vec<u32>, counts: Vec<u64>, keeps_residues: bool) -> Self {
+    /// The same, for cores. A column that is the sum of others but for rounding is exactly independent
+    /// of them, and a core must hold in that direction too. So the residue of each such sum is kept.
+    pub(super) fn with_residues(set: &PointSet, rows: Selection) -> Self {
+        Self::new(set, rows, true)
+    }
+
+    fn new(set: &PointSet, rows: Selection, keeps_residues: bool) -> Self {
+        let (origins, counts): (Vec<_>, Vec<_>) =
+            rows.into_iter().filter(|&(_, count)| count > 0).unzip();
         let (rows, columns) = (origins.len(), set.columns());
         let point = |at: usize| set.point(origins[at] as usize);
         let median = |column: usize| {
@@ -94,7 +80,6 @@ impl Frame {
 
         let (width, rank) = matrix.shape();
         let mut values = vec![0.0; rows * rank];
-        prefer_huge_pages(&mut values);
         values.par_chunks_mut(BLOCK * rank.max(1)).enumerate().for_each(|(block, out)| {
             let mut raw = vec![0.0; out.len() / rank * width];
             raw.chunks_mut(width)
@@ -117,11 +102,7 @@ impl Frame {
 
     /// w·z for every row.
     pub(super) fn margins(&self, w: &[f64]) -> Vec<f64> {
-        let margin = |row| dot(row, w);
-        match self.rows() < 1 << 15 {
-            true => self.values.chunks(self.rank).map(margin).collect(),
-            false => self.values.par_chunks(self.rank).map(margin).collect(),
-        }
+        self.values.chunks(self.rank).map(|row| dot(row, w)).collect()
     }
 
     /// The coefficients of (x, 1) that `w` stands for.

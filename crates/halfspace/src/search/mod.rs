@@ -3,6 +3,7 @@
 mod cores;
 mod descent;
 mod frame;
+mod selection;
 mod standing;
 mod strips;
 #[cfg(test)]
@@ -18,8 +19,8 @@ use crate::point_set::PointSet;
 use frame::Frame;
 use standing::Standing;
 
-/// The most columns. One step of the simplex method then still takes a few milliseconds.
-const MAX_COLUMNS: usize = 500;
+/// The most columns. The search for one core, which cannot be interrupted, then takes about 0.2 s.
+const MAX_COLUMNS: usize = 256;
 
 /// Finds a halfspace with few errors, and proves a lower bound on the errors of all of them.
 ///
@@ -106,7 +107,8 @@ impl HalfspaceSearch {
             let cause = format!("a halfspace takes at most {MAX_COLUMNS} features, not {columns}");
             return Err(Error::limit(cause));
         }
-        Ok((Standing::new(set, self.time_limit, self.goal, control), Frame::of_all(set)))
+        let standing = Standing::new(set, self.time_limit, self.goal, control);
+        Ok((standing, Frame::of(set, selection::sample(set, descent::MAX_ROWS))))
     }
 
     fn bound(&self, frame: Frame, mut standing: Standing) -> ErrorBound {

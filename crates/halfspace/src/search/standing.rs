@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use hardcase_core::Control;
 
 use super::ErrorBound;
+use super::frame::Frame;
 use crate::certificate::{Case, CoreProof, ErrorCertificate, Proof};
 use crate::halfspace::Halfspace;
 use crate::point_set::PointSet;
@@ -54,6 +55,12 @@ impl<'a> Standing<'a> {
         let errors = self.set.errors(&halfspace);
         if errors < self.errors {
             (self.halfspace, self.errors) = (halfspace, errors);
+        }
+    }
+
+    pub(super) fn offer_direction(&mut self, frame: &Frame, w: &[f64]) {
+        if let Some(halfspace) = frame.halfspace(w) {
+            self.offer_halfspace(halfspace);
         }
     }
 

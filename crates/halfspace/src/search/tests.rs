@@ -132,3 +132,69 @@ fn strips_alone_never_pass_the_true_optimum_and_prove_much_of_it() {
     }
     assert!(4 * proved > optimal, "{proved} of {optimal}");
 }
+
+/// Gaussian points with 5% of their labels flipped, after `distort` has changed each row.
+fn noisy(
+    rows: usize,
+    columns: usize,
+    distort: impl Fn(&mut [f64], &mut Pcg64),
+) -> (Array2<f64>, Vec<bool>) {
+    let mut rng = Seed::default().rng();
+    let mut points =
+        Array2::<f64>::from_shape_fn((rows, columns), |_| rng.sample(rand_distr::StandardNormal));
+    let labels = points.column(0).iter().map(|&x| (x > 0.0) != rng.random_bool(0.05)).collect();
+    points.rows_mut().into_iter().for_each(|row| distort(row.into_slice().unwrap(), &mut rng));
+    (points, labels)
+}
+
+/// The share of its errors that the `search` proves.
+fn proved_share(search: &HalfspaceSearch, (points, labels): &(Array2<f64>, Vec<bool>)) -> f64 {
+    let set = PointSet::new(points.view(), labels).unwrap();
+    let found = search.run(&set, &Control::new()).unwrap();
+    assert!((found.errors as f64) < 0.07 * set.rows() as f64, "{}", found.errors);
+    found.certificate.verify(&set, &Control::new()).unwrap() as f64 / found.errors as f64
+}
+
+#[test]
+fn most_errors_are_proved_on_gaussian_and_heavy_tailed_points() {
+    let search = HalfspaceSearch::default();
+    assert!(proved_share(&search, &noisy(100_000, 5, |_, _| {})) >= 0.95);
+    let student = |row: &mut [f64], rng: &mut Pcg64| {
+        let scale = (3.0 / rng.sample(rand_distr::ChiSquared::new(3.0_f64).unwrap())).sqrt();
+        row.iter_mut().for_each(|x| *x *= scale);
+    };
+    assert!(proved_share(&search, &noisy(40_000, 10, student)) >= 0.8);
+}
+
+#[test]
+fn units_offsets_outliers_and_rounded_sums_cost_little_of_the_bound() {
+    let distortions: [fn(&mut [f64], &mut Pcg64); 5] = [
+        |x, _| [x[0], x[1]] = [x[0] * 1e200, x[1] * 1e-200],
+        |x, _| x[0] += 1.7e9,
+        |x, rng| x[1] *= if rng.random_bool(0.01) { 1e300 } else { 1.0 },
+        |x, _| x[2] = x[0] + x[1],
+        |x, _| x.iter_mut().for_each(|x| *x = (*x * 10.0).round() / 10.0),
+    ];
+    for (index, distort) in distortions.into_iter().enumerate() {
+        let search = HalfspaceSearch { branches: 32, ..HalfspaceSearch::default() };
+        let share = proved_share(&search, &noisy(400, 3, distort));
+        assert!(share >= 0.8, "{index}: {share}");
+    }
+}
+
+#[test]
+fn threads_do_not_change_the_result_and_a_cancelled_search_still_answers() {
+    let (points, labels) = noisy(600, 8, |_, _| {});
+    let set = PointSet::new(points.view(), &labels).unwrap();
+    let search = HalfspaceSearch { branches: 40, ..HalfspaceSearch::default() };
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| search.run(&set, &Control::new()).unwrap())
+    });
+    assert!(one == three && !one.was_stopped);
+
+    let cancelled = Control::new();
+    cancelled.cancel();
+    let early = search.run(&set, &cancelled).unwrap();
+    assert!(early.was_stopped && early.errors == set.errors(&early.halfspace));
+}

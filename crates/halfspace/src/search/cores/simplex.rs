@@ -4,11 +4,11 @@
 //! one with the least Σ pⱼλⱼ, or Farkas's proof that there is none. Further pivots then lower the
 //! true price of the core, which is the sum of pⱼ over its rows.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 use hardcase_core::argmax;
 
-use crate::algebra::{add_scaled, dot};
+use crate::algebra::dot;
 
 /// The size below which an entry of the tableau is taken for 0. The rows have length 1.
 const ZERO: f64 = 1e-10;
@@ -23,45 +23,51 @@ pub(super) enum Found {
     Nothing,
 }
 
-/// A tableau, kept for its memory. Its columns are the pool, and then the inverse of the basis.
-/// Its last row holds the reduced prices.
-#[derive(Default)]
-pub(super) struct Simplex {
-    entries: Vec<f64>,
+/// Solves for a pool of `rows` of this `rank`, each with a sign and a positive price.
+/// The tableau is kept in `memory`.
+pub(super) fn solve<'a>(
+    rank: usize,
+    rows: impl Iterator<Item = (&'a [f64], f64)>,
+    prices: &[f64],
+    memory: &mut Vec<f64>,
+) -> Found {
+    let (pool, equations) = (prices.len(), rank + 1);
+    // Each row starts on a cache line, so that no vector straddles two.
+    let width = (pool + equations).next_multiple_of(8);
+    memory.clear();
+    memory.resize((equations + 3) * width + 8, 0.0);
+    let start = memory.as_ptr().align_offset(64).min(8);
+    let (entries, rest) = memory[start..].split_at_mut((equations + 1) * width);
+    for (column, (row, sign)) in rows.enumerate() {
+        entries[column..]
+            .iter_mut()
+            .step_by(width)
+            .zip(row)
+            .for_each(|(entry, z)| *entry = sign * z);
+    }
+    entries[rank * width..][..pool].fill(1.0);
+    entries[equations * width..][..pool].copy_from_slice(prices);
+    (0..equations).for_each(|i| entries[i * width + pool + i] = 1.0);
+    let (scores, savings) = rest.split_at_mut(width);
+    let (scores, savings, basis) =
+        (&mut scores[..pool], &mut savings[..pool], (pool..pool + equations).collect());
+    let mut simplex = Simplex { entries, pool, width, basis, scores, savings };
+    dispatch!(Level::new(), simd => run(simd, &mut simplex, prices))
+}
+
+/// A tableau. Its columns are the pool, and then the inverse of the basis. Its last row holds the
+/// reduced prices.
+struct Simplex<'a> {
+    entries: &'a mut [f64],
     pool: usize,
     width: usize,
     /// The column of each equation's basic variable, which at first is an artificial one.
     basis: Vec<usize>,
-    scores: Vec<f64>,
-    savings: Vec<f64>,
+    scores: &'a mut [f64],
+    savings: &'a mut [f64],
 }
 
-impl Simplex {
-    /// Each of the `rows` has this `rank`, and comes with a sign. Their `prices` are positive.
-    pub(super) fn solve<'a>(
-        &mut self,
-        rank: usize,
-        rows: impl Iterator<Item = (&'a [f64], f64)>,
-        prices: &[f64],
-    ) -> Found {
-        let (pool, equations) = (prices.len(), rank + 1);
-        let width = (pool + equations).next_multiple_of(8);
-        (self.pool, self.width) = (pool, width);
-        self.entries.clear();
-        self.entries.resize((equations + 1) * width, 0.0);
-        for (column, (row, sign)) in rows.enumerate() {
-            let entries = self.entries[column..].iter_mut().step_by(width);
-            entries.zip(row).for_each(|(entry, z)| *entry = sign * z);
-        }
-        self.entries[rank * width..][..pool].fill(1.0);
-        self.entries[equations * width..][..pool].copy_from_slice(prices);
-        self.basis = Vec::from_iter(pool..pool + equations);
-        (0..equations).for_each(|i| self.entries[i * width + pool + i] = 1.0);
-        self.scores.resize(pool, 0.0);
-        self.savings.resize(pool, 0.0);
-        dispatch!(Level::new(), simd => run(simd, self, prices))
-    }
-
+impl Simplex<'_> {
     #[inline(always)]
     fn inverse(&self, i: usize) -> &[f64] {
         &self.entries[i * self.width + self.pool..][..self.basis.len()]
@@ -79,14 +85,19 @@ impl Simplex {
     }
 
     #[inline(always)]
-    fn pivot(&mut self, i: usize, column: usize) {
+    fn pivot<S: Simd>(&mut self, simd: S, i: usize, column: usize) {
         let (above, rest) = self.entries.split_at_mut(i * self.width);
         let (row, below) = rest.split_at_mut(self.width);
         let scale = row[column].recip();
-        row.iter_mut().for_each(|entry| *entry *= scale);
+        let row = row.as_chunks_mut::<8>().0;
+        row.iter_mut().for_each(|entries| *entries = entries.map(|entry| entry * scale));
         for others in [above, below] {
             for other in others.chunks_exact_mut(self.width) {
-                add_scaled(other, -other[column], row);
+                let factor = f64x8::splat(simd, other[column]);
+                for (entries, by) in other.as_chunks_mut::<8>().0.iter_mut().zip(&*row) {
+                    let [now, by] = [f64x8::from_slice(simd, entries), f64x8::from_slice(simd, by)];
+                    (now - factor * by).store_slice(entries);
+                }
             }
         }
         self.basis[i] = column;
@@ -118,12 +129,12 @@ impl Simplex {
             let ratio = sign * entry / (price.abs() + ZERO);
             *score = if sign * entry > PIVOT { ratio } else { 0.0 };
         }
-        greatest_above(&self.scores, 0.0)
+        greatest_above(self.scores, 0.0)
     }
 
     /// Moves to the neighbouring core that saves the most, if one saves anything.
     #[inline(always)]
-    fn cheapen(&mut self, prices: &[f64]) -> Option<()> {
+    fn cheapen<S: Simd>(&mut self, simd: S, prices: &[f64]) -> Option<()> {
         // A column that enters drives out the variables whose ratio of entry to value is greatest.
         self.scores.fill(PIVOT);
         for i in 0..self.basis.len() {
@@ -144,24 +155,24 @@ impl Simplex {
                 *saving += if leaves { price } else { 0.0 } - if joins { price } else { 0.0 };
             }
         }
-        let column = greatest_above(&self.savings, 1e-9)?;
+        let column = greatest_above(self.savings, 1e-9)?;
         let ratio = |i: usize| match self.value(i) > ZERO {
             true => self.entries[i * self.width + column] / self.value(i),
             false => 0.0,
         };
         let leaving = argmax((0..self.basis.len()).map(ratio));
-        self.pivot(leaving, column);
+        self.pivot(simd, leaving, column);
         Some(())
     }
 }
 
 #[simd]
-fn run<S: Simd>(_: S, simplex: &mut Simplex, prices: &[f64]) -> Found {
+fn run<S: Simd>(simd: S, simplex: &mut Simplex, prices: &[f64]) -> Found {
     let equations = simplex.basis.len();
     for _ in 0..50 * equations {
         let Some(i) = simplex.leaving() else {
             for _ in 0..2 * equations {
-                if simplex.cheapen(prices).is_none() {
+                if simplex.cheapen(simd, prices).is_none() {
                     break;
                 }
             }
@@ -174,7 +185,7 @@ fn run<S: Simd>(_: S, simplex: &mut Simplex, prices: &[f64]) -> Found {
                 simplex.inverse(i)[..equations - 1].iter().map(|y| scale * y).collect(),
             );
         };
-        simplex.pivot(i, column);
+        simplex.pivot(simd, i, column);
     }
     Found::Nothing
 }

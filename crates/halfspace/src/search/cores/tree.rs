@@ -2,17 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::Arc;
 
 use hardcase_core::argmax;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::packing::{Literal, Packer, Packing};
+use super::packer::Packer;
+use super::packing::{Conflict, Literal, Packing};
 use crate::certificate::{Case, Core, CoreProof};
 use crate::check::hull::is_core;
 use crate::point_set::PointSet;
 use crate::search::frame::Frame;
+
+/// The most bytes of all cases, counted as if they shared no core. It keeps a certificate below 200 MB.
+const MAX_BYTES: usize = 1 << 30;
 
 /// A case that is not split. The checker has accepted each of its cores.
 pub(super) struct Leaf {
@@ -30,7 +33,7 @@ impl Leaf {
     ) -> Self {
         let Packer { mut packing, prices, .. } = packer;
         let known = FxHashSet::from_iter(inherited.cores.iter().map(|(core, _)| core));
-        let holds = |(core, _): &(Arc<[Literal]>, u64)| {
+        let holds = |(core, _): &(Conflict, u64)| {
             known.contains(core) || is_core(set, &written(core, frame))
         };
         packing.cores = packing.cores.into_par_iter().with_min_len(256).filter(holds).collect();
@@ -51,7 +54,7 @@ fn written(core: &[Literal], frame: &Frame) -> Core {
 
 /// A case that is about to be split on a row.
 pub(super) struct Split {
-    pub(super) node: usize,
+    node: usize,
     pub(super) row: u32,
     pub(super) packing: Packing,
     pub(super) prices: Vec<f32>,
@@ -63,16 +66,26 @@ pub(super) struct Tree<'a> {
     nodes: Vec<(Leaf, Option<(u32, usize)>)>,
     /// The bound and the node of each case that is not split.
     leaves: BinaryHeap<Reverse<(u64, usize)>>,
+    bytes: usize,
 }
 
 impl<'a> Tree<'a> {
     pub(super) fn new(frame: &'a Frame, root: Leaf) -> Self {
-        let mut tree = Self { frame, nodes: Vec::new(), leaves: BinaryHeap::new() };
+        let mut tree = Self { frame, nodes: Vec::new(), leaves: BinaryHeap::new(), bytes: 0 };
         tree.push(root);
         tree
     }
 
+    pub(super) fn has_room(&self) -> bool {
+        self.bytes < MAX_BYTES
+    }
+
     fn push(&mut self, leaf: Leaf) {
+        let cores = leaf.packing.cores.iter().map(|(core, _)| 48 + size_of_val(&**core));
+        self.bytes += cores.sum::<usize>()
+            + size_of_val(&*leaf.prices)
+            + size_of_val(&*leaf.packing.assumed)
+            + 128;
         self.leaves.push(Reverse((leaf.packing.bound(self.frame), self.nodes.len())));
         self.nodes.push((leaf, None));
     }

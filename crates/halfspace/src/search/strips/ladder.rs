@@ -14,31 +14,31 @@ const GRID: usize = 192;
 
 pub(super) struct Sphere {
     d: f64,
+    /// The mean of g² in the direction where it is greatest.
+    variance_of_g: f64,
     /// For each basis function, its least sum over n random rows, over all directions, is about
     /// −√n times this. These are the norms of Gaussian vectors and matrices of its shape.
     noise: [f64; 5],
 }
 
 impl Sphere {
-    pub(super) fn new(d: usize) -> Self {
+    /// `variance_of_g` counts only if the rows have heavier tails than the sphere has.
+    pub(super) fn new(d: usize, variance_of_g: f64) -> Self {
         let (d, pairs) = (d as f64, (d * (d + 1) / 2 - 1) as f64);
         // The variance of g, as a share of that for a Gaussian.
         let shrink = (d - 1.0) / (d + 2.0);
         let third = ((2.0 * pairs).sqrt() + (2.0 * d).sqrt()) * shrink.sqrt();
         Self {
             d,
+            variance_of_g: variance_of_g.max(2.0 * shrink),
             noise: [0.0, d.sqrt(), 2.0 * (d * shrink).sqrt(), third, 4.0 * pairs.sqrt() * shrink],
         }
-    }
-
-    fn variance_of_g(&self) -> f64 {
-        2.0 * (self.d - 1.0) / (self.d + 2.0)
     }
 
     fn basis(&self, t: f64) -> [f64; 5] {
         let r = t * self.d.sqrt();
         let g = r * r - 1.0;
-        [1.0, r, g, r * g, g * g - self.variance_of_g()]
+        [1.0, r, g, r * g, g * g - self.variance_of_g]
     }
 
     /// What the checker would prove if the rows of each strip were uniform on the sphere.
@@ -49,7 +49,7 @@ impl Sphere {
     ) -> f64 {
         let (d, mut mean, mut variances) = (self.d, 0.0, [0.0; 4]);
         for (total, rows, [c0, c1, c2, c3, c4]) in strips {
-            mean += total * (c0 + c2 / d + c4 * self.variance_of_g() / (d * d));
+            mean += total * (c0 + c2 / d + c4 * self.variance_of_g / (d * d));
             let standard = [c1 / d.sqrt(), c2 / d, c3 / (d * d.sqrt()), c4 / (d * d)];
             for (variance, c) in variances.iter_mut().zip(standard) {
                 *variance += (total * c).powi(2) / rows as f64;

@@ -36,7 +36,7 @@ pub(super) fn find(form: &Form, d: usize) -> Option<([f64; 3], u64)> {
 }
 
 /// An estimate, from above.
-fn least_eigenvalue(matrix: MatRef<f64>) -> f64 {
+pub(super) fn least_eigenvalue(matrix: MatRef<f64>) -> f64 {
     let order = matrix.nrows();
     let mut vector = Col::from_fn(order, |at| mix(at as u64) as i64 as f64);
     vector /= vector.norm_l2();
