@@ -1,30 +1,22 @@
-//! Learners of halfspaces, through the audit and Algorithm 1.
+//! Learners of halfspaces, on the audit's instances.
 
-use hardcase_core::{Rate, Risk, Seed};
+use hardcase_core::Seed;
 use hardcase_gaussian::halfspaces::{Cloud, Flips, HalfspaceInstance, Halfspaces, Teeth};
 use hardcase_halfspace::testable::{FlawedLearner, HalfspaceTester, Mistake};
 use hardcase_query::{Metered, Promise, TestableLearner};
 use hardcase_reduce::{Audit, AuditVerdict};
 
-fn promise(c: f64, delta: f64) -> Promise {
-    Promise::new(c, 0.1, delta).unwrap()
-}
-
-/// Under random flips below 1/2, opt is their rate, on any marginal.
+/// Under random flips below 1/2, opt is their rate. A false alarm has probability 2·10⁻⁵.
 #[test]
-fn the_lower_bound_on_opt_keeps_its_level() {
-    // At c = 1 in the plane the proof is tight, so only the confidence bound stands between it and a false claim.
-    let (tester, opt) = (HalfspaceTester(Promise::new(1.0, 0.04, 0.2).unwrap()), 0.06);
+fn in_the_plane_it_accepts_at_c_1_with_bounds_that_hold() {
+    let (tester, opt) = (HalfspaceTester(Promise::new(1.0, 0.05, 1e-6).unwrap()), 0.1);
     let instance = HalfspaceInstance { flips: Flips::random(opt), ..Default::default() };
-    let is_false = |run| {
-        let seed = Seed::new(run);
+    for seed in (0..20).map(Seed::new) {
         let mut trial = instance.build(2, seed.child(0)).unwrap();
         let found = tester.run(&mut *trial.oracle, seed.child(1)).unwrap();
-        assert!(found.accepted && found.opt_at_least > 0.0);
-        found.opt_at_least > opt || found.error_at_most < opt
-    };
-    let false_claims: Rate = (0..30).map(is_false).collect();
-    assert!(false_claims.lower_bound(Risk::constant(1e-6)) <= 0.2);
+        assert!(found.accepted && (opt..opt + 0.05).contains(&found.error_at_most), "{found:?}");
+        assert!((opt - 0.05..opt).contains(&found.opt_at_least), "{found:?}");
+    }
 }
 
 #[test]
@@ -43,7 +35,10 @@ fn the_tester_rejects_what_it_cannot_prove_and_keeps_to_its_cost() {
 fn an_added_instance_convicts_the_test_of_moments_and_is_put_in_words() {
     let cloud = Cloud { teeth: Some(Teeth { count: 3, fill: 1e-4 }), ..Cloud::default() };
     let hidden = HalfspaceInstance { cloud, flips: Flips::random(0.005), ..Default::default() };
-    let learner = FlawedLearner { mistake: Mistake::TrustsMoments, promise: promise(6.0, 0.1) };
+    let learner = FlawedLearner {
+        mistake: Mistake::TrustsMoments,
+        promise: Promise::new(6.0, 0.1, 0.1).unwrap(),
+    };
     let audit = Audit { instances: vec![hidden], runs: Some(1), ..Audit::of(Halfspaces, 3) };
     let report = audit.run(&learner, Seed::new(0)).unwrap();
     assert_eq!(report.verdict, AuditVerdict::Unsound);

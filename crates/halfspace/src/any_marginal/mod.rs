@@ -79,11 +79,13 @@ impl ForsterLearner<'_> {
         let (held, mut rows): (Vec<_>, Vec<_>) =
             (0..labels.len()).partition(|row| row % HELD_OUT == HELD_OUT - 1);
         let labels_of = |rows: &[usize]| Vec::from_iter(rows.iter().map(|&row| labels[row]));
+        // The rows halve at each stage, so the stages see at most twice these in all.
+        let work = 2.0 * rows.len() as f64;
         let mut stages = Vec::new();
         while stages.is_empty()
             || stages.len() < MAX_STAGES && rows.len() > ROWS_PER_COLUMN * points.ncols()
         {
-            let control = control.stage(0.5 * rows.len() as f64 / labels.len() as f64);
+            let control = control.stage(rows.len() as f64 / work);
             let unsettled = points.select(Axis(0), &rows);
             let (stage, unsure) =
                 Stage::fit(unsettled.view(), &labels_of(&rows), self.0, &control)?;
@@ -157,5 +159,54 @@ impl ForsterClassifier {
             guesses.clone()
         };
         self.stages.iter().map(after).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hardcase_core::Seed;
+    use ndarray::{Array2, array};
+    use rand::RngExt;
+
+    use super::*;
+
+    fn fit(
+        noise: &NoiseMatrix,
+        points: &Array2<f64>,
+        labels: &[usize],
+    ) -> Result<ForsterClassifier> {
+        ForsterLearner(noise).fit(points.view(), labels, &Control::new())
+    }
+
+    #[test]
+    fn zero_rows_repeated_columns_and_tiny_samples_are_learned() {
+        let noise = NoiseMatrix::symmetric(2, 0.2).unwrap();
+        let rng = &mut Seed::new(0).rng();
+        for zeros in [0.3, 0.6, 1.0] {
+            let mut points = Array2::zeros((4000, 3));
+            for mut row in points.rows_mut() {
+                let [a, b] = [(); 2].map(|()| rng.random_range(-1.0..1.0));
+                row.assign(&(array![a, b, a] * f64::from(!rng.random_bool(zeros))));
+            }
+            let classes = Vec::from_iter(points.column(1).iter().map(|&b| usize::from(b >= 0.0)));
+            let guesses =
+                fit(&noise, &points, &noise.corrupt(&classes, rng)).unwrap().predict(points.view());
+            let wrong =
+                guesses.iter().zip(&classes).filter(|(guess, class)| guess != class).count();
+            assert!(wrong < 120, "{wrong} with {zeros} of the rows 0");
+        }
+        let one = array![[1.0, 2.0]];
+        assert_eq!(fit(&noise, &one, &[1]).unwrap().predict(one.view()), [1]);
+    }
+
+    #[test]
+    fn bad_input_is_refused() {
+        let noise = NoiseMatrix::symmetric(2, 0.2).unwrap();
+        let refusal = |noise, points, labels| fit(noise, &points, labels).unwrap_err().to_string();
+        let coins = NoiseMatrix::symmetric(2, 0.5).unwrap();
+        assert!(refusal(&coins, array![[1.0]], &[0]).contains("singular"));
+        assert!(refusal(&noise, array![[1.0]], &[0, 1]).contains("no sample"));
+        assert!(refusal(&noise, array![[1.0]], &[2]).contains("label 2"));
+        assert!(refusal(&noise, array![[f64::NAN]], &[0]).contains("NaN"));
     }
 }

@@ -2,7 +2,7 @@
 
 use hardcase_core::{Control, Result, argmax};
 use hardcase_noise::{Classifier, Loss, NoiseMatrix, Softmax};
-use ndarray::{ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use crate::Forster;
 
@@ -31,8 +31,12 @@ impl Stage {
         let forster = Forster::fit(points);
         let ridge = Some(RIDGE / labels.len() as f64);
         let softmax = Softmax { ridge, max_passes: PASSES, ..Softmax::default() };
-        let trained =
-            softmax.train(&forster.apply(points).view(), labels, Loss::Forward(noise), control)?;
+        let trained = softmax.train(
+            &features(&forster, points).view(),
+            labels,
+            Loss::Forward(noise),
+            control,
+        )?;
         let mut stage = Self { forster, classifier: trained.classifier, sure_lead: 0.0 };
         let leads = Vec::from_iter(stage.leads(points).into_iter().map(|(_, lead)| lead));
         stage.sure_lead = *leads.clone().select_nth_unstable_by(leads.len() / 2, f64::total_cmp).1;
@@ -51,7 +55,7 @@ impl Stage {
     /// The best class of each row, and how far its score is ahead of the next.
     fn leads(&self, points: ArrayView2<f64>) -> Vec<(usize, f64)> {
         let intercepts = ArrayView1::from(self.classifier.intercepts());
-        let scores = self.forster.apply(points).dot(&self.classifier.weights()) + intercepts;
+        let scores = features(&self.forster, points).dot(&self.classifier.weights()) + intercepts;
         let lead = |scores: ArrayView1<f64>| {
             let best = argmax(scores.iter().copied());
             let others = scores.iter().enumerate().filter(|&(class, _)| class != best);
@@ -61,5 +65,13 @@ impl Stage {
             )
         };
         scores.rows().into_iter().map(lead).collect()
+    }
+}
+
+/// The transformed rows. If all rows of a stage were 0, one constant column leaves it an intercept to fit.
+fn features(forster: &Forster, points: ArrayView2<f64>) -> Array2<f64> {
+    match forster.matrix().ncols() {
+        0 => Array2::zeros((points.nrows(), 1)),
+        _ => forster.apply(points),
     }
 }
