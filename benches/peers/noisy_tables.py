@@ -1,4 +1,7 @@
-"""Real tables with noise drawn on their labels: the cases of `label_noise.py`."""
+"""Real tables with noise drawn on their labels: the cases of `label_noise.py`.
+
+`wrong_label_sets.py` takes its tables from here too.
+"""
 
 import os
 from collections.abc import Callable, Iterator
@@ -52,7 +55,8 @@ def from_keel(names: str) -> dict[str, Callable[[], Table]]:
     return {name: partial(keel, name) for name in names.split()}
 
 
-# The method was developed on the first two groups. The last was run only once it was fixed.
+# The constants were set on the first two groups, and each part of the method was taken out in turn
+# on the third. The last was run only once the method was fixed.
 GROUPS: dict[str, dict[str, Callable[[], Table]]] = {
     "development": {
         "digits": partial(load_digits, return_X_y=True),
@@ -78,6 +82,18 @@ GROUPS: dict[str, dict[str, Callable[[], Table]]] = {
         "cells": partial(from_r, "modeldata", "cells", "class", "case"),
         "credit": partial(from_r, "modeldata", "credit_data", "Status"),
         **from_keel("crx heart marketing movement_libras sonar wisconsin"),
+    },
+    "fresh": {
+        "attrition": partial(from_r, "modeldata", "attrition", "Attrition"),
+        "churn": partial(from_r, "modeldata", "mlc_churn", "churn"),
+        "leaves": partial(from_r, "modeldata", "leaf_id_flavia", "species"),
+        "colleges": partial(from_r, "ISLR", "College", "Private"),
+        "cars": partial(from_r, "ISLR", "Auto", "origin", "name"),
+        "defaults": partial(from_r, "ISLR", "Default", "default"),
+        "Chile": partial(from_r, "carData", "Chile", "vote"),
+        "email": partial(from_r, "openintro", "email", "spam", "time"),
+        "Swiss labour": partial(from_r, "AER", "SwissLabor", "participation"),
+        "athletes": partial(from_r, "DAAG", "ais", "sport"),
     },
 }
 

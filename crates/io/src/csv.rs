@@ -42,7 +42,7 @@ pub fn csv_cell(name: &str) -> String {
 }
 
 /// The name for which [`csv_cell`] writes `cell`, once the quotes are off.
-pub(crate) fn name_in_cell(cell: &str) -> String {
+pub fn name_in_cell(cell: &str) -> String {
     let mut name = String::new();
     let mut rest = cell;
     while let Some(first) = rest.chars().next() {

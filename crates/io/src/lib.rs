@@ -18,7 +18,7 @@ mod process;
 mod program;
 mod table;
 
-pub use csv::csv_cell;
+pub use csv::{csv_cell, name_in_cell};
 pub use hardcase_core::{Error, Result};
 pub use hardcase_table::{Columns, Table};
 pub use input::Input;

@@ -20,7 +20,7 @@ pub use counts::Counts;
 pub use decomposition::Decomposition;
 pub use family::FamilyError;
 pub use hardcase_core::{Control, Seed};
-pub use inference::{Doubt, Folds, NoiseEstimate};
+pub use inference::{Doubt, Folds, Measured, NoiseEstimate, Pick, Review, Shortlists, Signal};
 pub use matrix::{MatrixError, NoiseMatrix};
 pub use softmax::{Bulk, Classifier, Features, FitError, Indicators, Loss, Softmax, Trained};
 pub use veronese::{LiftError, Veronese};

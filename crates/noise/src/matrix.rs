@@ -108,12 +108,6 @@ impl NoiseMatrix {
         Self::from_weights(entries).expect("every entry is positive")
     }
 
-    /// The entropy of each row, in nats.
-    pub(crate) fn entropies(&self) -> Vec<f64> {
-        let surprise = |&p: &f64| if p > 0.0 { -p * libm::log(p) } else { 0.0 };
-        self.0.rows().into_iter().map(|row| row.iter().map(surprise).sum()).collect()
-    }
-
     /// σ = min over i ≠ j of Hᵢᵢ − Hᵢⱼ. It is negative if some class is mostly given another's label.
     pub fn separation(&self) -> f64 {
         let off_diagonal = self.0.indexed_iter().filter(|((i, j), _)| i != j);

@@ -42,6 +42,14 @@ impl fmt::Display for NoiseEstimate {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let doubted = self.doubts.iter().filter(|doubt| doubt.probability_wrong > 0.5).count();
         let labels = counted(self.doubts.len(), "label");
+        if let Some(measured) = self.measured {
+            let [low, high] = measured.interval.map(|share| 100.0 * share);
+            writeln!(
+                f,
+                "From {low:.1}% to {high:.1}% of {labels} are wrong, with 95% confidence."
+            )?;
+            return write!(f, "{:.2}", self.matrix.entries());
+        }
         writeln!(f, "If labels flip at random, {doubted} of {labels} are probably wrong.")?;
         if self.may_be_overlap {
             writeln!(f, "Overlapping classes with no noise would explain them about as well.")?;

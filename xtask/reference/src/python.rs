@@ -29,6 +29,7 @@ const DICTIONARIES: [&str; 5] = ["Construction", "LatticeEstimate", "Part", "Row
 const SPECIAL: [(&str, &str); 10] = [
     ("classes", "Labels"),
     ("unreliable", "Labels"),
+    ("unrecognised", "Labels"),
     ("prediction", "Label"),
     ("odds_of", "Label"),
     ("Node.class", "Label"),

@@ -9,6 +9,7 @@ mod manual;
 mod noise;
 mod noise_alone;
 mod noise_public;
+mod noise_review;
 mod refute;
 mod refute_public;
 mod refute_studies;

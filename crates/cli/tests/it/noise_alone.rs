@@ -107,7 +107,8 @@ fn too_few_confident_rows_are_named() {
     let table = scratch.file("trees.csv", trees() + "25.5,grey,yew\n");
     let args = ["noise", "estimate", &table];
     assert_eq!(json(&args)["unreliable"], json!(["yew"]));
-    assert!(text(&args).contains("TOO FEW CONFIDENT ROWS"));
+    assert_eq!(json(&args)["unrecognised"], json!(["yew"]));
+    assert!(text(&args).contains("Too few confident rows"));
 }
 
 /// A file with this header, and a line for each row from its number and its three probabilities.
@@ -259,4 +260,46 @@ fn what_predict_writes_is_read_back_whatever_the_classes_are_called() {
     let found = json(&["noise", "estimate", &table, "--probabilities", &file]);
     assert_eq!(found["classes"], json!(["\x1b[2Jelk", "=owl", "red\nfox", "snow hare"]));
     assert_eq!(found["suspected"], 0);
+}
+
+fn case(name: &str) -> String {
+    format!("crates/cli/tests/cases/noise/{name}.csv")
+}
+
+/// The cells of the lines of the suspects that are more likely wrong than right.
+fn suspects(args: &[&str]) -> Vec<Vec<String>> {
+    let scratch = Scratch::new();
+    let file = scratch.path("suspects.csv");
+    let found = json(&[&["noise", "estimate", "--suspects", &file], args].concat());
+    let lines = fs::read_to_string(file).unwrap();
+    let lines = lines.lines().skip(1).take(found["suspected"].as_u64().unwrap() as usize);
+    lines.map(|line| line.split(',').map(String::from).collect()).collect()
+}
+
+#[test]
+fn a_suspect_is_likely_of_another_class_than_its_label() {
+    let found = suspects(&[&case("own-label")]);
+    assert!(!found.is_empty() && found.iter().all(|cells| cells[1] != cells[2]));
+}
+
+#[test]
+fn near_copies_in_a_group_do_not_vouch_for_each_other() {
+    let found = suspects(&[&case("near-copies"), "--group", "patient"]);
+    let mut rows = Vec::from_iter(found.iter().map(|cells| cells[0].parse::<usize>().unwrap()));
+    rows.sort_unstable();
+    assert_eq!(rows, Vec::from_iter(0..24));
+    assert_refused(
+        &["noise", "estimate", &case("own-label"), "--group", "site"],
+        "no column \"site\"",
+    );
+}
+
+#[test]
+fn probabilities_may_have_a_class_that_no_label_has_and_be_rounded_up() {
+    for (name, about) in [("subset", 14), ("over-one", 28)] {
+        let [labels, given] =
+            ["labels", "probabilities"].map(|part| case(&format!("{name}-{part}")));
+        let found = suspects(&[&labels, "--probabilities", &given]).len();
+        assert!(found.abs_diff(about) <= 2, "{name}: {found}");
+    }
 }

@@ -32,7 +32,7 @@ pub struct Probabilities {
 impl Probabilities {
     /// Probabilities in memory. Without `names`, the columns are the classes in sorted order.
     pub fn new(values: Array2<f64>, names: Option<Vec<String>>) -> Self {
-        let reading = Reading::in_memory(size(&values));
+        let reading = Reading::in_memory(Self::described(values.dim()));
         Self { values, names, reading }
     }
 
@@ -47,7 +47,7 @@ impl Probabilities {
         let file = input.name().to_owned();
         if is_npy(&input) {
             let values = read_npy(input)?;
-            let reading = Reading::new(file, format!("{} (NumPy)", size(&values)));
+            let reading = Reading::new(file, format!("{} (NumPy)", Self::described(values.dim())));
             return Ok(Self { values, names: None, reading });
         }
         let mut sheet = Sheet::read(input, &TableOptions::default(), true, &|_| Ok(()))?;
@@ -85,17 +85,19 @@ impl Probabilities {
         }
         let names = sheet.column_names();
         let titled = if names.is_some() { "a header" } else { "no header" };
-        let mut reading =
-            Reading::new(file, format!("{} ({}, {titled})", size(&values), sheet.format));
+        let mut reading = Reading::new(
+            file,
+            format!("{} ({}, {titled})", Self::described(values.dim()), sheet.format),
+        );
         sheet.notes.iter().for_each(|note| reading.note(note));
         if sheet.has_row_names {
             reading.note("skipped the first column, which holds row names");
         }
         Ok(Self { values, names, reading })
     }
-}
 
-fn size(values: &Array2<f64>) -> String {
-    let (rows, columns) = values.dim();
-    format!("probabilities in {} and {}", counted(rows, "row"), counted(columns, "column"))
+    /// What a report calls probabilities of this shape.
+    pub fn described((rows, columns): (usize, usize)) -> String {
+        format!("probabilities in {} and {}", counted(rows, "row"), counted(columns, "column"))
+    }
 }

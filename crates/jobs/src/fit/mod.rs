@@ -140,7 +140,8 @@ impl Fit {
             return Err(Error::parameter("the noise is either given as a matrix or estimated"));
         }
         let Self { seed, degree, ridge, .. } = *self;
-        let noise = Infer { seed, degree, ridge }.run(table, &control.stage(ESTIMATE_SHARE))?;
+        let noise = Infer { seed, degree, ridge, ..Infer::default() }
+            .run(table, &control.stage(ESTIMATE_SHARE))?;
         let rest = control.stage(1.0 - ESTIMATE_SHARE);
         let fitted = self.train(table, Some(&noise.labelled_matrix()), &rest)?;
         Ok(Fitted { matrix_input: None, noise: Some(noise), ..fitted })

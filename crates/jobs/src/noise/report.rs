@@ -3,20 +3,18 @@
 use std::fmt;
 
 use comfy_table::{Table, presets};
-use hardcase_core::text::{counted, listed, printable};
+use hardcase_core::text::{counted, printable};
 use hardcase_noise::{HullDistance, NoiseAudit, NoiseVerdict, SamplingFloor};
 
-use super::infer::ENOUGH_CONFIDENT_ROWS;
-use super::{Applied, Checked, Estimated, Inferred, Suspect};
+use super::{Applied, Checked, Estimated};
 use crate::grid::grid;
 
 /// A larger matrix does not fit a terminal. The result has it whole.
-const SHOWN_CLASSES: usize = 12;
+pub(super) const SHOWN_CLASSES: usize = 12;
 /// The most rows, and the most parts of a mixture, in the report of an audit.
 const SHOWN_ROWS: usize = 10;
 const SHOWN_PARTS: usize = 3;
-const SHOWN_SUSPECTS: usize = 5;
-const CORNER: &str = r"true \ observed";
+pub(super) const CORNER: &str = r"true \ observed";
 
 impl fmt::Display for Estimated {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -28,71 +26,6 @@ impl fmt::Display for Estimated {
             writeln!(f, "{}\n", grid(CORNER, &self.classes, names.zip(rows)))?;
         }
         writeln!(f, "{:.1}% of the labels differ from the true class.", 100.0 * self.flip_rate)
-    }
-}
-
-impl fmt::Display for Inferred {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "{}", self.input)?;
-        self.probabilities_input.iter().try_for_each(|reading| writeln!(f, "{reading}"))?;
-        write!(f, "\n{}", self.findings())?;
-        let suspected = counted(self.suspected, "label");
-        writeln!(f, "\nMore likely wrong than right: {suspected}.")?;
-        if self.suspected == 0 {
-            return Ok(());
-        }
-        let worst = &self.suspects[..self.suspected.min(SHOWN_SUSPECTS)];
-        let rows: Vec<_> = worst.iter().map(|suspect| suspect.row.to_string()).collect();
-        let cells = worst.iter().map(|&Suspect { label, likely, probability_wrong, .. }| {
-            let [label, likely] =
-                [label, likely].map(|class| printable(&self.classes[class]).into_owned());
-            [label, likely, format!("{probability_wrong:.3}")].into_iter()
-        });
-        let headings = ["label", "likely", "probability wrong"].map(String::from);
-        writeln!(f, "{}", grid("row (from 0)", &headings, rows.iter().map(|row| &**row).zip(cells)))
-    }
-}
-
-impl Inferred {
-    /// The matrix, its verdict, and how far to trust it.
-    pub(crate) fn findings(&self) -> impl fmt::Display {
-        fmt::from_fn(|f| {
-            if self.classes.len() <= SHOWN_CLASSES {
-                let entries = self.matrix.entries();
-                let rows = entries
-                    .rows()
-                    .into_iter()
-                    .map(|row| row.into_iter().map(|p| format!("{p:.3}")));
-                let names = self.classes.iter().map(|name| &**name);
-                writeln!(
-                    f,
-                    "Estimated noise:\n{}\n",
-                    grid(CORNER, &self.classes, names.zip(rows))
-                )?;
-            }
-            writeln!(f, "An estimated {:.1}% of the labels are wrong.", 100.0 * self.flip_rate)?;
-            if self.may_be_overlap {
-                writeln!(
-                    f,
-                    "They may all be right: overlap between the classes explains them about as well."
-                )?;
-            }
-            writeln!(
-                f,
-                "This assumes that errors depend on the true class alone, and that each class keeps its\n  \
-                 label most often. Classes that the classifier cannot tell apart look like noise."
-            )?;
-            if !self.unreliable.is_empty() {
-                writeln!(
-                    f,
-                    "TOO FEW CONFIDENT ROWS (under {ENOUGH_CONFIDENT_ROWS}) to trust the estimate for {} of the {} classes: {}.",
-                    self.unreliable.len(),
-                    self.classes.len(),
-                    listed(&self.unreliable),
-                )?;
-            }
-            writeln!(f, "Verdict on the estimate: {}", self.check.explained())
-        })
     }
 }
 
@@ -144,7 +77,7 @@ impl Checked {
         self.classes.iter().map(|name| printable(name).into_owned()).collect()
     }
 
-    fn explained(&self) -> String {
+    pub(super) fn explained(&self) -> String {
         format!("{}. {}", self.verdict.name(), explanation(&self.audit, &self.names()))
     }
 }

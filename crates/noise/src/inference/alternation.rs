@@ -1,259 +1,121 @@
 //! Alternates between fitting the scores, given the noise matrix, and the matrix, given the scores.
-//! One of each is a *round*.
+//! One of each is a *round*. The first rounds only recombine the plain scores. The last fit the
+//! classifier again, if it is ours.
 
-use hardcase_core::{Control, Result};
-use ndarray::Array2;
-use rayon::prelude::*;
+use hardcase_core::{Control, Result, mix};
 
-use super::NoiseEstimate;
-use super::anchors::{Anchor, keep_deepest, leader};
-use super::clusters::least_sharpness;
-use super::explanation::Explanation;
-use super::folds::{Fold, Folds};
-use super::pooling::{Pooling, without};
-use super::posterior::{Assessment, Calibration, Posterior, Tally};
-use crate::NoiseMatrix;
+use super::folds::sizes;
+use super::mixture::Mixture;
+use super::scorer::Scorer;
+use super::shortlist::Shortlist;
 
-/// The most rounds in which the matrix is unconstrained, or *free*. Tuned.
-const FREE_ROUNDS: usize = 4;
-/// The most rounds in all. Three come before the free ones: one with no noise, one with symmetric
-/// noise, and one that finds a starting point for the free matrix.
-const ROUNDS: usize = FREE_ROUNDS + 3;
-/// The extra rounds, when the scores come from a user's probabilities, that count anchor rows. Tuned.
-const ANCHOR_ROUNDS: usize = 3;
-/// The steps of expectation–maximisation in a round. Tuned.
-const STEPS: usize = 8;
-/// The share of the labels that are drawn uniformly at random, under the matrix from which
-/// expectation–maximisation starts. A half favours neither little noise nor much.
-const FIRST_GUESS: f64 = 0.5;
-/// The factor by which the calibrated scores are multiplied when the estimate is restarted, so that
-/// disagreeing labels are put down to noise and not to overlapping classes. Tuned.
-const RESTART_SHARPNESS: f64 = 3.0;
+/// The rounds, and the steps of expectation–maximisation in each. Both are tuned.
+const ROUNDS: usize = 4;
+pub(super) const STEPS: usize = 6;
+/// The share of the labels that are drawn at random in the first guess. A half favours neither
+/// little noise nor much.
+const FIRST_SHARE: f32 = 0.5;
+/// The sharpness in the first guess. If a class often gets one other label, the likelihood has a poor
+/// local maximum, with no noise and scores that are unsure between the two. A sharp start escapes it. Tuned.
+const FIRST_SHARPNESS: f32 = 4.0;
+/// The rows, shared evenly among the labels, on which the steps are taken. With ten classes they give
+/// each entry of the matrix to ±0.02, and a last step on all rows does the rest.
+const SAMPLE_ROWS: usize = 1 << 14;
+/// The fewest rows of one label that are sampled, however many the classes are.
+const LEAST_ROWS: usize = 32;
 
-/// Gives a score for each class, in each row of one fold, under a noise matrix.
-pub(super) type Scorer<'a> =
-    dyn FnMut(&NoiseMatrix, &Control) -> Result<Vec<f32>> + Send + Sync + 'a;
-
-pub(super) struct Alternation<'a> {
-    folds: &'a Folds<'a>,
-    parts: Vec<HeldOut<'a>>,
-    calibration: Calibration,
-    pooling: Pooling,
-    /// The expected number of rows of each class (row) with each label (column), over all folds.
-    counts: Array2<f64>,
+/// Some rows of each label, or all of them.
+pub(super) struct Sample {
+    rows: Vec<usize>,
+    /// For each label, how many of its rows each one here stands for.
+    pub(super) weights: Vec<f32>,
 }
 
-/// A fold, with the scores and the matrix that were fitted for it on the other folds.
-struct HeldOut<'a> {
-    fold: &'a Fold,
-    scorer: Box<Scorer<'a>>,
-    scores: Vec<f32>,
-    /// The matrix leaves out this fold's counts. Otherwise a wrong label would raise the very entry
-    /// that is used to judge it.
-    matrix: NoiseMatrix,
-}
-
-/// The fitted models of the noise that compete to explain the held-out labels.
-enum Rivals {
-    /// The classes are well separated, so a label that disagrees with the scores is noise. Only the
-    /// free matrix is kept.
-    Apart(Explanation),
-    Overlapping {
-        clean: Explanation,
-        symmetric: Explanation,
-        free: Explanation,
-    },
-}
-
-impl<'a> Alternation<'a> {
-    pub(super) fn new(folds: &'a Folds, scorers: Vec<Box<Scorer<'a>>>) -> Self {
-        let classes = folds.classes;
-        let part = |(fold, scorer)| HeldOut {
-            fold,
-            scorer,
-            scores: Vec::new(),
-            matrix: NoiseMatrix::identity(classes),
-        };
-        Self {
-            folds,
-            parts: folds.iter().zip(scorers).map(part).collect(),
-            calibration: Calibration::none(classes),
-            pooling: Pooling::SYMMETRIC,
-            counts: Array2::zeros((classes, classes)),
-        }
+impl Sample {
+    pub(super) fn new(labels: &[usize], classes: usize) -> Self {
+        let most = (SAMPLE_ROWS / classes).max(LEAST_ROWS) as f32;
+        let weight = |size: usize| (size as f32 / most).max(1.0);
+        let weights: Vec<_> = sizes(labels, classes).into_iter().map(weight).collect();
+        let draw = |row: usize| (mix(row as u64) >> 40) as f32 / (1 << 24) as f32;
+        let rows = (0..labels.len()).filter(|&row| draw(row) * weights[labels[row]] < 1.0);
+        Self { rows: rows.collect(), weights }
     }
 
-    pub(super) fn run(mut self, control: &Control) -> Result<NoiseEstimate> {
-        let labels = self.folds.labels;
-        Ok(match self.rivals(control)? {
-            Rivals::Apart(free) => free.into_estimate(labels, None),
-            Rivals::Overlapping { clean, symmetric, free } => {
-                Explanation::average([&clean, &symmetric, &free])
-                    .into_estimate(labels, Some(&clean))
-            }
-        })
-    }
-
-    /// For scores that come from probabilities of the noisy label. If those are exact, they explain
-    /// the labels perfectly with no noise at all, so the likelihood alone would find none. The
-    /// matrix is therefore counted from the anchor rows, unless the maximum-likelihood matrix
-    /// predicts the anchors' labels significantly better.
-    pub(super) fn run_with_anchors(mut self, control: &Control) -> Result<NoiseEstimate> {
-        let round = control.stage(1.0 / (ROUNDS + ANCHOR_ROUNDS) as f64);
-        let (likeliest, clean) = match self.rivals(&round.stage(ROUNDS as f64))? {
-            Rivals::Apart(free) => (free, None),
-            Rivals::Overlapping { clean, symmetric, free } => {
-                (Explanation::average([&symmetric, &free]), Some(clean))
-            }
-        };
-        let mut anchors = Vec::new();
-        for _ in 1..ANCHOR_ROUNDS {
-            self.score(&round)?;
-            anchors = self.count_anchors(control)?;
-        }
-        self.score(&round)?;
-        self.calibration.sharpen(RESTART_SHARPNESS);
-        self.calibrate(2 * STEPS, control)?;
-        let anchored = self.explanation(control)?;
-        let is_refuted = likeliest.clearly_beats(&anchored, anchors.into_iter());
-        let kept = if is_refuted { likeliest } else { anchored };
-        Ok(kept.into_estimate(self.folds.labels, clean.as_ref()))
-    }
-
-    /// Takes the matrix from the labels of the anchors, and returns their rows.
-    fn count_anchors(&mut self, control: &Control) -> Result<Vec<usize>> {
-        let classes = self.folds.classes;
-        let mut by_class = vec![Vec::new(); classes];
-        for (fold, part) in self.parts.iter().enumerate() {
-            let rows = part.fold.rows.iter().zip(&part.fold.labels);
-            for ((&row, &label), scores) in rows.zip(part.scores.chunks_exact(classes)) {
-                control.check()?;
-                let (class, lead) = leader(scores);
-                by_class[class].push(Anchor { row, label, fold, lead });
-            }
-        }
-        keep_deepest(&mut by_class, control)?;
-        let mut counts = vec![Array2::zeros((classes, classes)); self.parts.len()];
-        for (class, anchors) in by_class.iter().enumerate() {
-            anchors.iter().for_each(|anchor| counts[anchor.fold][[class, anchor.label]] += 1.0);
-        }
-        self.recount(counts, true, control)?;
-        Ok(by_class.iter().flatten().map(|anchor| anchor.row).collect())
-    }
-
-    /// Fits no noise, symmetric noise and a free matrix in turn, each from the scores of the one before.
-    fn rivals(&mut self, control: &Control) -> Result<Rivals> {
-        let round = control.stage(1.0 / ROUNDS as f64);
-        let Folds { labels, classes, .. } = *self.folds;
-        self.score(&round)?;
-        self.counts = Array2::eye(classes) * labels.len() as f64;
-        self.assume(&self.pooling.matrix(self.counts.clone()));
-        self.calibrate(STEPS, control)?;
-        let clean = self.explanation(control)?;
-
-        self.calibration = Calibration::none(classes);
-        self.assume(&first_guess(classes));
-        (0..STEPS).try_for_each(|_| self.step(false, control))?;
-        self.score(&round)?;
-        (0..STEPS).try_for_each(|_| self.step(false, control))?;
-        let symmetric = self.explanation(control)?;
-
-        // If a class often gets one other label, the likelihood has a poor local maximum, with no
-        // noise and a classifier that is unsure between the two. A restart from sharper scores and
-        // much noise escapes it.
-        self.calibration.sharpen(RESTART_SHARPNESS);
-        self.score(&round)?;
-        self.assume(&first_guess(classes));
-        self.recount(counts_of(self.tallies(control)?), true, control)?;
-        for rounds_left in (0..FREE_ROUNDS).rev() {
-            self.score(&round)?;
-            let scores = self.parts.iter().map(|part| &part.scores[..]);
-            let apart = least_sharpness(scores, classes, &self.folds.common_classes(), control)?;
-            self.calibration.least_sharpness = apart.unwrap_or(0.0);
-            (0..STEPS).try_for_each(|step| self.step(step == 0, control))?;
-            if apart.is_some() {
-                // Refitting the scores would only shift each boundary within the empty space between
-                // the classes. So the remaining rounds update the matrix alone.
-                (0..rounds_left * STEPS).try_for_each(|step| self.step(step == 0, control))?;
-                round.advance(rounds_left as f64);
-                return self.explanation(control).map(Rivals::Apart);
-            }
-        }
-        Ok(Rivals::Overlapping { clean, symmetric, free: self.explanation(control)? })
-    }
-
-    fn score(&mut self, control: &Control) -> Result<()> {
-        let share = control.stage(1.0 / self.parts.len() as f64);
-        self.parts.par_iter_mut().try_for_each(|part| {
-            part.scores = Vec::new();
-            part.scores = (part.scorer)(&part.matrix, &share)?;
-            control.check()
-        })
-    }
-
-    fn assume(&mut self, matrix: &NoiseMatrix) {
-        self.parts.iter_mut().for_each(|part| part.matrix.clone_from(matrix));
-    }
-
-    /// Improves the calibration, and leaves the matrices as they are.
-    fn calibrate(&mut self, steps: usize, control: &Control) -> Result<()> {
-        for _ in 0..steps {
-            self.calibration.improve(&self.tallies(control)?);
-        }
-        Ok(())
-    }
-
-    /// One step of expectation–maximisation, which with `repool` also chooses the priors' strengths.
-    fn step(&mut self, repool: bool, control: &Control) -> Result<()> {
-        let tallies = self.tallies(control)?;
-        self.calibration.improve(&tallies);
-        self.recount(counts_of(tallies), repool, control)
-    }
-
-    fn tallies(&self, control: &Control) -> Result<Vec<Tally>> {
-        self.parts.par_iter().map(|part| part.posterior(&self.calibration).tally(control)).collect()
-    }
-
-    fn recount(&mut self, counts: Vec<Array2<f64>>, repool: bool, control: &Control) -> Result<()> {
-        let counts: Vec<_> = counts.iter().map(|counts| counts.view()).collect();
-        self.counts.fill(0.0);
-        counts.iter().for_each(|counts| self.counts += counts);
-        if repool {
-            self.pooling = Pooling::best(&counts, &self.counts, control)?;
-        }
-        for (part, counts) in self.parts.iter_mut().zip(counts) {
-            control.check()?;
-            part.matrix = self.pooling.matrix(without(&self.counts, counts));
-        }
-        Ok(())
-    }
-
-    fn explanation(&self, control: &Control) -> Result<Explanation> {
-        let mut assessments = vec![Assessment::default(); self.folds.labels.len()];
-        for part in &self.parts {
-            let found = part.posterior(&self.calibration).assessments(control)?;
-            part.fold
-                .rows
-                .iter()
-                .zip(found)
-                .for_each(|(&row, assessment)| assessments[row] = assessment);
-        }
-        Ok(Explanation { matrix: self.pooling.matrix(self.counts.clone()), assessments })
+    pub(super) fn of(&self, lists: &[Shortlist]) -> Vec<Shortlist> {
+        self.rows.iter().map(|&row| lists[row]).collect()
     }
 }
 
-/// The noise in which [`FIRST_GUESS`] of the labels are drawn anew, uniformly.
-fn first_guess(classes: usize) -> NoiseMatrix {
-    NoiseMatrix::identity(classes).contaminated(FIRST_GUESS)
+/// A model of the noise, with the scores of every row.
+pub(super) struct Fitted {
+    pub(super) mixture: Mixture,
+    /// The scores of the label, from a classifier that took the other rows' labels as true.
+    pub(super) plain: Vec<Shortlist>,
+    /// The scores of the true class, under the noise.
+    pub(super) corrected: Vec<Shortlist>,
 }
 
-fn counts_of(tallies: Vec<Tally>) -> Vec<Array2<f64>> {
-    tallies.into_iter().map(|tally| tally.counts).collect()
-}
-
-impl HeldOut<'_> {
-    fn posterior<'a>(&'a self, calibration: &'a Calibration) -> Posterior<'a> {
-        let Self { fold, scores, matrix, .. } = self;
-        Posterior { scores, labels: &fold.labels, matrix, calibration }
+impl Fitted {
+    pub(super) fn of_scorer(
+        scorer: &mut Scorer,
+        sample: &Sample,
+        control: &Control,
+    ) -> Result<Self> {
+        let refits = scorer.effort.refits;
+        let fit = control.stage(1.0 / (refits + 1) as f64);
+        let plain = scorer.plain(&fit)?;
+        let mut mixture = from_nearness(&sample.of(&plain), sample, ROUNDS - refits, control)?;
+        let mut corrected = Vec::new();
+        for _ in 0..refits {
+            corrected = scorer.corrected(&mixture.matrix(), &fit)?;
+            round(&mut mixture, &sample.of(&corrected), sample, control)?;
+        }
+        Ok(Self::polished(mixture, plain, corrected))
     }
+
+    pub(super) fn of_probabilities(
+        plain: Vec<Shortlist>,
+        sample: &Sample,
+        control: &Control,
+    ) -> Result<Self> {
+        let mixture = from_nearness(&sample.of(&plain), sample, ROUNDS, control)?;
+        let corrected = mixture.nearness(&plain);
+        control.advance(1.0);
+        Ok(Self::polished(mixture, plain, corrected))
+    }
+
+    fn polished(mut mixture: Mixture, plain: Vec<Shortlist>, corrected: Vec<Shortlist>) -> Self {
+        mixture.improve(&corrected, &vec![1.0; mixture.classes()]);
+        Self { mixture, plain, corrected }
+    }
+
+    /// The logarithm of the probability of each row's label.
+    pub(super) fn log_likelihoods(&self) -> Vec<f32> {
+        self.mixture.map(&self.corrected, |_, beliefs| libm::logf(beliefs.likelihood))
+    }
+}
+
+/// The model after so many `rounds` on the `plain` scores of the rows of the `sample`.
+fn from_nearness(
+    plain: &[Shortlist],
+    sample: &Sample,
+    rounds: usize,
+    control: &Control,
+) -> Result<Mixture> {
+    let mut mixture = Mixture::symmetric(sample.weights.len(), FIRST_SHARE, FIRST_SHARPNESS);
+    mixture.improve(plain, &sample.weights);
+    for _ in 0..rounds {
+        let rows = mixture.nearness(plain);
+        round(&mut mixture, &rows, sample, control)?;
+    }
+    Ok(mixture)
+}
+
+fn round(
+    mixture: &mut Mixture,
+    rows: &[Shortlist],
+    sample: &Sample,
+    control: &Control,
+) -> Result<()> {
+    (0..STEPS).try_for_each(|_| control.check().map(|()| mixture.improve(rows, &sample.weights)))
 }

@@ -6,21 +6,14 @@ use rand::seq::SliceRandom;
 use crate::{FitError, NoiseMatrix};
 
 /// The number of folds, as is usual in cross-validation.
-const FOLDS: usize = 5;
+pub(super) const FOLDS: usize = 5;
 
 /// Noisy labels, dealt at random into five folds that each get their share of every label.
 #[derive(Clone, Debug)]
 pub struct Folds<'a> {
     pub(super) labels: &'a [usize],
     pub(super) classes: usize,
-    folds: [Fold; FOLDS],
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Fold {
-    /// In ascending order.
-    pub(super) rows: Vec<usize>,
-    pub(super) labels: Vec<usize>,
+    rows: [Vec<usize>; FOLDS],
 }
 
 impl<'a> Folds<'a> {
@@ -39,19 +32,43 @@ impl<'a> Folds<'a> {
         originals: Option<&[u32]>,
         seed: Seed,
     ) -> Result<Self> {
-        let most = NoiseMatrix::MAX_CLASSES;
-        if !(2..=most).contains(&classes) || labels.is_empty() {
-            let cause =
-                format!("a matrix needs 2 to {most} classes, but the labels have {classes}");
-            return Err(Error::data(cause));
-        }
-        if let Some(row) = labels.iter().position(|&label| label >= classes) {
-            return Err(FitError::UnknownLabel { row, label: labels[row], classes }.into());
-        }
+        check_labels(labels, classes)?;
         let leaders = match originals {
             Some(originals) => leaders(labels, classes, originals),
             None => (0..labels.len()).collect(),
         };
+        Ok(Self::dealt(labels, classes, &leaders, seed))
+    }
+
+    /// Folds in which the rows of each of the `groups` stay together, whatever their labels.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), and if there are fewer groups than folds.
+    ///
+    /// # Panics
+    /// If there is not one group for each label.
+    #[track_caller]
+    pub fn grouped(
+        labels: &'a [usize],
+        classes: usize,
+        groups: &[usize],
+        seed: Seed,
+    ) -> Result<Self> {
+        assert_eq!(groups.len(), labels.len(), "one group for each row");
+        check_labels(labels, classes)?;
+        let mut firsts = std::collections::HashMap::new();
+        let first = |(row, group)| *firsts.entry(group).or_insert(row);
+        let leaders = Vec::from_iter(groups.iter().enumerate().map(first));
+        if firsts.len() < FOLDS {
+            let cause =
+                format!("{FOLDS} folds need as many groups, but there are {}", firsts.len());
+            return Err(Error::data(cause));
+        }
+        Ok(Self::dealt(labels, classes, &leaders, seed))
+    }
+
+    /// Deals the rows that are their own `leaders`. Every other row follows its leader.
+    fn dealt(labels: &'a [usize], classes: usize, leaders: &[usize], seed: Seed) -> Self {
         let mut by_label = vec![Vec::new(); classes];
         (0..labels.len())
             .filter(|&row| leaders[row] == row)
@@ -65,34 +82,39 @@ impl<'a> Folds<'a> {
             .enumerate()
             .for_each(|(turn, &row)| dealt[row] = (turn % FOLDS) as u8);
 
-        let mut folds: [Fold; FOLDS] = Default::default();
-        for (row, leader) in leaders.into_iter().enumerate() {
-            let fold = &mut folds[usize::from(dealt[leader])];
-            fold.rows.push(row);
-            fold.labels.push(labels[row]);
+        let mut rows: [Vec<usize>; FOLDS] = Default::default();
+        for (row, &leader) in leaders.iter().enumerate() {
+            rows[usize::from(dealt[leader])].push(row);
         }
-        Ok(Self { labels, classes, folds })
+        Self { labels, classes, rows }
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Fold> {
-        self.folds.iter()
-    }
-
-    /// The classes with at least two labelled rows for each fold.
-    pub(super) fn common_classes(&self) -> Vec<usize> {
-        let sizes = sizes(self.labels, self.classes);
-        (0..self.classes).filter(|&class| sizes[class] >= 2 * FOLDS).collect()
+    /// The rows of one fold, in ascending order.
+    pub(super) fn rows(&self, fold: usize) -> &[usize] {
+        &self.rows[fold]
     }
 
     /// The labels, with those of `fold` replaced by k, the number of classes. A fit skips that label.
-    pub(super) fn labels_without(&self, fold: &Fold) -> Vec<usize> {
+    pub(super) fn labels_without(&self, fold: usize) -> Vec<usize> {
         let mut labels = self.labels.to_vec();
-        fold.rows.iter().for_each(|&row| labels[row] = self.classes);
+        self.rows[fold].iter().for_each(|&row| labels[row] = self.classes);
         labels
     }
 }
 
-fn sizes(labels: &[usize], classes: usize) -> Vec<usize> {
+pub(super) fn check_labels(labels: &[usize], classes: usize) -> Result<()> {
+    let most = NoiseMatrix::MAX_CLASSES;
+    if !(2..=most).contains(&classes) || labels.is_empty() {
+        let cause = format!("a matrix needs 2 to {most} classes, but the labels have {classes}");
+        return Err(Error::data(cause));
+    }
+    if let Some(row) = labels.iter().position(|&label| label >= classes) {
+        return Err(FitError::UnknownLabel { row, label: labels[row], classes }.into());
+    }
+    Ok(())
+}
+
+pub(super) fn sizes(labels: &[usize], classes: usize) -> Vec<usize> {
     let mut sizes = vec![0; classes];
     labels.iter().for_each(|&label| sizes[label] += 1);
     sizes
@@ -131,12 +153,15 @@ mod tests {
         let labels: Vec<_> = (0..300).map(|row| row / 100).collect();
         let pairs: Vec<_> = (0..300).map(|row| row / 2 * 2).collect();
         let folds = Folds::new(&labels, 3, Some(&pairs), Seed::new(0)).unwrap();
-        for fold in folds.iter() {
-            assert_eq!(fold.labels, [[0; 20], [1; 20], [2; 20]].concat());
-            assert!(fold.rows.chunks(2).all(|pair| pair[0] + 1 == pair[1] && pair[0] % 2 == 0));
+        for rows in &folds.rows {
+            assert_eq!(
+                Vec::from_iter(rows.iter().map(|&row| labels[row])),
+                [[0; 20], [1; 20], [2; 20]].concat()
+            );
+            assert!(rows.chunks(2).all(|pair| pair[0] + 1 == pair[1] && pair[0] % 2 == 0));
         }
         let few_values: Vec<_> = (0..300).map(|row| row / 100 * 100).collect();
         let folds = Folds::new(&labels, 3, Some(&few_values), Seed::new(0)).unwrap();
-        assert!(folds.iter().all(|fold| fold.rows.len() == 60));
+        assert!(folds.rows.iter().all(|rows| rows.len() == 60));
     }
 }

@@ -1,47 +1,39 @@
-//! A noise matrix from noisy labels alone.
+//! Wrong labels, and their noise matrix, from noisy labels alone and then from a few reviewed rows.
 //!
-//! A classifier scores each row without seeing its label (`folds`). The scores and the label give a
-//! probability of each true class (`posterior`), and so expected counts of each class with each label.
-//! Those are smoothed into a matrix (`pooling`), under which the classifier is fitted again
-//! (`alternation`).
-//!
-//! That is done for three models: no noise, symmetric noise and any noise. Their results are averaged
-//! (`explanation`), unless the scores show well separated classes (`clusters`). When the scores come
-//! from a user's probabilities, the matrix is also counted from the surest rows (`anchors`).
+//! A classifier gives each row a probability of each label without seeing its own (`folds`, `scorer`),
+//! of which only the few largest are kept (`shortlist`). A model of random flips is fitted to those
+//! (`mixture`, `pooling`), and the scores are made again under its matrix (`alternation`). What that
+//! model and the plain scores say of a row is its evidence (`conclusion`). A review replaces the model's
+//! rate by a measured one, and calibrates the evidence (`review`).
 //!
 //! Constants that are called *tuned* were set on the development tables of `docs/label-noise.md`.
 
 mod alternation;
-mod anchors;
-mod clusters;
-mod explanation;
+mod bends;
+mod conclusion;
 mod folds;
+mod mixture;
 mod pooling;
-mod posterior;
+mod recognition;
+mod review;
+mod scorer;
+mod shortlist;
+mod span;
 
-use faer::{Accum, MatMut, Par, linalg::matmul::matmul};
 use hardcase_core::{Control, Result};
-use ndarray::{ArrayView2, Axis};
 use serde::Serialize;
 
-use alternation::{Alternation, Scorer};
-pub use explanation::Doubt;
-use folds::Fold;
+use alternation::{Fitted, Sample};
+use bends::Bent;
+use conclusion::Evidence;
 pub use folds::Folds;
+pub use recognition::Signal;
+pub use review::{Measured, Pick, Review};
+use scorer::{Effort, Scorer};
+pub use shortlist::Shortlists;
+use span::Span;
 
-use crate::algebra::to_faer;
-use crate::softmax::{Targets, Training, room_for};
-use crate::{Features, Loss, NoiseMatrix, Softmax};
-
-/// The passes over the data in a fold's first fit, which starts from zero weights. Tuned.
-const FIRST_PASSES: usize = 20;
-/// The passes in each later fit of that fold, which starts from the previous weights. Tuned.
-const LATER_PASSES: usize = 8;
-/// The probability, shared evenly among the classes, that is added to each row of a user's
-/// probabilities. Random forests give exact zeros, whose logarithm would be infinite.
-const PROBABILITY_FLOOR: f64 = 1e-4;
-/// The multiply-adds between two checks for cancellation: a few milliseconds.
-const WORK_PER_STEP: usize = 1 << 26;
+use crate::{Features, NoiseMatrix, Softmax};
 
 /// The noise in labels of which none is known to be true, and what it implies for each row.
 ///
@@ -56,31 +48,36 @@ const WORK_PER_STEP: usize = 1 << 26;
 ///
 /// let folds = Folds::new(&y, 2, None, Seed::new(0))?;
 /// let found = NoiseEstimate::from_features(&Softmax::default(), &x.view(), &folds, &Control::new())?;
-/// assert!((found.matrix.row(0)[1] - 1.0 / 3.0).abs() < 0.02 && found.matrix.row(1)[0] < 0.02);
-/// assert!(found.doubts[0].probability_wrong > 0.9 && found.doubts[1].probability_wrong < 0.1);
+/// assert!((found.matrix.row(0)[1] - 1.0 / 3.0).abs() < 0.03 && found.matrix.row(1)[0] < 0.02);
+/// assert!(found.doubts[0].probability_wrong > 0.5 && found.doubts[1].probability_wrong < 0.1);
 /// # Ok::<(), hardcase_core::Error>(())
 /// ```
 ///
 /// # Guarantee
-/// None without assumptions, since overlapping classes can give the same labels as noise does. It
-/// assumes that the label depends on the features only through the true class, that each class
-/// keeps its own label most often, and that the true class follows a softmax of the scores. The
-/// result is the same at any thread count.
+/// None until it is [`reviewed`](Self::reviewed), since overlapping classes can give the same labels
+/// as noise does. Until then it assumes that the label depends on the features only through the true
+/// class, and that each class keeps its own label most often. The result is the same at any thread count.
 ///
 /// # Cost
-/// Memory for a k × k matrix in each of five folds, and for a score in each row and class. From
-/// features, the time of about 340 passes of [`Softmax`].
-///
-/// # Method
-/// The matrix maximises the likelihood of held-out labels, since in sample a classifier explains
-/// wrong labels by overfitting. The scores are calibrated along with it, so that overlap is not
-/// counted as noise. Unless the classes lie apart, the estimates for no noise, symmetric noise and
-/// any noise are averaged by how well they predict those labels.
+/// Memory for about 100 bytes a row and a few k × k matrices. From features, the time of 200 passes
+/// of [`Softmax`], and up to as many again on bent features, or of 60 if they are [wide](Self::WIDE).
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct NoiseEstimate {
     /// The estimate of H.
     pub matrix: NoiseMatrix,
+    /// The share of the labels that are wrong: the mean of the [`doubts`](Self::doubts).
+    pub flip_rate: f64,
+    /// What a review measured, if there was one.
+    pub measured: Option<Measured>,
+    /// The share of the labels that are not the held-out classifier's first choice.
+    pub disagreement: f64,
+    /// Whether that classifier had bent features.
+    pub is_bent: bool,
+    /// The classes that the scores do not tell from the others. No flip to their labels is inferred.
+    pub unrecognised: Vec<usize>,
+    /// What the scores tell about the labels.
+    pub signal: Signal,
     /// Whether overlapping classes, with no wrong labels, explain the labels about as well.
     pub may_be_overlap: bool,
     /// For each class, the number of rows whose features alone give it a probability of 0.9 or more.
@@ -88,10 +85,27 @@ pub struct NoiseEstimate {
     /// One for each row. They are too many for a report, so it leaves them out.
     #[serde(skip)]
     pub doubts: Vec<Doubt>,
+    #[serde(skip)]
+    evidence: Vec<Evidence>,
+}
+
+/// How much one row's label is in doubt, given its features and the label.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Doubt {
+    /// The label, unless that is more likely wrong than right. Then it is the likeliest other class.
+    pub likely: usize,
+    /// The probability that the label is not the true class.
+    pub probability_wrong: f64,
 }
 
 impl NoiseEstimate {
-    /// Tells the classes apart by softmax regression on `features`, with forward correction.
+    /// With more numbers than this, the features are usually an embedding. A linear rule separates its
+    /// classes in a few passes, and it is not bent.
+    pub const WIDE: usize = 128;
+
+    /// Tells the classes apart by softmax regression on `features`, with forward correction. At degree
+    /// 1 it bends the features, if that alone predicts held-out labels better than noise does.
     ///
     /// # Errors
     /// As for [`Softmax::train`].
@@ -105,70 +119,35 @@ impl NoiseEstimate {
         folds: &Folds,
         control: &Control,
     ) -> Result<Self> {
-        let loss = Loss::Plain { classes: folds.classes };
-        let training = Training::new(settings, features, folds.labels, loss, control)?;
-        let training = &training;
-        let scorer = |fold| -> Box<Scorer> {
-            let labels = folds.labels_without(fold);
-            let mut weights = training.zero_weights();
-            let mut passes = FIRST_PASSES;
-            Box::new(move |matrix, control| {
-                let targets = Targets::new(Loss::Forward(matrix), control)?;
-                weights = training.descend(&labels, &targets, &weights, passes, control)?.weights;
-                passes = LATER_PASSES;
-                Ok(training.scores(&weights, &fold.rows, control)?)
-            })
-        };
-        Alternation::new(folds, folds.iter().map(scorer).collect()).run(control)
+        let sample = Sample::new(folds.labels, folds.classes);
+        let scorer = |features, effort| Scorer::new(settings, features, folds, effort, control);
+        if let Some(span) = Span::new(settings, features, control)? {
+            let mut scorer = Scorer::new(&span.settings, &span, folds, Effort::USUAL, control)?;
+            return Fitted::of_scorer(&mut scorer, &sample, control)?.conclude(&sample, control);
+        }
+        let is_wide = features.numbers() > Self::WIDE;
+        let bent = if settings.degree == 1 && !is_wide { Bent::new(features) } else { None };
+        let share = control.stage(if bent.is_some() { 0.25 } else { 1.0 });
+        let effort = if is_wide { Effort::WIDE } else { Effort::USUAL };
+        let linear = Fitted::of_scorer(&mut scorer(features, effort)?, &sample, &share)?;
+        let Some(bent) = bent else { return linear.conclude(&sample, control) };
+
+        let mut scorer = scorer(&bent, effort)?;
+        if !scorer.beats(&linear.log_likelihoods(), &control.stage(0.3))? {
+            control.advance(0.45);
+            return linear.conclude(&sample, control);
+        }
+        let fitted = Fitted::of_scorer(&mut scorer, &sample, &control.stage(0.45))?;
+        Ok(Self { is_bent: true, ..fitted.conclude(&sample, control)? })
     }
 
-    /// Tells the classes apart by how near a row of `probabilities` is to each row of the matrix.
-    /// They are another classifier's probabilities of each label, from a fit that did not see the row.
+    /// Tells the classes apart by how near each row's `probabilities` are to each row of the matrix.
     ///
     /// # Errors
-    /// If it is cancelled, or the scores do not fit in memory.
-    ///
-    /// # Panics
-    /// If there is not one row for each label, and one column for each class.
-    #[track_caller]
-    pub fn from_probabilities(
-        probabilities: ArrayView2<f64>,
-        folds: &Folds,
-        control: &Control,
-    ) -> Result<Self> {
-        assert_eq!(probabilities.dim(), (folds.labels.len(), folds.classes), "rows by classes");
-        let scorer = |fold| -> Box<Scorer> {
-            Box::new(move |matrix, control| nearness(probabilities, fold, matrix, control))
-        };
-        Alternation::new(folds, folds.iter().map(scorer).collect()).run_with_anchors(control)
+    /// If it is cancelled.
+    pub fn from_probabilities(probabilities: Shortlists, control: &Control) -> Result<Self> {
+        let Shortlists { classes, rows } = probabilities;
+        let sample = Sample::new(&Vec::from_iter(rows.iter().map(|row| row.label())), classes);
+        Fitted::of_probabilities(rows, &sample, control)?.conclude(&sample, control)
     }
-}
-
-/// −KL(hᵢ ‖ q) for each class i, and for the `probabilities` q of each row of the fold.
-fn nearness(
-    probabilities: ArrayView2<f64>,
-    fold: &Fold,
-    matrix: &NoiseMatrix,
-    control: &Control,
-) -> Result<Vec<f32>> {
-    let classes = matrix.classes();
-    let entropies = matrix.entropies();
-    let floor = PROBABILITY_FLOOR / classes as f64;
-    let mut scores = room_for(fold.rows.len() * classes)?;
-    for rows in fold.rows.chunks((WORK_PER_STEP / (classes * classes)).clamp(16, 1024)) {
-        control.check()?;
-        let logs = probabilities.select(Axis(0), rows).mapv_into(|q| libm::log(q + floor));
-        let mut block = entropies.repeat(rows.len());
-        matmul(
-            MatMut::from_row_major_slice_mut(&mut block, rows.len(), classes),
-            Accum::Add,
-            to_faer(logs.as_standard_layout().view()),
-            to_faer(matrix.entries()).transpose(),
-            1.0,
-            Par::Seq,
-        );
-        scores.extend(block.iter().map(|&score| score as f32));
-    }
-    control.advance(1.0);
-    Ok(scores)
 }

@@ -1,128 +1,103 @@
 //! A noise matrix from counts that may be small, shrunk towards a symmetric one by two priors.
 
-use hardcase_core::{Control, Result, try_partition_point};
-use ndarray::{Array2, ArrayView2};
+use ndarray::Array2;
 
+use super::shortlist::{LABEL, REST, SLOTS};
 use crate::NoiseMatrix;
 
-/// A pseudo-count of rightly labelled rows that is added to each class. If several amounts of noise
-/// fit the labels equally well, it breaks the tie towards the least. Tuned.
+/// The strength, in rows, of the prior that draws each class's rate of wrong labels towards the rate
+/// of all classes. Tuned.
+const RATE_PRIOR: f64 = 8.0;
+/// A pseudo-count of rightly labelled rows in each class. If several amounts of noise fit the labels
+/// equally well, it breaks the tie towards the least. Tuned.
 const CLEAN_ROWS: f64 = 2.0;
 /// A pseudo-count of wrong labels in the whole table. It keeps every entry of the matrix positive.
 const LEAST_FLIPS: f64 = 0.01;
-/// How many strengths of a prior are tried: ½, 1, 2, 4 and so on, up to 4,096 rows.
-const STRENGTHS: usize = 14;
 
-/// The strengths of two priors, each as a number of rows.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pooling {
-    /// Draws each class's rate of wrong labels towards the rate of all classes.
-    rate: f64,
-    /// Draws each class's wrong labels towards an even spread over the other classes.
-    spread: f64,
+/// The expected number of rows with each label and each true class.
+pub(super) struct Tally {
+    /// Entry (y, i), for i ≠ y, counts the rows of class i with the label y. A last column is unused.
+    flips: Array2<f32>,
+    /// For each class, its rows that kept their label, those that did not, and the most of those with
+    /// any one label. A last entry is for the flips from classes that a row does not list.
+    classes: Vec<Class>,
+    /// The pairs of flipped rows that share their class, and those that also share their label.
+    pairs: f64,
+    twins: f64,
 }
 
-/// How many rows of one class have its own label, and how many have another.
-#[derive(Clone, Copy)]
-struct Split {
+#[derive(Clone, Copy, Default)]
+struct Class {
     kept: f64,
     flipped: f64,
+    commonest: f32,
 }
 
-impl Pooling {
-    /// Priors so strong that the matrix is symmetric, whatever the counts.
-    pub(super) const SYMMETRIC: Self = Self { rate: 1e12, spread: 1e12 };
-
-    /// The strengths under which the `total` of the other folds best predicts each fold's `counts`.
-    pub(super) fn best(
-        counts: &[ArrayView2<f64>],
-        total: &Array2<f64>,
-        control: &Control,
-    ) -> Result<Self> {
-        let strength = |step: usize| (1 << step) as f64 / 2.0;
-        // The likelihood is assumed to be unimodal in the strength, so its maximum is found by
-        // bisection on the sign of its derivative.
-        let peak = |slope: fn(ArrayView2<f64>, ArrayView2<f64>, f64) -> f64| {
-            let rises = |step: usize| {
-                let slope = |&held_out| {
-                    control.check()?;
-                    Ok(slope(held_out, without(total, held_out).view(), strength(step)))
-                };
-                counts.iter().map(slope).sum::<Result<f64>>().map(|slope| slope > 0.0)
-            };
-            try_partition_point(0..STRENGTHS - 1, rises).map(strength)
-        };
-        Ok(Self { rate: peak(rate_slope)?, spread: peak(spread_slope)? })
+impl Tally {
+    pub(super) fn new(classes: usize) -> Self {
+        let flips = Array2::zeros((classes, classes + 1));
+        Self { flips, classes: vec![Class::default(); classes + 1], pairs: 0.0, twins: 0.0 }
     }
 
-    /// The posterior mean, given the rows of each class (row) with each label (column).
-    pub(super) fn matrix(self, mut counts: Array2<f64>) -> NoiseMatrix {
-        let splits = splits(counts.view());
-        let common = common_rate(&splits);
-        let even = self.spread / (splits.len() - 1) as f64;
-        for (class, (mut row, split)) in counts.rows_mut().into_iter().zip(splits).enumerate() {
-            let flipped = split.flipped + self.spread;
-            row[class] = 0.0;
-            // No wrong label may be commoner than the right one, or two classes would swap names.
-            let commonest = (row.fold(0.0, |most, &count| count.max(most)) + even) / flipped;
-            let rate = split.rate(common, self.rate).min((1.0 + commonest).recip());
-            let scale = rate / flipped;
-            row.mapv_inplace(|count| (count + even) * scale);
-            row[class] = 1.0 - rate;
+    /// Adds a row that is of each of its `classes` with these `weights`. The first class is its label.
+    #[inline(always)]
+    pub(super) fn add(&mut self, classes: [u16; SLOTS], weights: [f32; SLOTS]) {
+        let label = usize::from(classes[LABEL]);
+        self.classes[label].kept += f64::from(weights[LABEL]);
+        for slot in LABEL + 1..REST {
+            let (class, weight) = (usize::from(classes[slot]), weights[slot]);
+            let (cell, class) = (&mut self.flips[[label, class]], &mut self.classes[class]);
+            self.pairs += class.flipped * f64::from(weight);
+            self.twins += f64::from(*cell * weight);
+            *cell += weight;
+            class.flipped += f64::from(weight);
+            class.commonest = class.commonest.max(*cell);
         }
-        NoiseMatrix::from_weights(counts).expect("every entry is positive")
+        self.classes[usize::from(classes[REST])].flipped += f64::from(weights[REST]);
     }
-}
 
-impl Split {
-    fn rate(self, common: f64, strength: f64) -> f64 {
-        (self.flipped + strength * common) / (self.kept + self.flipped + CLEAN_ROWS + strength)
+    /// The strength s, in rows, of the Dirichlet prior that spreads a class's wrong labels evenly over
+    /// the m others. Under it, two of them are equal with probability (1 + s/m)/(1 + s), which is solved
+    /// for s. So a pattern that recurs is kept, and chance is smoothed away.
+    fn spread(&self, others: f64) -> f64 {
+        let equal = (self.twins + others.recip()) / (self.pairs + 1.0);
+        ((1.0 - equal) / (equal - others.recip()).max(1e-6)).max(0.5)
     }
-}
 
-/// The counts of all folds but one.
-pub(super) fn without(total: &Array2<f64>, held_out: ArrayView2<f64>) -> Array2<f64> {
-    (total - &held_out).mapv_into(|count| count.max(0.0))
-}
-
-fn splits(counts: ArrayView2<f64>) -> Vec<Split> {
-    let split = |(row, &kept): (ndarray::ArrayView1<f64>, _)| Split {
-        kept,
-        flipped: f64::max(row.sum() - kept, 0.0),
-    };
-    counts.rows().into_iter().zip(counts.diag()).map(split).collect()
-}
-
-fn common_rate(splits: &[Split]) -> f64 {
-    let kept: f64 = splits.iter().map(|split| split.kept).sum();
-    let flipped: f64 = splits.iter().map(|split| split.flipped).sum();
-    (flipped + LEAST_FLIPS) / (kept + flipped + 2.0 * LEAST_FLIPS)
-}
-
-/// The derivative, in the strength, of the log-likelihood of which `held_out` labels are wrong.
-fn rate_slope(held_out: ArrayView2<f64>, others: ArrayView2<f64>, strength: f64) -> f64 {
-    let others = splits(others);
-    let common = common_rate(&others);
-    let slope = |(seen, other): (Split, Split)| {
-        let rate = other.rate(common, strength);
-        let rate_slope = (common - rate) / (other.kept + other.flipped + CLEAN_ROWS + strength);
-        rate_slope * (seen.flipped / rate - seen.kept / (1.0 - rate))
-    };
-    splits(held_out).into_iter().zip(others).map(slope).sum()
-}
-
-/// The derivative, in the strength, of the log-likelihood of which wrong label each wrong row has.
-fn spread_slope(held_out: ArrayView2<f64>, others: ArrayView2<f64>, strength: f64) -> f64 {
-    let wrong_labels = (others.nrows() - 1) as f64;
-    let slope = |(class, split): (usize, Split)| {
-        let labels = held_out.row(class).into_iter().zip(others.row(class)).enumerate();
-        let whole = (split.flipped + strength).recip();
-        let slope = |(_, (seen, other)): (_, (&f64, &f64))| {
-            seen * ((other * wrong_labels + strength).recip() - whole)
+    /// The posterior mean. Entry (y, i) is Hᵢy, and a last column has the mean over i ≠ y.
+    pub(super) fn pooled(mut self) -> Array2<f32> {
+        let k = self.flips.nrows();
+        let others = (k - 1) as f64;
+        let total = |of: fn(&Class) -> f64| self.classes.iter().map(of).sum::<f64>() + LEAST_FLIPS;
+        let common =
+            total(|class| class.flipped) / total(|class| class.flipped + class.kept + LEAST_FLIPS);
+        let unlisted = self.classes[k].flipped / k as f64;
+        let spread = self.spread(others) + unlisted;
+        let even = spread / others;
+        let of_class = |&Class { kept, flipped, commonest }: &Class| {
+            let wrong = flipped + unlisted;
+            let rate = (wrong + RATE_PRIOR * common) / (kept + wrong + CLEAN_ROWS + RATE_PRIOR);
+            // No wrong label may be commoner than the right one, or two classes would swap names.
+            let rate = rate.min((1.0 + (f64::from(commonest) + even) / (flipped + spread)).recip());
+            (rate as f32, (rate / (flipped + spread)) as f32)
         };
-        labels.filter(|&(label, _)| label != class).map(slope).sum::<f64>()
-    };
-    splits(others).into_iter().enumerate().map(slope).sum()
+        let (rates, scales): (Vec<_>, Vec<_>) = self.classes[..k].iter().map(of_class).unzip();
+        for (label, mut row) in self.flips.rows_mut().into_iter().enumerate() {
+            let cells = row.as_slice_mut().expect("it is row-major").iter_mut();
+            cells.zip(&scales).for_each(|(cell, scale)| *cell = (*cell + even as f32) * scale);
+            (row[label], row[k]) = (0.0, 0.0);
+            row[k] = row.sum() / others as f32;
+            row[label] = 1.0 - rates[label];
+        }
+        self.flips
+    }
+
+    /// The matrix whose entries are `pooled`.
+    pub(super) fn matrix(pooled: &Array2<f32>) -> NoiseMatrix {
+        let k = pooled.nrows();
+        let entries = Array2::from_shape_fn((k, k), |(class, label)| pooled[[label, class]].into());
+        NoiseMatrix::from_weights(entries).expect("the diagonal is positive")
+    }
 }
 
 #[cfg(test)]
@@ -131,20 +106,18 @@ mod tests {
 
     #[test]
     fn a_pattern_that_recurs_is_kept_and_chance_is_smoothed_away() {
-        let estimate = |wrong_label: fn(usize, usize) -> usize| {
-            let fold = |fold| {
-                let count = |(i, j)| {
-                    if i == j { 8.0 } else { 2.0 * f64::from(j == wrong_label(i, fold) % 6) }
-                };
-                Array2::from_shape_fn((6, 6), count)
-            };
-            let counts = [0, 1, 2, 3, 4].map(fold);
-            let total = counts.iter().fold(Array2::zeros((6, 6)), |total, fold| total + fold);
-            let views = counts.each_ref().map(|counts| counts.view());
-            let pooling = Pooling::best(&views, &total, &Control::new()).unwrap();
-            pooling.matrix(counts[0].clone()).row(0)[1]
+        // Each of 20 classes has 40 right labels and 10 wrong ones.
+        let estimate = |wrong_label: fn(u16, u16) -> u16| {
+            let mut tally = Tally::new(20);
+            for class in 0..20 {
+                tally.add([class, 20, 20, 20, 20], [40.0, 0.0, 0.0, 0.0, 0.0]);
+                for label in (0..10).map(|row| wrong_label(class, row) % 20) {
+                    tally.add([label, class, 20, 20, 20], [0.0, 1.0, 0.0, 0.0, 0.0]);
+                }
+            }
+            Tally::matrix(&tally.pooled()).row(0)[1]
         };
-        assert!(estimate(|class, _| class + 1) > 0.16);
-        assert!(estimate(|class, fold| class + 1 + fold) < 0.041);
+        assert!((estimate(|class, _| class + 1) - 0.2).abs() < 0.02);
+        assert!((estimate(|class, row| class + 1 + row) - 0.2 / 19.0).abs() < 0.001);
     }
 }

@@ -62,7 +62,7 @@ impl Bulk {
 
 /// One in 32 of the `rows`, but from 64 to 512 of them. Steps of the golden ratio spread them
 /// evenly, and fall in with no period of the table.
-fn sample(rows: usize) -> impl ExactSizeIterator<Item = usize> {
+pub(crate) fn sample(rows: usize) -> impl ExactSizeIterator<Item = usize> {
     let size = (rows / 32).clamp(64, 512).min(rows);
     let step = (5.0_f64.sqrt() - 1.0) / 2.0;
     let spread = move |at: usize| ((at as f64 * step).fract() * rows as f64) as usize;

@@ -19,10 +19,11 @@ use ndarray::ArrayView2;
 use serde::Serialize;
 
 pub use bulk::Bulk;
+pub(crate) use bulk::sample;
 pub use classifier::Classifier;
 pub use features::{Features, Indicators};
 pub(crate) use kernel::{Targets, exponentials};
-pub(crate) use tiling::room_for;
+pub(crate) use penalty::STRONGEST;
 pub(crate) use training::Training;
 
 use crate::{LiftError, NoiseMatrix};

@@ -8,7 +8,7 @@ use super::design::Design;
 
 /// λ: the default penalty's ridge on the total loss at zero weights, where that ridge is greatest.
 /// Both constants were set on the development tables of `docs/label-noise.md`.
-const STRONGEST: f64 = 20.0;
+pub(crate) const STRONGEST: f64 = 20.0;
 /// γ over the number of weights, where γ is MacKay's effective number of parameters. It is below 1
 /// because correlated features and easily classified rows leave many weights undetermined.
 const DETERMINED: f64 = 0.5;

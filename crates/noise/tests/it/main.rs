@@ -7,5 +7,6 @@ mod inference;
 mod matrix;
 mod outliers;
 mod reports;
+mod review;
 mod softmax;
 mod veronese;

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterable
+from os import PathLike
 from typing import Any, overload
 
 import numpy as np
@@ -60,6 +61,11 @@ def estimate(
     probabilities: Table = None,
     degree: int | None = None,
     ridge: float | None = None,
+    group: Name | Vector = None,
+    to_review: str | PathLike[str] | None = None,
+    review_rows: int | None = None,
+    reviewed: Table = None,
+    force: bool = False,
     names: Iterable[Name] | None = None,
     ignore: Names = None,
     categorical: Names = None,
@@ -86,6 +92,11 @@ def estimate(
     true: Vector | Name = None,
     degree: int | None = None,
     ridge: float | None = None,
+    group: Name | Vector = None,
+    to_review: str | PathLike[str] | None = None,
+    review_rows: int | None = None,
+    reviewed: Table = None,
+    force: bool = False,
     names: Iterable[Name] | None = None,
     ignore: Names = None,
     categorical: Names = None,
@@ -99,8 +110,9 @@ def estimate(
     - `estimate(y, probabilities=P)` does the same from your own classifier.
     - `estimate(y, true=t)` counts the matrix, in the rows that have both labels.
 
-    The first two assume that each class has rows that the features leave in little doubt. Classes
-    that overlap throughout look like noise.
+    Labels alone cannot tell noise from overlap, so the first two give only the rate that random
+    flips would explain. To measure it, fill in the column `true` of the result's `to_review`, and
+    pass that back as `reviewed`.
 
     Parameters
     ----------
@@ -112,32 +124,55 @@ def estimate(
         For two classes, one column or a vector will do: that of the second class.
     true
         The true classes, or their column in `X`.
+    to_review
+        Also write the rows to check to this CSV file. `force` replaces one that has no answers.
+    reviewed
+        Such a file or frame, filled in wholly or in part, or a list of them.
 
     Other Parameters
     ----------------
     seed
-        The seed of the folds. Default: 0.
+        The seed of the folds, and of the rows to review. Default: 0.
     degree
         Tell the classes apart by polynomials of this degree in the features. Default: 1.
     ridge
         The penalty on their weights, as in `fit`.
+    group
+        A column that is equal in rows that are near copies, such as those of one patient. No row is
+        then scored by a classifier that saw another of its group.
+    review_rows
+        How many rows to pick for review. Default: 200.
     """
     keywords = dict(locals())
     if y is None and (probabilities is not None or true is not None) and _is_vector(X):
         X, y = None, X
     data = Data(X, names, ignore, categorical)
     if true is not None:
-        if y is None or not all(one is None for one in (probabilities, degree, ridge, ignore)):
+        others = probabilities, degree, ridge, ignore, group, to_review, review_rows, reviewed
+        if y is None or not all(one is None for one in others):
             raise ValueError(
-                "to count with true= takes y, and no probabilities, degree, ridge or ignore"
+                "to count with true= takes y, and no probabilities, degree, ridge, ignore, group "
+                "or review"
             )
         columns = {"true": data.column(true, "true"), "observed": data.column(y, "y")}
         report = run(_hardcase.count_noise, keywords, data=data, **columns)
         observed, truth = data.label_types
         return Estimated(report, LabelType(truth.dtype, {**observed.known, **truth.known}))
     data.labelled(y)
+    of_columns = names, ignore, categorical, group
+    if group is not None:
+        if data.label is None and not data.is_name(group):
+            raise ValueError("a group that comes apart from X needs y")
+        keywords["group"] = data.column(group, "group")
+    if reviewed is not None:
+        reviews = reviewed if isinstance(reviewed, list | tuple) else [reviewed]
+        keywords["reviewed"] = [
+            one if isinstance(one, str | PathLike) else Data(one) for one in reviews
+        ]
     if probabilities is not None:
         keywords |= _probability_options(probabilities, data)
+    elif _is_embedding(X) and _is_vector(y) and all(one is None for one in of_columns):
+        keywords["features"] = X
     parts = run(_hardcase.infer_noise, keywords, data=data)
     return inferred(parts, data.label_type)
 
@@ -151,7 +186,15 @@ def _probability_options(probabilities: Table, data: Data) -> dict[str, Any]:
     parts = parts_of(probabilities, "probabilities")
     if is_a(parts.index, "pandas", "Index"):
         data.check_index(parts.index, "probabilities")
-    return {"probabilities": parts.floats(), "probability_names": headings(probabilities, parts)}
+    is_single = not parts.vectors and parts.matrix.dtype == np.float32
+    values = np.require(as_array(parts.matrix), None, ["ALIGNED"]) if is_single else parts.floats()
+    return {"probabilities": values, "probability_names": headings(probabilities, parts)}
+
+
+def _is_embedding(X: Table) -> bool:
+    """Whether it is so wide that the job reads it in place, row by row."""
+    is_array = type(X) is np.ndarray and X.flags.c_contiguous and X.flags.aligned
+    return is_array and X.dtype in (np.float32, np.float64) and X.ndim == 2 and X.shape[1] > 128
 
 
 def _is_vector(values: Table) -> bool:

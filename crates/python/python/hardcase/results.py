@@ -118,12 +118,15 @@ class Checked(_generated.CheckedFields):
 class Inferred(_generated.InferredFields):
     """The result of `noise.estimate` on noisy labels alone."""
 
-    check: Checked
+    check: Checked | None
     suspects: np.recarray[Any, Any]
     """The rows that are `suspected`, worst first: `row` (its position), `label`, `likely` and
     `probability_wrong`. `pandas.DataFrame` takes it."""
     ranking: np.recarray[Any, Any]
     """The same for every labelled row."""
+    to_review: np.recarray[Any, Any]
+    """The review so far, and then the rows to check next: `row` (its position), `label`, `ticket`
+    and `true`. Put each row's class in `true`, from the top down, and pass it as `reviewed`."""
 
 
 def inferred(parts: dict[str, Any], label_type: LabelType) -> Inferred:
@@ -138,8 +141,22 @@ def inferred(parts: dict[str, Any], label_type: LabelType) -> Inferred:
     dtype = [(name, column.dtype) for name, column in columns.items()]
     ranking = np.rec.fromarrays(list(columns.values()), dtype)
     suspects = ranking[: np.count_nonzero(parts["probability_wrong"] > 0.5)]
-    check = Checked(parts["check"], label_type)
-    return Inferred(parts["report"], label_type, check=check, suspects=suspects, ranking=ranking)
+    values = {None: None, **{name: label_type.value(name) for name in parts["classes"]}}
+    lines = [
+        (row, values[label], ticket, values.get(answer, answer))
+        for row, label, ticket, answer in parts["to_review"]
+    ]
+    fields = [("row", np.int64), ("label", classes.dtype), ("ticket", object), ("true", object)]
+    return Inferred(
+        parts["report"],
+        label_type,
+        check=parts["check"] and Checked(parts["check"], label_type),
+        _fields=parts["fields"],
+        matrix=parts["matrix"],
+        suspects=suspects,
+        ranking=ranking,
+        to_review=np.array(lines, fields).view(np.recarray),
+    )
 
 
 class Applied(_generated.AppliedFields):

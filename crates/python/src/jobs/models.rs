@@ -25,7 +25,7 @@ pub(crate) fn fit<'py>(
     let found = options.runner()?.run(|control, caller| job.run(&data.table(caller)?, control))?;
     let model = Model(found.model.clone());
     let hints = found.hints();
-    let noise = found.noise.clone().map(|noise| Noise::new(py, noise));
+    let noise = found.noise.clone().map(|noise| Noise::new(py, noise, Vec::new())).transpose()?;
     Ok((Report::of(found).with_hints(hints), model, noise))
 }
 
