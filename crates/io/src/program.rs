@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use hardcase_core::text::{counted, quoted};
-use hardcase_core::{Control, Result};
+use hardcase_core::{Control, Error, Result};
 use hardcase_cube::{Batch, Bits};
 use hardcase_query::{MembershipOracle, Oracle};
 use hardcase_table::Reading;
@@ -77,6 +77,22 @@ impl Program {
     /// If it fails, or an answer is not a finite number.
     pub fn numbers(&mut self, points: &Batch) -> Result<Vec<f64>> {
         self.answers(points, number)
+    }
+
+    /// The answers at each point in turn, for a program that writes equally many numbers on each
+    /// line, with spaces between them.
+    ///
+    /// # Errors
+    /// If it fails, an answer is not a finite number, or two lines differ in length.
+    pub fn rows_of_numbers(&mut self, points: &Batch) -> Result<Vec<f64>> {
+        let rows = self.answers(points, row_of_numbers)?;
+        if let Some(other) = rows.iter().find(|row| row.len() != rows[0].len()) {
+            let (first, other) = (counted(rows[0].len(), "number"), other.len());
+            return Err(Error::data(format!(
+                "the program gave {first} on one line, and {other} on another"
+            )));
+        }
+        Ok(rows.concat())
     }
 
     fn answers<T>(&mut self, points: &Batch, read: Reader<T>) -> Result<Vec<T>> {
@@ -155,6 +171,19 @@ fn number(process: &mut Process) -> Result<f64> {
     let line = quoted(line);
     Err(process.error(format!(
         "it answered {line}, but each answer must be a line holding one finite number"
+    )))
+}
+
+fn row_of_numbers(process: &mut Process) -> Result<Vec<f64>> {
+    let line = process.line()?;
+    let finite = |word: &str| word.parse().ok().filter(|number: &f64| number.is_finite());
+    let row: Option<Vec<f64>> = line.split_whitespace().map(finite).collect();
+    if let Some(row) = row.filter(|row| !row.is_empty()) {
+        return Ok(row);
+    }
+    let line = quoted(line);
+    Err(process.error(format!(
+        "it answered {line}, but each answer must be a line of finite numbers, with spaces between them"
     )))
 }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::xml::xml_text;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 7] = [
+pub(crate) const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -20,8 +20,8 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(86, 180, 233),
     RGBColor(70, 70, 70),
 ];
-const FONT: (&str, u32) = ("sans-serif", 17);
-const WIDTH: u32 = 640;
+pub(crate) const FONT: (&str, u32) = ("sans-serif", 17);
+pub(crate) const WIDTH: u32 = 640;
 const PLOT_HEIGHT: u32 = 360;
 const LEGEND_LINE: u32 = 20;
 

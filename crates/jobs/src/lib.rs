@@ -40,6 +40,8 @@ pub mod schema;
 pub mod score;
 #[cfg(feature = "search")]
 mod searching;
+#[cfg(feature = "shapley")]
+pub mod shapley;
 #[cfg(feature = "spectra")]
 mod source;
 #[cfg(feature = "spectra")]
@@ -70,6 +72,8 @@ pub use predict::Predict;
 pub use refute::Refute;
 #[cfg(feature = "data-sets")]
 pub use score::Score;
+#[cfg(feature = "shapley")]
+pub use shapley::Shapley;
 #[cfg(feature = "spectra")]
 pub use source::Source;
 #[cfg(feature = "spectra")]

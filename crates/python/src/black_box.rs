@@ -42,6 +42,17 @@ fn ask<T: Send + 'static>(
     caller.call(move |py| read(function.bind(py).call1((points.into_pyarray(py),))?))
 }
 
+/// The vector of floats that `function` returns for `points`.
+pub(crate) fn numbers(
+    caller: &Caller,
+    function: &Arc<Py<PyAny>>,
+    points: &Batch,
+) -> Result<Vec<f64>> {
+    ask(caller, function, points, |answers| {
+        Ok(answers.extract::<PyReadonlyArray1<f64>>()?.as_array().to_vec())
+    })
+}
+
 struct LabellerOracle {
     labeller: Labeller,
     inputs: usize,
@@ -115,11 +126,7 @@ impl BlackBox {
             }
             Kind::Real { function, inputs } => {
                 let function = Arc::new(function);
-                Source::real(inputs, move |points| {
-                    ask(caller, &function, points, |answers| {
-                        Ok(answers.extract::<PyReadonlyArray1<f64>>()?.as_array().to_vec())
-                    })
-                })
+                Source::real(inputs, move |points| numbers(caller, &function, points))
             }
             Kind::Table(table) => table.into(),
             Kind::File(path, selection) => {

@@ -36,6 +36,8 @@ mod _hardcase {
     #[pymodule_export]
     use crate::jobs::search::{learn, learn_by_queries, refute, spectrum};
     #[pymodule_export]
+    use crate::jobs::shapley::shapley;
+    #[pymodule_export]
     use crate::{learner::Channel, matrix::matrix_classes, report::Report};
 
     #[pymodule_export]

@@ -6,9 +6,9 @@ use hardcase_cube::{Batch, Seed, sign};
 use hardcase_query::MembershipOracle;
 
 /// The most points in one call to a real-valued box. Cancellation is checked between calls.
-const CALL_POINTS: usize = 1 << 14;
+pub(crate) const CALL_POINTS: usize = 1 << 14;
 /// The most input bits in one call, which limits the memory of a box that unpacks them.
-const CALL_BITS: usize = 1 << 26;
+pub(crate) const CALL_BITS: usize = 1 << 26;
 /// The largest size of an answer, and one over the least size of the largest. Between the two, sums of
 /// squares and their rounding errors stay within the range of `f64`.
 const LARGEST: f64 = 1e100;
@@ -49,18 +49,24 @@ impl<'a> RealBox<'a> {
                 let points = counted(points.len(), "point");
                 return Err(Error::data(format!("the function gave {answers} for {points}")));
             }
-            if let Some(j) = answers.iter().position(|y| y.is_nan() || y.abs() > LARGEST) {
-                return Err(Error::data(format!(
-                    "the function answered {:e} at {}, but each answer must be a finite number of size at most {LARGEST:e}",
-                    answers[j],
-                    quoted(&points.point(j).to_string()),
-                )));
-            }
+            check_sizes(&answers, &points)?;
             control.advance(step * points.len() as f64);
             values.extend(answers);
         }
         Ok(values)
     }
+}
+
+/// Refuses NaN, and answers that are too large. Each of the `points` has equally many `answers`.
+pub(crate) fn check_sizes(answers: &[f64], points: &Batch) -> Result<()> {
+    if let Some(j) = answers.iter().position(|y| y.is_nan() || y.abs() > LARGEST) {
+        return Err(Error::data(format!(
+            "the function answered {:e} at {}, but each answer must be a finite number of size at most {LARGEST:e}",
+            answers[j],
+            quoted(&points.point(j / (answers.len() / points.len())).to_string()),
+        )));
+    }
+    Ok(())
 }
 
 enum Asked<'a, 'b> {
@@ -84,6 +90,10 @@ pub(crate) struct Answers<'a, 'b> {
     range: [f64; 2],
     sum: f64,
     sum_of_squares: f64,
+    /// Whether every answer is an `f32`.
+    fit_f32: bool,
+    /// Whether one of them is a fraction that needs all the digits of an `f32`, as rounded ones do.
+    fill_f32: bool,
 }
 
 impl<'a, 'b> Answers<'a, 'b> {
@@ -110,6 +120,8 @@ impl<'a, 'b> Answers<'a, 'b> {
             range: [0.0; 2],
             sum: 0.0,
             sum_of_squares: 0.0,
+            fit_f32: true,
+            fill_f32: false,
         }
     }
 
@@ -128,6 +140,11 @@ impl<'a, 'b> Answers<'a, 'b> {
         }
         self.spent += values.len();
         for value in &mut values {
+            if self.fit_f32 {
+                let single = *value as f32;
+                self.fit_f32 = f64::from(single) == *value;
+                self.fill_f32 |= single.to_bits() & 1 == 1 && single as i64 as f32 != single;
+            }
             *value -= self.offset;
             self.range = [self.range[0].min(*value), self.range[1].max(*value)];
             self.sum += *value;
@@ -165,9 +182,10 @@ impl<'a, 'b> Answers<'a, 'b> {
         least.max(greatest)
     }
 
-    /// The largest error that rounding an answer to `f64` can have made.
+    /// The largest error that rounding an answer can have made, to `f64` or to `f32`.
     pub(crate) fn resolution(&self) -> f64 {
-        self.largest() * f64::EPSILON / 2.0
+        let is_single = self.fit_f32 && self.fill_f32;
+        self.largest() * if is_single { f32::EPSILON.into() } else { f64::EPSILON } / 2.0
     }
 
     /// How far two answers may differ and still count as equal.

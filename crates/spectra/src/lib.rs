@@ -13,6 +13,8 @@ mod learned;
 mod real;
 mod regression;
 mod sampling;
+#[cfg(feature = "shapley")]
+mod shapley;
 mod signs;
 mod sparse;
 mod terms;
@@ -22,4 +24,6 @@ pub use answers::RealBox;
 pub use budget::Budget;
 pub use hashed::HashedFinder;
 pub use learned::Learned;
+#[cfg(feature = "shapley")]
+pub use shapley::{Game, ShapleySearch, Shares};
 pub use sparse::SparseSpectrum;

@@ -75,9 +75,12 @@ impl Analysis {
         walsh_hadamard(&mut values, &answers.control)?;
         values[0] += answers.offset * len as f64;
         let rounding = answers.resolution() + dim as f64 * f64::EPSILON * answers.variance().sqrt();
-        for value in &mut values {
-            *value /= len as f64;
-            *value = if value.abs() > rounding { *value } else { 0.0 };
+        values.iter_mut().for_each(|value| *value /= len as f64);
+        // Tiny terms are put down to rounding, unless they add up to more, as those of a rare peak do.
+        let is_tiny = |value: f64| value.abs() <= rounding;
+        let tiny: f64 = values.iter().filter(|&&value| is_tiny(value)).map(|x| x * x).sum();
+        if tiny.sqrt() <= answers.tolerance() {
+            values.iter_mut().filter(|value| is_tiny(**value)).for_each(|value| *value = 0.0);
         }
         let influence = |i: usize| {
             let holding = values.chunks(1 << i).skip(1).step_by(2);

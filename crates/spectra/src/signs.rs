@@ -7,10 +7,10 @@ use fearless_simd::{f64x8, prelude::*};
 use hardcase_cube::Batch;
 
 #[repr(align(64))]
-struct Aligned([[f64; 8]; 256]);
+pub(crate) struct Aligned(pub(crate) [[f64; 8]; 256]);
 
 /// The eight signs that each byte stands for.
-static SIGNS: Aligned = {
+pub(crate) static SIGNS: Aligned = {
     let mut table = [[1.0; 8]; 256];
     let mut entry = 0;
     while entry < 256 * 8 {

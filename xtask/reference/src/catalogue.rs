@@ -7,8 +7,8 @@ use hardcase_jobs::halfspace::{self, LearnHalfspace};
 use hardcase_jobs::noise::{self, NoiseMatrix};
 use hardcase_jobs::reductions::{Boost, BoostedClassifier, Filter, FilterReport};
 use hardcase_jobs::schema::{Field, Shape, Types};
-use hardcase_jobs::{Audit, Certify, Fit, Generate, Learn, Predict, Refute, Spectrum};
-use hardcase_jobs::{certify, fit, learn, predict, refute, score, spectrum};
+use hardcase_jobs::{Audit, Certify, Fit, Generate, Learn, Predict, Refute, Shapley, Spectrum};
+use hardcase_jobs::{certify, fit, learn, predict, refute, score, shapley, spectrum};
 
 /// The names that Python and the manual have for the parts of results, where Rust's differ.
 const RENAMED: [(&str, &str); 5] = [
@@ -60,6 +60,7 @@ impl Catalogue {
             job!("learn --class halfspace", None, [LearnHalfspace::default()], halfspace::LearnedHalfspace, "LearnedHalfspace"),
             job!("verify", None, [], halfspace::Verified, "Verified"),
             job!("spectrum", searches("spectrum"), [Spectrum::default()], spectrum::SpectrumReport, "Spectrum"),
+            job!("shapley", Some(("_shapley.py", "shapley")), [Shapley::default()], shapley::ShapleyReport, "Shapley"),
             job!("audit", learners("audit"), [Audit::new(erm)], audit::Findings, "Audited"),
             job!("audit --replay", None, [], audit::Replay, "Replay"),
             job!("refute_by_filtering", learners("refute_by_filtering"), [Filter::default()], FilterReport, "Filtered"),

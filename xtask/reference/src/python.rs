@@ -18,6 +18,7 @@ const EXTENDED: [&str; 10] = [
     "Learned",
     "LearnedHalfspace",
     "Refutation",
+    "Shapley",
     "Spectrum",
 ];
 

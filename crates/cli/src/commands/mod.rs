@@ -10,6 +10,7 @@ mod noise;
 mod predict;
 mod refute;
 mod score;
+mod shapley;
 mod spectrum;
 mod verify;
 
@@ -29,6 +30,7 @@ pub(crate) enum Command {
     Learn(learn::Args),
     Verify(verify::Args),
     Spectrum(spectrum::Args),
+    Shapley(shapley::Args),
     Predict(predict::Args),
     Audit(audit::Args),
     Score(score::Args),
@@ -46,6 +48,7 @@ impl Command {
             Self::Learn(args) => args.run(options),
             Self::Verify(args) => args.run(),
             Self::Spectrum(args) => args.run(options),
+            Self::Shapley(args) => args.run(options),
             Self::Predict(args) => args.run(options),
             Self::Audit(args) => args.run(options),
             Self::Score(args) => args.run(options),

@@ -8,6 +8,8 @@ use hardcase_spectra::{Analysis, Basis, Budget};
 use serde::{Deserialize, Serialize};
 
 use crate::source::{RISK, Source};
+#[cfg(feature = "shapley")]
+pub(crate) use text::significant;
 
 /// Finds the spectrum of a function: exactly if its cube fits the budget, and otherwise by queries.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

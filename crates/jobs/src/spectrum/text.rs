@@ -183,7 +183,7 @@ impl SpectrumReport {
 }
 
 /// `value` rounded to this many digits, with an exponent only if it is very large or small.
-fn significant(value: f64, digits: usize) -> String {
+pub(crate) fn significant(value: f64, digits: usize) -> String {
     let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) {
         rounded.to_string()

@@ -22,6 +22,7 @@ from ._learners import Access, audit, boost, refute_by_filtering
 from ._linear import fit
 from ._model import Model, predict
 from ._searches import learn, refute, spectrum, verify
+from ._shapley import explain, shapley
 
 __version__ = _hardcase.VERSION
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "audit",
     "boost",
     "certify",
+    "explain",
     "fit",
     "generate",
     "learn",
@@ -40,6 +42,7 @@ __all__ = [
     "refute_by_filtering",
     "results",
     "score",
+    "shapley",
     "spectrum",
     "verify",
 ]

@@ -28,7 +28,7 @@ def real_points(points: Any, name: str) -> Floats:
 
 
 def packed_labels(labels: Any, name: str, remedy: str = "") -> Packed:
-    array = _unmasked(labels, name)
+    array = unmasked(labels, name)
     if array.ndim != 1:
         raise ValueError(f"{name} must have one dimension, but its shape is {array.shape}")
     return _packed(array[np.newaxis], name, remedy)
@@ -37,7 +37,7 @@ def packed_labels(labels: Any, name: str, remedy: str = "") -> Packed:
 def answers(function: Callable[[Points], Any], points: Points, name: str) -> Array:
     """What a user's function says of `points`, if that is one value for each."""
     rows = len(points)
-    array = _unmasked(function(points), f"the answers of {name}")
+    array = unmasked(function(points), f"the answers of {name}")
     if array.shape not in ((rows,), (rows, 1)):
         raise ValueError(
             f"{name} was given {rows} points, one in each row, and must return a value for each, "
@@ -55,13 +55,13 @@ def labeller(
 
 
 def _rows(points: Any, name: str) -> Array:
-    array = _unmasked(points, name)
+    array = unmasked(points, name)
     if array.ndim != 2 or array.shape[1] == 0:
         raise ValueError(f"{name} must have one point in each row, but its shape is {array.shape}")
     return array
 
 
-def _unmasked(values: Any, name: str) -> Array:
+def unmasked(values: Any, name: str) -> Array:
     """NumPy would drop a mask, and leave whatever is under it."""
     if isinstance(values, np.ma.MaskedArray) and values.mask.any():
         raise ValueError(f"{name} must have a value in every cell, but some are masked")

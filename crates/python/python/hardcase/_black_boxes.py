@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ._bits import answers, labeller, packed_labels
+from ._bits import Packed, answers, labeller, packed_labels, unmasked
 from ._spelling import spelled
 from ._types import Floats, Name, Path, Points, Vector
 
@@ -44,10 +44,17 @@ def black_box_options(
     if inputs is not None or real:
         raise ValueError("inputs and real describe a function, not a circuit or a truth table")
     if not isinstance(source, Circuit | str | os.PathLike):
-        return {"truth_table": packed_labels(source, "a truth table"), "names": spellings}
+        return {"truth_table": _truth_table(source), "names": spellings}
     circuit = source if isinstance(source, Circuit) else Circuit(source)
     words = {key: str(value) for key, value in vars(circuit).items() if value is not None}
     return words | {"path": circuit.path, "names": spellings}
+
+
+def _truth_table(values: Vector) -> Packed:
+    """Bits, or their signs: as in a spectrum, +1 is bit 0 and −1 is bit 1."""
+    array = unmasked(values, "a truth table")
+    are_signs = (array == -1).any() and ((array == -1) | (array == 1)).all()
+    return packed_labels(array == -1 if are_signs else array, "a truth table", ", or else all ±1")
 
 
 def _with_numbers(function: Callable[[Points], Any]) -> Callable[[Points], Floats]:

@@ -262,8 +262,8 @@ def spectrum(
     ----------
     f
         A function that takes a `(rows, inputs)` array of 0 and 1, of type `int8`, and returns a 0
-        or 1 for each row. Or a `Circuit` or its path, or a truth table of 2ⁿ values in which
-        variable i is bit i of the index.
+        or 1 for each row. Or a `Circuit` or its path, or a truth table of 2ⁿ bits or signs
+        in which variable i is bit i of the index.
     inputs, names
         The number of variables of a function, or their names.
     real

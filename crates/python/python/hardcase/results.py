@@ -5,6 +5,7 @@ has. The parts of a result are dataclasses, so `pandas.DataFrame(found.findings)
 """
 
 import functools
+import importlib
 import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -39,6 +40,7 @@ __all__ = [
     "Refutation",
     "Result",
     "Scored",
+    "Shapley",
     "Spectrum",
     "Split",
 ]
@@ -89,6 +91,53 @@ class Spectrum(_generated.SpectrumFields):
     """The result of `spectrum`."""
 
     input: Reading | None
+
+
+class Shapley(_generated.ShapleyFields):
+    """The result of `shapley` and `explain`.
+
+    Its arrays gather those of `outputs`. As in shap, they have a last axis for the outputs if the
+    function returns a row of them.
+    """
+
+    row: Array | None
+    """The row that `explain` explained."""
+    _shape: tuple[int, ...]
+
+    @property
+    def values(self) -> Floats:
+        """The Shapley value of each input."""
+        return self._gathered("values")
+
+    @property
+    def radius(self) -> Floats:
+        """How far each may be from the truth."""
+        return self._gathered("radius")
+
+    @property
+    def interactions(self) -> Floats | None:
+        """With `order=2`, the Shapley interaction index of each pair. shap shows half of it."""
+        return None if self.outputs[0].interactions is None else self._gathered("interactions")
+
+    @property
+    def empty(self) -> Floats:
+        """The output with no input present, which shap calls the base value."""
+        return self._gathered("empty")
+
+    @property
+    def full(self) -> Floats:
+        """The output with all of them present."""
+        return self._gathered("full")
+
+    def to_shap(self) -> Any:
+        """The values as a `shap.Explanation`, for that package's plots."""
+        return importlib.import_module("shap").Explanation(
+            self.values, base_values=self.empty, data=self.row, feature_names=self.names
+        )
+
+    def _gathered(self, key: str) -> Floats:
+        arrays = np.stack([getattr(output, key) for output in self.outputs], axis=-1)
+        return arrays if self._shape else arrays.take(0, axis=-1)
 
 
 class Boosted(_generated.BoostedFields):

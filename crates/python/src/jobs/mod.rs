@@ -7,3 +7,4 @@ pub(crate) mod models;
 pub(crate) mod noise;
 pub(crate) mod reductions;
 pub(crate) mod search;
+pub(crate) mod shapley;
