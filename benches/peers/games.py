@@ -242,7 +242,9 @@ TUNED: dict[str, Callable[[], Game]] = {
     "cars-network-16": lambda: fitted(MLPRegressor(hidden_layer_sizes=(64, 32)), *prices()),
     "cancer-boosted-30": lambda: trees(GradientBoostingClassifier(max_depth=4), *CANCER),
     "cancer-network-30": lambda: fitted(network(64, 32), *CANCER),
-    "cells-forest-40": lambda: trees(RandomForestRegressor(30), *table("modeldata", "cells", "class", 40)),
+    "cells-forest-40": lambda: trees(
+        RandomForestRegressor(30), *table("modeldata", "cells", "class", 40)
+    ),
     "manuals-text-50": lambda: manuals(network(32), 50),
     "digits-forest-64": lambda: trees(RandomForestClassifier(), *DIGITS),
     "digits-network-64": lambda: fitted(network(64, 32), *DIGITS),
@@ -257,14 +259,22 @@ UNSEEN: dict[str, Callable[[], Game]] = {
     "tweet-transformer-14": lambda: transformer(14),
     "college-network-17": lambda: fitted(network(64, 32), *table("ISLR", "College", "Private")),
     "churn-boosted-19": lambda: fitted(boosted(), *table("modeldata", "mlc_churn", "churn")),
-    "attrition-forest-30": lambda: trees(RandomForestClassifier(), *table("modeldata", "attrition", "Attrition")),
+    "attrition-forest-30": lambda: trees(
+        RandomForestClassifier(), *table("modeldata", "attrition", "Attrition")
+    ),
     "tweet-text-40": lambda: phone(network(32), "id_str", 40),
-    "leaves-network-58": lambda: fitted(network(64, 32), *table("modeldata", "leaf_id_flavia", "species")),
+    "leaves-network-58": lambda: fitted(
+        network(64, 32), *table("modeldata", "leaf_id_flavia", "species")
+    ),
     "caravan-boosted-85": lambda: trees(
         GradientBoostingClassifier(max_depth=5), *table("ISLR", "Caravan", "Purchase")
     ),
     "day-text-120": lambda: phone(LogisticRegression(C=30), "day", 120),
-    "alzheimer-forest-130": lambda: trees(RandomForestClassifier(), *table("modeldata", "ad_data", "Class")),
-    "speech-network-200": lambda: fitted(network(64, 32), *table("modeldata", "pd_speech", "class", 200)),
+    "alzheimer-forest-130": lambda: trees(
+        RandomForestClassifier(), *table("modeldata", "ad_data", "Class")
+    ),
+    "speech-network-200": lambda: fitted(
+        network(64, 32), *table("modeldata", "pd_speech", "class", 200)
+    ),
 }
 """Those that were first run after it was fixed."""

@@ -6,8 +6,18 @@ use anyhow::Result;
 
 use crate::cargo::{cargo, command, python_with, run, target};
 
-const FEATURES_OF_JOBS: [&str; 10] =
-    ["audit", "charts", "data-sets", "files", "halfspaces", "noise", "schema", "search", "shapley", "spectra"];
+const FEATURES_OF_JOBS: [&str; 10] = [
+    "audit",
+    "charts",
+    "data-sets",
+    "files",
+    "halfspaces",
+    "noise",
+    "schema",
+    "search",
+    "shapley",
+    "spectra",
+];
 
 pub(crate) fn run_all() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;

@@ -8,7 +8,7 @@ use crate::catalogue::{Catalogue, renamed};
 const LINE_LENGTH: usize = 100;
 
 /// The results that `results.py` extends with what only Python has.
-const EXTENDED: [&str; 10] = [
+const EXTENDED: [&str; 11] = [
     "Applied",
     "Boosted",
     "Checked",
@@ -27,7 +27,7 @@ const DICTIONARIES: [&str; 5] = ["Construction", "LatticeEstimate", "Part", "Row
 
 /// The types that JSON does not show: classes, which come back as the user's own values, and arrays
 /// other than those of floats in a result. A key is given alone, or after its class.
-const SPECIAL: [(&str, &str); 10] = [
+const SPECIAL: [(&str, &str); 11] = [
     ("classes", "Labels"),
     ("unreliable", "Labels"),
     ("unrecognised", "Labels"),

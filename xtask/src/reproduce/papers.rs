@@ -38,7 +38,9 @@ pub(super) const PAPERS: [Paper; 2] = [
 impl Paper {
     /// A Markdown table of the place, what the paper says, and what hardcase does instead.
     pub(super) fn errata(&self) -> &'static str {
-        self.page.split_once("## Where we depart from the paper").map_or("", |(_, rest)| rest.trim())
+        self.page
+            .split_once("## Where we depart from the paper")
+            .map_or("", |(_, rest)| rest.trim())
     }
 
     /// The rows of that table, below its header.

@@ -18,7 +18,10 @@ class Masking:
         frames = {name: as_frame(side, name) for name, side in sides.items()}
         self.frame: nw.DataFrame[Any] | None = None
         self.names: list[Any] | None = None
-        if any(is_a(side, "pandas", "DataFrame") or is_a(side, "pandas", "Series") for side in sides.values()):
+        if any(
+            is_a(side, "pandas", "DataFrame") or is_a(side, "pandas", "Series")
+            for side in sides.values()
+        ):
             self.frame = nw.from_native(_stacked_by_pandas(row, baseline), eager_only=True)
         elif any(frame is not None for frame in frames.values()):
             self.frame = _stacked_by_narwhals(sides, frames)
@@ -90,7 +93,9 @@ def _stacked_by_narwhals(sides: dict[str, Any], frames: dict[str, Any]) -> nw.Da
 
     def recast(part: nw.DataFrame[Any]) -> nw.DataFrame[Any]:
         columns = [(part.get_column(name), shared(name)) for name in named.columns]
-        return part.select([one if one.dtype == dtype else one.cast(dtype) for one, dtype in columns])
+        return part.select(
+            [one if one.dtype == dtype else one.cast(dtype) for one, dtype in columns]
+        )
 
     return nw.concat([recast(part) for part in parts])
 

@@ -65,13 +65,13 @@ impl<'py> Noise<'py> {
         found.matrix = matrix;
 
         let suspects = || found.suspects.iter();
-        let fields: [fn(&Suspect) -> usize; 3] = [|one| one.row, |one| one.label, |one| one.likely];
+        let columns: [fn(&Suspect) -> usize; 3] = [|one| one.row, |one| one.label, |one| one.likely];
         Ok(Self {
             fields,
             matrix: found.matrix.entries().to_pyarray(py),
             check: found.check.clone().map(Report::of),
             classes: found.classes.clone(),
-            indices: fields
+            indices: columns
                 .map(|field| index_array(suspects().map(field).collect()).into_pyarray(py)),
             probability_wrong: PyArray1::from_iter(py, suspects().map(|one| one.probability_wrong)),
             to_review: found
@@ -133,8 +133,7 @@ pub(crate) fn infer_noise<'py>(py: Python<'py>, options: Options) -> PyResult<No
                     job.run_on_probability_array(&labels, p, names, control)
                 }
             }?;
-            // An array with gaps is made a table, whose reading says what became of them.
-            if !are_features || found.input.notes.is_empty() {
+            if !are_features {
                 found.input = input;
             }
             found

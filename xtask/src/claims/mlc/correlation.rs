@@ -1,7 +1,10 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use anyhow::{Context, Result};
-use hardcase_gaussian::{Construction, HiddenDirection, Instance, Integrable, LabelledPoints, Mixtures, Packing, Piece, Steps, Wide};
+use hardcase_gaussian::{
+    Construction, HiddenDirection, Instance, Integrable, LabelledPoints, Mixtures, Packing, Piece,
+    Steps, Wide,
+};
 use hardcase_jobs::Chart;
 use hardcase_noise::HardCondition;
 use hardcase_query::{Rate, Risk};
@@ -111,7 +114,10 @@ fn exposed_directions(settings: Settings, findings: &mut Findings) -> Result<()>
     let bases = Mixtures::new(Construction { shared: Piece::tails(EDGE), classes })?;
     let family = Instance::with_bases(HardCondition::equation_1(), bases, DIM)?.family().clone();
     let directions = settings.size(10_000, 100_000);
-    findings.parameter("Exposed directions: N, the cutoff c and the directions", (DIM, CUTOFF, directions));
+    findings.parameter(
+        "Exposed directions: N, the cutoff c and the directions",
+        (DIM, CUTOFF, directions),
+    );
 
     let certificate = family.correlation().certificate_at(DIM, CUTOFF).context("no certificate")?;
     let (limit, tau) = (certificate.exposed.to_f64(), certificate.tolerance.to_f64());

@@ -101,7 +101,8 @@ impl SqRefuter for AnyVariable {
 /// Here the weak learner really is weak: the refuter asks only about single variables.
 fn majorities(settings: Settings, findings: &mut Findings) -> Result<()> {
     const DIM: usize = 24;
-    let learner = WeakLearnByRefuting::new(AnyVariable, Distribution::uniform(DIM), Risk::new(1e-6)?)?;
+    let learner =
+        WeakLearnByRefuting::new(AnyVariable, Distribution::uniform(DIM), Risk::new(1e-6)?)?;
     for k in [3, 7, 13] {
         let variables = (0..DIM).sample(&mut settings.seed.child(k as u64).rng(), k);
         let target = Majority(Conjunction::new(variables.into_iter().map(|i| (i, true))));

@@ -24,7 +24,11 @@ pub(super) const SAMPLED_DELTA: f64 = 0.01;
 pub(super) type Learner = fn(&mut dyn QueryAccess, usize, Seed) -> Result<(Outcome, f64)>;
 
 /// Takes the variables whose flip usually changes the label.
-pub(super) fn by_flips(access: &mut dyn QueryAccess, _: usize, seed: Seed) -> Result<(Outcome, f64)> {
+pub(super) fn by_flips(
+    access: &mut dyn QueryAccess,
+    _: usize,
+    seed: Seed,
+) -> Result<(Outcome, f64)> {
     let points = Batch::uniform(access.dim(), FLIPPED, &mut seed.rng());
     let mut access = Metered::new(access);
     let labels = access.query(&points)?;
@@ -58,14 +62,22 @@ impl ConceptClass for Counted {
     }
 }
 
-pub(super) fn exhaustive(access: &mut dyn QueryAccess, k: usize, seed: Seed) -> Result<(Outcome, f64)> {
+pub(super) fn exhaustive(
+    access: &mut dyn QueryAccess,
+    k: usize,
+    seed: Seed,
+) -> Result<(Outcome, f64)> {
     let class = Counted(Class::parity(k), AtomicUsize::new(0));
     let outcome = Erm::new(&class, EPSILON, DELTA).learn(access, seed)?;
     Ok((outcome, class.1.into_inner() as f64))
 }
 
 /// Guesses by queries, and tries every parity unless examples confirm the guess.
-pub(super) fn query_first(access: &mut dyn QueryAccess, k: usize, seed: Seed) -> Result<(Outcome, f64)> {
+pub(super) fn query_first(
+    access: &mut dyn QueryAccess,
+    k: usize,
+    seed: Seed,
+) -> Result<(Outcome, f64)> {
     let class = Counted(Class::parity(k), AtomicUsize::new(0));
     let mut access = Metered::new(access);
     let learner = QueryFirst { guess: Guess::FLIPS, ..QueryFirst::new(&class, EPSILON, DELTA)? };
@@ -73,7 +85,11 @@ pub(super) fn query_first(access: &mut dyn QueryAccess, k: usize, seed: Seed) ->
     Ok((outcome, (access.spent().queries + class.1.into_inner()) as f64))
 }
 
-pub(super) fn sampled(access: &mut dyn QueryAccess, k: usize, seed: Seed) -> Result<(Outcome, f64)> {
+pub(super) fn sampled(
+    access: &mut dyn QueryAccess,
+    k: usize,
+    seed: Seed,
+) -> Result<(Outcome, f64)> {
     let promise = Promise::new(2.0, 0.05, SAMPLED_DELTA)?;
     Ok(SampledParityLearner::new(k, promise).learn_counting(access, seed)?)
 }

@@ -2,7 +2,9 @@ mod learners;
 mod predicted;
 
 use anyhow::Result;
-use hardcase_cube::{Bits, Class, Concept, Function, LinearSystem, Parity, Probability, Sample, Seed, Uniform};
+use hardcase_cube::{
+    Bits, Class, Concept, Function, LinearSystem, Parity, Probability, Sample, Seed, Uniform,
+};
 use hardcase_jobs::Chart;
 use hardcase_learn::testable::QueryFirst;
 use hardcase_query::{ExampleOracle, Metered, Outcome, Rate, Risk, Tolerance};
@@ -41,11 +43,46 @@ struct Series {
 }
 
 const SERIES: [Series; 5] = [
-    Series { name: "queries, unsound", learner: by_flips, prediction: each_variable, noise: NOISE, sizes: &[2, 3, 4, 5], runs: 10 },
-    Series { name: "exhaustive, c = 1", learner: exhaustive, prediction: each_parity, noise: NOISE, sizes: &[2, 3, 4], runs: 1 },
-    Series { name: "queries first, c = 1", learner: query_first, prediction: each_parity, noise: NOISE, sizes: &[3, 4], runs: 1 },
-    Series { name: "queries first, c = 1, with no noise", learner: query_first, prediction: each_variable, noise: 0.0, sizes: &[3, 5], runs: 4 },
-    Series { name: "sampled, c = 2", learner: sampled, prediction: rounds_of_sampling, noise: NOISE, sizes: &[2, 3, 4, 5], runs: 150 },
+    Series {
+        name: "queries, unsound",
+        learner: by_flips,
+        prediction: each_variable,
+        noise: NOISE,
+        sizes: &[2, 3, 4, 5],
+        runs: 10,
+    },
+    Series {
+        name: "exhaustive, c = 1",
+        learner: exhaustive,
+        prediction: each_parity,
+        noise: NOISE,
+        sizes: &[2, 3, 4],
+        runs: 1,
+    },
+    Series {
+        name: "queries first, c = 1",
+        learner: query_first,
+        prediction: each_parity,
+        noise: NOISE,
+        sizes: &[3, 4],
+        runs: 1,
+    },
+    Series {
+        name: "queries first, c = 1, with no noise",
+        learner: query_first,
+        prediction: each_variable,
+        noise: 0.0,
+        sizes: &[3, 5],
+        runs: 4,
+    },
+    Series {
+        name: "sampled, c = 2",
+        learner: sampled,
+        prediction: rounds_of_sampling,
+        noise: NOISE,
+        sizes: &[2, 3, 4, 5],
+        runs: 150,
+    },
 ];
 
 fn run(settings: Settings) -> Result<Findings> {
@@ -68,7 +105,8 @@ fn run(settings: Settings) -> Result<Findings> {
     );
 
     let filtered = AuditInstance::filtered();
-    let found = runs(20, settings.seed, |seed| Ok(trial(by_flips, &filtered, NOISE, 64, 4, seed)?.0))?;
+    let found =
+        runs(20, settings.seed, |seed| Ok(trial(by_flips, &filtered, NOISE, 64, 4, seed)?.0))?;
     let found: Rate = found.into_iter().collect();
     let what = "The unsound learner on a filtered instance, where opt = 0";
     findings.control(what, "never finds the parity", with_interval(found), found.hits == 0);
