@@ -70,7 +70,7 @@ impl Args {
             let mut program = Program::new(self.command.clone(), inputs, timeout, control);
             let found =
                 job.run(Game::new(inputs, |masks| program.rows_of_numbers(masks)), control)?;
-            hardcase_core::Result::Ok((found, program.finish()?))
+            Ok::<_, hardcase_core::Error>((found, program.finish()?))
         })?;
 
         let mut report = Report::in_one_form(&found, options)?;

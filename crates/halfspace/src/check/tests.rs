@@ -86,8 +86,8 @@ fn numbers(value: &mut Value) -> Vec<&mut Value> {
 
 #[test]
 fn no_change_of_a_proof_or_its_rows_proves_more_errors_than_a_halfspace_makes() {
-    for (rows, branches, is_exact) in [(60, 1000, true), (40_000, 0, false)] {
-        let (points, labels) = noisy(rows, 2);
+    for (rows, columns, branches, is_exact) in [(100, 5, 1000, true), (40_000, 2, 0, false)] {
+        let (points, labels) = noisy(rows, columns);
         let set = PointSet::new(points.view(), &labels).unwrap();
         let search = HalfspaceSearch {
             branches,

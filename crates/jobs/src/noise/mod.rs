@@ -2,6 +2,7 @@
 
 mod apply;
 mod check;
+mod conclusion;
 mod embedding;
 mod estimate;
 mod findings;

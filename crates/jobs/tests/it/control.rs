@@ -106,8 +106,9 @@ fn fit_predict_and_the_noise_jobs() {
     check(|control| Fit::default().run(&table, control));
     check(|control| Fit { estimate_noise: true, ..Fit::default() }.run(&table, control));
     check(|control| Infer::default().run(&table, control));
-    let even = Probabilities::new(ndarray::Array2::from_elem((3000, 3), 1.0 / 3.0), None);
-    check(|control| Infer::default().run_on_probabilities(&cycle("y", 3, 3000), &even, control));
+    let even = Probabilities::new(ndarray::Array2::from_elem((300_000, 3), 1.0 / 3.0), None);
+    let labels = cycle("y", 3, 300_000);
+    check(|control| Infer::default().run_on_probabilities(&labels, &even, control));
 
     let model = Fit::default().run(&table, &Control::new()).unwrap().model;
     let many = [cycle("a", 6, 6 << 20), cycle("b", 4, 6 << 20)];

@@ -5,14 +5,12 @@ use ndarray::Array1;
 
 use super::alternation::{Fitted, STEPS, Sample};
 use super::mixture::{Beliefs, Mixture};
-use super::recognition::Recognition;
+use super::recognition::{Recognition, SIGNIFICANT};
 use super::shortlist::{LABEL, REST};
 use super::{Doubt, NoiseEstimate};
 
 /// The probability that one class must have, from the features alone, for a row to count as confident.
 const CONFIDENT: f32 = 0.9;
-/// The z-score beyond which a difference is not put down to chance: a one-sided level of 0.13%.
-pub(super) const SIGNIFICANT: f64 = 3.0;
 
 /// Two probabilities that one row's label is wrong. Each fails badly on some kinds of noise.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

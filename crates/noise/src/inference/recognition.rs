@@ -1,9 +1,10 @@
 //! Whether held-out scores know anything about the labels. If they do not, every row with a rare label
 //! disagrees with them, and would be taken for a flip.
 
-use super::conclusion::SIGNIFICANT;
 use super::shortlist::{LABEL, Shortlist};
 
+/// The z-score beyond which a difference is not put down to chance: a one-sided level of 0.13%.
+pub(super) const SIGNIFICANT: f64 = 3.0;
 /// The fewest rows with a label that must have it as their leading class. Fewer can be luck, and
 /// leave it open whether the class exists at all.
 const LEAST_HITS: f64 = 3.0;

@@ -23,11 +23,13 @@ __all__ = [
     "Ranked",
     "Reading",
     "Replay",
+    "Reviewed",
     "Run",
     "SamplingFloor",
     "Scored",
     "Setting",
     "Share",
+    "Shares",
     "Verified",
     "Weights",
 ]
@@ -72,6 +74,17 @@ RefuteVerdict: TypeAlias = Literal[
 Repeats: TypeAlias = Literal[
     "observations",
     "copies",
+]
+Scorer: TypeAlias = Literal[
+    "linear",
+    "bent",
+    "polynomial",
+    "given",
+]
+Signal: TypeAlias = Literal[
+    "present",
+    "absent",
+    "reversed",
 ]
 Variant: TypeAlias = Literal[
     "hard",
@@ -218,6 +231,23 @@ class Coefficient(Part):
 
 
 @dataclass(frozen=True)
+class Shares(Part):
+    """How one output of a game is shared among its inputs."""
+
+    empty: float
+    """The output with no input present."""
+    full: float
+    """The output with all of them present."""
+    values: list[float]
+    """The Shapley value of each input."""
+    radius: list[float]
+    """How far each may be from the truth. It rests on how well the model predicted answers that it
+    had not seen, so it cannot allow for behaviour that no query met."""
+    interactions: list[list[float]] | None
+    """The Shapley interaction index of each pair, with zeros on the diagonal."""
+
+
+@dataclass(frozen=True)
 class Instance(Part):
     """The runs on one kind of instance. Those that failed were run again, so these rates are
     high."""
@@ -306,6 +336,22 @@ class SamplingFloor(Part):
     """Its 95th percentile."""
     trials: int
     """The number of simulations."""
+
+
+@dataclass(frozen=True)
+class Reviewed(Part):
+    """The answers of a review."""
+
+    inputs: list[Reading]
+    """How each of its files was read."""
+    answered: int
+    """The rows that have an answer."""
+    wrong: int
+    """Those of them whose label is wrong."""
+    picks: int
+    """The interval rests on this many picks, from the first on."""
+    skipped: int
+    """Those of them that have no answer. The interval allows for any."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -547,6 +593,21 @@ class SpectrumFields(Result):
     """The terms listed, largest first."""
 
 
+class ShapleyFields(Result):
+    """The result of `shapley`."""
+
+    exact: bool
+    """Whether every mask was asked, so that nothing is estimated."""
+    queries: int
+    """The masks asked."""
+    confidence: float
+    """The share of the values that are meant to lie within their radius of the truth."""
+    names: list[str]
+    """The name of each input."""
+    outputs: list[Shares]
+    """What was found of each output."""
+
+
 class Audited(Result):
     """The result of `audit`."""
 
@@ -668,22 +729,41 @@ class InferredFields(Result):
     probabilities_input: Reading | None
     """How the probabilities were read and matched with the classes, if there were any."""
     classes: Labels
-    """The classes, sorted."""
+    """The classes, sorted. If the probabilities have a class that no label has, they are in its
+    order."""
     matrix: Floats
     """The estimate, with the true class in its rows."""
     rows: int
     """The rows that have a label."""
+    scorer: Scorer
+    """What scored the rows."""
+    disagreement: float
+    """The share of the labels that are not the first choice of the held-out scores. It bounds the
+    share of wrong labels on neither side."""
+    signal: Signal
+    """Whether the scores agree with the labels more often than by chance, as often, or less
+    often."""
+    unrecognised: Labels
+    """The classes that the scores hardly ever pick out. Without a review, no flip to their labels
+    is inferred."""
     may_be_overlap: bool
     """Whether overlapping classes, with no wrong labels, explain the labels about as well."""
     flip_rate: float
-    """The share of the labels that the matrix changes, if each row is of its likeliest class."""
+    """The mean probability that a label is wrong. Without a review it is only what random flips
+    would explain, and the truth may be far higher or lower."""
+    flip_rate_interval: Floats | None
+    """A 95% interval for the share of wrong labels, if there was a review. It holds for any kind of
+    noise."""
+    review: Reviewed | None
+    """What the review held, if there was one."""
     confident_rows: Ints
     """For each class, the rows that a classifier which never saw them puts in it at 9 to 1 or
     more."""
     unreliable: Labels
     """The classes with under 25 of those, too few to trust their row of the matrix."""
-    check: CheckedFields
-    """What `noise check` gives for the matrix, with the confident rows as its counts."""
+    check: CheckedFields | None
+    """What `noise check` gives for the matrix, if there are at most 100 classes. With at most 20,
+    the confident rows are its counts."""
     suspected: int
     """How many labels are more likely wrong than right."""
 

@@ -43,6 +43,17 @@ def shapley(
 
     Other Parameters
     ----------------
+    budget
+        The most masks to ask. The values are exact if that is all of them. Default: 2048.
+    order
+        1 for the values alone, or 2 for the interaction of each pair too. Default: 1.
+    batch_size
+        The most masks in one call of the function. The default is 16,384, or fewer if they are
+        long.
+    names
+        The name of each input. The default is `x0`, `x1`, ….
+    seed
+        The seed of the masks. Default: 0.
     """
     keywords = dict(locals())
     spellings = None if names is None else [spelled(name) for name in names]

@@ -65,7 +65,8 @@ impl<'py> Noise<'py> {
         found.matrix = matrix;
 
         let suspects = || found.suspects.iter();
-        let columns: [fn(&Suspect) -> usize; 3] = [|one| one.row, |one| one.label, |one| one.likely];
+        let columns: [fn(&Suspect) -> usize; 3] =
+            [|one| one.row, |one| one.label, |one| one.likely];
         Ok(Self {
             fields,
             matrix: found.matrix.entries().to_pyarray(py),

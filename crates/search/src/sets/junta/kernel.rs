@@ -365,11 +365,8 @@ impl<S: Simd> Kernel<'_, S> {
             if !self.context.control.is_cancelled() {
                 recount(table, screen.ranking, &columns);
             }
-            return self.bars(
-                above,
-                added.first().copied().unwrap_or(0),
-                added.len().saturating_sub(1),
-            );
+            let fixed = above.iter().chain(added.first()).map(|&index| self.narrow.columns[index]);
+            return screen.bars_with(columns.len(), fixed.chain(self.wide.iter().copied()));
         };
         let entry = RankedSet { loss, size: columns.len(), rank: rank(columns, 0) };
         screen.bars_for(screen.ranking.best.offer(entry.size, entry))

@@ -88,7 +88,8 @@ fn p_values_and_odds_ratios_are_those_of_the_textbook() {
     // Bonferroni factor of 4 for a single column.
     close(found.findings[1].p_value.log10(), libm::log10(4.0 * 7.671e-23));
     close(found.findings[2].interaction_p_value.unwrap().log10(), libm::log10(4.591e-14));
-    let odds = found.findings[0].odds_ratios[1][1].unwrap();
+    // The odds of survival, of women against men.
+    let odds = found.findings[0].odds_ratios[0][0].unwrap();
     [odds.ratio, odds.interval[0], odds.interval[1]]
         .into_iter()
         .zip([10.1470, 8.0268, 12.8271])
