@@ -59,7 +59,10 @@ impl Fitted {
                 surprise: -libm::expm1f(plain[row].scores[LABEL]),
             };
             let leader = list.leader();
-            (evidence, (before[leader] >= CONFIDENT).then_some(list.classes[leader]))
+            // A row is confident only under every explanation that fits the labels.
+            let is_plainly_sure = plain[row].scores[plain[row].leader()] >= libm::logf(CONFIDENT);
+            let is_confident = before[leader] >= CONFIDENT && (is_plainly_sure || !may_be_overlap);
+            (evidence, is_confident.then_some(list.classes[leader]))
         });
         let mut confident_rows = vec![0; classes];
         judged.iter().filter_map(|row| row.1).for_each(|at| confident_rows[usize::from(at)] += 1);

@@ -262,7 +262,8 @@ fn a_few_likely_classes_are_enough_among_many() {
     let labels = corrupted(&truth, &NoiseMatrix::symmetric(300, 0.2).unwrap());
     let found =
         from_probabilities(&labels, |row, class| if class == truth[row] { 0.7 } else { 0.001 });
-    assert!((found.flip_rate - 0.2).abs() < 0.02 && share_restored(&found, &truth) > 0.99);
+    assert!((found.flip_rate - 0.2).abs() < 0.02, "{}", found.flip_rate);
+    assert!(share_restored(&found, &truth) > 0.99, "{}", share_restored(&found, &truth));
 }
 
 #[test]
