@@ -70,7 +70,7 @@ def sampled(function: Function, inputs: int, queries: int = 1 << 24) -> Game:
     ranks = rng.permuted(np.tile(np.arange(inputs, dtype=np.int16), (block, 1)).T, axis=0)
 
     def odd(masks: Array) -> Array:
-        return (function(masks) - function(~masks)) / 2
+        return np.asarray((function(masks) - function(~masks)) / 2)
 
     trial = (ranks < rng.integers(1, inputs, block)).T
     slopes = np.linalg.lstsq(trial - 0.5, odd(trial))[0]
@@ -80,7 +80,7 @@ def sampled(function: Function, inputs: int, queries: int = 1 << 24) -> Game:
         masks = (ranks < size)[rng.permutation(inputs)].T if size > 1 else np.eye(inputs) > 0
         residuals = odd(masks) - masks @ slopes
         weight = (1 if 2 * size == inputs else 2) * inputs / (size * (inputs - size))
-        return weight * (residuals - residuals.mean()) @ masks / len(masks)
+        return np.asarray(weight * (residuals - residuals.mean()) @ masks / len(masks))
 
     # Each size gets blocks in proportion to its standard deviation, which is Neyman's allocation.
     sizes = range(1, inputs // 2 + 1)
@@ -173,7 +173,7 @@ def text(model: Any, texts: Any, y: Array, inputs: int) -> Game:
     def function(masks: Array) -> Array:
         rows = (masks[:, first] & masks[:, last]) @ counts
         rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
-        return model.predict_proba(rows)[:, y[at]]
+        return np.asarray(model.predict_proba(rows)[:, y[at]])
 
     return sampled(function, inputs)
 
@@ -217,7 +217,7 @@ def transformer(inputs: int) -> Game:
             feed = {"input_ids": ids, "attention_mask": 0 * ids + 1, "token_type_ids": 0 * ids}
             vectors.append(session.run(None, feed)[0].mean(axis=1))
         means = np.concatenate(vectors)[np.argsort(order)]
-        return means / np.linalg.norm(means, axis=1, keepdims=True)
+        return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True))
 
     whole = embed(np.ones((1, inputs), bool))[0]
     return enumerated(lambda masks: embed(masks) @ whole, inputs)

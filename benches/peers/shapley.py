@@ -83,6 +83,7 @@ def measure(method: Method, game: Game, order: int, budget: int, seed: int) -> l
     estimates, radii = method(timed, len(game.values), budget, seed)
     seconds = time.process_time() - start - model_seconds
     truth = game.values if order == 1 else game.pairs
+    assert truth is not None, "this model's interactions are not known"
     # The error of a sampled truth is taken out of the distance, and allowed for in the coverage.
     squares, size = (estimates - truth) ** 2, truth @ truth
     allowed = 1.96**2 * game.variances + 1e-24 * size
@@ -107,7 +108,7 @@ def race(options: argparse.Namespace, model: str, method: str) -> Array:
         return cached(options.cache / f"{model} {method} {order} {budget} {seed}", compute)
 
     runs = [[run(budget, seed) for seed in range(options.seeds)] for budget in options.budgets]
-    cells = np.mean(runs, axis=1) ** [0.5, 1, 1]
+    cells: Array = np.mean(runs, axis=1) ** [0.5, 1, 1]
     shown = (f"{error:9.2e} {seconds:6.3f} s {share:4.0%}" for error, seconds, share in cells)
     print(f"{model:20} {method:18}", *(cell.replace("nan%", "    ") for cell in shown), flush=True)
     return cells

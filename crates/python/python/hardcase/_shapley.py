@@ -115,7 +115,7 @@ def explain(
         rows = np.arange(len(masks) * size)
         calls = (rows[start : start + most] for start in range(0, len(rows), most))
         answers = [outputs(masking.table(masks[at // size], at % size)) for at in calls]
-        return np.concatenate(answers).reshape(len(masks), size, -1).mean(axis=1).ravel()
+        return np.ravel(np.concatenate(answers).reshape(len(masks), size, -1).mean(axis=1))
 
     names = masking.names if names is None else names
     report = run(

@@ -2,4 +2,5 @@
 
 mod regression;
 mod reports;
+mod shapley;
 mod spectra;

@@ -8,7 +8,7 @@ use faer::{Col, Mat};
 use hardcase_core::{Control, Result};
 
 use super::prior::{Part, Points, Prior, factorised, weighted_products};
-use crate::shapley::waves::{WAVES, Waves};
+use crate::shapley::waves::{HARMONICS, WAVES, Waves};
 
 /// The last steps, in which the waves turn to follow the values. Before that, the values are too rough.
 const TURNING_STEPS: usize = 3;
@@ -91,7 +91,11 @@ impl Prior {
             let values = self.covariance_with_values(points).transpose() * &weights;
             self.waves = Waves::along(&Vec::from_iter(values.iter().copied()));
         }
-        let (of_waves, of_lowest) = of_features.split_at(WAVES);
+        let (of_waves, of_terms) = of_features.split_at(WAVES);
+        let (of_lowest, of_turns) = of_terms.split_at(of_terms.len().min(x.ncols()));
+        self.turning *= Evidence::total(of_turns).step().exp();
+        let slope = Col::from_fn(HARMONICS, |k| (k + 1) as f64 * variances[k] * sums[k]);
+        self.profile = std::array::from_fn(|k| slope[k] / slope.norm_l2().max(f64::MIN_POSITIVE));
         for (variance, evidence) in self.wave_variances.iter_mut().zip(of_waves) {
             *variance *= evidence.step().exp();
         }

@@ -3,6 +3,9 @@
 //! The coefficient of a set S has variance proportional to the product of θᵢ over S. The covariance of
 //! two answers is then a sum over all sets, which is the product of 1 + θᵢ·xᵢ·x′ᵢ, so no term is ever
 //! listed. A few explicit features have variances of their own: the terms of least degree, and waves.
+//!
+//! The waves' direction ω is fitted too, so it may be wrong. To first order, an error in ωᵢ adds xᵢ times
+//! the slope of their sum. Those *turns* are features as well, which mend the error and widen the radii.
 
 use faer::linalg::solvers::Llt;
 use faer::{Col, Mat, Side};
@@ -10,7 +13,7 @@ use hardcase_core::{Error, Result};
 use hardcase_cube::{Bits, sign};
 
 use crate::shapley::diagonal::{NODES, RULE};
-use crate::shapley::waves::{WAVES, Waves};
+use crate::shapley::waves::{HARMONICS, WAVES, Waves};
 
 /// The share of an answer's variance that is put down to rounding, so that covariances stay positive definite.
 pub(super) const JITTER: f64 = 1e-11;
@@ -54,6 +57,10 @@ pub(super) struct Prior {
     pub(super) lowest: f64,
     pub(super) waves: Waves,
     pub(super) wave_variances: [f64; WAVES],
+    /// The slope of the waves' sum, as coefficients of their cosines. Its length is 1, or 0 at first.
+    pub(super) profile: [f64; HARMONICS],
+    /// The variance of the turns together.
+    pub(super) turning: f64,
 }
 
 impl Prior {
@@ -66,7 +73,11 @@ impl Prior {
             product: 0.3,
             lowest: 1.0,
             waves: Waves::along(&vec![0.0; dim]),
-            wave_variances: std::array::from_fn(|wave| 1.5e-3 / ((wave + 1) as f64).powi(3)),
+            wave_variances: std::array::from_fn(|wave| {
+                1.5e-3 / ((1 + wave % HARMONICS) as f64).powi(3)
+            }),
+            profile: [0.0; HARMONICS],
+            turning: 1e-2,
         }
     }
 
@@ -80,21 +91,38 @@ impl Prior {
         self.relevance.iter().map(|share| 1.0 - 1.0 / (1.0 + self.degree * share)).collect()
     }
 
-    /// The explicit features at each point: the waves, and then the terms of least degree.
+    /// The explicit features at each point: the waves, the terms of least degree, and any turns.
     pub(super) fn features(&self, points: &Points) -> Mat<f64> {
-        let waves = Vec::from_iter(points.masks.iter().map(|mask| self.waves.at(mask)));
-        Mat::from_fn(waves.len(), self.variances().len(), |j, at| match (self.part, at < WAVES) {
-            (Part::Odd, true) => waves[j][at].im,
-            (Part::Even, true) => waves[j][at].re,
-            (Part::Odd, false) => points.x[(j, at - WAVES)],
-            (Part::Even, false) => 1.0,
-        })
+        let (x, waves) = (&points.x, points.masks.iter().map(|mask| self.waves.at(mask)));
+        let waves = Vec::from_iter(waves);
+        let slopes = Vec::from_iter(waves.iter().map(|waves| {
+            waves.iter().zip(self.profile).map(|(wave, share)| share * wave.re).sum::<f64>()
+        }));
+        let feature = |j: usize, at: usize| match (self.part, at.checked_sub(WAVES)) {
+            (Part::Odd, None) => waves[j][at].im,
+            (Part::Even, None) => waves[j][at].re,
+            (Part::Odd, Some(i)) if i < x.ncols() => x[(j, i)],
+            (Part::Odd, Some(i)) => x[(j, i - x.ncols())] * slopes[j],
+            (Part::Even, Some(_)) => 1.0,
+        };
+        Mat::from_fn(waves.len(), self.variances().len(), feature)
     }
 
     /// The variances of their coefficients.
     pub(super) fn variances(&self) -> Vec<f64> {
-        let shares = if self.part == Part::Odd { &self.relevance[..] } else { &[1.0] };
-        self.wave_variances.into_iter().chain(shares.iter().map(|s| self.lowest * s)).collect()
+        let shared = |total: f64| Vec::from_iter(self.relevance.iter().map(|share| total * share));
+        match self.part {
+            Part::Odd => {
+                [&self.wave_variances[..], &shared(self.lowest), &shared(self.turning)].concat()
+            }
+            Part::Even => [&self.wave_variances[..], &[self.lowest]].concat(),
+        }
+    }
+
+    /// The Shapley values of the odd features, one in each row.
+    fn values_of_features(&self) -> Mat<f64> {
+        let linear = 2.0 * Mat::<f64>::identity(self.relevance.len(), self.relevance.len());
+        faer::concat![[self.waves.values], [linear], [self.waves.values_of_turns(&self.profile)]]
     }
 
     /// For each two points, this part of the product and the other part.
@@ -146,23 +174,17 @@ impl Prior {
         let [present, absent] = [1.0, -1.0].map(|x| {
             &masses * Mat::from_fn(NODES, theta.len(), |node, i| slope(theta[i] * x, RULE[node].0))
         });
-        let features = self.features(points);
-        let waves = Mat::from_fn(x.nrows(), WAVES, |j, wave| features[(j, wave)] * variances[wave]);
-        let of_terms = |j: usize, i: usize| {
-            let product = if x[(j, i)] > 0.0 { present[(j, i)] } else { absent[(j, i)] };
-            product + 2.0 * x[(j, i)] * variances[WAVES + i]
-        };
-        waves * &self.waves.values + Mat::from_fn(x.nrows(), x.ncols(), of_terms)
+        let of_product = |j, i| if x[(j, i)] > 0.0 { present[(j, i)] } else { absent[(j, i)] };
+        let features = self.features(points) * Col::from_iter(variances).as_diagonal();
+        features * self.values_of_features() + Mat::from_fn(x.nrows(), x.ncols(), of_product)
     }
 
     /// The variance of each Shapley value, which is a double integral along the diagonal.
     pub(super) fn variances_of_values(&self) -> Vec<f64> {
         let (theta, variances) = (self.theta(), self.variances());
-        let explicit = |i: usize| {
-            let waves =
-                (0..WAVES).map(|wave| variances[wave] * self.waves.values[(wave, i)].powi(2));
-            waves.sum::<f64>() + 4.0 * variances[WAVES + i]
-        };
+        let values = self.values_of_features();
+        let explicit =
+            |i| values.col(i).iter().zip(&variances).map(|(a, v)| v * a * a).sum::<f64>();
         let mut sums = Vec::from_iter((0..theta.len()).map(explicit));
         for (t, weight) in RULE.iter().flat_map(|(s, v)| RULE.map(|(t, w)| (s * t, v * w))) {
             let product: f64 = theta.iter().map(|theta| 1.0 + theta * t).product();
