@@ -1,6 +1,6 @@
 """Noise from noisy labels alone, beside cleanlab: `label_noise.py HARDCASE GROUP [CACHE]`.
 
-GROUP is `development`, `weak` or `unseen`. Both sides get the same splits, noisy labels and one
+GROUP is one of `noisy_tables.GROUPS`. Both sides get the same splits, noisy labels and one
 thread, and are timed in CPU seconds. hardcase's time includes starting it and reading its files.
 cleanlab's results are kept in the folder CACHE, if one is named. Needs HARDCASE_PUBLIC_DATA.
 """

@@ -55,8 +55,8 @@ def from_keel(names: str) -> dict[str, Callable[[], Table]]:
     return {name: partial(keel, name) for name in names.split()}
 
 
-# The constants were set on the first two groups, and each part of the method was taken out in turn
-# on the third. The last was run only once the method was fixed.
+# The constants were set on the first three groups, and each part of the method was taken out in
+# turn on the third. The last was run only once the method was fixed.
 GROUPS: dict[str, dict[str, Callable[[], Table]]] = {
     "development": {
         "digits": partial(load_digits, return_X_y=True),

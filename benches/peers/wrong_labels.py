@@ -56,7 +56,7 @@ def calibration_error(wrong: Array, chances: Array) -> float:
 
 def cleanlab(labels: Labels) -> dict[str, Array]:
     """Its default score is 1 − P[label]. It also has a margin, and a list that puts some first."""
-    given = labels.given, labels.probabilities
+    given = labels.given, labels.probabilities.clip(0, 1)
     doubt = 1 - get_label_quality_scores(*given)
     return {
         "1 - P[label]": doubt,

@@ -54,7 +54,8 @@ fn two_clusters_give_the_rates_of_their_labels() {
     let table = "crates/cli/tests/cases/noise/no-clean-labels.csv";
     let found = json(&["noise", "estimate", table, "--observed", "label"]);
     assert_near(&found["matrix"], &[0.73, 0.27, 0.11, 0.89], 0.05);
-    assert_eq!(found["may_be_overlap"], false);
+    // Two clusters that each hold both classes would give the same labels.
+    assert_eq!(found["may_be_overlap"], true);
     assert_eq!(found["check"]["verdict"], "invertible");
     assert_eq!(found["unreliable"], json!([]));
 }
@@ -165,11 +166,11 @@ fn every_way_of_saving_probabilities_gives_the_same_matrix() {
 
     let model = scratch.path("model");
     text(&["fit", &table, "-o", &model]);
-    assert_near(
-        &matrix(text(&["predict", &model, &table, "--probabilities"]).as_bytes()),
-        &PLANTED,
-        0.03,
-    );
+    let predicted = text(&["predict", &model, &table, "--probabilities"]);
+    let found = matrix(predicted.as_bytes());
+    assert_eq!(found, matrix(predicted.split_once('\n').unwrap().1.as_bytes()));
+    // A penalised model is less sure than the labels are, so some of the flips pass for overlap.
+    assert_near(&found, &PLANTED, 0.05);
 }
 
 #[test]

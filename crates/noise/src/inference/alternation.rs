@@ -12,12 +12,6 @@ use super::shortlist::Shortlist;
 /// The rounds, and the steps of expectation–maximisation in each. Both are tuned.
 const ROUNDS: usize = 4;
 pub(super) const STEPS: usize = 6;
-/// The share of the labels that are drawn at random in the first guess. A half favours neither
-/// little noise nor much.
-const FIRST_SHARE: f32 = 0.5;
-/// The sharpness in the first guess. If a class often gets one other label, the likelihood has a poor
-/// local maximum, with no noise and scores that are unsure between the two. A sharp start escapes it. Tuned.
-const FIRST_SHARPNESS: f32 = 4.0;
 /// The rows, shared evenly among the labels, on which the steps are taken. With ten classes they give
 /// each entry of the matrix to ±0.02, and a last step on all rows does the rest.
 const SAMPLE_ROWS: usize = 1 << 14;
@@ -102,8 +96,7 @@ fn from_nearness(
     rounds: usize,
     control: &Control,
 ) -> Result<Mixture> {
-    let mut mixture = Mixture::symmetric(sample.weights.len(), FIRST_SHARE, FIRST_SHARPNESS);
-    mixture.improve(plain, &sample.weights);
+    let mut mixture = Mixture::first_guess(plain, &sample.weights);
     for _ in 0..rounds {
         let rows = mixture.nearness(plain);
         round(&mut mixture, &rows, sample, control)?;

@@ -11,6 +11,9 @@ use super::{Doubt, NoiseEstimate};
 
 /// The probability that one class must have, from the features alone, for a row to count as confident.
 const CONFIDENT: f32 = 0.9;
+/// The weight of a row's surprise beside its posterior. It is just under a half, so that the posterior
+/// wins where the two flatly disagree. Less ranks far worse where the matrix is wrong. Tuned.
+const SURPRISE_WEIGHT: f64 = 0.45;
 
 /// Two probabilities that one row's label is wrong. Each fails badly on some kinds of noise.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,11 +28,14 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    /// The odds of their mean, by which rows are ranked. The surprise is squared, which keeps the
-    /// ranking but gives less probability to rows of which the scores are merely unsure.
+    /// Their weighted mean, by which rows are ranked.
+    pub(super) fn mean(self) -> f64 {
+        let [posterior, surprise] = [self.posterior, self.surprise].map(f64::from);
+        posterior + SURPRISE_WEIGHT * (surprise - posterior)
+    }
+
     pub(super) fn odds(self) -> f64 {
-        let mean = f64::midpoint(self.posterior.into(), f64::from(self.surprise).powi(2));
-        (mean + 1e-30) / (1.0 - mean).max(1e-9)
+        (self.mean() + 1e-30) / (1.0 - self.mean()).max(1e-9)
     }
 
     pub(super) fn doubt(self, probability_wrong: f64) -> Doubt {
@@ -59,10 +65,7 @@ impl Fitted {
                 surprise: -libm::expm1f(plain[row].scores[LABEL]),
             };
             let leader = list.leader();
-            // A row is confident only under every explanation that fits the labels.
-            let is_plainly_sure = plain[row].scores[plain[row].leader()] >= libm::logf(CONFIDENT);
-            let is_confident = before[leader] >= CONFIDENT && (is_plainly_sure || !may_be_overlap);
-            (evidence, is_confident.then_some(list.classes[leader]))
+            (evidence, (before[leader] >= CONFIDENT).then_some(list.classes[leader]))
         });
         let mut confident_rows = vec![0; classes];
         judged.iter().filter_map(|row| row.1).for_each(|at| confident_rows[usize::from(at)] += 1);

@@ -16,6 +16,13 @@ const BLOCK_ROWS: usize = 256;
 /// The precision (one over the variance) of the normal prior on ln t. Without it, features that say
 /// little would be read as a huge t, so a sure classifier, with nearly half the labels wrong. Tuned.
 const SHARPNESS_PRIOR: f32 = 2.0;
+/// The share of the labels that are drawn at random in the first guess. A half favours neither
+/// little noise nor much.
+const FIRST_SHARE: f32 = 0.5;
+/// The factor on scores that are made from probabilities of the label. Exact probabilities explain the
+/// labels with no noise at all, as scores that are unsure between a class and the label that it often
+/// gets. Sharper scores choose the explanation in which some rows are sure of their class. Tuned.
+const SHARPENING: f32 = 4.0;
 /// A row counts towards the matrix with weight max p to this power, since scores are least reliable
 /// near a boundary. Tuned.
 const DEPTH_POWER: i32 = 8;
@@ -44,6 +51,13 @@ impl Mixture {
         let mut by_label = Array2::from_elem((classes, classes + 1), share / classes as f32);
         by_label.diag_mut().mapv_inplace(|drawn| 1.0 - share + drawn);
         Self { sharpness, by_label }
+    }
+
+    /// A start for [`nearness`](Self::nearness), from `plain` scores of the label.
+    pub(super) fn first_guess(plain: &[Shortlist], weights: &[f32]) -> Self {
+        let mut guess = Self::symmetric(weights.len(), FIRST_SHARE, SHARPENING);
+        guess.improve(plain, weights);
+        Self { sharpness: guess.sharpness / SHARPENING, ..guess }
     }
 
     pub(super) fn classes(&self) -> usize {
@@ -132,7 +146,7 @@ impl Mixture {
     }
 
     /// Turns probabilities q of the label into scores of the true class. That of class i is −KL(hᵢ ‖ q),
-    /// where hᵢ is its row of H, up to a term that all classes share.
+    /// where hᵢ is its row of H, up to [`SHARPENING`] and a term that all classes share.
     pub(super) fn nearness(&self, rows: &[Shortlist]) -> Vec<Shortlist> {
         let k = self.classes();
         let entropies = self.entropies();
@@ -149,7 +163,7 @@ impl Mixture {
             } else {
                 from_fn(|at| if at < k { scores[at] } else { least })
             };
-            Shortlist { scores, ..*row }
+            Shortlist { scores: scores.map(|score| SHARPENING * score), ..*row }
         };
         rows.par_iter().with_min_len(16 * BLOCK_ROWS).map(score).collect()
     }

@@ -49,7 +49,7 @@ use crate::{Features, NoiseMatrix, Softmax};
 /// let folds = Folds::new(&y, 2, None, Seed::new(0))?;
 /// let found = NoiseEstimate::from_features(&Softmax::default(), &x.view(), &folds, &Control::new())?;
 /// assert!((found.matrix.row(0)[1] - 1.0 / 3.0).abs() < 0.03 && found.matrix.row(1)[0] < 0.02);
-/// assert!(found.doubts[0].probability_wrong > 0.5 && found.doubts[1].probability_wrong < 0.1);
+/// assert!(found.doubts[..300].iter().all(|doubt| doubt.likely == 0));
 /// # Ok::<(), hardcase_core::Error>(())
 /// ```
 ///

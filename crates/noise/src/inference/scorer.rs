@@ -25,7 +25,7 @@ pub(super) struct Effort {
 impl Effort {
     pub(super) const USUAL: Self = Self { first: 20, later: 10, refits: 2 };
     /// With many numbers, later passes mostly learn the wrong labels by heart.
-    pub(super) const WIDE: Self = Self { first: 8, later: 4, refits: 1 };
+    pub(super) const WIDE: Self = Self { first: 5, later: 4, refits: 1 };
 }
 
 pub(super) struct Scorer<'a> {

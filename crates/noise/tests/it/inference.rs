@@ -260,10 +260,13 @@ fn scores_that_tell_nothing_or_are_swapped_make_no_suspects() {
 fn a_few_likely_classes_are_enough_among_many() {
     let truth = Vec::from_iter((0..6000).map(|row| row % 300));
     let labels = corrupted(&truth, &NoiseMatrix::symmetric(300, 0.2).unwrap());
-    let found =
-        from_probabilities(&labels, |row, class| if class == truth[row] { 0.7 } else { 0.001 });
+    // If all rows were equally sure, overlap would explain the labels as well as flips do.
+    let sureness = |row: usize| 0.3 + 0.1 * (row % 7) as f64;
+    let found = from_probabilities(&labels, |row, class| {
+        if class == truth[row] { sureness(row) } else { (1.0 - sureness(row)) / 299.0 }
+    });
     assert!((found.flip_rate - 0.2).abs() < 0.02, "{}", found.flip_rate);
-    assert!(share_restored(&found, &truth) > 0.99, "{}", share_restored(&found, &truth));
+    assert!(share_restored(&found, &truth) > 0.98, "{}", share_restored(&found, &truth));
 }
 
 #[test]

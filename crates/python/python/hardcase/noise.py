@@ -124,7 +124,7 @@ def estimate(
         For two classes, one column or a vector will do: that of the second class.
     true
         The true classes, or their column in `X`.
-    to_review
+    to_review, force
         Also write the rows to check to this CSV file. `force` replaces one that has no answers.
     reviewed
         Such a file or frame, filled in wholly or in part, or a list of them.

@@ -18,11 +18,10 @@ impl NoiseEstimate {
     /// which is Neyman's allocation. More rows from the same `seed` extend fewer.
     pub fn picks(&self, earlier: &Review, count: usize, seed: Seed) -> Vec<Pick> {
         let deviation = |row: usize| {
-            let evidence = self.evidence[row];
             let chance = match self.measured {
-                Some(_) => self.doubts[row].probability_wrong as f32,
-                None => evidence.posterior.midpoint(evidence.surprise),
-            };
+                Some(_) => self.doubts[row].probability_wrong,
+                None => self.evidence[row].mean(),
+            } as f32;
             (chance * (1.0 - chance)).sqrt().max(LEAST_DEVIATION)
         };
         let mut is_left = vec![true; self.evidence.len()];

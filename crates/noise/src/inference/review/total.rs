@@ -10,8 +10,8 @@
 //! label, p is its predicted value, and the first sum is over the rows that were not drawn.
 //!
 //! The interval takes R to be gamma distributed, as a weighted sum of rare events nearly is. A sample may
-//! miss a kind of row altogether, and its variance then does not show that. So each end is a quantile of
-//! an even mixture: of the sample as it is, and with one more error of the largest weight.
+//! miss a kind of row altogether, and its variance then does not show that. So, as in a mid-p interval, it is given
+//! one more surprise of the largest weight with probability 1/2: upwards and, independently, downwards.
 
 use hardcase_core::bisect;
 use statrs::function::gamma::gamma_lr;
@@ -64,10 +64,12 @@ impl Total {
                 Some(draw) => [draw.is_wrong.map_or(worst, f64::from), draw.predicted],
                 None => [worst, 1.0 - worst],
             });
-            let unmet = others(heaviest, 1.0) * if is_upper { 1.0 } else { -1.0 };
-            let mean = mean.max(0.0);
+            let (mean, unmet) = (mean.max(0.0), others(heaviest, 1.0));
             let below = |x| {
-                gamma(x, mean, variance).midpoint(gamma(x, mean + unmet, variance + unmet * unmet))
+                let with = |[up, down]: [f64; 2]| {
+                    gamma(x, mean + (up - down) * unmet, variance + (up + down) * unmet * unmet)
+                };
+                [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]].map(with).iter().sum::<f64>() / 4.0
             };
             let level = if is_upper { 1.0 - TAIL } else { TAIL };
             let quantile = bisect(0.0..n - m, |x| below(x) < level);
