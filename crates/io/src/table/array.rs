@@ -52,7 +52,7 @@ pub(super) fn read(mut input: Input, options: &TableOptions, request: &Request) 
 /// Each column of the array, if it is wanted.
 fn columns(mut npy: Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<Option<Column>>> {
     let is_signed = npy.element == "i1";
-    let columns = if (is_signed || ["u1", "b1"].contains(&&*npy.element)) && !npy.is_by_column {
+    let columns = if is_signed || ["u1", "b1"].contains(&&*npy.element) {
         let column = |bytes: Vec<u8>| match is_signed && !bytes.is_ascii() {
             true => {
                 let numbers = (0..=u8::MAX).map(|byte| f64::from(byte.cast_signed())).collect();
@@ -60,10 +60,8 @@ fn columns(mut npy: Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<Op
             }
             false => Column::new("", bytes),
         };
-        bytes(&mut npy, is_wanted, control)?
-            .into_par_iter()
-            .map(|bytes| bytes.map(column))
-            .collect()
+        let read = if npy.is_by_column { bytes_by_column } else { bytes_by_row };
+        read(&mut npy, is_wanted, control)?.into_par_iter().map(|bytes| bytes.map(column)).collect()
     } else {
         let mut large = Words::default();
         let columns = numbers(&mut npy, is_wanted, &mut large, control)?;
@@ -75,8 +73,33 @@ fn columns(mut npy: Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<Op
     Ok(columns)
 }
 
+/// The wanted columns of a column-major array of bytes.
+fn bytes_by_column(
+    npy: &mut Npy,
+    is_wanted: &[bool],
+    control: &Control,
+) -> Result<Vec<Option<Vec<u8>>>> {
+    let column = |&wanted: &bool| {
+        let mut bytes = Vec::new();
+        // A stream may promise more rows than it has, so room is made as they arrive.
+        while bytes.len() < npy.rows {
+            control.check()?;
+            let (start, rows) = (bytes.len(), BLOCK_CELLS.min(npy.rows - bytes.len()));
+            bytes.try_reserve(rows).map_err(|_| out_of_memory(&npy.file))?;
+            bytes.resize(start + rows, 0);
+            npy.read_bytes(&mut bytes[start..])?;
+        }
+        Ok(wanted.then_some(bytes))
+    };
+    is_wanted.iter().map(column).collect()
+}
+
 /// The wanted columns of a row-major array of bytes, which need only be transposed.
-fn bytes(npy: &mut Npy, is_wanted: &[bool], control: &Control) -> Result<Vec<Option<Vec<u8>>>> {
+fn bytes_by_row(
+    npy: &mut Npy,
+    is_wanted: &[bool],
+    control: &Control,
+) -> Result<Vec<Option<Vec<u8>>>> {
     let width = npy.columns;
     let mut columns: Vec<_> = is_wanted.iter().map(|&wanted| wanted.then(Vec::new)).collect();
     let block_rows = BLOCK_CELLS.div_ceil(width).next_multiple_of(TILE_ROWS);

@@ -30,6 +30,7 @@ pub(super) struct Delimited<'a> {
     parsed: Vec<(usize, bool)>,
     pub(super) layout: Layout,
     /// Whether a number in the first rows is written as a percentage.
+    #[cfg_attr(not(feature = "multiclass"), allow(dead_code, reason = "only a matrix reads it"))]
     pub(super) has_percent_signs: bool,
     options: &'a TableOptions,
     empty_rows: bool,

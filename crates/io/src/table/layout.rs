@@ -27,6 +27,7 @@ pub(super) struct Layout {
     /// Records that start before this line are not data.
     pub(super) first_line: usize,
     /// The lines just above and just below the header of a grid, which may name its axes.
+    #[cfg_attr(not(feature = "multiclass"), allow(dead_code, reason = "only a matrix reads it"))]
     pub(super) captions: [Option<String>; 2],
     pub(super) notes: Vec<String>,
 }

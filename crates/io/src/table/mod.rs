@@ -15,6 +15,7 @@ mod layout;
 mod options;
 mod plink;
 mod records;
+#[cfg(feature = "multiclass")]
 mod sheet;
 mod transpose;
 
@@ -22,6 +23,7 @@ use hardcase_table::{ColumnSource, Frame, Request};
 
 pub use editor::LabelEditor;
 pub use options::TableOptions;
+#[cfg(feature = "multiclass")]
 pub(crate) use sheet::{CORNER, Sheet};
 
 use crate::{Input, is_npy};

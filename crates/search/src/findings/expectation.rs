@@ -43,12 +43,14 @@ impl<'a> Expectation<'a> {
 
     /// With two classes a row takes one vector addition, which makes a screen three times as quick.
     fn counts_of_two_classes(&self, cells: &Cells) -> Counts {
-        let mut sums = vec![[0.0; 2]; 2 * (cells.count() + 1)];
-        let rows = self.probabilities.as_chunks().0.iter().zip(self.labels);
-        for ((&[_, second], &label), cell) in rows.zip(cells.places()) {
-            let [rows, expected] = &mut sums[2 * cell + label as usize];
+        // Even and odd rows have their own sums, so that a row need not wait for the one before it.
+        let mut sums = vec![[[0.0; 2]; 2]; 2 * (cells.count() + 1)];
+        let rows = self.probabilities.as_chunks().0.iter().zip(self.labels).zip(cells.places());
+        for (row, ((&[_, second], &label), cell)) in rows.enumerate() {
+            let [rows, expected] = &mut sums[2 * cell + label as usize][row % 2];
             (*rows, *expected) = (*rows + 1.0, *expected + f64::from(second));
         }
+        let sums = Vec::from_iter(sums.into_iter().map(|[[a, b], [c, d]]| [a + c, b + d]));
         let sums = sums.as_chunks().0[..cells.count()].iter();
         let observed =
             sums.clone().flat_map(|&[[first, _], [second, _]]| [first, second]).collect();
