@@ -1,12 +1,11 @@
-"""The halfspace with the fewest errors, as an integer program for three solvers.
+"""The halfspace with the fewest errors, as an integer program for two solvers.
 
 Each takes the distinct rows z = y·(x, 1) with their counts, and gives its lower bound and its
 errors after so many CPU seconds on one thread. None of the bounds is proved: all rest on
-tolerances, and those of HiGHS and CP-SAT hold only for halfspaces with a margin.
+tolerances, and that of HiGHS holds only for halfspaces with a margin.
 """
 
 import math
-import threading
 import time
 
 import numpy as np
@@ -49,31 +48,6 @@ def scip(z: Array, counts: Array, seconds: float) -> tuple[int, int]:
         model.addConsIndicator(is_right, model.addVar(vtype="B", obj=float(count)), activeone=False)
     model.optimize()
     return _whole(model.getDualbound(), model.getPrimalbound(), counts)
-
-
-def cpsat(z: Array, counts: Array, seconds: float) -> tuple[int, int]:
-    """Whole weights and rounded rows, with the search by unsatisfiable cores."""
-    from ortools.sat.python import cp_model
-
-    model, unit = cp_model.CpModel(), round(1 / MARGIN)
-    w = [model.new_int_var(-unit, unit, "") for _ in range(z.shape[1])]
-    is_wrong = [model.new_bool_var("") for _ in z]
-    for row, wrong in zip(np.rint(z * unit).astype(int).tolist(), is_wrong, strict=True):
-        model.add(cp_model.LinearExpr.weighted_sum(w, row) >= unit).only_enforce_if(~wrong)
-    model.minimize(cp_model.LinearExpr.weighted_sum(is_wrong, counts.tolist()))
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
-    solver.parameters.optimize_with_core = True
-    solver.best_bound_callback = (bounds := [0.0]).append
-    search = threading.Thread(target=solver.solve, args=[model])
-    end = time.process_time() + seconds
-    search.start()
-    while search.is_alive():
-        search.join(0.1)
-        if time.process_time() > end:
-            solver.stop_search()
-    found = solver.objective_value if solver.response_proto.solution else math.inf
-    return _whole(max(*bounds, solver.best_objective_bound), found, counts)
 
 
 def _whole(bound: float, errors: float, counts: Array) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Bounds on the errors of every halfspace, on planted and real tables and beside integer solvers.
 
-    halfspaces.py planted|real|highs|scip|cpsat [--seconds S] [--hardcase PROGRAM] [TABLE ...]
+    halfspaces.py planted|real|highs|scip [--seconds S] [--hardcase PROGRAM] [TABLE ...]
 
 Each prints a Markdown table. Times and limits are CPU seconds on one thread, and ours are of the
 whole process. `verify` checks each of our bounds. The peers are in requirements-halfspaces.txt.
@@ -45,8 +45,10 @@ def proved(program: str, x: Array, y: Array, seconds: float) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         table, model, proof = (Path(folder, name) for name in ["table.npy", "model", "proof"])
         np.save(table, np.c_[x, y])
-        options = ["--class", "halfspace", "--time-limit", "inf", "--certificate", proof]
-        found = run([program, "learn", table, *options, "-o", model], seconds)
+        options = ["--label", "last", "--class", "halfspace", "--time-limit", "inf"]
+        found = run(
+            [program, "learn", table, *options, "-o", model, "--certificate", proof], seconds
+        )
         checked = run([program, "verify", table, proof])
         size = proof.stat().st_size / 1e6
     bound, errors = found["least_errors"], found["errors"]
@@ -87,7 +89,7 @@ def solver(options: argparse.Namespace) -> Iterator[Row]:
 
 
 def main() -> None:
-    jobs = {"planted": planted, "real": real, "highs": solver, "scip": solver, "cpsat": solver}
+    jobs = {"planted": planted, "real": real, "highs": solver, "scip": solver}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("tables", nargs="*", default=[*TUNED_ON, *UNSEEN])
