@@ -1,7 +1,7 @@
-"""What `refute` lists on real genotypes, beside PLINK's BOOST, and its speed on single real columns.
+"""What `refute` lists on real genotypes, beside PLINK's BOOST, and its speed on real columns.
 
-Usage: findings.py MICE.npz [RUNS]. The file holds `genotypes`, `chromosome` and `coat` for the 1,814 mice of
-Valdar and others (2006). `hardcase` and `plink1.9` are found on PATH.
+Usage: findings.py MICE.npz [RUNS]. The file holds `genotypes`, `chromosome` and `coat` for the
+1,814 mice of Valdar and others (2006). `hardcase` and `plink1.9` are found on PATH.
 """
 
 import resource
@@ -13,14 +13,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import hardcase
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special, stats
 
+import hardcase
+
 Array = NDArray[Any]
 LEVEL = 0.01
-# Simulated traits are scanned on every eighth marker, so that each run takes hundredths of a second.
+# Simulated traits are scanned on every eighth marker, so that each run is quick.
 THINNING = 8
 
 

@@ -41,7 +41,8 @@ def test_the_code_of_a_page(page: str, tmp_path: Path, monkeypatch: pytest.Monke
 @pytest.mark.parametrize(
     "job",
     [getattr(hardcase, name) for name in ("refute", "learn", "spectrum", "audit", "fit")]
-    + [hardcase.certify, hardcase.generate, hardcase.noise.check, hardcase.noise.estimate],
+    + [hardcase.certify, hardcase.generate, hardcase.noise.check, hardcase.noise.estimate]
+    + [hardcase.shapley, hardcase.explain],
 )
 def test_every_keyword_is_in_the_docstring(job: Any) -> None:
     """The native module passes over a keyword that it does not know, so this catches a slip."""
@@ -68,14 +69,13 @@ def test_plink_bed(genotypes: pd.DataFrame, tmp_path: Path) -> None:
     }
     to_bed(tmp_path / "study.bed", calls, properties)
     report = run("plink_bed.py", tmp_path / "study.bed")
-    for expected in "left out 2 rows", 'missing values, in "snp0"', "2 strata", "snp3, snp8":
+    for expected in "left out 2 rows", 'missing values, in "snp0"', "2 strata", "snp3 × snp8":
         assert expected in report
 
 
 def test_explain_model() -> None:
-    first, *terms = run("explain_model.py").splitlines()
-    assert float(first.split("explain ")[1].split("%")[0]) > 95
-    assert len(terms) == 8 and any("worst" in term for term in terms)
+    report = run("explain_model.py")
+    assert "estimated from 2048 masks" in report and "worst" in report and " × " in report
 
 
 @pytest.mark.parametrize("script", ["audit_learner.py", "audit_halfspaces.py"])

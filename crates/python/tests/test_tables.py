@@ -33,7 +33,7 @@ def scan(X: Any, y: Any = STATUS, **options: Any) -> dict[str, Any]:
 @pytest.mark.parametrize("dtype", [*"bBhHiIlLqQefdgO", ">i4", ">f8"])
 def test_every_type_and_order_of_array(dtype: str, order: Any) -> None:
     found = scan(GENOTYPES.astype(dtype, order), STATUS.astype(dtype))
-    assert found["findings"][0]["variables"] == [3, 68]
+    assert found["findings"][-1]["variables"] == [3, 68]
     assert found == scan(GENOTYPES)
 
 
@@ -308,7 +308,7 @@ def test_strata_and_groups_may_be_arrays() -> None:
     patient = 2**60 + np.arange(300) // 2
     frame = pd.DataFrame(GENOTYPES).add_prefix("x").assign(given=site, group=patient)
     expected = scan(frame, given=frame.columns[-2:-1], group="group")
-    assert expected["rows_tested"] == 150
+    assert expected["p_value"] > scan(frame, given="given", ignore="group")["p_value"]
     assert scan(GENOTYPES, given=site, group=patient) == expected
     assert scan(GENOTYPES, given=pa.array(site), group=pa.array(patient)) == expected
     all_but_one = pa.array(patient, mask=np.arange(300) == 0)

@@ -65,7 +65,7 @@ class Part:
 
 
 class NoParts(np.ndarray[Any, Any]):
-    """An empty list of parts that knows their fields, so that a frame made of it has its columns."""
+    """An empty list of parts that knows their fields, so that a frame of it has its columns."""
 
     @classmethod
     def of(cls, record: type) -> "NoParts":
