@@ -29,6 +29,8 @@ Estimate = Callable[..., Any]
 Measures = dict[str, float]
 REVIEWS = {"probabilities": 400, "features": 10}
 """The reviews of each set. With 400, a coverage is known to about ±2 points."""
+REVIEWED_ROWS = 200
+"""The rows of one review. A table with no more is reviewed whole, and has no interval to test."""
 RANKED_REVIEWS = 20
 """The first of those, whose rankings are measured too."""
 
@@ -122,6 +124,8 @@ def main(measure: str, group: str, cache: str | None = None) -> None:
         if measure == "review" and noise == "clean":
             continue
         labels = cached(make, f"{name} {noise}", cache)
+        if measure == "review" and len(labels.given) <= REVIEWED_ROWS:
+            continue
         for source, estimate in estimates(labels):
             measures = {"ranking": ranking, "review": review}[measure](labels, estimate, source)
             keys = {"set": name, "noise": noise, "from": source, "wrong": labels.wrong.mean()}
